@@ -1,0 +1,1 @@
+//! Views of the record: the timeline, the export and the local page.

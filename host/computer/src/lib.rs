@@ -1,0 +1,1 @@
+//! Carries out calls of the computer tool on a backend.

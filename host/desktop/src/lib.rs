@@ -1,0 +1,1 @@
+//! Desktop I/O, one module for each mechanism.

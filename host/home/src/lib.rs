@@ -1,0 +1,1 @@
+//! The home folder: its paths, settings and locks.

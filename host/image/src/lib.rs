@@ -1,0 +1,1 @@
+//! Raw frames: masking, scaling, encoding and decoding.

@@ -1,0 +1,1 @@
+//! The socket between a live session and other programs.

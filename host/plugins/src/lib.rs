@@ -1,0 +1,1 @@
+//! Runs backends as components and checks every import.

@@ -1,0 +1,1 @@
+//! A live session: decide, commit, apply, run the effects.

@@ -1,0 +1,1 @@
+//! Carries out the shell and file tools.

@@ -1,0 +1,1 @@
+//! What a running call carries: its permit, deadline and stop flag.

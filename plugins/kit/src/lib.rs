@@ -1,0 +1,1 @@
+//! Bindings and helpers that the backends share.

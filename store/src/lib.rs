@@ -1,0 +1,1 @@
+//! The log, its projections and each session's content.

@@ -1,0 +1,1 @@
+//! Desktops, terminals and strict fake servers for the tests.
