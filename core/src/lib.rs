@@ -1,1 +1,25 @@
 //! Every decision, with no I/O, clock or async.
+//!
+//! State is a fold over [`Record`]s. A live session decides which [`Entry`]s to write, commits
+//! them and applies the resulting records; a replay only applies.
+
+pub mod backend;
+pub mod consent;
+pub mod gate;
+pub mod text;
+
+mod call;
+mod detail;
+mod error;
+mod event;
+mod grant;
+mod ids;
+mod projection;
+
+pub use call::{Call, Caller, Class, Finished, Outcome, Png, ToolSpec};
+pub use detail::{CallRequest, CallResult, Content, Detail, ImageRef, Mark, Reply, ToolCall};
+pub use error::{CallError, ErrorCode};
+pub use event::{Chain, Entry, Event, Install, InstallOutcome, Record, Surface, TurnEnd, Usage};
+pub use grant::{Ends, Grant, Lifetime, Place, Reason, Scope, Source, Terms};
+pub use ids::{Hash, Seq, SessionId, Time};
+pub use projection::{Choice, Machine, Standing};

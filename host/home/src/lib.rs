@@ -1,1 +1,16 @@
 //! The home folder: its paths, settings and locks.
+
+mod locks;
+mod paths;
+pub mod settings;
+
+pub use locks::{Held, Lock};
+pub use paths::Home;
+
+use agent_core::Time;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// The wall clock, as the log keeps it.
+pub fn now() -> Time {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as Time)
+}

@@ -1,0 +1,264 @@
+//! What a backend reports and takes, in screen coordinates. `wit/types.wit` documents each type.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rect {
+    pub x: i32,
+    pub y: i32,
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct App {
+    pub id: String,
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub pid: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WindowKind {
+    #[default]
+    Normal,
+    Dialog,
+    Popup,
+    Shell,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Window {
+    pub id: u64,
+    pub app: App,
+    pub title: String,
+    pub bounds: Rect,
+    pub kind: WindowKind,
+    pub active: bool,
+    pub hidden: bool,
+    pub protected: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Monitor {
+    pub bounds: Rect,
+    pub scale: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Desktop {
+    pub monitors: Vec<Monitor>,
+    /// Front to back.
+    pub windows: Vec<Window>,
+    pub locked: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct States {
+    pub focused: bool,
+    pub selected: bool,
+    pub checked: bool,
+    pub mixed: bool,
+    pub checkable: bool,
+    pub disabled: bool,
+    pub expanded: bool,
+    pub collapsed: bool,
+    pub editable: bool,
+    pub multi_line: bool,
+    pub password: bool,
+    pub modal: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Node {
+    pub identity: u64,
+    pub handle: String,
+    pub parent: Option<u32>,
+    pub role: String,
+    pub name: String,
+    pub value: Option<String>,
+    pub states: States,
+    pub bounds: Option<Rect>,
+    pub actions: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Point(Point),
+    Element(Node),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modifiers {
+    pub shift: bool,
+    pub control: bool,
+    pub alt: bool,
+    pub super_key: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Button {
+    #[default]
+    Left,
+    Right,
+    Middle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScrollUnit {
+    WheelSteps,
+    Pages,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Key {
+    Character(char),
+    /// An X keysym name.
+    Named(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Chord {
+    pub modifiers: Modifiers,
+    pub key: Option<Key>,
+    pub hold_ms: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TextFormat {
+    #[default]
+    Text,
+    Markdown,
+    Html,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    Click { target: Target, button: Button, count: u8, modifiers: Modifiers },
+    Drag { start: Target, end: Target, modifiers: Modifiers },
+    Scroll { target: Target, dx: i32, dy: i32, unit: ScrollUnit },
+    Type(String),
+    Key(Chord),
+    Paste { text: String, format: TextFormat },
+    SetValue { element: Node, value: String },
+    SelectText { element: Node, start: u32, end: u32 },
+    Perform { element: Node, name: String },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strategy {
+    #[default]
+    Auto,
+    Accessibility,
+    Event,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Delivery {
+    #[default]
+    Auto,
+    Background,
+    Foreground,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Settle {
+    pub first_ms: u32,
+    pub quiet_ms: u32,
+    pub cap_ms: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ActRequest {
+    pub window: Option<Window>,
+    pub input: Input,
+    pub strategy: Strategy,
+    pub delivery: Delivery,
+    pub settle: Settle,
+    pub then_capture: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Changed,
+    Unchanged,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Acted {
+    pub effect: Effect,
+    pub background: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Desktop,
+    Window(Window),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OwnTool {
+    pub name: String,
+    pub description: String,
+    pub schema: String,
+    pub denied: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    pub windows: bool,
+    pub elements: bool,
+    pub launch: bool,
+    pub paste: bool,
+    pub own_tools: bool,
+    pub app_grants: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Readiness {
+    pub mechanism: String,
+    pub features: Features,
+    pub advice: Option<String>,
+}
+
+impl Rect {
+    pub fn right(&self) -> i64 {
+        i64::from(self.x) + i64::from(self.width)
+    }
+
+    pub fn bottom(&self) -> i64 {
+        i64::from(self.y) + i64::from(self.height)
+    }
+
+    pub fn contains(&self, point: Point) -> bool {
+        (i64::from(self.x)..self.right()).contains(&point.x.into())
+            && (i64::from(self.y)..self.bottom()).contains(&point.y.into())
+    }
+
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let width = u32::try_from(self.right().min(other.right()) - i64::from(x)).ok()?;
+        let height = u32::try_from(self.bottom().min(other.bottom()) - i64::from(y)).ok()?;
+        (width > 0 && height > 0).then_some(Self { x, y, width, height })
+    }
+}
+
+impl App {
+    /// Whether `name` is one of this app's whole names, in any letter case.
+    pub fn is_called(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        let mut names = [&self.id, &self.name].into_iter().chain(&self.aliases);
+        !name.is_empty() && names.any(|own| own.to_lowercase() == name)
+    }
+}

@@ -1,0 +1,111 @@
+//! What one session is allowed, as a fold over its records and the kill switches among them.
+
+use crate::{Choice, Class, Event, Grant, Place, Reason, Record, Scope, Seq, Time};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LiveGrant {
+    /// The granting event.
+    pub seq: Seq,
+    pub grant: Grant,
+}
+
+/// A call that has started and has no result yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenCall {
+    pub seq: Seq,
+    pub class: Class,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Consent {
+    pub choice: Choice,
+    /// Not yet revoked. One may have expired all the same: see [`Consent::grant_for`].
+    pub live: Vec<LiveGrant>,
+    pub plan: bool,
+    pub shared: bool,
+    /// Why desktop access last ended, until the next grant.
+    pub last_revocation: Option<Reason>,
+    /// What the person has said no to in this turn.
+    pub declined: Vec<Scope>,
+    pub open_calls: Vec<OpenCall>,
+}
+
+impl Consent {
+    pub fn apply(&mut self, record: &Record) {
+        self.choice.apply(&record.event);
+        match &record.event {
+            Event::SessionOpened { .. } | Event::KillSwitch => {
+                self.live.clear();
+                self.shared = false;
+            }
+            Event::Granted(grant) => {
+                if grant.is_desktop() {
+                    self.last_revocation = None;
+                    self.declined.retain(|scope| !grant.scopes.contains(scope));
+                }
+                self.live.push(LiveGrant { seq: record.seq, grant: grant.clone() });
+            }
+            Event::Revoked { ends, reason } => {
+                let had_desktop = self.desktop().is_some();
+                self.live.retain(|live| !ends.covers(&live.grant));
+                self.shared = false;
+                if reason.turns_off() || (had_desktop && self.desktop().is_none()) {
+                    self.last_revocation = Some(*reason);
+                }
+            }
+            Event::Declined { scope } => self.declined.push(*scope),
+            Event::Shared { .. } => self.shared = true,
+            Event::PlanMode { on } => self.plan = *on,
+            Event::UserMessage | Event::TurnEnded { .. } => self.declined.clear(),
+            Event::CallStarted { class, .. } => {
+                self.open_calls.push(OpenCall { seq: record.seq, class: *class });
+            }
+            Event::CallFinished { call, .. } => self.open_calls.retain(|open| open.seq != *call),
+            _ => {}
+        }
+    }
+
+    pub fn grant_for(&self, scope: Scope, now: Time) -> Option<&LiveGrant> {
+        self.live.iter().find(|LiveGrant { grant, .. }| {
+            grant.scopes.contains(&scope) && !grant.terms.has_expired(now)
+        })
+    }
+
+    /// The oldest live grant for a desktop. All of them name the same place.
+    pub fn desktop(&self) -> Option<&LiveGrant> {
+        self.live.iter().find(|live| live.grant.is_desktop())
+    }
+
+    pub fn shell(&self) -> Option<&LiveGrant> {
+        self.live.iter().find(|live| !live.grant.is_desktop())
+    }
+
+    pub fn desktop_place(&self) -> Option<&Place> {
+        self.desktop().map(|live| &live.grant.terms.place)
+    }
+
+    /// Why `record`, the next one to apply, starts a call that consent does not cover.
+    pub fn violation(&self, record: &Record) -> Option<&'static str> {
+        let Event::CallStarted { caller, class, grant, .. } = &record.event else { return None };
+        let needed: &[Scope] = match class {
+            Class::Command => &[Scope::Shell],
+            Class::ReadFile | Class::WriteFile if grant.is_some() => &[Scope::Shell],
+            _ => class.desktop_scopes(),
+        };
+        let named = self.live.iter().find(|live| Some(live.seq) == *grant);
+        if matches!(caller, crate::Caller::Outside(_)) && !self.shared {
+            Some("an outside program called while the session was not shared")
+        } else if self.plan && !matches!(class, Class::Inert | Class::Observe | Class::ReadFile) {
+            Some("the call could change something, in plan mode")
+        } else if needed.iter().any(|scope| self.grant_for(*scope, record.time).is_none()) {
+            Some("no live grant covers the call")
+        } else if needed
+            .last()
+            .is_some_and(|scope| !named.is_some_and(|live| live.grant.scopes.contains(scope)))
+        {
+            Some("the call names a grant that does not cover it")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The proof that a call passed the gate and is in the log.
+
+use crate::backend::App;
+use crate::{Class, Place, Seq, Terms};
+
+/// Running a call takes one of these, and only [`Gate`](super::Gate) makes one that allows anything.
+#[derive(Clone, Debug)]
+pub struct Permit {
+    pub(super) call: Seq,
+    pub(super) class: Class,
+    /// None when the call runs under no grant.
+    pub(super) terms: Option<Terms>,
+    pub(super) may_capture: bool,
+}
+
+impl Permit {
+    /// Allows nothing that needs consent. Enough to probe, diagnose or connect.
+    pub fn inert() -> Self {
+        Self { call: 0, class: Class::Inert, terms: None, may_capture: false }
+    }
+
+    /// The call's `call_started` event.
+    pub fn call(&self) -> Seq {
+        self.call
+    }
+
+    pub fn class(&self) -> Class {
+        self.class
+    }
+
+    /// Where the grant holds. None for a file tool that is confined to the workspace.
+    pub fn place(&self) -> Option<&Place> {
+        self.terms.as_ref().map(|terms| &terms.place)
+    }
+
+    /// Whether the call may do something of this class along the way.
+    pub fn allows(&self, class: Class) -> bool {
+        match class {
+            Class::Inert => true,
+            Class::Observe => self.may_capture,
+            // Control can launch anything through the desktop, so the two are not told apart.
+            Class::Input | Class::Launch => self.class.changes_desktop(),
+            Class::Command => self.class == Class::Command,
+            Class::WriteFile => matches!(self.class, Class::Command | Class::WriteFile),
+            Class::ReadFile => self.class.is_workspace(),
+        }
+    }
+
+    /// The apps that the grant is narrowed to. Empty means every app.
+    pub fn apps(&self) -> &[String] {
+        self.terms.as_ref().map_or(&[], |terms| &terms.apps)
+    }
+
+    pub fn covers(&self, app: &App) -> bool {
+        self.apps().is_empty() || self.apps().iter().any(|name| app.is_called(name))
+    }
+}

@@ -1,0 +1,190 @@
+//! What a grant allows, where it came from and why it ends.
+//!
+//! These types are stored by position: only ever append variants.
+
+use crate::Time;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Capture,
+    Control,
+    Shell,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// The person's own desktop or, for the shell, this machine.
+    Mine,
+    Private,
+    /// A sandbox, by its endpoint.
+    Sandbox(String),
+}
+
+/// How far a grant reaches.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    pub place: Place,
+    /// Names or ids of apps. Empty means every app.
+    pub apps: Vec<String>,
+    pub expires: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lifetime {
+    Saved,
+    Process,
+}
+
+/// Who or what said yes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// The person confirmed a command such as `/computer on`.
+    Command,
+    /// The person confirmed a prompt that a call raised.
+    Prompt,
+    /// A new session took the default that the person last chose.
+    Default,
+    /// A resumed session took up its own saved choice.
+    Resumed,
+    /// `computer.unattended = true`.
+    UnattendedSetting,
+    /// `shell.mode = "sandbox"`.
+    SandboxSetting,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grant {
+    pub scopes: Vec<Scope>,
+    pub terms: Terms,
+    pub lifetime: Lifetime,
+    pub source: Source,
+}
+
+/// Which live grants a revocation ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ends {
+    All,
+    Desktop,
+    Shell,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Person,
+    KillSwitch,
+    Uncertain,
+    ModelStop,
+    Expired,
+    PlanMode,
+    /// The session was closed or switched, or its process died.
+    SessionEnded,
+    ProfileChanged,
+    /// A new `/computer on` took its place.
+    Replaced,
+    ConnectionFailed,
+}
+
+impl Terms {
+    /// Every app, with no expiry.
+    pub fn whole(place: Place) -> Self {
+        Self { place, apps: Vec::new(), expires: None }
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        !self.apps.is_empty() || self.expires.is_some()
+    }
+
+    pub fn has_expired(&self, now: Time) -> bool {
+        self.expires.is_some_and(|expires| now >= expires)
+    }
+}
+
+impl Grant {
+    pub fn is_desktop(&self) -> bool {
+        !self.scopes.contains(&Scope::Shell)
+    }
+}
+
+impl Ends {
+    pub fn covers(self, grant: &Grant) -> bool {
+        match self {
+            Self::All => true,
+            Self::Desktop => grant.is_desktop(),
+            Self::Shell => !grant.is_desktop(),
+        }
+    }
+}
+
+impl Reason {
+    /// Whether the session then stays off until the next `/computer on`.
+    pub fn turns_off(self) -> bool {
+        match self {
+            Self::Person | Self::KillSwitch | Self::Uncertain | Self::ModelStop | Self::Expired => {
+                true
+            }
+            Self::PlanMode
+            | Self::SessionEnded
+            | Self::ProfileChanged
+            | Self::Replaced
+            | Self::ConnectionFailed => false,
+        }
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Capture => "capture",
+            Self::Control => "control",
+            Self::Shell => "shell",
+        })
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mine => f.write_str("this computer"),
+            Self::Private => f.write_str("a private desktop"),
+            Self::Sandbox(endpoint) => write!(f, "the sandbox at {endpoint}"),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Command => "the person, by confirming a command",
+            Self::Prompt => "the person, at a prompt",
+            Self::Default => "the person's saved default",
+            Self::Resumed => "the person's saved choice for this session",
+            Self::UnattendedSetting => "the setting computer.unattended",
+            Self::SandboxSetting => "the setting shell.mode",
+        })
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Person => "the person turned it off",
+            Self::KillSwitch => "the kill switch was used",
+            Self::Uncertain => "a call's outcome is uncertain",
+            Self::ModelStop => "the model gave it up",
+            Self::Expired => "its time ran out",
+            Self::PlanMode => "plan mode began",
+            Self::SessionEnded => "the session ended",
+            Self::ProfileChanged => "the profile changed",
+            Self::Replaced => "a new grant replaced it",
+            Self::ConnectionFailed => "the connection failed",
+        })
+    }
+}
