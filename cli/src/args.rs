@@ -1,15 +1,108 @@
 //! The command line, and which module serves each command.
 
-use crate::failure::{Failure, Outcome};
-use clap::Parser;
+use crate::commands::{
+    completions, config, doctor, mcp, plugin, replay, run, sessions, setup, status, stop, tool, web,
+};
+use crate::failure::Outcome;
+use crate::tui;
+use agent_runtime::Options;
+use clap::{Args, Parser, Subcommand};
 
 /// A terminal agent that uses a computer only with recorded consent
 #[derive(Parser)]
 #[command(name = "agent", version, args_conflicts_with_subcommands = true)]
-pub struct Cli {}
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The first message
+    prompt: Option<String>,
+    #[command(flatten)]
+    session: SessionArgs,
+    /// Ask at once to share desktop access with your other programs
+    #[arg(long)]
+    share: bool,
+}
+
+#[derive(Args)]
+pub struct SessionArgs {
+    /// Go on with an earlier session; the start of its id is enough
+    #[arg(long, value_name = "ID")]
+    resume: Option<String>,
+    /// Start in plan mode, which changes nothing
+    #[arg(long)]
+    plan: bool,
+    /// Offer the model no tools
+    #[arg(long)]
+    no_tools: bool,
+    /// Lay this profile of config.toml over the settings
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Use this model in place of model.name
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Answer one prompt with no TUI, no desktop and no commands
+    Run(run::Args),
+    /// Show who allowed what and what was done
+    Replay(replay::Args),
+    /// List sessions, or erase one's content
+    Sessions(sessions::Args),
+    /// Check, stop or borrow desktop access
+    #[command(subcommand)]
+    Computer(Computer),
+    /// Serve a live session's shared grant to an MCP client, over stdio
+    Mcp(mcp::Args),
+    /// List, install or remove backends
+    Plugin(plugin::Args),
+    /// Read or change settings
+    Config(config::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+    /// Serve the timeline, a stop button and the shell settings on a local page
+    Web(web::Args),
+}
+
+#[derive(Subcommand)]
+enum Computer {
+    /// What is installed and which backend would be chosen
+    Status(status::Args),
+    /// Guidance for this platform; changes nothing
+    Setup(setup::Args),
+    /// Diagnose each backend
+    Doctor(doctor::Args),
+    /// Revoke every live grant, at once
+    Stop,
+    /// Use a live session's shared grant
+    Tool(tool::Args),
+}
 
 impl Cli {
     pub fn run(self) -> Outcome {
-        Err(Failure::Usage("there is no command yet".into()))
+        match self.command {
+            None => tui::run(Options { share: self.share, ..self.session.into() }, self.prompt),
+            Some(Command::Run(args)) => run::run(args),
+            Some(Command::Replay(args)) => replay::run(args),
+            Some(Command::Sessions(args)) => sessions::run(args),
+            Some(Command::Computer(Computer::Status(args))) => status::run(args),
+            Some(Command::Computer(Computer::Setup(args))) => setup::run(args),
+            Some(Command::Computer(Computer::Doctor(args))) => doctor::run(args),
+            Some(Command::Computer(Computer::Stop)) => stop::run(),
+            Some(Command::Computer(Computer::Tool(args))) => tool::run(args),
+            Some(Command::Mcp(args)) => mcp::run(args),
+            Some(Command::Plugin(args)) => plugin::run(args),
+            Some(Command::Config(args)) => config::run(args),
+            Some(Command::Completions(args)) => completions::run(args),
+            Some(Command::Web(args)) => web::run(args),
+        }
+    }
+}
+
+impl From<SessionArgs> for Options {
+    fn from(args: SessionArgs) -> Self {
+        let SessionArgs { resume, plan, no_tools, profile, model } = args;
+        Self { resume, plan, no_tools, profile, model, share: false }
     }
 }

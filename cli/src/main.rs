@@ -1,7 +1,9 @@
 //! The `agent` binary: commands and front ends.
 
 mod args;
+mod commands;
 mod failure;
+mod tui;
 
 use clap::Parser;
 use std::process::ExitCode;

@@ -4,9 +4,14 @@
 //! them and applies the resulting records; a replay only applies.
 
 pub mod backend;
+pub mod computer;
 pub mod consent;
+pub mod conversation;
+pub mod flow;
 pub mod gate;
+pub mod redact;
 pub mod text;
+pub mod workspace;
 
 mod call;
 mod detail;

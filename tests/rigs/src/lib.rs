@@ -1,4 +1,9 @@
 //! Desktops, terminals and strict fake servers for the tests.
 
+pub mod agent;
+pub mod aio;
+pub mod cua;
+pub mod desktop;
 pub mod permits;
+pub mod provider;
 pub mod wait;

@@ -1,0 +1,15 @@
+//! One module for each command.
+
+pub mod completions;
+pub mod config;
+pub mod doctor;
+pub mod mcp;
+pub mod plugin;
+pub mod replay;
+pub mod run;
+pub mod sessions;
+pub mod setup;
+pub mod status;
+pub mod stop;
+pub mod tool;
+pub mod web;

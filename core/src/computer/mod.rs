@@ -1,0 +1,1 @@
+//! The `computer` tool: its arguments, grounding, trees and results.

@@ -1,0 +1,1 @@
+//! The model's history, as a fold over the session's records.

@@ -1,0 +1,1 @@
+//! Steps that can be run again with no model.

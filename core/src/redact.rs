@@ -1,0 +1,1 @@
+//! Masks what was typed into password fields, for every view and export.

@@ -1,0 +1,1 @@
+//! The shell and file tools: their schemas, arguments and results.

@@ -1,0 +1,1 @@
+//! Which app a process is, and starting one.

@@ -1,0 +1,1 @@
+//! Accessibility trees and element actions over AT-SPI.

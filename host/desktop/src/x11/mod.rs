@@ -1,0 +1,1 @@
+//! Windows, capture and input on an X server.

@@ -1,0 +1,1 @@
+//! The record, as replay, the export and the local page show it.

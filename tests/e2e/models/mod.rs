@@ -1,0 +1,1 @@
+//! The providers, headless runs and settings.

@@ -1,0 +1,1 @@
+//! Other programs and flows under a shared grant.

@@ -1,0 +1,1 @@
+//! The built binary, with a home of its own.

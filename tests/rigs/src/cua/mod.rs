@@ -1,0 +1,1 @@
+//! The real Cua Driver, and a fake one for faults.

@@ -1,0 +1,1 @@
+//! A desktop of the test's own, with real apps.

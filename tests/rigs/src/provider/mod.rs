@@ -1,0 +1,1 @@
+//! Strict fake model providers.
