@@ -1,6 +1,6 @@
 //! What one session is allowed, as a fold over its records and the kill switches among them.
 
-use crate::{Choice, Class, Event, Grant, Place, Reason, Record, Scope, Seq, Time};
+use crate::{Choice, Class, Ends, Event, Grant, Place, Reason, Record, Scope, Seq, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LiveGrant {
@@ -49,7 +49,7 @@ impl Consent {
                 let had_desktop = self.desktop().is_some();
                 self.live.retain(|live| !ends.covers(&live.grant));
                 self.shared = false;
-                if reason.turns_off() || (had_desktop && self.desktop().is_none()) {
+                if *ends != Ends::Shell && (had_desktop || reason.turns_off()) {
                     self.last_revocation = Some(*reason);
                 }
             }

@@ -39,6 +39,10 @@ pub enum Event {
         name: String,
     },
 
+    /// A new session took the default as its saved choice, at a time when that could not apply.
+    DefaultTaken {
+        place: Place,
+    },
     Granted(Grant),
     /// The person answered a call's prompt with Cancel.
     Declined {
@@ -188,6 +192,7 @@ impl Event {
             | Self::Installed { .. }
             | Self::PluginRemoved { .. } => Chain::Machine,
             Self::SessionOpened { .. }
+            | Self::DefaultTaken { .. }
             | Self::Granted(_)
             | Self::Declined { .. }
             | Self::Revoked { .. }

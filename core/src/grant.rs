@@ -90,6 +90,8 @@ pub enum Reason {
     /// A new `/computer on` took its place.
     Replaced,
     ConnectionFailed,
+    /// The grant could not be saved for certain, so it was withdrawn.
+    SaveFailed,
 }
 
 impl Terms {
@@ -127,9 +129,12 @@ impl Reason {
     /// Whether the session then stays off until the next `/computer on`.
     pub fn turns_off(self) -> bool {
         match self {
-            Self::Person | Self::KillSwitch | Self::Uncertain | Self::ModelStop | Self::Expired => {
-                true
-            }
+            Self::Person
+            | Self::KillSwitch
+            | Self::Uncertain
+            | Self::ModelStop
+            | Self::Expired
+            | Self::SaveFailed => true,
             Self::PlanMode
             | Self::SessionEnded
             | Self::ProfileChanged
@@ -180,7 +185,8 @@ impl fmt::Display for Reason {
             Self::Uncertain => "a call's outcome is uncertain",
             Self::ModelStop => "the model gave it up",
             Self::Expired => "its time ran out",
-            Self::PlanMode => "plan mode began",
+            Self::PlanMode => "plan mode changed",
+            Self::SaveFailed => "the grant could not be saved",
             Self::SessionEnded => "the session ended",
             Self::ProfileChanged => "the profile changed",
             Self::Replaced => "a new grant replaced it",

@@ -1,8 +1,8 @@
 //! The two folds that the store keeps up to date, so that start-up need not read the log.
 
 use crate::{
-    Event, Hash, Install, InstallOutcome, Lifetime, Place, Reason, Record, Seq, SessionId, Surface,
-    Terms, Time,
+    Ends, Event, Hash, Install, InstallOutcome, Lifetime, Place, Reason, Record, Seq, SessionId,
+    Surface, Terms, Time,
 };
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -86,7 +86,10 @@ impl Choice {
             Event::Granted(grant) if grant.lifetime == Lifetime::Saved => {
                 *self = Self::On(grant.terms.clone());
             }
-            Event::Revoked { reason, .. } if reason.turns_off() => *self = Self::Off(*reason),
+            Event::DefaultTaken { place } => *self = Self::On(Terms::whole(place.clone())),
+            Event::Revoked { ends: Ends::All | Ends::Desktop, reason } if reason.turns_off() => {
+                *self = Self::Off(*reason);
+            }
             _ => {}
         }
     }
