@@ -1,1 +1,7 @@
 //! Raw frames: masking, scaling, encoding and decoding.
+
+mod codec;
+mod pixels;
+
+pub use codec::{DecodeError, MAX_DECODED_PIXELS};
+pub use pixels::Pixels;

@@ -1,1 +1,60 @@
-//! A desktop of the test's own, with real apps.
+//! Real desktops with no screen, and an app that reports what it receives.
+
+mod probe;
+mod screenshot;
+mod session;
+#[cfg(test)]
+mod tests;
+mod x11;
+
+pub use probe::Probe;
+pub use screenshot::{MAGENTA, Screenshot};
+pub use session::App;
+
+use session::Session;
+use std::path::Path;
+use std::process::Command;
+
+/// A display server, a window manager and buses with accessibility on. Dropping it ends them all,
+/// and every app that it started.
+pub struct Desktop {
+    session: Session,
+}
+
+impl Desktop {
+    /// What a program needs to run here. It has no `HOME` or `PATH`.
+    pub fn env(&self) -> Vec<(String, String)> {
+        self.session.env()
+    }
+
+    /// The home folder of the apps that are started here.
+    pub fn home(&self) -> &Path {
+        self.session.home()
+    }
+
+    /// A command with this desktop's environment and nothing else of the test's but `PATH`.
+    pub fn command(&self, program: &str) -> Command {
+        self.session.command(program)
+    }
+
+    /// Starts an app, which runs until it is killed or the desktop ends.
+    pub fn spawn(&self, program: &str, args: &[&str]) -> App {
+        self.start(self.command(program).args(args))
+    }
+
+    /// As [`Desktop::spawn`], for a [`Desktop::command`] that needs more than arguments.
+    pub fn start(&self, command: &mut Command) -> App {
+        self.session.start(command)
+    }
+
+    /// Runs a tool such as `xdotool` to its end, and gives what it printed. It must succeed.
+    #[track_caller]
+    pub fn run(&self, program: &str, args: &[&str]) -> String {
+        self.session.run(program, args)
+    }
+
+    /// What the servers and apps have written to stderr.
+    pub fn log(&self) -> String {
+        self.session.log()
+    }
+}
