@@ -58,8 +58,8 @@ def on_key(_, event, kind):
         time.sleep(args.lag)
 
 
-def on_first_draw(*_):
-    button.disconnect(drawing)
+def on_map(*_):
+    # An idle call runs after the drawing that is pending.
     GLib.idle_add(lambda: Gdk.Display.get_default().sync() or say("shown"))
 
 
@@ -82,7 +82,6 @@ button.connect("button-release-event", on_button, "release")
 button.connect("clicked", lambda _: say("clicked"))
 button.connect("motion-notify-event", lambda _, e: say("drag", x=round(e.x), y=round(e.y)))
 button.connect("scroll-event", lambda _, e: say("scroll", direction=e.direction.value_nick))
-drawing = button.connect_after("draw", on_first_draw)
 
 box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 box.add(entry)
@@ -91,6 +90,7 @@ window.add(box)
 window.connect("key-press-event", on_key, "key")
 window.connect("key-release-event", on_key, "key_up")
 window.connect("notify::is-active", lambda *_: say("focus", active=window.is_active()))
+window.connect("map-event", on_map)
 window.connect("destroy", Gtk.main_quit)
 window.set_default_size(*map(int, args.size.split("x")))
 if args.at:
