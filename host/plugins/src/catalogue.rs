@@ -1,0 +1,253 @@
+//! The built-in and installed backends, and the choice between them.
+
+use crate::compile::{self, Cache};
+use crate::imports::{self, Site};
+use crate::plugin::Plugin;
+use crate::{Backend, Diagnosis, Environment, Health, Manifest, Package};
+use agent_core::backend::Readiness;
+use agent_core::gate::Permit;
+use agent_core::{CallError, ErrorCode, Hash, Place};
+use agent_home::Home;
+use agent_home::settings::{DesktopSetting, Settings};
+use agent_ticket::Ticket;
+use std::collections::BTreeMap;
+use std::env::consts::OS;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+use std::{fs, io};
+use tokio::runtime::{Builder, Handle, Runtime};
+use tokio_util::sync::CancellationToken;
+
+const AUTO: &str = "auto";
+const PROBE_TIME: Duration = Duration::from_secs(3);
+/// Room for two of Cua Driver's checks, which get ten seconds each.
+const DIAGNOSIS_TIME: Duration = Duration::from_secs(25);
+
+/// Loads nothing until it is asked about a backend, and then only that one.
+#[derive(Clone)]
+pub struct Catalogue {
+    home: Home,
+    settings: Arc<Settings>,
+    installed: BTreeMap<String, Hash>,
+    cache: Cache,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub name: String,
+    pub readiness: Readiness,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Status {
+    pub backend: Option<String>,
+    pub mechanism: Option<String>,
+    pub driver: Option<PathBuf>,
+    pub desktop_warning: Option<String>,
+    /// What each backend that was passed over lacks, and what would make the chosen one better.
+    pub missing: Vec<String>,
+}
+
+impl Catalogue {
+    /// `installed` is the log's list of plugins, with the hash that each file must have.
+    pub fn new(home: &Home, settings: Arc<Settings>, installed: BTreeMap<String, Hash>) -> Self {
+        Self { home: home.clone(), settings, installed, cache: Cache::ReadWrite }
+    }
+
+    /// The same catalogue, writing nothing to the home.
+    pub fn read_only(self) -> Self {
+        Self { cache: Cache::ReadOnly, ..self }
+    }
+
+    /// The built-in backends, then the installed ones.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let built_in = agent_embedded::COMPONENTS.iter().map(|(name, _)| *name);
+        built_in.chain(self.installed.keys().map(String::as_str))
+    }
+
+    pub fn is_installed(&self, name: &str) -> bool {
+        self.installed.contains_key(name)
+    }
+
+    pub fn package(&self, name: &str) -> Result<Package, String> {
+        Package::built_in(name).unwrap_or_else(|| match self.installed.get(name) {
+            Some(hash) => Package::installed(&self.home, name, *hash),
+            None => Err(format!(
+                "there is no backend called {name}; set computer.backend to {AUTO} or one of {}",
+                self.names().collect::<Vec<_>>().join(", ")
+            )),
+        })
+    }
+
+    /// Whether `computer.backend` names one that drives the sandbox's desktop.
+    pub fn drives_sandbox(&self) -> bool {
+        let package = self.package(&self.settings.computer.backend);
+        package.is_ok_and(|package| reaches_sandbox(&package.manifest))
+    }
+
+    /// The backend that the settings select for this place, or what is missing. It only probes.
+    pub fn choose(&self, place: &Place) -> Result<Choice, String> {
+        let (choice, missing) = self.weigh(place);
+        choice.ok_or_else(|| missing.join(". "))
+    }
+
+    pub fn status(&self) -> Status {
+        let place = self.place_for(self.drives_sandbox());
+        let (choice, mut missing) = self.weigh(&place);
+        let (backend, readiness) = choice.map(|choice| (choice.name, choice.readiness)).unzip();
+        let (mechanism, advice) = readiness.map(|ready| (ready.mechanism, ready.advice)).unzip();
+        missing.extend(advice.flatten());
+        let desktop_warning = desktop_warning().filter(|_| place == Place::Mine);
+        Status { backend, mechanism, driver: agent_cua::find_driver(), desktop_warning, missing }
+    }
+
+    pub fn connect(
+        &self,
+        name: &str,
+        place: &Place,
+        environment: Environment,
+        ticket: &Ticket,
+    ) -> Result<Backend, CallError> {
+        let mut backend = Backend::new(self.plugin(name, place, environment)?, place);
+        backend.connect(ticket)?;
+        Ok(backend)
+    }
+
+    /// A bounded check that neither captures nor sends input.
+    pub fn diagnose(&self, name: &str) -> Diagnosis {
+        let diagnosed = self.package(name).and_then(|package| {
+            let place =
+                if reaches_sandbox(&package.manifest) { self.place_for(true) } else { Place::Mine };
+            let plugin = self.load(package, Some(place.clone()), Environment::default())?;
+            let ticket = self.inert_ticket(DIAGNOSIS_TIME);
+            Backend::new(plugin, &place).diagnose(&ticket).map_err(|error| error.message)
+        });
+        diagnosed.unwrap_or_else(|cause| Diagnosis { health: Health::Unknown, cause, fix: None })
+    }
+
+    /// Whether a package could be installed and loaded. None of its code runs.
+    pub fn vet(&self, package: &Package) -> Result<(), String> {
+        let name = &package.manifest.name;
+        if name == AUTO || Package::built_in(name).is_some() {
+            return Err(format!("the name {name} is reserved; give the plugin another"));
+        }
+        compile::prepare(package, &self.home, Cache::ReadOnly)
+            .and_then(crate::bindings::PluginPre::new)
+            .map_or_else(|error| Err(misfit(name, &error)), |_| Ok(()))
+    }
+
+    /// Deletes what the home holds of an installed plugin.
+    pub fn delete_files(&self, name: &str) -> io::Result<()> {
+        compile::forget(&self.home, name);
+        match fs::remove_file(Package::path(&self.home, name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            other => other,
+        }
+    }
+
+    /// A connection on which nothing has been called yet.
+    pub(crate) fn plugin(
+        &self,
+        name: &str,
+        place: &Place,
+        environment: Environment,
+    ) -> Result<Plugin, CallError> {
+        self.package(name)
+            .and_then(|package| self.load(package, Some(place.clone()), environment))
+            .map_err(|cause| ErrorCode::HelperUnavailable.because(cause))
+    }
+
+    fn load(
+        &self,
+        package: Package,
+        place: Option<Place>,
+        environment: Environment,
+    ) -> Result<Plugin, String> {
+        let prepared = compile::prepare(&package, &self.home, self.cache)
+            .map_err(|error| misfit(&package.manifest.name, &error))?;
+        let (home, settings) = (self.home.clone(), self.settings.clone());
+        let site = Site { manifest: package.manifest, home, settings, environment, place };
+        Ok(Plugin::new(prepared, site))
+    }
+
+    /// The first candidate that is ready, and what each one before it lacks.
+    fn weigh(&self, place: &Place) -> (Option<Choice>, Vec<String>) {
+        let candidates = match (self.settings.computer.backend.as_str(), place) {
+            (AUTO, Place::Sandbox(_)) => vec!["aio"],
+            (AUTO, _) if matches!(OS, "linux" | "macos") => vec![OS, "cua"],
+            (AUTO, _) => vec!["cua"],
+            (named, _) => vec![named],
+        };
+        let mut missing = Vec::new();
+        for name in candidates {
+            match self.probe(name, place) {
+                Ok(readiness) => return (Some(Choice { name: name.into(), readiness }), missing),
+                Err(lack) => missing.push(format!("{name}: {lack}")),
+            }
+        }
+        (None, missing)
+    }
+
+    fn probe(&self, name: &str, place: &Place) -> Result<Readiness, String> {
+        if name == "cua" && agent_cua::find_driver().is_none() {
+            return Err(agent_cua::NOT_FOUND.into());
+        }
+        let package = self.package(name)?;
+        if reaches_sandbox(&package.manifest) != matches!(place, Place::Sandbox(_)) {
+            return Err(format!("it cannot drive {place}; change computer.backend"));
+        }
+        let environment = match place {
+            // That desktop is not running yet. It will be an X server.
+            Place::Private => Environment::default()
+                .with("DISPLAY", "private")
+                .with("XDG_SESSION_TYPE", "x11")
+                .without("WAYLAND_DISPLAY"),
+            Place::Mine | Place::Sandbox(_) => Environment::default(),
+        };
+        let plugin = self.load(package, None, environment)?;
+        Backend::new(plugin, place).probe(&self.inert_ticket(PROBE_TIME))
+    }
+
+    fn place_for(&self, sandbox: bool) -> Place {
+        match self.settings.computer.desktop {
+            _ if sandbox => Place::Sandbox(self.settings.shell.endpoint.clone()),
+            DesktopSetting::Mine => Place::Mine,
+            DesktopSetting::Private => Place::Private,
+        }
+    }
+
+    fn inert_ticket(&self, time: Duration) -> Ticket {
+        static OWN: LazyLock<Runtime> = LazyLock::new(|| {
+            let built = Builder::new_multi_thread().worker_threads(1).enable_all().build();
+            built.expect("a thread can be started")
+        });
+        let runtime = Handle::try_current().unwrap_or_else(|_| OWN.handle().clone());
+        Ticket::new(
+            Permit::inert(),
+            CancellationToken::new(),
+            time,
+            self.home.prompt_lock(),
+            runtime,
+        )
+    }
+}
+
+fn reaches_sandbox(manifest: &Manifest) -> bool {
+    manifest.imports.iter().filter_map(|name| imports::named(name)).any(|it| it.in_sandbox)
+}
+
+fn misfit(name: &str, error: &wasmtime::Error) -> String {
+    format!("the component {name} does not fit this agent ({error:#}); rebuild it against wit/")
+}
+
+fn desktop_warning() -> Option<String> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let rest = if is_set("WAYLAND_DISPLAY") {
+        "X11 apps cannot be reached; Wayland may still work"
+    } else {
+        "there may be no desktop to use; start agent in a graphical session, or use \
+         `/computer on private`"
+    };
+    (OS == "linux" && !is_set("DISPLAY")).then(|| format!("DISPLAY is empty or unset, so {rest}"))
+}

@@ -1,0 +1,37 @@
+//! One file for each mechanism that a plugin can import.
+//!
+//! To add one: write `wit/NAME.wit`, import it in `wit/world.wit`, implement [`Mechanism`] and the
+//! generated `Host` in `NAME.rs`, and list it below.
+
+mod apps;
+mod atspi;
+mod http;
+mod mcp;
+mod x11;
+
+mod mechanism;
+mod site;
+
+pub(crate) use mechanism::{Mechanism, Mechanisms};
+pub(crate) use site::Site;
+
+use crate::bindings::Plugin;
+use crate::state::State;
+use mechanism::Listed;
+use wasmtime::component::{HasSelf, Linker};
+
+static ALL: &[Listed] = &[
+    Listed::of::<apps::Apps>(),
+    Listed::of::<atspi::Atspi>(),
+    Listed::of::<http::Http>(),
+    Listed::of::<mcp::Mcp>(),
+    Listed::of::<x11::X11>(),
+];
+
+pub(crate) fn named(import: &str) -> Option<&'static Listed> {
+    ALL.iter().find(|listed| listed.import == import)
+}
+
+pub(crate) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    Plugin::add_to_linker::<_, HasSelf<_>>(linker, |state| state)
+}

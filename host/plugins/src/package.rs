@@ -1,0 +1,90 @@
+//! A component's bytes, with their hash and manifest.
+
+use crate::Manifest;
+use agent_core::Hash;
+use agent_home::Home;
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+const FOLDER: &str = "plugins";
+const MAX_MEGABYTES: u64 = 16;
+
+pub struct Package {
+    pub manifest: Manifest,
+    pub hash: Hash,
+    pub(crate) bytes: Cow<'static, [u8]>,
+}
+
+impl Package {
+    /// Reads a file once, so that what is shown, hashed and installed is the same.
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let shown = path.display();
+        let bytes = read_bounded(path)
+            .map_err(|error| format!("cannot read {shown}: {error}; give a .wasm file's path"))?;
+        Self::new(bytes.into()).map_err(|fault| format!("{shown} {fault}"))
+    }
+
+    pub(crate) fn built_in(name: &str) -> Option<Result<Self, String>> {
+        let (_, bytes) = agent_embedded::COMPONENTS.iter().find(|(own, _)| *own == name)?;
+        Some(Self::new(Cow::Borrowed(bytes)).map_err(|fault| format!("the {name} backend {fault}")))
+    }
+
+    /// The installed file, if it still has the hash that the log holds.
+    pub(crate) fn installed(home: &Home, name: &str, recorded: Hash) -> Result<Self, String> {
+        let path = Self::path(home, name);
+        let refuse = |fault: String| {
+            format!(
+                "the plugin {name} is not loaded: {} {fault}; install it again with \
+                 `agent plugin install FILE`, or run `agent plugin remove {name}`",
+                path.display()
+            )
+        };
+        let bytes = read_bounded(&path).map_err(|e| refuse(format!("cannot be read ({e})")))?;
+        if hash(&bytes) != recorded {
+            return Err(refuse("has changed since it was installed".into()));
+        }
+        Self::new(bytes.into()).map_err(|fault| format!("the plugin {name} {fault}"))
+    }
+
+    fn new(bytes: Cow<'static, [u8]>) -> Result<Self, String> {
+        Ok(Self { manifest: Manifest::read(&bytes)?, hash: hash(&bytes), bytes })
+    }
+
+    /// Where the plugin of this name is kept.
+    pub fn path(home: &Home, name: &str) -> PathBuf {
+        home.path().join(FOLDER).join(format!("{name}.wasm"))
+    }
+
+    /// Puts the file into the home. It is not loaded until its hash is in the log.
+    pub fn save(&self, home: &Home) -> io::Result<()> {
+        home.folder(FOLDER)?;
+        write_atomically(&Self::path(home, &self.manifest.name), &self.bytes)
+    }
+}
+
+fn hash(bytes: &[u8]) -> Hash {
+    Hash(blake3::hash(bytes).into())
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for a writer.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let (limit, mut bytes) = (MAX_MEGABYTES << 20, Vec::new());
+    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(io::Error::other(format!("it is over the limit of {MAX_MEGABYTES} MiB")));
+    }
+    Ok(bytes)
+}
+
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! The `backend` export, with a default for everything that a backend may lack.
+
+use crate::bindings::exports::agent::backend::backend::Guest;
+use crate::images::Picture;
+use crate::types::{
+    ActRequest, Acted, App, Class, Desktop, Diagnosis, Environment, Error, ErrorCode, Health,
+    OwnTool, Readiness, Settle, Subject, Tree, Window,
+};
+use crate::{OwnResult, Result};
+
+/// `wit/backend.wit` documents each function.
+pub trait Backend {
+    fn probe(environment: &Environment) -> Result<Readiness, String>;
+
+    fn diagnose(environment: &Environment) -> Diagnosis {
+        match Self::probe(environment) {
+            Ok(ready) => Diagnosis {
+                health: if ready.advice.is_some() { Health::Degraded } else { Health::Healthy },
+                cause: format!("ready to use {}", ready.mechanism),
+                fix: ready.advice,
+            },
+            Err(missing) => Health::Unknown.because(missing),
+        }
+    }
+
+    fn connect(environment: &Environment) -> Result<Readiness> {
+        Self::probe(environment).map_err(|missing| ErrorCode::HelperUnavailable.because(missing))
+    }
+
+    fn survey() -> Result<Desktop> {
+        Err(lacks("see a desktop"))
+    }
+
+    fn capture(_subject: Subject) -> Result<Picture> {
+        Err(lacks("take screenshots"))
+    }
+
+    fn read_tree(_window: Window) -> Result<Tree> {
+        Err(ErrorCode::StructuredStateUnavailable
+            .because("this backend cannot read elements; observe with show=image"))
+    }
+
+    /// A backend with no signal to wait for returns at once.
+    fn await_quiet(_subject: Subject, _settle: Settle, _pixels: bool) -> Result<()> {
+        Ok(())
+    }
+
+    fn launch(_name: String) -> Result<App> {
+        Err(lacks("open apps"))
+    }
+
+    fn act(_request: ActRequest) -> Result<Acted> {
+        Err(lacks("send input"))
+    }
+
+    fn own_tools() -> Result<Vec<OwnTool>> {
+        Ok(Vec::new())
+    }
+
+    fn classify(_name: String, _arguments: String) -> Result<Class> {
+        Err(lacks("call tools of its own"))
+    }
+
+    fn call_own_tool(_name: String, _arguments: String) -> Result<OwnResult> {
+        Err(lacks("call tools of its own"))
+    }
+}
+
+fn lacks(what: &str) -> Error {
+    ErrorCode::ActionUnavailable.because(format!("this backend cannot {what}; use another action"))
+}
+
+impl<B: Backend> Guest for B {
+    fn probe(environment: Environment) -> Result<Readiness, String> {
+        <B as Backend>::probe(&environment)
+    }
+
+    fn diagnose(environment: Environment) -> Diagnosis {
+        <B as Backend>::diagnose(&environment)
+    }
+
+    fn connect(environment: Environment) -> Result<Readiness> {
+        <B as Backend>::connect(&environment)
+    }
+
+    fn survey() -> Result<Desktop> {
+        <B as Backend>::survey()
+    }
+
+    fn capture(subject: Subject) -> Result<Picture> {
+        <B as Backend>::capture(subject)
+    }
+
+    fn read_tree(window: Window) -> Result<Tree> {
+        <B as Backend>::read_tree(window)
+    }
+
+    fn await_quiet(subject: Subject, settle: Settle, pixels: bool) -> Result<()> {
+        <B as Backend>::await_quiet(subject, settle, pixels)
+    }
+
+    fn launch(name: String) -> Result<App> {
+        <B as Backend>::launch(name)
+    }
+
+    fn act(request: ActRequest) -> Result<Acted> {
+        <B as Backend>::act(request)
+    }
+
+    fn own_tools() -> Result<Vec<OwnTool>> {
+        <B as Backend>::own_tools()
+    }
+
+    fn classify(name: String, arguments: String) -> Result<Class> {
+        <B as Backend>::classify(name, arguments)
+    }
+
+    fn call_own_tool(name: String, arguments: String) -> Result<OwnResult> {
+        <B as Backend>::call_own_tool(name, arguments)
+    }
+}
