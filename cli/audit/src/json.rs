@@ -1,0 +1,200 @@
+//! A record as one line of JSON. The names here are public interface; `docs/record.md` lists them.
+
+use agent_core::redact::Redactor;
+use agent_core::{
+    CallRequest, Caller, Content, Detail, Event, Grant, Install, Outcome, Place, Record, Time,
+};
+use serde_json::{Value, json};
+
+/// Without the newline. `redactor` must have been given this record and all the earlier ones.
+pub fn json_line(record: &Record, redactor: &Redactor) -> String {
+    let record = redactor.redact(record);
+    let (kind, fields) = event(&record.event);
+    let head = json!({
+        "seq": record.seq,
+        "time": timestamp(record.time),
+        "session": record.session.map(|id| id.to_string()),
+        "type": kind,
+    });
+    escape_controls(&merged([head, fields, content(&record.content)]).to_string())
+}
+
+/// RFC 3339 in UTC, with milliseconds.
+pub fn timestamp(time: Time) -> String {
+    format!("{:.3}", instant(time))
+}
+
+pub(crate) fn instant(time: Time) -> jiff::Timestamp {
+    let time = i64::try_from(time).unwrap_or(i64::MAX);
+    jiff::Timestamp::from_millisecond(time).unwrap_or(jiff::Timestamp::MAX)
+}
+
+/// JSON escapes only the ASCII controls, and terminals act on more than those.
+pub(crate) fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                escaped += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+fn event(event: &Event) -> (&'static str, Value) {
+    match event {
+        Event::SessionCreated { surface } => ("session_created", json!({ "surface": surface })),
+        Event::SessionOpened { surface } => ("session_opened", json!({ "surface": surface })),
+        Event::SessionForgotten => ("session_forgotten", json!({})),
+        Event::SwitchedOn { default } => {
+            ("switched_on", json!({ "default": default.as_ref().map(place_name) }))
+        }
+        Event::SwitchedOff => ("switched_off", json!({})),
+        Event::KillSwitch => ("kill_switch", json!({})),
+        Event::InstallStarted { what } => ("install_started", install(what)),
+        Event::Installed { what, outcome } => {
+            ("installed", merged([install(what), json!({ "outcome": outcome })]))
+        }
+        Event::PluginRemoved { name } => ("plugin_removed", json!({ "name": name })),
+        Event::DefaultTaken { place } => ("default_taken", json!({ "place": place_name(place) })),
+        Event::Granted(granted) => ("granted", grant(granted)),
+        Event::Declined { scope } => ("declined", json!({ "scope": scope })),
+        Event::Revoked { ends, reason } => ("revoked", json!({ "ends": ends, "reason": reason })),
+        Event::Shared { source } => ("shared", json!({ "source": source })),
+        Event::PlanMode { on } => ("plan_mode", json!({ "on": on })),
+        Event::UserMessage => ("user_message", json!({})),
+        Event::Notice => ("notice", json!({})),
+        Event::ToolsChanged { names } => ("tools_changed", json!({ "tools": names })),
+        Event::HistoryTrimmed { images_before, messages_before } => (
+            "history_trimmed",
+            json!({ "images_before": images_before, "messages_before": messages_before }),
+        ),
+        Event::ModelReplied { provider, model, usage } => {
+            ("model_replied", json!({ "provider": provider, "model": model, "usage": usage }))
+        }
+        Event::TurnEnded { how } => ("turn_ended", json!({ "how": how })),
+        Event::CallStarted { caller: by, tool, action, class, grant, step_of } => {
+            let fields = json!({
+                "tool": tool, "action": action, "class": class, "grant": grant, "step_of": step_of,
+            });
+            ("call_started", merged([caller(by), fields]))
+        }
+        Event::CallFinished { call, outcome: ended } => {
+            ("call_finished", merged([json!({ "call": call }), outcome(*ended)]))
+        }
+        Event::CallRefused { caller: by, tool, action, code, step_of } => {
+            let fields =
+                json!({ "tool": tool, "action": action, "code": code, "step_of": step_of });
+            ("call_refused", merged([caller(by), fields]))
+        }
+    }
+}
+
+pub(crate) fn grant(grant: &Grant) -> Value {
+    let endpoint = match &grant.terms.place {
+        Place::Sandbox(endpoint) => Some(endpoint),
+        Place::Mine | Place::Private => None,
+    };
+    json!({
+        "scopes": grant.scopes,
+        "place": place_name(&grant.terms.place),
+        "endpoint": endpoint,
+        "apps": grant.terms.apps,
+        "expires": grant.terms.expires.map(timestamp),
+        "lifetime": grant.lifetime,
+        "source": grant.source,
+    })
+}
+
+pub(crate) fn place_name(place: &Place) -> &'static str {
+    match place {
+        Place::Mine => "mine",
+        Place::Private => "private",
+        Place::Sandbox(_) => "sandbox",
+    }
+}
+
+fn install(what: &Install) -> Value {
+    match what {
+        Install::CuaDriver { source } => json!({ "what": "cua_driver", "source": source }),
+        Install::Plugin { name, hash } => {
+            json!({ "what": "plugin", "name": name, "hash": hash.to_string() })
+        }
+    }
+}
+
+/// An outside program picks its own name, so `via` is what tells it from the model.
+fn caller(caller: &Caller) -> Value {
+    let via = match caller {
+        Caller::Model => "model",
+        Caller::Outside(_) => "share",
+        Caller::Flow => "flow",
+    };
+    json!({ "caller": caller.to_string(), "via": via })
+}
+
+fn outcome(outcome: Outcome) -> Value {
+    match outcome {
+        Outcome::Done => json!({ "outcome": "done" }),
+        Outcome::Failed { code, sent } => {
+            json!({ "outcome": "failed", "code": code, "action_sent": sent })
+        }
+        Outcome::Uncertain { code } => {
+            json!({ "outcome": "uncertain", "code": code, "action_sent": true })
+        }
+    }
+}
+
+fn content(content: &Content) -> Value {
+    match content {
+        Content::None | Content::Present(Detail::Tools(_)) => json!({}),
+        Content::Forgotten => json!({ "content": "forgotten" }),
+        Content::Damaged => json!({ "content": "damaged" }),
+        Content::Present(Detail::Text(text)) => json!({ "text": text }),
+        Content::Present(Detail::Reply(reply)) => {
+            let calls = reply.calls.iter().map(|call| {
+                json!({ "id": call.id, "name": call.name, "arguments": arguments(&call.arguments) })
+            });
+            json!({ "text": reply.text, "calls": calls.collect::<Value>() })
+        }
+        Content::Present(Detail::Request(asked)) => request(asked),
+        Content::Present(Detail::Refusal { request: asked, text }) => {
+            merged([request(asked), json!({ "text": text })])
+        }
+        Content::Present(Detail::Result(result)) => {
+            let image = result.image.map(|image| {
+                json!({
+                    "hash": image.hash.to_string(),
+                    "width": image.width,
+                    "height": image.height,
+                    "bytes": image.bytes,
+                })
+            });
+            json!({
+                "text": result.text,
+                "image": image,
+                "frame_id": result.frame_id,
+                "marks": result.marks,
+            })
+        }
+    }
+}
+
+fn request(request: &CallRequest) -> Value {
+    json!({ "tool_call": request.tool_call, "arguments": arguments(&request.arguments) })
+}
+
+/// Arguments that are not JSON stay a string.
+fn arguments(text: &str) -> Value {
+    serde_json::from_str(text).unwrap_or_else(|_| text.into())
+}
+
+pub(crate) fn merged<const N: usize>(objects: [Value; N]) -> Value {
+    let fields = objects.into_iter().flat_map(|object| match object {
+        Value::Object(fields) => fields,
+        _ => serde_json::Map::new(),
+    });
+    Value::Object(fields.collect())
+}

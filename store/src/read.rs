@@ -1,0 +1,174 @@
+//! Everything that reads. Each method sees one moment of the log.
+
+use crate::content::{Blob, ContentFile};
+use crate::error::{Attempt, Trouble};
+use crate::projections::{decode_session, machine_row, session_row};
+use crate::tables::{self, BLOBS, BY_SESSION, BlobKey, EVENTS, MACHINE, ON_MACHINE, SESSIONS};
+use crate::{Result, Store, StoreError, envelope};
+use agent_core::{Content, Detail, Event, ImageRef, Machine, Record, Seq, SessionId, Standing};
+use redb::{ReadOnlyTable, ReadTransaction, ReadableTable};
+use std::cmp::Reverse;
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::path::PathBuf;
+
+type Events = ReadOnlyTable<Seq, &'static [u8]>;
+
+impl Store {
+    pub fn machine(&self) -> Result<Machine> {
+        self.0.database.read(|view| Ok(machine_row(&view.open_table(MACHINE)?)?.machine))
+    }
+
+    /// Newest first, by when each was last used.
+    pub fn sessions(&self) -> Result<Vec<Standing>> {
+        self.0.database.read(|view| {
+            let mut rows = Vec::new();
+            for row in view.open_table(SESSIONS)?.iter()? {
+                let (id, bytes) = row?;
+                rows.push(decode_session(SessionId(id.value()), bytes.value())?);
+            }
+            rows.sort_by_key(|row| Reverse(row.active));
+            Ok(rows.into_iter().map(|row| row.standing).collect())
+        })
+    }
+
+    pub fn standing(&self, id: SessionId) -> Result<Option<Standing>> {
+        let row = self.0.database.read(|view| session_row(&view.open_table(SESSIONS)?, id))?;
+        Ok(row.map(|row| row.standing))
+    }
+
+    /// The one session whose id starts with `prefix`, in either letter case.
+    pub fn resolve(&self, prefix: &str) -> Result<SessionId> {
+        let prefix = prefix.trim();
+        let unknown = || StoreError::NoSession(prefix.into());
+        if !(1..=16).contains(&prefix.len()) || !prefix.bytes().all(|c| c.is_ascii_hexdigit()) {
+            return Err(unknown());
+        }
+        let padded = |text: String| text.parse::<SessionId>().map_err(|_| unknown());
+        let (low, high) = (padded(format!("{prefix:0<16}"))?, padded(format!("{prefix:f<16}"))?);
+        let ids: Vec<u64> = self.0.database.read(|view| {
+            let sessions = view.open_table(SESSIONS)?;
+            sessions.range(low.0..=high.0)?.map(|row| Ok(row?.0.value())).collect()
+        })?;
+        match ids[..] {
+            [] => Err(unknown()),
+            [id] => Ok(SessionId(id)),
+            _ => Err(StoreError::Ambiguous { prefix: prefix.into(), count: ids.len() }),
+        }
+    }
+
+    /// Every record after `after` that names the session, on either chain, with its detail.
+    pub fn read(&self, id: SessionId, after: Seq) -> Result<Vec<Record>> {
+        self.read_where(id, after, |_, _| true)
+    }
+
+    /// As [`Store::read`], for only the events that `wanted` picks. It sees each, in order.
+    pub fn read_where(
+        &self,
+        id: SessionId,
+        after: Seq,
+        mut wanted: impl FnMut(Seq, &Event) -> bool,
+    ) -> Result<Vec<Record>> {
+        self.0.database.read(|view| {
+            let events = view.open_table(EVENTS)?;
+            let mut content = self.content_of(view, id)?;
+            let mut records = Vec::new();
+            let range = (Excluded((id.0, after)), Included((id.0, Seq::MAX)));
+            for row in view.open_table(BY_SESSION)?.range(range)? {
+                let (record, detail) = listed(&events, row?.0.value().1)?;
+                if wanted(record.seq, &record.event) {
+                    records.push(Record { content: content.of(record.seq, detail), ..record });
+                }
+            }
+            Ok(records)
+        })
+    }
+
+    pub fn record(&self, seq: Seq) -> Result<Option<Record>> {
+        self.0.database.read(|view| {
+            let Some(bytes) = view.open_table(EVENTS)?.get_owned(seq)? else { return Ok(None) };
+            let envelope::Stored { mut record, detail, .. } = envelope::open(seq, bytes.value())?;
+            if let Some(id) = record.session {
+                record.content = self.content_of(view, id)?.of(seq, detail);
+            }
+            Ok(Some(record))
+        })
+    }
+
+    /// The machine's chain after `after`, whichever sessions it names, without details.
+    pub fn machine_records(&self, after: Seq) -> Result<Vec<Record>> {
+        self.0.database.read(|view| {
+            let (events, index) = (view.open_table(EVENTS)?, view.open_table(ON_MACHINE)?);
+            let range = index.range((Excluded(after), Unbounded))?;
+            range.map(|row| Ok(listed(&events, row?.0.value())?.0)).collect()
+        })
+    }
+
+    /// The latest event of the whole log, or 0.
+    pub fn last_seq(&self) -> Result<Seq> {
+        self.0
+            .database
+            .read(|view| Ok(view.open_table(EVENTS)?.last()?.map_or(0, |(seq, _)| seq.value())))
+    }
+
+    pub fn image(&self, id: SessionId, image: &ImageRef) -> Result<Vec<u8>> {
+        if let Some(bytes) = self.0.waiting.get(id, image.hash) {
+            return Ok(bytes.to_vec());
+        }
+        let blob = self.0.database.read(|view| image_blob(&view.open_table(BLOBS)?, id, image))?;
+        blob.and_then(|blob| self.0.contents.reader(id).ok()?.get(&blob))
+            .ok_or(StoreError::NoImage(id))
+    }
+
+    /// Where the session's content is, or would be.
+    pub fn content_path(&self, id: SessionId) -> PathBuf {
+        self.0.contents.path(id)
+    }
+
+    /// The bytes that [`Store::forget`] would free.
+    pub fn content_size(&self, id: SessionId) -> u64 {
+        self.0.contents.size(id)
+    }
+
+    fn content_of(&self, view: &ReadTransaction, id: SessionId) -> Attempt<SessionContent> {
+        let row = session_row(&view.open_table(SESSIONS)?, id)?;
+        let forgotten_at = row.map_or(0, |row| row.forgotten_at);
+        Ok(SessionContent { file: self.0.contents.reader(id).ok(), forgotten_at })
+    }
+}
+
+struct SessionContent {
+    file: Option<ContentFile>,
+    forgotten_at: Seq,
+}
+
+impl SessionContent {
+    fn of(&mut self, seq: Seq, detail: Option<Blob>) -> Content {
+        match detail {
+            None => Content::None,
+            Some(_) if seq < self.forgotten_at => Content::Forgotten,
+            Some(blob) => (self.file.as_mut().and_then(|file| detail_at(file, &blob)))
+                .map_or(Content::Damaged, Content::Present),
+        }
+    }
+}
+
+pub(crate) fn detail_at(file: &mut ContentFile, blob: &Blob) -> Option<Detail> {
+    tables::decode(&file.get(blob)?)
+}
+
+pub(crate) fn image_blob(
+    index: &ReadOnlyTable<BlobKey, (u64, u64)>,
+    id: SessionId,
+    image: &ImageRef,
+) -> Attempt<Option<Blob>> {
+    let place = index.get((id.0, image.hash.0))?.map(|place| place.value());
+    Ok(place.map(|(offset, len)| Blob { hash: image.hash, offset, len }))
+}
+
+/// An event that an index names.
+fn listed(events: &Events, seq: Seq) -> Attempt<(Record, Option<Blob>)> {
+    let missing = || Trouble::Damaged(format!("event {seq} is missing"));
+    let bytes = events.get(seq)?.ok_or_else(missing)?;
+    let stored = envelope::open(seq, bytes.value())?;
+    Ok((stored.record, stored.detail))
+}
