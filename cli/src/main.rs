@@ -9,5 +9,6 @@ use clap::Parser;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    agent_process::run_supervisor_if_asked();
     args::Cli::parse().run().map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

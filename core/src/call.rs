@@ -1,6 +1,6 @@
 //! A tool call on its way to the gate, and how it ended.
 
-use crate::{CallError, CallRequest, CallResult, ErrorCode, Scope, Seq};
+use crate::{CallError, CallRequest, CallResult, Detail, Entry, ErrorCode, Event, Scope, Seq};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -93,6 +93,15 @@ impl Class {
 
     pub fn is_workspace(self) -> bool {
         matches!(self, Self::Command | Self::ReadFile | Self::WriteFile)
+    }
+}
+
+impl Call {
+    /// The record of this call being answered with `error`, with nothing sent.
+    pub fn refused(self, error: &CallError) -> Entry {
+        let Self { caller, tool, action, request, step_of, .. } = self;
+        Event::CallRefused { caller, tool, action, code: error.code, step_of }
+            .with(Detail::Refusal { request, text: error.to_string() })
     }
 }
 

@@ -9,3 +9,12 @@ mod sharing;
 mod shell;
 mod tui;
 mod wayland;
+
+use agent_rigs::agent::Agent;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_agent");
+
+/// The built binary with a fresh home.
+fn agent() -> Agent {
+    Agent::new(BINARY)
+}

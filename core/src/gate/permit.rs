@@ -19,6 +19,11 @@ impl Permit {
         Self { call: 0, class: Class::Inert, terms: None, may_capture: false }
     }
 
+    /// What is left of this permit once it may change nothing.
+    pub fn observing(&self) -> Self {
+        Self { class: Class::Observe, ..self.clone() }
+    }
+
     /// The call's `call_started` event.
     pub fn call(&self) -> Seq {
         self.call

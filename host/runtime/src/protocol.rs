@@ -67,6 +67,7 @@ pub enum Answer {
 pub type ImageReader = Arc<dyn Fn(&ImageRef) -> Option<Vec<u8>> + Send + Sync>;
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "most updates are records")]
 pub enum Update {
     /// The transcript starts afresh, from everything that the session has recorded so far.
     Opened {

@@ -71,6 +71,11 @@ impl Ticket {
         Self { deadline: self.deadline + time, ..self.clone() }
     }
 
+    /// The same call, for a part of it that only looks.
+    pub fn observing(&self) -> Self {
+        Self { permit: self.permit.observing(), ..self.clone() }
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.stop.is_cancelled()
     }

@@ -1,0 +1,200 @@
+//! The entries with which consent begins, changes and ends.
+
+use super::{Access, Gate, Ledger, PLAN_MODE};
+use crate::consent::OpenCall;
+use crate::{
+    CallError, Choice, Class, Detail, Ends, Entry, ErrorCode, Event, Finished, Grant, Lifetime,
+    Outcome, Reason, Scope, Source, Surface, Terms, Time,
+};
+
+const DESKTOP: [Scope; 2] = [Scope::Capture, Scope::Control];
+
+impl Gate {
+    /// Starts a session, which takes the default as its own saved choice.
+    pub fn create(&self, ledger: &Ledger, surface: Surface, plan: bool) -> Vec<Entry> {
+        let mut events = vec![Event::SessionCreated { surface }, Event::SessionOpened { surface }];
+        events.extend(plan.then_some(Event::PlanMode { on: true }));
+        let default = ledger.machine.default.clone().filter(|_| surface == Surface::Tui);
+        events.extend(default.and_then(|place| {
+            if self.policy.bar.is_some() || plan {
+                Some(Event::DefaultTaken { place })
+            } else {
+                let reaches = self.policy.reaches(&place);
+                reaches.then(|| saved(Terms::whole(place), Source::Default))
+            }
+        }));
+        events.into_iter().map(Entry::from).collect()
+    }
+
+    /// Takes a session up again: closes what a crash left open, then renews its saved grant.
+    pub fn resume(&self, ledger: &Ledger, surface: Surface, plan: bool, now: Time) -> Vec<Entry> {
+        let consent = &ledger.consent;
+        let mut entries: Vec<Entry> = consent.open_calls.iter().rev().map(abandoned).collect();
+        let uncertain = consent.open_calls.iter().any(|call| call.class.changes_desktop());
+        let expired = matches!(&consent.choice, Choice::On(terms) if terms.has_expired(now));
+        let killed = consent.live.iter().any(|live| live.seq < ledger.machine.last_kill);
+        let already_off = matches!(consent.choice, Choice::Off(_));
+        if uncertain && !already_off {
+            entries.push(revoked(Ends::All, Reason::Uncertain).with(Detail::Text(CRASHED.into())));
+        } else if expired {
+            entries.push(revoked(Ends::All, Reason::Expired).into());
+        } else if killed {
+            entries.push(revoked(Ends::All, Reason::KillSwitch).into());
+        } else {
+            entries.extend(Self::close(ledger));
+        }
+        entries.push(Event::SessionOpened { surface }.into());
+        entries.extend((plan != consent.plan).then(|| Event::PlanMode { on: plan }.into()));
+        if let Choice::On(terms) = &consent.choice
+            && !(uncertain || expired || killed || plan)
+            && self.policy.bar.is_none()
+            && self.policy.reaches(&terms.place)
+        {
+            entries.push(saved(terms.clone(), Source::Resumed).into());
+        }
+        entries
+    }
+
+    /// Ends what is live and changes no saved choice.
+    pub fn close(ledger: &Ledger) -> Vec<Entry> {
+        end_live(ledger, Ends::All, Reason::SessionEnded)
+    }
+
+    /// Why `/computer on`, `setup` and `share` are refused just now.
+    pub fn forbids_granting(&self, ledger: &Ledger) -> Option<&'static str> {
+        self.policy.bar.map(|bar| bar.explain()).or(ledger.consent.plan.then_some(PLAN_MODE))
+    }
+
+    /// Ends the live desktop grant, so that a confirmed `/computer on` can take its place.
+    pub fn make_way(ledger: &Ledger) -> Vec<Entry> {
+        end_live(ledger, Ends::Desktop, Reason::Replaced)
+    }
+
+    /// A confirmed `/computer on`.
+    pub fn turn_on(&self, ledger: &Ledger, terms: &Terms) -> Vec<Entry> {
+        if self.forbids_granting(ledger).is_some() || !self.policy.reaches(&terms.place) {
+            return Vec::new();
+        }
+        let default = (!terms.is_narrowed()).then(|| terms.place.clone());
+        let events = [saved(terms.clone(), Source::Command), Event::SwitchedOn { default }];
+        Self::make_way(ledger).into_iter().chain(events.map(Entry::from)).collect()
+    }
+
+    /// The grant for this process that sharing still needs, where calls may ask for one.
+    pub fn missing_for_sharing(&self, ledger: &Ledger, now: Time) -> Option<Grant> {
+        let Access::Asks(terms) = self.access(ledger) else { return None };
+        let lacks = |scope: &Scope| ledger.consent.grant_for(*scope, now).is_none();
+        let scopes: Vec<Scope> = DESKTOP.into_iter().filter(lacks).collect();
+        let source = match self.answers_in_advance(ledger) {
+            true => Source::UnattendedSetting,
+            false => Source::Prompt,
+        };
+        (!scopes.is_empty()).then_some(Grant { scopes, terms, lifetime: Lifetime::Process, source })
+    }
+
+    pub fn share(&self, ledger: &Ledger, source: Source) -> Vec<Entry> {
+        let allowed = self.forbids_granting(ledger).is_none() && ledger.consent.desktop().is_some();
+        Vec::from_iter(allowed.then(|| Event::Shared { source }.into()))
+    }
+
+    /// `/computer off`.
+    pub fn turn_off() -> Vec<Entry> {
+        vec![revoked(Ends::All, Reason::Person).into(), Event::SwitchedOff.into()]
+    }
+
+    /// This session's part of the kill switch, whose own process saves the default.
+    pub fn kill() -> Vec<Entry> {
+        vec![revoked(Ends::All, Reason::KillSwitch).into()]
+    }
+
+    /// Undoes a grant whose save failed, since it may have reached the disk all the same.
+    pub fn withdraw(grant: &Grant) -> Vec<Entry> {
+        let ends = if grant.is_desktop() { Ends::Desktop } else { Ends::Shell };
+        vec![revoked(ends, Reason::SaveFailed).into()]
+    }
+
+    /// Ends desktop access for a reason that has an explanation.
+    pub fn end_desktop(reason: Reason, why: String) -> Vec<Entry> {
+        vec![revoked(Ends::Desktop, reason).with(Detail::Text(why))]
+    }
+
+    /// Nothing that was granted on one side of plan mode holds on the other.
+    pub fn set_plan(ledger: &Ledger, on: bool) -> Vec<Entry> {
+        if ledger.consent.plan == on {
+            return Vec::new();
+        }
+        let mut entries = end_live(ledger, Ends::All, Reason::PlanMode);
+        entries.push(Event::PlanMode { on }.into());
+        entries
+    }
+
+    /// Ends the grants that were given under `earlier` and do not hold under this gate.
+    pub fn after_profile_change(&self, earlier: &Self, ledger: &Ledger) -> Vec<Entry> {
+        let (new, old) = (&self.policy, &earlier.policy);
+        let desktop = ledger.consent.desktop().is_some_and(|live| {
+            new.bar.is_some()
+                || (new.place != old.place && new.place != live.grant.terms.place)
+                || (live.grant.lifetime == Lifetime::Process && !new.may_ask)
+        });
+        let shell = new.bar.is_some() || new.shell != old.shell;
+        [(desktop, Ends::Desktop), (shell, Ends::Shell)]
+            .into_iter()
+            .filter(|(changed, _)| *changed)
+            .flat_map(|(_, ends)| end_live(ledger, ends, Reason::ProfileChanged))
+            .collect()
+    }
+
+    /// Revokes what time, or a kill switch that never reached this process, has already ended.
+    pub fn lapsed(Ledger { consent, machine }: &Ledger, now: Time) -> Vec<Entry> {
+        let saved_expired = matches!(&consent.choice, Choice::On(terms) if terms.has_expired(now));
+        if consent.live.iter().any(|live| live.seq < machine.last_kill) {
+            Self::kill()
+        } else if saved_expired {
+            vec![revoked(Ends::Desktop, Reason::Expired).into()]
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Records a result. A desktop change with an uncertain outcome also ends the grant.
+    pub fn finish(ledger: &Ledger, call: OpenCall, finished: Finished) -> Vec<Entry> {
+        let outcome = finished.outcome();
+        let ended = Event::CallFinished { call: call.seq, outcome };
+        let mut entries = vec![ended.with(Detail::Result(finished.result))];
+        if let Outcome::Uncertain { code } = outcome
+            && call.class.changes_desktop()
+            && !matches!(ledger.consent.choice, Choice::Off(_))
+        {
+            let why = format!(
+                "Input may have arrived, but the call ended with {code}. \
+                 Look at the desktop, then run /computer on to go on."
+            );
+            entries.extend(Self::end_desktop(Reason::Uncertain, why));
+        }
+        entries
+    }
+}
+
+const CRASHED: &str = "agent ended in the middle of a call, so input may have arrived. \
+                       Look at the desktop, then run /computer on to go on.";
+
+fn abandoned(call: &OpenCall) -> Entry {
+    let sent = !matches!(call.class, Class::Inert | Class::Observe | Class::ReadFile);
+    let error = ErrorCode::Internal.because("agent ended before this call had a result");
+    let finished = Finished::from(CallError { sent, ..error.unanswered() });
+    let outcome = finished.outcome();
+    Event::CallFinished { call: call.seq, outcome }.with(Detail::Result(finished.result))
+}
+
+fn saved(terms: Terms, source: Source) -> Event {
+    Event::Granted(Grant { scopes: DESKTOP.into(), terms, lifetime: Lifetime::Saved, source })
+}
+
+fn revoked(ends: Ends, reason: Reason) -> Event {
+    Event::Revoked { ends, reason }
+}
+
+fn end_live(ledger: &Ledger, ends: Ends, reason: Reason) -> Vec<Entry> {
+    let any = ledger.consent.live.iter().any(|live| ends.covers(&live.grant));
+    Vec::from_iter(any.then(|| revoked(ends, reason).into()))
+}

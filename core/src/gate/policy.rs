@@ -1,0 +1,64 @@
+//! What the settings and flags say about consent.
+
+use crate::Place;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Policy {
+    /// Why nothing can be granted at all.
+    pub bar: Option<Bar>,
+    /// `computer.enabled = true`: calls may ask for access for this process.
+    pub may_ask: bool,
+    pub unattended: bool,
+    /// The desktop that the settings name.
+    pub place: Place,
+    /// A backend could serve that desktop.
+    pub backend_ready: bool,
+    /// Where commands run. None is shell mode `none`.
+    pub shell: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bar {
+    /// Any surface but the TUI.
+    Headless,
+    NoTools,
+    Disabled,
+    UnreadableSettings,
+}
+
+impl Policy {
+    pub fn barred(bar: Bar) -> Self {
+        Self {
+            bar: Some(bar),
+            may_ask: false,
+            unattended: false,
+            place: Place::Mine,
+            backend_ready: false,
+            shell: None,
+        }
+    }
+
+    /// Whether a grant for `place` can be used under these settings. A private desktop can always
+    /// stand in for the person's own, since a command can pick it and it shows less.
+    pub fn reaches(&self, place: &Place) -> bool {
+        *place == self.place || (*place == Place::Private && self.place == Place::Mine)
+    }
+}
+
+impl Bar {
+    /// The cause and the next step.
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::Headless => {
+                "only the interactive TUI can use the computer; start `agent` in a terminal"
+            }
+            Self::NoTools => {
+                "this agent was started with --no-tools; start it again without that flag"
+            }
+            Self::Disabled => {
+                "computer.enabled is false; remove that line from config.toml and start again"
+            }
+            Self::UnreadableSettings => "config.toml could not be read; mend it and start again",
+        }
+    }
+}
