@@ -18,7 +18,9 @@ pub(crate) const ANSWER_TIME: Duration = Duration::from_secs(2);
 pub enum LinkError {
     #[error("no session is sharing desktop access; start `agent` and run /computer share")]
     NobodySharing,
-    #[error("no sharing session's id starts with {0}; run /computer share in it, or see `agent sessions`")]
+    #[error(
+        "no sharing session's id starts with {0}; run /computer share in it, or see `agent sessions`"
+    )]
     NotSharing(String),
     #[error("several sessions are sharing ({0}); pick one with --session ID")]
     Several(String),
@@ -26,7 +28,9 @@ pub enum LinkError {
     Refused(String),
     #[error("{0}")]
     Failed(String),
-    #[error("the session went away ({0}); anything already sent may have arrived, so look before trying again")]
+    #[error(
+        "the session went away ({0}); anything already sent may have arrived, so look before trying again"
+    )]
     Lost(#[from] io::Error),
 }
 
@@ -46,14 +50,21 @@ pub struct Client {
 
 impl Client {
     /// Finds the one sharing session, or the one whose id starts with `session`.
-    pub async fn connect(home: &Home, session: Option<&str>, caller: &str) -> Result<Self, LinkError> {
+    pub async fn connect(
+        home: &Home,
+        session: Option<&str>,
+        caller: &str,
+    ) -> Result<Self, LinkError> {
         let prefix = session.unwrap_or_default().to_lowercase();
         let mut candidates = transport::listening(home);
         candidates.retain(|id| id.to_string().starts_with(&prefix));
-        let tries = candidates.into_iter().map(|id| timeout(ANSWER_TIME, Self::sharing(home, id, caller)));
-        let mut sharing: Vec<Self> = join_all(tries).await.into_iter().flatten().flatten().collect();
+        let tries =
+            candidates.into_iter().map(|id| timeout(ANSWER_TIME, Self::sharing(home, id, caller)));
+        let mut sharing: Vec<Self> =
+            join_all(tries).await.into_iter().flatten().flatten().collect();
         if sharing.len() > 1 {
-            let ids: Vec<String> = sharing.iter().map(|client| client.session.to_string()).collect();
+            let ids: Vec<String> =
+                sharing.iter().map(|client| client.session.to_string()).collect();
             return Err(LinkError::Several(ids.join(", ")));
         }
         sharing.pop().ok_or_else(|| match session {
@@ -99,7 +110,8 @@ impl Client {
     }
 
     async fn sharing(home: &Home, session: SessionId, caller: &str) -> Option<Self> {
-        let mut client = Self { wire: open(home, session).await.ok()?, session, caller: caller.into() };
+        let mut client =
+            Self { wire: open(home, session).await.ok()?, session, caller: caller.into() };
         client.is_sharing().await.then_some(client)
     }
 
@@ -122,6 +134,8 @@ fn unexpected(response: Response) -> LinkError {
     match response {
         Response::Refused(why) => LinkError::Refused(why),
         Response::Failed(why) => LinkError::Failed(why),
-        _ => LinkError::Failed("the session answered out of turn; use the same version of agent".into()),
+        _ => LinkError::Failed(
+            "the session answered out of turn; use the same version of agent".into(),
+        ),
     }
 }

@@ -64,7 +64,8 @@ async fn stop(home: &Home, session: SessionId) -> Reached {
 fn save(home: &Home, unrecorded: &[SessionId]) -> Result<(), Box<dyn Error>> {
     home.create()?;
     let store = Store::open(home.path())?;
-    let append = |session, entries| store.append(Append { session, expect: None, time: now(), entries });
+    let append =
+        |session, entries| store.append(Append { session, expect: None, time: now(), entries });
     append(None, vec![Event::KillSwitch.into()])?;
     for &session in unrecorded {
         if store.standing(session)?.is_some() {

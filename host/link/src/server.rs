@@ -105,7 +105,9 @@ async fn serve<S: AsyncRead + AsyncWrite + Unpin>(
             Ok(Request::Ask { question: Question::Call(arguments), .. })
                 if arguments.len() > MAX_ARGUMENT_BYTES =>
             {
-                Response::Failed(format!("the arguments pass {MAX_ARGUMENT_BYTES} bytes; send less"))
+                Response::Failed(format!(
+                    "the arguments pass {MAX_ARGUMENT_BYTES} bytes; send less"
+                ))
             }
             Ok(Request::Ask { caller, question }) => {
                 let (reply, response) = oneshot::channel();
@@ -119,7 +121,9 @@ async fn serve<S: AsyncRead + AsyncWrite + Unpin>(
                 }
             }
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                let why = format!("the request could not be read ({error}); use the same version of agent");
+                let why = format!(
+                    "the request could not be read ({error}); use the same version of agent"
+                );
                 return timeout(READING_TIME, wire.send(&Response::Failed(why))).await?;
             }
             Err(error) => return Err(error),

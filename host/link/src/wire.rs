@@ -20,7 +20,10 @@ pub(crate) enum Request {
     /// Answered with `Stopped` at once, and with `Saved` when the revocation is in the log.
     Stop,
     IsSharing,
-    Ask { caller: String, question: Question },
+    Ask {
+        caller: String,
+        question: Question,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,0 +1,323 @@
+//! A call of the tool, once its arguments have been checked.
+
+use super::quoted;
+use crate::Class;
+use crate::backend::{Button, Chord, Delivery, Modifiers, ScrollUnit, Strategy, TextFormat};
+use serde::Serialize;
+use std::fmt;
+
+/// The name of every action.
+pub const ACTIONS: &[&str] = &[
+    "apps",
+    "windows",
+    "observe",
+    "elements",
+    "zoom",
+    "wait",
+    "open",
+    "click",
+    "drag",
+    "scroll",
+    "type",
+    "key",
+    "paste",
+    "set_value",
+    "select_text",
+    "perform",
+    "batch",
+    "list",
+    "call",
+    "request_access",
+    "stop",
+];
+
+/// The actions that can be a step of a batch or a flow.
+pub(super) const STEPS: &[&str] = &[
+    "wait",
+    "open",
+    "click",
+    "drag",
+    "scroll",
+    "type",
+    "key",
+    "paste",
+    "set_value",
+    "select_text",
+    "perform",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Apps {
+        app: Option<String>,
+    },
+    Windows {
+        app: Option<String>,
+    },
+    Observe {
+        selector: Selector,
+        show: Option<Show>,
+        full: bool,
+    },
+    Elements {
+        frame_id: String,
+        query: Option<String>,
+    },
+    Zoom {
+        frame_id: String,
+        corner: Pixel,
+        width: u32,
+        height: u32,
+    },
+    Wait {
+        wait: Wait,
+        frame_id: Option<String>,
+        selector: Selector,
+        show: Option<Show>,
+    },
+    Open {
+        app: String,
+        show: Option<Show>,
+    },
+    Input {
+        frame_id: String,
+        input: Input,
+        show: Option<Show>,
+    },
+    /// Only a batch that starts with `open` has no frame.
+    Batch {
+        frame_id: Option<String>,
+        steps: Vec<Step>,
+        show: Option<Show>,
+    },
+    List {
+        tool: Option<String>,
+    },
+    /// `arguments` is a JSON object.
+    Call {
+        tool: String,
+        arguments: String,
+    },
+    RequestAccess,
+    Stop {
+        reason: Option<String>,
+    },
+}
+
+/// What to look at. With nothing set it is the whole desktop.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selector {
+    pub app: Option<String>,
+    pub pid: Option<u32>,
+    pub window_id: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Show {
+    None,
+    Tree,
+    Image,
+    Both,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub kind: StepKind,
+    /// As they were given, in JSON, for the record.
+    pub arguments: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StepKind {
+    Input(Input),
+    Wait(Wait),
+    Open(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wait {
+    pub duration_ms: u32,
+    /// Never a pixel.
+    pub until: Option<Aim>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    pub gesture: Gesture,
+    pub strategy: Strategy,
+    pub delivery: Delivery,
+}
+
+/// An input whose targets are not yet grounded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gesture {
+    Click { aim: Aim, button: Button, count: u8, modifiers: Modifiers },
+    Drag { from: Aim, to: Aim, modifiers: Modifiers },
+    Scroll { aim: Aim, dx: i32, dy: i32, unit: ScrollUnit },
+    Type(String),
+    Key(Chord),
+    Paste { text: String, format: TextFormat },
+    SetValue { aim: Aim, value: String },
+    SelectText { aim: Aim, text: String, prefix: String, suffix: String, selection: Selection },
+    Perform { aim: Aim, name: String },
+}
+
+/// A target as the caller names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Aim {
+    Element(u32),
+    Match(Match),
+    Pixel(Pixel),
+}
+
+/// A point of a frame's image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pixel {
+    pub x: u32,
+    pub y: u32,
+}
+
+/// An empty name stands for an element that has none.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Match {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Text,
+    CursorBefore,
+    CursorAfter,
+}
+
+impl Action {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Apps { .. } => "apps",
+            Self::Windows { .. } => "windows",
+            Self::Observe { .. } => "observe",
+            Self::Elements { .. } => "elements",
+            Self::Zoom { .. } => "zoom",
+            Self::Wait { .. } => "wait",
+            Self::Open { .. } => "open",
+            Self::Input { input, .. } => input.gesture.name(),
+            Self::Batch { .. } => "batch",
+            Self::List { .. } => "list",
+            Self::Call { .. } => "call",
+            Self::RequestAccess => "request_access",
+            Self::Stop { .. } => "stop",
+        }
+    }
+
+    /// A batch has the widest class of its steps. `call` itself only looks: the backend's tool is
+    /// a step of it, with a class of its own.
+    pub fn class(&self) -> Class {
+        match self {
+            Self::RequestAccess | Self::Stop { .. } => Class::Inert,
+            Self::Open { .. } => Class::Launch,
+            Self::Input { .. } => Class::Input,
+            Self::Batch { steps, .. } => [Class::Launch, Class::Input]
+                .into_iter()
+                .find(|class| steps.iter().any(|step| step.kind.class() == *class))
+                .unwrap_or(Class::Observe),
+            Self::Apps { .. }
+            | Self::Windows { .. }
+            | Self::Observe { .. }
+            | Self::Elements { .. }
+            | Self::Zoom { .. }
+            | Self::Wait { .. }
+            | Self::List { .. }
+            | Self::Call { .. } => Class::Observe,
+        }
+    }
+}
+
+impl Selector {
+    pub fn is_desktop(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Show {
+    pub fn tree(self) -> bool {
+        matches!(self, Self::Tree | Self::Both)
+    }
+
+    pub fn image(self) -> bool {
+        matches!(self, Self::Image | Self::Both)
+    }
+}
+
+impl StepKind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Input(input) => input.gesture.name(),
+            Self::Wait(_) => "wait",
+            Self::Open(_) => "open",
+        }
+    }
+
+    pub fn class(&self) -> Class {
+        match self {
+            Self::Input(_) => Class::Input,
+            Self::Wait(_) => Class::Observe,
+            Self::Open(_) => Class::Launch,
+        }
+    }
+
+    pub fn aims(&self) -> Vec<&Aim> {
+        match self {
+            Self::Input(input) => input.gesture.aims(),
+            Self::Wait(wait) => wait.until.iter().collect(),
+            Self::Open(_) => Vec::new(),
+        }
+    }
+}
+
+impl Gesture {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Click { .. } => "click",
+            Self::Drag { .. } => "drag",
+            Self::Scroll { .. } => "scroll",
+            Self::Type(_) => "type",
+            Self::Key(_) => "key",
+            Self::Paste { .. } => "paste",
+            Self::SetValue { .. } => "set_value",
+            Self::SelectText { .. } => "select_text",
+            Self::Perform { .. } => "perform",
+        }
+    }
+
+    /// Empty for input that goes wherever the keyboard's focus is.
+    pub fn aims(&self) -> Vec<&Aim> {
+        match self {
+            Self::Click { aim, .. }
+            | Self::Scroll { aim, .. }
+            | Self::SetValue { aim, .. }
+            | Self::SelectText { aim, .. }
+            | Self::Perform { aim, .. } => vec![aim],
+            Self::Drag { from, to, .. } => vec![from, to],
+            Self::Type(_) | Self::Key(_) | Self::Paste { .. } => Vec::new(),
+        }
+    }
+
+    /// The text that it puts into a field.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Type(text) | Self::Paste { text, .. } | Self::SetValue { value: text, .. } => {
+                Some(text)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Match {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let role = super::quote::word(self.role.as_deref().unwrap_or("element"));
+        write!(f, "{role} {}", quoted(&self.name, 80))
+    }
+}

@@ -1,0 +1,348 @@
+//! From a call's JSON to an [`Action`], or to the exact reason why not.
+
+use super::fields::{Fields, Parsed, required, wrong};
+use super::*;
+use crate::backend::{Button, Chord, Delivery, Modifiers, ScrollUnit, Strategy, TextFormat};
+use crate::{CallError, ErrorCode};
+use serde_json::{Value, json};
+
+const MAX_ARGUMENT_BYTES: usize = 1 << 20;
+const MAX_STEPS: usize = 50;
+const MAX_TYPED: usize = 1000;
+const MAX_TEXT: usize = 100_000;
+const MAX_NAME: usize = 1000;
+const MAX_MS: u32 = 10_000;
+const MAX_PIXEL: u32 = 65_535;
+const MAX_SCROLL: i32 = 10;
+
+pub fn parse(arguments: &str) -> Result<Action, CallError> {
+    action(arguments).map_err(|message| ErrorCode::InvalidArgument.because(message))
+}
+
+fn action(arguments: &str) -> Parsed<Action> {
+    if arguments.len() > MAX_ARGUMENT_BYTES {
+        return Err(format!("the arguments are over {MAX_ARGUMENT_BYTES} bytes; send less"));
+    }
+    let value = match arguments.trim_start_matches('\u{feff}').trim() {
+        "" => json!({}),
+        text => serde_json::from_str(text).map_err(|error| {
+            format!("the arguments are not valid JSON ({error}); send one JSON object")
+        })?,
+    };
+    let mut fields = Fields::new("arguments", value)?;
+    let name = action_name(&mut fields, ACTIONS)?;
+    let f = &mut fields;
+    let action = match name {
+        "apps" => Action::Apps { app: f.text("app", MAX_NAME)? },
+        "windows" => Action::Windows { app: f.text("app", MAX_NAME)? },
+        "observe" => Action::Observe {
+            selector: selector(f)?,
+            show: show(f, ["show", "observe"])?.filter(|show| *show != Show::None),
+            full: f.choice("full", &[("true", true), ("false", false)])?.unwrap_or(false),
+        },
+        "elements" => Action::Elements { frame_id: frame(f)?, query: f.text("query", MAX_NAME)? },
+        "zoom" => Action::Zoom {
+            frame_id: frame(f)?,
+            corner: required("x", pixel(f)?)?,
+            width: required("width", f.number("width", 1..=MAX_PIXEL)?)?,
+            height: required("height", f.number("height", 1..=MAX_PIXEL)?)?,
+        },
+        "wait" => Action::Wait {
+            wait: wait(f)?,
+            frame_id: optional_frame(f)?,
+            selector: selector(f)?,
+            show: show(f, ["show", "observe"])?,
+        },
+        "open" => Action::Open { app: app(f)?, show: show(f, ["observe", "show"])? },
+        "batch" => batch(f)?,
+        "list" => Action::List { tool: f.text("tool", MAX_NAME)? },
+        "call" => Action::Call {
+            tool: required("tool", f.text("tool", MAX_NAME)?)?,
+            arguments: own_arguments(f)?,
+        },
+        "request_access" => Action::RequestAccess,
+        "stop" => Action::Stop { reason: f.text("reason", MAX_TEXT)? },
+        _ => {
+            let (input, frame_id) = (input(name, f)?, frame(f)?);
+            // The frame already says which window is meant.
+            selector(f)?;
+            Action::Input { frame_id, input, show: show(f, ["observe", "show"])? }
+        }
+    };
+    fields.finish(name)?;
+    Ok(action)
+}
+
+/// One step of a batch or a flow.
+pub(crate) fn step(value: Value) -> Parsed<Step> {
+    let arguments = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut fields = Fields::new("step", value)?;
+    let name = action_name(&mut fields, action::STEPS)?;
+    let kind = match name {
+        "wait" => StepKind::Wait(wait(&mut fields)?),
+        "open" => StepKind::Open(app(&mut fields)?),
+        _ => StepKind::Input(input(name, &mut fields)?),
+    };
+    fields.finish(name)?;
+    Ok(Step { kind, arguments })
+}
+
+/// The proper name of a step's action.
+pub(crate) fn step_named(given: &str) -> Parsed<&'static str> {
+    action_name(&mut Fields::new("step", json!({ "action": given }))?, action::STEPS)
+}
+
+fn action_name(f: &mut Fields, of: &[&'static str]) -> Parsed<&'static str> {
+    let names: Vec<_> = of.iter().map(|name| (*name, *name)).collect();
+    f.choice("action", &names)?
+        .ok_or_else(|| format!("`action` is missing; give one of {}", of.join(", ")))
+}
+
+fn batch(f: &mut Fields) -> Parsed<Action> {
+    let given = match required("steps", f.nested("steps"))? {
+        Value::Array(steps) => steps,
+        other => return Err(wrong("steps", "a list of actions", &other)),
+    };
+    if given.len() > MAX_STEPS {
+        return Err(format!(
+            "a batch has at most {MAX_STEPS} steps, not {}; split it",
+            given.len()
+        ));
+    }
+    let frame_id = optional_frame(f)?;
+    let mut steps = Vec::new();
+    for (number, value) in (1..).zip(given) {
+        let own = value["frame_id"].as_str().filter(|own| !own.is_empty());
+        if own.is_some() && frame_id.is_some() && own != frame_id.as_deref() {
+            return Err(format!("step {number} names another frame; a batch has only one"));
+        }
+        steps.push(step(value).map_err(|message| format!("step {number}: {message}"))?);
+    }
+    let opens = matches!(steps.first(), Some(Step { kind: StepKind::Open(_), .. }));
+    let mut aims = steps.iter().flat_map(|step| step.kind.aims());
+    if frame_id.is_none() && !(opens && aims.all(|aim| matches!(aim, Aim::Match(_)))) {
+        return Err(NO_FRAME.into());
+    }
+    Ok(Action::Batch { frame_id, steps, show: show(f, ["observe", "show"])? })
+}
+
+fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
+    let gesture = match name {
+        "click" => Gesture::Click {
+            aim: aim(f)?,
+            button: f.choice("button", BUTTONS)?.unwrap_or_default(),
+            count: f.positive("click_count", 2)?.unwrap_or(1),
+            modifiers: modifiers(f)?,
+        },
+        "drag" => Gesture::Drag {
+            from: required("from", nested_aim(f, "from")?)?,
+            to: required("to", nested_aim(f, "to")?)?,
+            modifiers: modifiers(f)?,
+        },
+        "scroll" => scroll(f)?,
+        "type" => Gesture::Type(typed(f)?),
+        "key" => Gesture::Key(Chord {
+            hold_ms: f.number("hold_ms", 0..=MAX_MS)?.unwrap_or(0),
+            ..keys::chord(&required("key", f.text("key", 100)?)?)?
+        }),
+        "paste" => Gesture::Paste {
+            text: required("text", f.text("text", MAX_TEXT)?)?,
+            format: f.choice("format", FORMATS)?.unwrap_or_default(),
+        },
+        "set_value" => Gesture::SetValue {
+            aim: element(f)?,
+            value: required("value", f.exact_text("value", MAX_TEXT)?)?,
+        },
+        "select_text" => Gesture::SelectText {
+            aim: element(f)?,
+            text: required("text", f.text("text", MAX_TEXT)?)?,
+            prefix: f.text("prefix", MAX_TEXT)?.unwrap_or_default(),
+            suffix: f.text("suffix", MAX_TEXT)?.unwrap_or_default(),
+            selection: f.choice("selection", SELECTIONS)?.unwrap_or(Selection::Text),
+        },
+        _ => Gesture::Perform {
+            aim: element(f)?,
+            name: required("name", f.text("name", MAX_NAME)?)?,
+        },
+    };
+    Ok(Input {
+        gesture,
+        strategy: f.choice("strategy", STRATEGIES)?.unwrap_or_default(),
+        delivery: f.choice("delivery", DELIVERIES)?.unwrap_or_default(),
+    })
+}
+
+pub(super) const BUTTONS: &[(&str, Button)] =
+    &[("left", Button::Left), ("right", Button::Right), ("middle", Button::Middle)];
+pub(super) const FORMATS: &[(&str, TextFormat)] =
+    &[("text", TextFormat::Text), ("md", TextFormat::Markdown), ("html", TextFormat::Html)];
+pub(super) const SELECTIONS: &[(&str, Selection)] = &[
+    ("text", Selection::Text),
+    ("cursor_before", Selection::CursorBefore),
+    ("cursor_after", Selection::CursorAfter),
+];
+pub(super) const STRATEGIES: &[(&str, Strategy)] =
+    &[("auto", Strategy::Auto), ("a11y", Strategy::Accessibility), ("event", Strategy::Event)];
+pub(super) const DELIVERIES: &[(&str, Delivery)] = &[
+    ("auto", Delivery::Auto),
+    ("background", Delivery::Background),
+    ("foreground", Delivery::Foreground),
+];
+pub(super) const DIRECTIONS: &[(&str, (i32, i32))] =
+    &[("up", (0, -1)), ("down", (0, 1)), ("left", (-1, 0)), ("right", (1, 0))];
+const SHOWS: &[(&str, Show)] =
+    &[("none", Show::None), ("tree", Show::Tree), ("image", Show::Image), ("both", Show::Both)];
+
+const NO_FRAME: &str = "`frame_id` is missing; observe first, and name the frame that you saw";
+
+fn frame(f: &mut Fields) -> Parsed<String> {
+    optional_frame(f)?.ok_or_else(|| NO_FRAME.into())
+}
+
+fn optional_frame(f: &mut Fields) -> Parsed<Option<String>> {
+    f.text("frame_id", 40)
+}
+
+fn app(f: &mut Fields) -> Parsed<String> {
+    required("app", f.text("app", MAX_NAME)?)
+}
+
+fn selector(f: &mut Fields) -> Parsed<Selector> {
+    Ok(Selector {
+        app: f.text("app", MAX_NAME)?,
+        pid: f.positive("pid", u32::MAX)?,
+        window_id: f.positive("window_id", u64::MAX)?,
+    })
+}
+
+/// Models mix the two names up, so the second stands in for the first.
+fn show(f: &mut Fields, [name, other]: [&'static str; 2]) -> Parsed<Option<Show>> {
+    Ok(f.choice(name, SHOWS)?.or(f.choice(other, SHOWS)?))
+}
+
+fn wait(f: &mut Fields) -> Parsed<Wait> {
+    let until = nested_aim(f, "until")?;
+    if matches!(until, Some(Aim::Pixel(_))) {
+        return Err("`until` must be an element or a match, since a point is always there".into());
+    }
+    let duration_ms = f.number("duration_ms", 1..=MAX_MS)?.or(until.as_ref().map(|_| MAX_MS));
+    Ok(Wait { duration_ms: required("duration_ms", duration_ms)?, until })
+}
+
+fn typed(f: &mut Fields) -> Parsed<String> {
+    let text = f.text("text", MAX_TYPED).map_err(|cause| cause + "; use `paste` for long text")?;
+    let text = required("text", text)?.replace("\r\n", "\n").replace('\r', "\n");
+    match text.chars().find(|c| c.is_control() && !matches!(c, '\n' | '\t')) {
+        Some(c) => Err(format!("`text` holds the control character U+{:04X}; use `key`", c as u32)),
+        None => Ok(text),
+    }
+}
+
+fn scroll(f: &mut Fields) -> Parsed<Gesture> {
+    let aim = aim(f)?;
+    let dx = f.number("dx", -MAX_SCROLL..=MAX_SCROLL)?.unwrap_or(0);
+    let dy = f.number("dy", -MAX_SCROLL..=MAX_SCROLL)?.unwrap_or(0);
+    let pages = f.positive("pages", MAX_SCROLL)?;
+    match (f.choice("direction", DIRECTIONS)?, (dx, dy) != (0, 0)) {
+        (Some((x, y)), false) => {
+            let pages = pages.unwrap_or(1);
+            Ok(Gesture::Scroll { aim, dx: x * pages, dy: y * pages, unit: ScrollUnit::Pages })
+        }
+        (None, true) if pages.is_none() => {
+            Ok(Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::WheelSteps })
+        }
+        _ => Err("scroll takes either `dx` and `dy`, or `direction` and `pages`".into()),
+    }
+}
+
+fn modifiers(f: &mut Fields) -> Parsed<Modifiers> {
+    let names = match f.nested("modifiers") {
+        None => Vec::new(),
+        Some(Value::Array(names)) => names,
+        Some(Value::String(names)) => names.split(['+', ',']).map(Value::from).collect(),
+        Some(other) => vec![other],
+    };
+    let mut modifiers = Modifiers::default();
+    for name in names {
+        if !name.as_str().is_some_and(|name| keys::add_modifier(&mut modifiers, name)) {
+            return Err(wrong("modifiers", "a list of shift, ctrl, alt and super", &name));
+        }
+    }
+    Ok(modifiers)
+}
+
+fn own_arguments(f: &mut Fields) -> Parsed<String> {
+    match f.raw("arguments").filter(|value| value != "").unwrap_or_else(|| json!({})) {
+        Value::String(text) => serde_json::from_str(&text).map_err(|_| Value::String(text)),
+        value => Ok(value),
+    }
+    .and_then(|value| if value.is_object() { Ok(value.to_string()) } else { Err(value) })
+    .map_err(|value| wrong("arguments", "a JSON object", &value))
+}
+
+fn pixel(f: &mut Fields) -> Parsed<Option<Pixel>> {
+    match (f.number("x", 0..=MAX_PIXEL)?, f.number("y", 0..=MAX_PIXEL)?) {
+        (Some(x), Some(y)) => Ok(Some(Pixel { x, y })),
+        (None, None) => Ok(None),
+        _ => Err("a point needs both `x` and `y`".into()),
+    }
+}
+
+fn aim(f: &mut Fields) -> Parsed<Aim> {
+    let element = f.positive("element", u32::MAX)?.map(Aim::Element);
+    let found = f.nested("match").map(matcher).transpose()?.map(Aim::Match);
+    // Beside another target, (0, 0) is a model's way to leave the point out.
+    let filler =
+        |pixel: &Pixel| (pixel.x, pixel.y) == (0, 0) && (element.is_some() || found.is_some());
+    let point = pixel(f)?.filter(|pixel| !filler(pixel)).map(Aim::Pixel);
+    let mut given = [element, found, point].into_iter().flatten();
+    match (given.next(), given.next()) {
+        (Some(aim), None) => Ok(aim),
+        (None, _) => Err("the target is missing; give `element`, `match`, or `x` and `y`".into()),
+        _ => {
+            Err("there are several targets; give only one of `element`, `match`, or `x` and `y`"
+                .into())
+        }
+    }
+}
+
+fn element(f: &mut Fields) -> Parsed<Aim> {
+    match aim(f)? {
+        Aim::Pixel(_) => Err("this action needs `element` or `match`, not a point".into()),
+        aim => Ok(aim),
+    }
+}
+
+/// A target in a field of its own, where a bare index or a bare match will also do.
+fn nested_aim(f: &mut Fields, name: &'static str) -> Parsed<Option<Aim>> {
+    let value = match f.raw(name) {
+        Some(corner) if corner["x"] == 0 && corner["y"] == 0 && name != "until" => corner,
+        other => match Fields::new(name, json!({ name: other }))?.nested(name) {
+            None => return Ok(None),
+            Some(value) if value.is_number() => json!({ "element": value }),
+            Some(value) if value.is_string() => json!({ "match": value }),
+            Some(value) if value.get("name").or(value.get("role")).is_some() => {
+                json!({ "match": value })
+            }
+            Some(value) => value,
+        },
+    };
+    let mut inner = Fields::new(name, value)?;
+    let aim = aim(&mut inner).map_err(|message| format!("in `{name}`, {message}"))?;
+    inner.finish(&format!("`{name}`"))?;
+    Ok(Some(aim))
+}
+
+fn matcher(value: Value) -> Parsed<Match> {
+    let value = if value.is_string() { json!({ "name": value }) } else { value };
+    let mut f = Fields::new("match", value)?;
+    let found = Match {
+        role: f.text("role", MAX_NAME)?,
+        name: f.text("name", MAX_NAME)?.unwrap_or_default(),
+    };
+    f.finish("`match`")?;
+    Ok(found)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,1 +1,0 @@
-//! Steps that can be run again with no model.

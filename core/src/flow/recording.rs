@@ -1,0 +1,91 @@
+//! A flow from the record of a session.
+
+use super::{Flow, FlowError, text_field};
+use crate::computer::TOOL;
+use crate::{Caller, Content, Detail, Event, Outcome, Record};
+use serde_json::{Value, json};
+use std::collections::{HashMap, HashSet};
+
+impl Flow {
+    /// The session's successful desktop steps. Each app is opened before its first step, so that
+    /// the flow also runs on a fresh desktop. [`Flow::notes`] names the inputs that were left out.
+    pub fn from_records(records: &[Record]) -> Result<Self, FlowError> {
+        let batches: HashSet<_> = records.iter().filter_map(step_of).collect();
+        let mut calls = HashMap::new();
+        let (mut steps, mut notes, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
+        for record in records {
+            let result = match record.detail() {
+                Some(Detail::Result(result)) => Some(result),
+                _ => None,
+            };
+            secrets.extend(result.iter().flat_map(|result| &result.secrets));
+            match &record.event {
+                // A flow's own waits only look for its next target.
+                Event::CallStarted { caller: Caller::Flow, class, .. }
+                    if !class.changes_desktop() => {}
+                Event::CallStarted { tool, action: Some(action), class, .. }
+                    if tool == TOOL && !batches.contains(&record.seq) =>
+                {
+                    calls.insert(record.seq, (action, class.changes_desktop()));
+                }
+                Event::CallFinished { call, outcome: Outcome::Done } => {
+                    let Some((action, is_input)) = calls.remove(call) else { continue };
+                    if matches!(record.content, Content::Forgotten | Content::Damaged) {
+                        return Err(FlowError(
+                            "the session's content is forgotten or damaged; do the task again"
+                                .into(),
+                        ));
+                    }
+                    let saved = result.and_then(|result| result.flow_step.as_deref());
+                    match saved.and_then(|json| serde_json::from_str(json).ok()) {
+                        Some(Value::Array(several)) => steps.extend(several),
+                        Some(step) => steps.push(step),
+                        None if is_input => notes.push(format!(
+                            "Left out: the {action} of event {call}, which no `match` can repeat."
+                        )),
+                        None => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        if steps.iter().all(|step| step["action"] == "wait") {
+            return Err(FlowError(
+                "the session has no desktop step that a flow can repeat; do the task with \
+                 elements and keys, not points, and save it then"
+                    .into(),
+            ));
+        }
+        steps.iter_mut().for_each(|step| withhold(step, &secrets));
+        Self::new(notes, with_opens(steps))
+    }
+}
+
+fn step_of(record: &Record) -> Option<u64> {
+    if let Event::CallStarted { step_of, .. } = record.event { step_of } else { None }
+}
+
+/// A password stays out of the file even where it also went into an ordinary field.
+fn withhold(step: &mut Value, secrets: &[&String]) {
+    let Some(field) = step["action"].as_str().and_then(text_field) else { return };
+    let Some(text) = step[field].as_str() else { return };
+    // A very short secret is part of many an innocent text.
+    let holds = |secret: &str| text == secret || (secret.len() > 3 && text.contains(secret));
+    let found = secrets.iter().position(|secret| holds(secret));
+    if let (Some(number), Some(fields)) = (found, step.as_object_mut()) {
+        fields.shift_remove(field);
+        fields.insert("secret".into(), format!("the text with password {}", number + 1).into());
+    }
+}
+
+fn with_opens(steps: Vec<Value>) -> Vec<Value> {
+    let mut opened = HashSet::new();
+    let mut all = Vec::new();
+    for step in steps {
+        if opened.insert(step["app"].to_string()) && step["action"] != "open" {
+            all.push(json!({"app": step["app"], "action": "open"}));
+        }
+        all.push(step);
+    }
+    all
+}

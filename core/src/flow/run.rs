@@ -1,0 +1,105 @@
+//! A running flow. It only says which call comes next, and each passes the gate like any other.
+
+use super::{FlowStep, text_field};
+use crate::Finished;
+use crate::computer::{StepKind, quoted};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+
+/// How long a step's target may take to show.
+const PATIENCE_MS: u32 = 10_000;
+
+/// It has no `Debug`, since it holds passwords.
+pub struct Run {
+    steps: Vec<FlowStep>,
+    secrets: HashMap<String, String>,
+    at: usize,
+    phase: Phase,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// The arguments of a call of the `computer` tool.
+    Call(String),
+    Done,
+    Failed(String),
+}
+
+/// The call of the current step that was asked for last.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    None,
+    AwaitDialog,
+    Look,
+    Act,
+}
+
+impl Run {
+    pub(super) fn new(steps: Vec<FlowStep>, secrets: HashMap<String, String>) -> Self {
+        Self { steps, secrets, at: 0, phase: Phase::None }
+    }
+
+    /// `previous` is how the last call ended, refusals included. It is None at first.
+    pub fn next(&mut self, previous: Option<&Finished>) -> Next {
+        self.advance(previous).unwrap_or_else(|cause| {
+            let (at, count) = (self.at, self.steps.len());
+            self.at = count;
+            Next::Failed(format!("step {} of {count} ({}): {cause}", at + 1, self.steps[at]))
+        })
+    }
+
+    fn advance(&mut self, previous: Option<&Finished>) -> Result<Next, String> {
+        let Some(step) = self.steps.get(self.at) else { return Ok(Next::Done) };
+        if let Some(error) = previous.and_then(|finished| finished.error.as_ref()) {
+            return Err(format!("{}: {}", error.code, error.message));
+        }
+        let head = previous.and_then(|finished| finished.result.text.lines().next());
+        let missing = head.is_some_and(|head| head.ends_with("until=missing"));
+        let wait = |until: Value| {
+            json!({"action": "wait", "app": step.app, "until": {"match": until},
+                "duration_ms": PATIENCE_MS, "show": "tree"})
+        };
+        let (phase, arguments) = match (self.phase, &step.dialog, step.targets().first()) {
+            (Phase::AwaitDialog, Some(title), _) if missing => {
+                return Err(format!("the dialog {} did not show", quoted(title, 80)));
+            }
+            (Phase::Look | Phase::Act, _, Some(target)) if missing => {
+                return Err(format!("its target {target} is missing"));
+            }
+            (Phase::Act, ..) => {
+                (self.at, self.phase) = (self.at + 1, Phase::None);
+                return self.advance(None);
+            }
+            _ if !matches!(step.kind, StepKind::Input(_)) => (Phase::Act, self.act(step, None)?),
+            (Phase::None, Some(title), _) => (Phase::AwaitDialog, wait(json!({"name": title}))),
+            (Phase::None | Phase::AwaitDialog, _, Some(target)) => {
+                (Phase::Look, wait(json!(target)))
+            }
+            // A plain wait, unlike `observe`, makes do with an image where an app has no tree.
+            (Phase::None, None, None) => {
+                (Phase::Look, json!({"action": "wait", "app": step.app, "duration_ms": 1}))
+            }
+            (Phase::Look | Phase::AwaitDialog, ..) => {
+                let frame = previous.and_then(|finished| finished.result.frame_id.as_deref());
+                (Phase::Act, self.act(step, Some(frame.ok_or("its app could not be observed")?))?)
+            }
+        };
+        self.phase = phase;
+        Ok(Next::Call(arguments.to_string()))
+    }
+
+    fn act(&self, step: &FlowStep, frame_id: Option<&str>) -> Result<Value, String> {
+        let mut arguments = Value::Object(step.fields.clone());
+        match frame_id {
+            Some(frame_id) => arguments["frame_id"] = frame_id.into(),
+            None => arguments["app"] = step.app.as_str().into(),
+        }
+        if let (Some(label), Some(field)) = (&step.secret, text_field(step.kind.name())) {
+            let secret = self.secrets.get(label).ok_or_else(|| format!("{label} was not given"))?;
+            arguments[field] = secret.as_str().into();
+        }
+        // The next step looks for itself. The last one shows the person how things were left.
+        arguments["observe"] = if self.at + 1 == self.steps.len() { "both" } else { "none" }.into();
+        Ok(arguments)
+    }
+}

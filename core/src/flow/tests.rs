@@ -1,0 +1,143 @@
+use super::*;
+use crate::{
+    CallResult, Caller, Class, Detail, Entry, ErrorCode, Event, Finished, Outcome, Record,
+};
+use serde_json::json;
+
+const LOGIN: &str = r#"{
+  "version": 1,
+  "steps": [
+    {"app": "mail", "action": "open"},
+    {"app": "mail", "action": "click", "match": {"role": "button", "name": "Log in"}},
+    {"app": "mail", "dialog": "Account", "action": "type", "secret": "Password"}
+  ]
+}
+"#;
+
+fn seen(head: &str) -> Finished {
+    let mut finished = Finished::text(head);
+    finished.result.frame_id = Some("f1".into());
+    finished
+}
+
+/// Runs `LOGIN`, with `answer` giving the result of each call.
+fn run(answer: impl Fn(&Value) -> Finished) -> (Vec<Value>, Next) {
+    let mut run = Flow::parse(LOGIN).unwrap().start(vec!["hunter2".into()]);
+    let (mut calls, mut previous) = (Vec::new(), None);
+    loop {
+        match run.next(previous.as_ref()) {
+            Next::Call(arguments) => {
+                crate::computer::parse(&arguments).unwrap();
+                calls.push(serde_json::from_str(&arguments).unwrap());
+                previous = calls.last().map(&answer);
+            }
+            end => return (calls, end),
+        }
+    }
+}
+
+#[test]
+fn a_file_reads_back_the_same_however_it_was_saved() {
+    let flow = Flow::parse(LOGIN).unwrap();
+    assert_eq!(flow.to_json(), LOGIN);
+    assert_eq!(Flow::parse(&format!("\u{feff}{}", LOGIN.replace('\n', "\r\n"))).unwrap(), flow);
+    assert_eq!(flow.secrets(), ["Password"]);
+    assert_eq!(
+        flow.describe(),
+        [
+            "1. mail: open",
+            "2. mail: click button \"Log in\"",
+            "3. mail: type (asks for Password) in \"Account\"",
+        ]
+    );
+}
+
+#[test]
+fn a_faulty_file_is_refused_with_the_place() {
+    let check = |from: &str, to: &str, cause: &str| {
+        let error = Flow::parse(&LOGIN.replace(from, to)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    };
+    check("\"click\"", "\"tap\"", "step 2: `action` must be one of wait, open, click");
+    check("\"Password\"}", "\"Password\"},", "trailing comma at line 7");
+    check("\"version\": 1", "\"version\": 2", "only flows of version 1");
+    check("\"steps\"", "\"step\"", "unknown field `step`");
+    check(r#""match": {"role": "button", "name": "Log in"}"#, r#""x": 1, "y": 2"#, "by `match`");
+    check("\"secret\"", "\"text\": \"a\", \"secret\"", "step 3: give `secret` or `text`");
+    check(r#""app": "mail", "action": "open""#, r#""action": "open""#, "step 1: `app` is missing");
+}
+
+#[test]
+fn each_step_looks_and_then_acts_on_that_frame() {
+    let (calls, end) = run(|_| seen("frame_id=f1 until=found"));
+    assert_eq!(end, Next::Done);
+    let actions: Vec<_> = calls.iter().map(|call| call["action"].as_str().unwrap()).collect();
+    assert_eq!(actions, ["open", "wait", "click", "wait", "type"]);
+    assert_eq!(calls[3]["until"], json!({"match": {"name": "Account"}}));
+    assert_eq!((&calls[4]["text"], &calls[4]["frame_id"]), (&json!("hunter2"), &json!("f1")));
+}
+
+#[test]
+fn it_stops_at_the_first_step_that_fails_and_says_which() {
+    let failure = |answer: &dyn Fn(&Value) -> Finished| match run(answer) {
+        (calls, Next::Failed(text)) => (calls.len(), text),
+        other => panic!("{other:?}"),
+    };
+    let absent = |name: &'static str| {
+        move |call: &Value| match call["until"]["match"]["name"] == name {
+            true => seen("frame_id=f1 until=missing"),
+            false => seen("frame_id=f1"),
+        }
+    };
+    let (calls, text) = failure(&absent("Log in"));
+    assert!(
+        calls == 2 && text.starts_with("step 2 of 3") && text.ends_with("is missing"),
+        "{text}"
+    );
+    let (calls, text) = failure(&absent("Account"));
+    assert!(calls == 4 && text.contains("the dialog \"Account\" did not show"), "{text}");
+    let (calls, text) = failure(&|_| ErrorCode::NotAuthorized.because("off").into());
+    assert_eq!((calls, text.as_str()), (1, "step 1 of 3 (mail: open): NOT_AUTHORIZED: off"));
+}
+
+#[test]
+fn a_session_gives_its_successful_steps_and_no_password() {
+    let mut records: Vec<Record> = Vec::new();
+    let mut call = |action: &str, outcome, step: Option<Value>, secrets: &[&str]| {
+        let seq = records.len() as u64 + 1;
+        let started = Event::CallStarted {
+            caller: Caller::Model,
+            tool: "computer".into(),
+            action: Some(action.into()),
+            class: Class::Input,
+            grant: None,
+            step_of: None,
+        };
+        let result = CallResult {
+            flow_step: step.map(|step| step.to_string()),
+            secrets: secrets.iter().map(ToString::to_string).collect(),
+            ..CallResult::default()
+        };
+        let finished = Event::CallFinished { call: seq, outcome }.with(Detail::Result(result));
+        records.extend([Entry::from(started).at(seq, 0, None), finished.at(seq + 1, 0, None)]);
+    };
+    let typing = |text| Some(json!({"app": "mail", "action": "type", "text": text}));
+    let failed = Outcome::Failed { code: ErrorCode::StaleState, sent: false };
+    call("type", Outcome::Done, typing("hello"), &[]);
+    call("type", failed, typing("never"), &["hunter2"]);
+    call("click", Outcome::Done, None, &[]);
+    call("type", Outcome::Done, typing("it is hunter2"), &[]);
+
+    let flow = Flow::from_records(&records).unwrap();
+    assert_eq!(
+        flow.describe(),
+        [
+            "1. mail: open",
+            "2. mail: type \"hello\"",
+            "3. mail: type (asks for the text with password 1)",
+        ]
+    );
+    assert!(flow.notes()[0].contains("the click of event 5"));
+    assert_eq!(Flow::parse(&flow.to_json()).unwrap(), flow);
+    assert!(Flow::from_records(&records[4..6]).is_err());
+}
