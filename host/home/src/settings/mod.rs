@@ -1,5 +1,17 @@
 //! `config.toml`, with one profile laid over it.
 
+mod edit;
+mod error;
+mod keys;
+mod read;
+#[cfg(test)]
+mod tests;
+
+pub use edit::{set, unset};
+pub use error::SettingsError;
+pub use read::get;
+
+use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -20,6 +32,11 @@ pub struct ModelSettings {
     pub name: Option<String>,
     pub base_url: Option<String>,
     pub api_key_env: Option<String>,
+    /// The `anthropic-version` header, for a gateway that knows only an older one.
+    pub api_version: Option<String>,
+    pub context_tokens: Option<u64>,
+    pub max_output_tokens: Option<u64>,
+    pub max_retries: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,5 +101,57 @@ impl Default for ShellSettings {
             token_env: None,
             workspace: None,
         }
+    }
+}
+
+/// A setting that is one of a few words.
+trait Word: Copy + PartialEq + 'static {
+    const WORDS: &[(&str, Self)];
+
+    fn word(self) -> &'static str {
+        Self::WORDS.iter().find(|(_, value)| *value == self).map_or("", |(word, _)| word)
+    }
+}
+
+impl Word for Provider {
+    const WORDS: &[(&str, Self)] = &[
+        ("anthropic", Self::Anthropic),
+        ("openai", Self::OpenAi),
+        ("openai-chat", Self::OpenAiChat),
+    ];
+}
+
+impl Word for DesktopSetting {
+    const WORDS: &[(&str, Self)] = &[("mine", Self::Mine), ("private", Self::Private)];
+}
+
+impl Word for ShellMode {
+    const WORDS: &[(&str, Self)] =
+        &[("none", Self::None), ("sandbox", Self::Sandbox), ("local", Self::Local)];
+}
+
+impl Provider {
+    /// As it is written in the file.
+    pub fn name(self) -> &'static str {
+        self.word()
+    }
+}
+
+impl ShellMode {
+    /// As it is written in the file.
+    pub fn name(self) -> &'static str {
+        self.word()
+    }
+}
+
+impl fmt::Display for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Display for ShellMode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }

@@ -1,0 +1,265 @@
+//! Every setting: its name, the values that it takes and the field that it fills.
+
+use super::{Settings, SettingsError, Word};
+use agent_core::text::one_line;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+use toml_edit::Value;
+
+pub const PROFILES: &str = "profiles";
+pub const SECTIONS: [&str; 3] = ["model", "computer", "shell"];
+
+/// What a value must be, when it is not.
+type Checked<T> = Result<T, String>;
+
+pub struct Setting {
+    pub section: &'static str,
+    pub name: &'static str,
+    write: fn(&mut Settings, &Value) -> Checked<()>,
+    pub read: fn(&Settings) -> Option<Value>,
+}
+
+pub const SETTINGS: &[Setting] = &[
+    Setting {
+        section: "model",
+        name: "provider",
+        write: |s, v| word(v).map(|v| s.model.provider = Some(v)),
+        read: |s| s.model.provider.map(|v| v.word().into()),
+    },
+    Setting {
+        section: "model",
+        name: "name",
+        write: |s, v| text(v).map(|v| s.model.name = v),
+        read: |s| s.model.name.as_ref().map(Value::from),
+    },
+    Setting {
+        section: "model",
+        name: "base_url",
+        write: |s, v| address(v).map(|v| s.model.base_url = v),
+        read: |s| s.model.base_url.as_ref().map(Value::from),
+    },
+    Setting {
+        section: "model",
+        name: "api_key_env",
+        write: |s, v| variable(v).map(|v| s.model.api_key_env = v),
+        read: |s| s.model.api_key_env.as_ref().map(Value::from),
+    },
+    Setting {
+        section: "model",
+        name: "api_version",
+        write: |s, v| text(v).map(|v| s.model.api_version = v),
+        read: |s| s.model.api_version.as_ref().map(Value::from),
+    },
+    Setting {
+        section: "model",
+        name: "context_tokens",
+        write: |s, v| number(v, 1024..=10_000_000).map(|v| s.model.context_tokens = Some(v)),
+        read: |s| s.model.context_tokens.map(integer),
+    },
+    Setting {
+        section: "model",
+        name: "max_output_tokens",
+        write: |s, v| number(v, 16..=1_000_000).map(|v| s.model.max_output_tokens = Some(v)),
+        read: |s| s.model.max_output_tokens.map(integer),
+    },
+    Setting {
+        section: "model",
+        name: "max_retries",
+        write: |s, v| number(v, 0..=20).map(|v| s.model.max_retries = Some(v)),
+        read: |s| s.model.max_retries.map(integer),
+    },
+    Setting {
+        section: "computer",
+        name: "enabled",
+        write: |s, v| switch(v).map(|v| s.computer.enabled = Some(v)),
+        read: |s| s.computer.enabled.map(Value::from),
+    },
+    Setting {
+        section: "computer",
+        name: "unattended",
+        write: |s, v| switch(v).map(|v| s.computer.unattended = v),
+        read: |s| Some(s.computer.unattended.into()),
+    },
+    Setting {
+        section: "computer",
+        name: "backend",
+        write: |s, v| backend(v).map(|v| s.computer.backend = v),
+        read: |s| Some((&s.computer.backend).into()),
+    },
+    Setting {
+        section: "computer",
+        name: "desktop",
+        write: |s, v| word(v).map(|v| s.computer.desktop = v),
+        read: |s| Some(s.computer.desktop.word().into()),
+    },
+    Setting {
+        section: "computer",
+        name: "max_output_bytes",
+        write: |s, v| number(v, 256..=16 << 20).map(|v| s.computer.max_output_bytes = v as usize),
+        read: |s| Some(integer(s.computer.max_output_bytes as u64)),
+    },
+    Setting {
+        section: "computer",
+        name: "timeout_seconds",
+        write: |s, v| number(v, 1..=3600).map(|v| s.computer.timeout = Duration::from_secs(v)),
+        read: |s| Some(integer(s.computer.timeout.as_secs())),
+    },
+    Setting {
+        section: "shell",
+        name: "mode",
+        write: |s, v| word(v).map(|v| s.shell.mode = v),
+        read: |s| Some(s.shell.mode.word().into()),
+    },
+    Setting {
+        section: "shell",
+        name: "endpoint",
+        write: |s, v| address(v).map(|v| s.shell.endpoint = v.unwrap_or_default()),
+        read: |s| Some((&s.shell.endpoint).into()),
+    },
+    Setting {
+        section: "shell",
+        name: "token_env",
+        write: |s, v| variable(v).map(|v| s.shell.token_env = v),
+        read: |s| s.shell.token_env.as_ref().map(Value::from),
+    },
+    Setting {
+        section: "shell",
+        name: "workspace",
+        write: |s, v| text(v).map(|v| s.shell.workspace = v.map(Into::into)),
+        read: |s| s.shell.workspace.as_ref().map(|v| v.display().to_string().into()),
+    },
+];
+
+impl Setting {
+    /// The error says what the section does have.
+    pub fn find(section: &str, name: &str) -> Result<&'static Self, String> {
+        let siblings = || SETTINGS.iter().filter(|setting| setting.section == section);
+        siblings().find(|setting| setting.name == name).ok_or_else(|| {
+            let names: Vec<_> = siblings().map(|setting| setting.name).collect();
+            match names[..] {
+                [] => unknown_section(section),
+                _ => format!(
+                    "unknown key `{section}.{}`. The keys of [{section}] are {}",
+                    one_line(name, 60),
+                    names.join(", ")
+                ),
+            }
+        })
+    }
+
+    /// The error never repeats the value, which may be a secret pasted in the wrong place.
+    pub fn apply(&self, settings: &mut Settings, value: &Value) -> Result<(), String> {
+        (self.write)(settings, value)
+            .map_err(|expected| format!("`{}.{}` must be {expected}", self.section, self.name))
+    }
+
+    /// The value that a person means by `typed` on a command line.
+    pub fn value_of(&self, typed: &str) -> Result<Value, String> {
+        let lower = typed.trim().to_ascii_lowercase();
+        let bare = lower.parse::<bool>().map(Value::from).or(lower.parse::<i64>().map(Value::from));
+        let mut scratch = Settings::default();
+        if bare.is_err() || bare.is_ok_and(|value| self.apply(&mut scratch, &value).is_err()) {
+            self.apply(&mut scratch, &typed.into())?;
+        }
+        Ok((self.read)(&scratch).unwrap_or_else(|| "".into()))
+    }
+}
+
+pub fn unknown_section(name: &str) -> String {
+    format!(
+        "unknown key `{}`. Settings go in lower case under [model], [computer] or [shell], or \
+         under one such as [profiles.NAME.shell]",
+        one_line(name, 60)
+    )
+}
+
+/// Splits a dotted key, whose first dot may be written as `_`.
+pub fn split(key: &str) -> Result<Vec<String>, SettingsError> {
+    let dotted = match key.trim().split_once('_') {
+        Some((first, rest)) if first == PROFILES || SECTIONS.contains(&first) => {
+            format!("{first}.{rest}")
+        }
+        _ => key.to_owned(),
+    };
+    let parts = toml_edit::Key::parse(&dotted).map_err(|_| malformed(key))?;
+    Ok(parts.iter().map(|part| part.get().to_owned()).collect())
+}
+
+/// The setting that a split key names, and the profile that it is in.
+pub fn resolve(path: &[String]) -> Result<(Option<&str>, &'static Setting), SettingsError> {
+    let (profile, section, name) = match path {
+        [first, profile, section, name] if first == PROFILES => (Some(&**profile), section, name),
+        [section, name] if section != PROFILES => (None, section, name),
+        _ => return Err(malformed(&path.join("."))),
+    };
+    Ok((profile, Setting::find(section, name).map_err(SettingsError::Argument)?))
+}
+
+fn malformed(key: &str) -> SettingsError {
+    SettingsError::Argument(format!(
+        "unknown key `{}`. Keys look like `computer.enabled` or `profiles.dev.shell.mode`; \
+         `agent config get` lists them",
+        one_line(key, 60)
+    ))
+}
+
+fn switch(value: &Value) -> Checked<bool> {
+    value.as_bool().ok_or_else(|| "true or false, without quotes".into())
+}
+
+fn number(value: &Value, range: RangeInclusive<u64>) -> Checked<u64> {
+    let number = value.as_integer().and_then(|number| u64::try_from(number).ok());
+    number.filter(|number| range.contains(number)).ok_or_else(|| {
+        format!("a whole number from {} to {}, without quotes", range.start(), range.end())
+    })
+}
+
+fn integer(number: u64) -> Value {
+    (number as i64).into()
+}
+
+/// Empty text unsets, so that a profile can take a setting away.
+fn text(value: &Value) -> Checked<Option<String>> {
+    let text = value.as_str().ok_or("text in quotes")?.trim();
+    if text.contains(char::is_control) {
+        return Err("one line of text; write a path with backslashes in 'single quotes'".into());
+    }
+    Ok((!text.is_empty()).then(|| text.to_owned()))
+}
+
+fn word<W: Word>(value: &Value) -> Checked<W> {
+    let given = value.as_str().unwrap_or_default().trim();
+    let found = W::WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(given));
+    found.map(|(_, value)| *value).ok_or_else(|| {
+        let words: Vec<_> = W::WORDS.iter().map(|(word, _)| format!("{word:?}")).collect();
+        format!("one of {}", words.join(", "))
+    })
+}
+
+fn backend(value: &Value) -> Checked<String> {
+    let is_name = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    let name = text(value)?.filter(is_name).map(|name| name.to_ascii_lowercase());
+    name.ok_or_else(|| "\"auto\" or a name that `agent plugin list` shows".into())
+}
+
+fn variable(value: &Value) -> Checked<Option<String>> {
+    let name = text(value)?;
+    if name.iter().flat_map(|name| name.chars()).all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return Ok(name);
+    }
+    Err("the name of an environment variable, such as \"MY_KEY\", and not the secret itself".into())
+}
+
+fn address(value: &Value) -> Checked<Option<String>> {
+    let Some(address) = text(value)? else { return Ok(None) };
+    let (scheme, rest) = address.split_once("://").unwrap_or_default();
+    let scheme = scheme.to_ascii_lowercase();
+    let host = rest.split('/').next().unwrap_or_default();
+    if !matches!(&*scheme, "http" | "https") || host.is_empty() || rest.contains(' ') {
+        return Err("an address that starts with http:// or https://".into());
+    }
+    if host.contains('@') {
+        return Err("an address with no password in it, since addresses are logged".into());
+    }
+    Ok(Some(format!("{scheme}://{}", rest.trim_end_matches('/'))))
+}

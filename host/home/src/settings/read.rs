@@ -1,0 +1,158 @@
+//! Turns the file into [`Settings`], or says which line is wrong.
+
+use super::keys::{self, PROFILES, SECTIONS, SETTINGS, Setting};
+use super::{Settings, SettingsError, ShellMode};
+use crate::Home;
+use agent_core::text::one_line;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::PathBuf;
+use toml_edit::{Document, Item, TableLike, Value};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// The text of `config.toml`. A missing file is an empty one.
+pub struct Source {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+impl Settings {
+    /// Checks the whole file, also the profiles that are not in use.
+    pub fn load(home: &Home, profile: Option<&str>) -> Result<Self, SettingsError> {
+        Source::read(home)?.settings(profile)
+    }
+
+    /// Every key, with its value in TOML if it has one.
+    pub fn values(&self) -> impl Iterator<Item = (String, Option<String>)> {
+        SETTINGS.iter().map(|setting| {
+            let value = (setting.read)(self).map(|value| value.to_string());
+            (format!("{}.{}", setting.section, setting.name), value)
+        })
+    }
+
+    /// A sandbox has a home directory of its own, so its paths stay as they are.
+    fn expand_workspace(&mut self) {
+        if self.shell.mode != ShellMode::Sandbox
+            && let Some(workspace) = &mut self.shell.workspace
+            && let Ok(rest) = workspace.strip_prefix("~")
+            && let Some(user) = std::env::home_dir()
+        {
+            *workspace = user.join(rest);
+        }
+    }
+}
+
+/// The value that is in effect for `key`, unquoted. None if it is unset and has no default.
+pub fn get(home: &Home, key: &str) -> Result<Option<String>, SettingsError> {
+    let path = keys::split(key)?;
+    let (profile, setting) = keys::resolve(&path)?;
+    let value = (setting.read)(&Settings::load(home, profile)?);
+    Ok(value.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+}
+
+impl Source {
+    pub fn read(home: &Home) -> Result<Self, SettingsError> {
+        let path = home.config();
+        let mut text = String::new();
+        let read =
+            File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text));
+        match read {
+            Ok(bytes) if bytes as u64 > MAX_BYTES => {
+                let cause = io::Error::other("it is larger than the limit of 1 MiB");
+                Err(SettingsError::Unreadable { path, cause })
+            }
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                Err(SettingsError::Unreadable { path, cause })
+            }
+            _ => Ok(Self { path, text }),
+        }
+    }
+
+    pub fn parse(&self) -> Result<Document<&str>, SettingsError> {
+        Document::parse(&*self.text).map_err(|error| {
+            let cause = one_line(error.message(), 200);
+            self.invalid(error.span(), format!("this is not TOML ({cause}). Correct the line"))
+        })
+    }
+
+    pub fn settings(&self, profile: Option<&str>) -> Result<Settings, SettingsError> {
+        let document = self.parse()?;
+        let root = document.as_table();
+        let mut base = Settings::default();
+        for (section, _) in root.iter().filter(|(name, _)| *name != PROFILES) {
+            self.apply_section(&mut base, root, section)?;
+        }
+
+        let (mut known, mut chosen) = (Vec::new(), None);
+        if root.contains_key(PROFILES) {
+            let profiles = self.table(root, PROFILES)?;
+            for (name, _) in profiles.iter() {
+                let (sections, mut settings) = (self.table(profiles, name)?, base.clone());
+                for (section, _) in sections.iter() {
+                    self.apply_section(&mut settings, sections, section)?;
+                }
+                if profile == Some(name) {
+                    chosen = Some(settings);
+                }
+                known.push(name.to_owned());
+            }
+        }
+
+        let forbidden = base.computer.enabled == Some(false);
+        let mut settings = match (profile, chosen) {
+            (Some(name), None) => {
+                return Err(SettingsError::NoProfile { name: name.into(), known });
+            }
+            (_, chosen) => chosen.unwrap_or(base),
+        };
+        if forbidden {
+            settings.computer.enabled = Some(false);
+        }
+        settings.expand_workspace();
+        Ok(Settings { profile: profile.map(Into::into), profiles: known, ..settings })
+    }
+
+    fn apply_section(
+        &self,
+        settings: &mut Settings,
+        parent: &dyn TableLike,
+        section: &str,
+    ) -> Result<(), SettingsError> {
+        if !SECTIONS.contains(&section) {
+            return Err(self.invalid_key(parent, section, keys::unknown_section(section)));
+        }
+        let table = self.table(parent, section)?;
+        let not_a_value = Value::Array(Default::default());
+        table.iter().try_for_each(|(name, item)| {
+            Setting::find(section, name)
+                .and_then(|found| found.apply(settings, item.as_value().unwrap_or(&not_a_value)))
+                .map_err(|problem| self.invalid_key(table, name, problem))
+        })
+    }
+
+    fn table<'a>(
+        &self,
+        parent: &'a dyn TableLike,
+        name: &str,
+    ) -> Result<&'a dyn TableLike, SettingsError> {
+        parent.get(name).and_then(Item::as_table_like).ok_or_else(|| {
+            let problem = format!(
+                "`{}` must be a table: a heading in single square brackets, with its keys below",
+                one_line(name, 60)
+            );
+            self.invalid_key(parent, name, problem)
+        })
+    }
+
+    fn invalid_key(&self, table: &dyn TableLike, name: &str, problem: String) -> SettingsError {
+        self.invalid(table.key(name).and_then(|key| key.span()), problem)
+    }
+
+    fn invalid(&self, span: Option<Range<usize>>, problem: String) -> SettingsError {
+        let before = self.text.bytes().take(span.map_or(0, |span| span.start));
+        let line = 1 + before.filter(|byte| *byte == b'\n').count();
+        SettingsError::Invalid { path: self.path.clone(), line, problem }
+    }
+}
