@@ -1,8 +1,42 @@
-use crate::failure::{Failure, Outcome};
+//! `agent computer doctor`: a bounded diagnosis of each backend.
+
+use super::plugin::catalogue;
+use crate::failure::Outcome;
+use agent_core::text::one_line;
+use agent_plugins::Diagnosis;
+use serde_json::json;
+use std::io::{self, Write};
+use std::thread;
+
+const MAX_TEXT: usize = 1000;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Print a JSON array of objects with `backend`, `health`, `cause` and `fix`
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Outcome {
-    Err(Failure::failed("not built yet"))
+pub fn run(args: Args) -> Outcome {
+    let catalogue = &catalogue()?;
+    // Side by side, so that the slowest backend bounds the whole.
+    let found: Vec<(&str, Diagnosis)> = thread::scope(|scope| {
+        let diagnose = |name| scope.spawn(move || (name, catalogue.diagnose(name)));
+        let running: Vec<_> = catalogue.names().map(diagnose).collect();
+        running.into_iter().map(|one| one.join().expect("a diagnosis does not panic")).collect()
+    });
+    let mut out = io::stdout().lock();
+    if args.json {
+        let rows = found.iter().map(|(name, Diagnosis { health, cause, fix })| {
+            json!({ "backend": name, "health": health, "cause": cause, "fix": fix })
+        });
+        return Ok(writeln!(out, "{}", json!(rows.collect::<Vec<_>>()))?);
+    }
+    for (name, Diagnosis { health, cause, fix }) in found {
+        writeln!(out, "{name}: {health}\n  Cause: {}", one_line(&cause, MAX_TEXT))?;
+        if let Some(fix) = fix {
+            writeln!(out, "  Fix:   {}", one_line(&fix, MAX_TEXT))?;
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,14 @@
 //! Finding, installing and running Cua Driver.
 
+mod check;
 mod find;
+mod install;
+mod server;
+mod transport;
+mod variables;
 
+pub use check::{CHECK_TIME, Check};
 pub use find::{DRIVER, NOT_FOUND, find_driver, find_program};
+pub use install::{InstallError, Installer};
+pub use server::{Apps, Server};
+pub use variables::{Variables, driver_variables};

@@ -12,6 +12,7 @@ use agent_core::{CallError, Class, ErrorCode, Place};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
 use serde::Serialize;
+use std::fmt;
 use wasmtime::Store;
 
 /// A connected backend. Dropping it closes its connections and ends its helpers.
@@ -178,7 +179,7 @@ impl Backend {
         ticket: &Ticket,
         export: impl FnOnce(&Guest, &mut Store<State>) -> Answer<T>,
     ) -> Result<T, CallError> {
-        self.call(ticket, export)
+        self.call(&ticket.observing(), export)
     }
 
     fn call<T>(
@@ -187,7 +188,7 @@ impl Backend {
         export: impl FnOnce(&Guest, &mut Store<State>) -> Answer<T>,
     ) -> Result<T, CallError> {
         if !self.plugin.is_live() {
-            self.connect(ticket)?;
+            self.connect(&ticket.observing())?;
         }
         self.enter(ticket, export)
     }
@@ -208,5 +209,11 @@ impl Backend {
             };
             export(exports.agent_backend_backend(), store)
         })
+    }
+}
+
+impl fmt::Display for Health {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }

@@ -49,6 +49,12 @@ pub struct Status {
     pub missing: Vec<String>,
 }
 
+enum Purpose<'a> {
+    Probe,
+    Diagnose(&'a Place),
+    Connect(&'a Place),
+}
+
 impl Catalogue {
     /// `installed` is the log's list of plugins, with the hash that each file must have.
     pub fn new(home: &Home, settings: Arc<Settings>, installed: BTreeMap<String, Hash>) -> Self {
@@ -119,7 +125,7 @@ impl Catalogue {
         let diagnosed = self.package(name).and_then(|package| {
             let place =
                 if reaches_sandbox(&package.manifest) { self.place_for(true) } else { Place::Mine };
-            let plugin = self.load(package, Some(place.clone()), Environment::default())?;
+            let plugin = self.load(package, Purpose::Diagnose(&place), Environment::default())?;
             let ticket = self.inert_ticket(DIAGNOSIS_TIME);
             Backend::new(plugin, &place).diagnose(&ticket).map_err(|error| error.message)
         });
@@ -154,20 +160,26 @@ impl Catalogue {
         environment: Environment,
     ) -> Result<Plugin, CallError> {
         self.package(name)
-            .and_then(|package| self.load(package, Some(place.clone()), environment))
+            .and_then(|package| self.load(package, Purpose::Connect(place), environment))
             .map_err(|cause| ErrorCode::HelperUnavailable.because(cause))
     }
 
     fn load(
         &self,
         package: Package,
-        place: Option<Place>,
+        purpose: Purpose,
         environment: Environment,
     ) -> Result<Plugin, String> {
         let prepared = compile::prepare(&package, &self.home, self.cache)
             .map_err(|error| misfit(&package.manifest.name, &error))?;
         let (home, settings) = (self.home.clone(), self.settings.clone());
-        let site = Site { manifest: package.manifest, home, settings, environment, place };
+        let (place, diagnosing) = match purpose {
+            Purpose::Probe => (None, false),
+            Purpose::Diagnose(place) => (Some(place.clone()), true),
+            Purpose::Connect(place) => (Some(place.clone()), false),
+        };
+        let manifest = package.manifest;
+        let site = Site { manifest, home, settings, environment, place, diagnosing };
         Ok(Plugin::new(prepared, site))
     }
 
@@ -205,7 +217,7 @@ impl Catalogue {
                 .without("WAYLAND_DISPLAY"),
             Place::Mine | Place::Sandbox(_) => Environment::default(),
         };
-        let plugin = self.load(package, None, environment)?;
+        let plugin = self.load(package, Purpose::Probe, environment)?;
         Backend::new(plugin, place).probe(&self.inert_ticket(PROBE_TIME))
     }
 

@@ -106,6 +106,18 @@ impl Manifest {
         Ok(())
     }
 
+    /// All that it asks for, a line each, for the person who decides whether to install it.
+    pub fn requests(&self) -> Vec<String> {
+        let imports = self.imports.iter().filter_map(|name| imports::named(name));
+        let imports = imports.map(|listed| format!("import {}: {}", listed.import, listed.gives));
+        let tools = self.mcp.iter().map(|(tool, class)| format!("MCP tool {tool} ({class:?})"));
+        let routes = self.http.iter();
+        let routes = routes.map(|it| format!("HTTP {} {} ({:?})", it.method, it.path, it.class));
+        let variables = self.variables.iter().map(|name| format!("variable {name}"));
+        let facts = self.facts.iter().map(|fact| format!("fact {fact}"));
+        imports.chain(tools).chain(routes).chain(variables).chain(facts).collect()
+    }
+
     pub fn declares(&self, import: &str) -> bool {
         self.imports.iter().any(|own| own == import)
     }

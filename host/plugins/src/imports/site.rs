@@ -17,6 +17,8 @@ pub(crate) struct Site {
     pub environment: Environment,
     /// None for a probe, which may use no import.
     pub place: Option<Place>,
+    /// It is being diagnosed, so there is no grant.
+    pub diagnosing: bool,
 }
 
 impl Site {
