@@ -17,7 +17,7 @@ mod verify;
 pub use append::{Append, Version};
 pub use error::StoreError;
 pub use locking::DEADLINE;
-pub use verify::{Fault, Verified, Verify};
+pub use verify::{Fault, Verified, Verify, parse_hash};
 
 use content::{Contents, Waiting};
 use database::{Access, Database};

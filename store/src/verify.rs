@@ -304,3 +304,8 @@ impl fmt::Display for Fault {
         f.write_str(&self.problem)
     }
 }
+
+/// Reads a hash as it is displayed.
+pub fn parse_hash(text: &str) -> Option<Hash> {
+    blake3::Hash::from_hex(text).ok().map(|hash| Hash(hash.into()))
+}

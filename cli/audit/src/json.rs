@@ -1,14 +1,95 @@
-//! A record as one line of JSON. The names here are public interface; `docs/record.md` lists them.
+//! The JSON views, each value on one line. The names here are public interface; `docs/record.md` lists them.
 
+use crate::words::timestamp;
+use crate::{Allowed, History, Listed, Timeline};
 use agent_core::redact::Redactor;
 use agent_core::{
-    CallRequest, Caller, Content, Detail, Event, Grant, Install, Outcome, Place, Record, Time,
+    CallRequest, Caller, Choice, Content, Detail, Event, Grant, Install, Outcome, Place, Record,
 };
+use agent_store::{Fault, Verified};
 use serde_json::{Value, json};
 
 /// Without the newline. `redactor` must have been given this record and all the earlier ones.
 pub fn json_line(record: &Record, redactor: &Redactor) -> String {
-    let record = redactor.redact(record);
+    line(&object(&redactor.redact(record)))
+}
+
+pub fn events(history: &History) -> impl Iterator<Item = String> {
+    let redactor = Redactor::of(&history.records);
+    history.records.iter().map(move |record| json_line(record, &redactor))
+}
+
+/// Only consent, with the number of `calls` under each grant.
+pub fn grants(history: &History, timeline: &Timeline) -> impl Iterator<Item = String> {
+    let redactor = Redactor::of(&history.records);
+    history.records.iter().filter(|record| timeline.is_consent(record.seq)).map(move |record| {
+        let span = timeline.spans.iter().find(|span| span.seq == record.seq);
+        let calls = span.map(|span| json!({ "calls": span.tally.started() }));
+        line(&merged([object(&redactor.redact(record)), calls.unwrap_or_default()]))
+    })
+}
+
+pub fn allowed(Allowed { seq, time, session, consent }: &Allowed) -> String {
+    let live = consent.live.iter();
+    let grants = live.map(|live| merged([json!({ "seq": live.seq }), grant(&live.grant)]));
+    line(&json!({
+        "seq": seq,
+        "time": timestamp(*time),
+        "session": session.map(|id| id.to_string()),
+        "grants": grants.collect::<Value>(),
+        "shared": consent.shared,
+        "plan": consent.plan,
+        "saved": choice(&consent.choice),
+    }))
+}
+
+pub fn verdict(verdict: &Result<Verified, Fault>) -> String {
+    line(&match verdict {
+        Ok(Verified { events, sessions, calls, contents, head, head_found_at }) => json!({
+            "ok": true,
+            "events": events,
+            "sessions": sessions,
+            "calls": calls,
+            "contents": contents,
+            "head": head.to_string(),
+            "head_found_at": head_found_at,
+        }),
+        Err(Fault { seq, session, problem }) => json!({
+            "ok": false,
+            "seq": seq,
+            "session": session.map(|id| id.to_string()),
+            "problem": problem,
+        }),
+    })
+}
+
+pub fn sessions(sessions: &[Listed]) -> String {
+    let session = |Listed { standing, title, bytes, open }: &Listed| {
+        json!({
+            "id": standing.id.to_string(),
+            "surface": standing.surface,
+            "created": timestamp(standing.created),
+            "updated": timestamp(standing.updated),
+            "title": title,
+            "calls": standing.calls,
+            "saved": choice(&standing.choice),
+            "open": open,
+            "forgotten": standing.forgotten,
+            "bytes": bytes,
+        })
+    };
+    line(&sessions.iter().map(session).collect())
+}
+
+fn choice(choice: &Choice) -> &'static str {
+    match choice {
+        Choice::Unset => "unset",
+        Choice::On(_) => "on",
+        Choice::Off(_) => "off",
+    }
+}
+
+fn object(record: &Record) -> Value {
     let (kind, fields) = event(&record.event);
     let head = json!({
         "seq": record.seq,
@@ -16,21 +97,12 @@ pub fn json_line(record: &Record, redactor: &Redactor) -> String {
         "session": record.session.map(|id| id.to_string()),
         "type": kind,
     });
-    escape_controls(&merged([head, fields, content(&record.content)]).to_string())
-}
-
-/// RFC 3339 in UTC, with milliseconds.
-pub fn timestamp(time: Time) -> String {
-    format!("{:.3}", instant(time))
-}
-
-pub(crate) fn instant(time: Time) -> jiff::Timestamp {
-    let time = i64::try_from(time).unwrap_or(i64::MAX);
-    jiff::Timestamp::from_millisecond(time).unwrap_or(jiff::Timestamp::MAX)
+    merged([head, fields, content(&record.content)])
 }
 
 /// JSON escapes only the ASCII controls, and terminals act on more than those.
-pub(crate) fn escape_controls(json: &str) -> String {
+fn line(value: &Value) -> String {
+    let json = value.to_string();
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         match c {
@@ -92,7 +164,7 @@ fn event(event: &Event) -> (&'static str, Value) {
     }
 }
 
-pub(crate) fn grant(grant: &Grant) -> Value {
+fn grant(grant: &Grant) -> Value {
     let endpoint = match &grant.terms.place {
         Place::Sandbox(endpoint) => Some(endpoint),
         Place::Mine | Place::Private => None,
@@ -108,7 +180,7 @@ pub(crate) fn grant(grant: &Grant) -> Value {
     })
 }
 
-pub(crate) fn place_name(place: &Place) -> &'static str {
+fn place_name(place: &Place) -> &'static str {
     match place {
         Place::Mine => "mine",
         Place::Private => "private",
@@ -191,7 +263,7 @@ fn arguments(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|_| text.into())
 }
 
-pub(crate) fn merged<const N: usize>(objects: [Value; N]) -> Value {
+fn merged<const N: usize>(objects: [Value; N]) -> Value {
     let fields = objects.into_iter().flat_map(|object| match object {
         Value::Object(fields) => fields,
         _ => serde_json::Map::new(),

@@ -1,5 +1,17 @@
 //! Views of the record: the timeline, the export and the local page.
+//!
+//! A [`History`] is read from the store and folded into a [`Timeline`], which holds only redacted
+//! text. The terminal and the pages draw that.
 
-mod json;
+pub mod json;
+pub mod terminal;
+pub mod words;
 
-pub use json::{json_line, timestamp};
+mod allowed;
+mod history;
+pub mod timeline;
+
+pub use allowed::Allowed;
+pub use history::{History, Listed, latest, list};
+pub use json::json_line;
+pub use timeline::Timeline;

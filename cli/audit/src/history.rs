@@ -1,0 +1,108 @@
+//! What a view reads from the store.
+
+use agent_core::redact::Redactor;
+use agent_core::{Content, Detail, Event, Record, Seq, SessionId, Standing};
+use agent_home::Home;
+use agent_store::{Result, Store};
+use std::path::PathBuf;
+
+/// A session's records, among those of the machine that bear on it.
+pub struct History {
+    /// None when the log has no session yet.
+    pub standing: Option<Standing>,
+    pub records: Vec<Record>,
+    /// Some process has the session open.
+    pub open: bool,
+    /// The content file, if any of its content could not be read.
+    pub damaged: Option<PathBuf>,
+}
+
+/// A row of the list of sessions.
+pub struct Listed {
+    pub standing: Standing,
+    /// The first message, redacted.
+    pub title: Option<String>,
+    pub bytes: u64,
+    pub open: bool,
+}
+
+impl History {
+    pub fn load(store: &Store, home: &Home, id: Option<SessionId>) -> Result<Self> {
+        let standing = id.map(|id| store.standing(id)).transpose()?.flatten();
+        let Some(standing) = standing else {
+            let records = store.machine_records(0)?;
+            return Ok(Self { standing: None, records, open: false, damaged: None });
+        };
+        let id = standing.id;
+        let open = home.session_lock(id).is_held();
+        let mut records = store.read(id, 0)?;
+        let damaged = records.iter().any(|record| record.content == Content::Damaged);
+        let last = records.last().map_or(0, |record| record.seq);
+        records.extend(bearing_on(&standing, last, store.machine_records(0)?));
+        records.sort_by_key(|record| record.seq);
+        let damaged = damaged.then(|| store.content_path(id));
+        Ok(Self { standing: Some(standing), records, open, damaged })
+    }
+
+    pub fn id(&self) -> Option<SessionId> {
+        self.standing.as_ref().map(|standing| standing.id)
+    }
+}
+
+/// The plugins that the session could load, and what was done outside any session from its
+/// beginning until another one followed it. The first kill switch after it also counts, since a
+/// session that was suspended could not record that its grant ended.
+fn bearing_on(session: &Standing, last: Seq, machine: Vec<Record>) -> Vec<Record> {
+    let first_after = |wanted: fn(&Event) -> bool| {
+        machine.iter().find(|record| record.seq > last && wanted(&record.event)).map(|r| r.seq)
+    };
+    let end = first_after(|event| matches!(event, Event::SessionCreated { .. }));
+    let kill = first_after(|event| *event == Event::KillSwitch);
+    let bears = |record: &Record| {
+        let in_time = end.is_none_or(|end| record.seq < end);
+        let during = in_time && record.seq > session.first_seq;
+        match record.event {
+            _ if record.session == Some(session.id) => false,
+            Event::KillSwitch => during || Some(record.seq) == kill,
+            _ if record.session.is_some() => false,
+            Event::Installed { .. } | Event::PluginRemoved { .. } => in_time,
+            _ => during,
+        }
+    };
+    machine.iter().filter(|record| bears(record)).cloned().collect()
+}
+
+/// The session that was last used.
+pub fn latest(store: &Store) -> Result<Option<SessionId>> {
+    Ok(store.sessions()?.first().map(|standing| standing.id))
+}
+
+/// Newest first.
+pub fn list(store: &Store, home: &Home) -> Result<Vec<Listed>> {
+    let open = home.open_sessions();
+    let listed = |standing: Standing| {
+        let (id, title) = (standing.id, title(store, &standing)?);
+        Ok(Listed { standing, title, bytes: store.content_size(id), open: open.contains(&id) })
+    };
+    store.sessions()?.into_iter().map(listed).collect()
+}
+
+fn title(store: &Store, session: &Standing) -> Result<Option<String>> {
+    let first = session.first_message.map(|seq| store.record(seq)).transpose()?.flatten();
+    let Some(Detail::Text(text)) = first.as_ref().and_then(Record::detail) else { return Ok(None) };
+    Ok(Some(secrets_of(store, session.id)?.text(text).into_owned()))
+}
+
+/// A redactor that knows the session's secrets, from reading only the results that can hold one.
+pub(crate) fn secrets_of(store: &Store, id: SessionId) -> Result<Redactor> {
+    let mut inputs = Vec::new();
+    let results = store.read_where(id, 0, |seq, event| match event {
+        Event::CallStarted { class, .. } if class.changes_desktop() => {
+            inputs.push(seq);
+            false
+        }
+        Event::CallFinished { call, .. } => inputs.binary_search(call).is_ok(),
+        _ => false,
+    })?;
+    Ok(Redactor::of(&results))
+}
