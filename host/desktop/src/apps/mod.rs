@@ -1,1 +1,137 @@
-//! Which app a process is, and starting one.
+//! Which app a process or a window belongs to, and starting installed apps.
+
+mod entry;
+mod launch;
+mod process;
+
+use agent_core::backend::App;
+use agent_process::Supervised;
+use entry::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// A multiplexer can be attached from another terminal at any time.
+const TERMINALS_LAST: Duration = Duration::from_secs(1);
+
+/// The apps of one desktop. Clones share what has been found and started.
+#[derive(Clone)]
+pub struct Apps(Arc<Shared>);
+
+struct Shared {
+    variables: BTreeMap<String, String>,
+    private: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    entries: Option<Vec<Entry>>,
+    known: HashMap<u32, Known>,
+    terminals: Option<(Instant, HashSet<u32>)>,
+    /// Apps of a private desktop, which end when these are dropped.
+    started: Vec<Supervised>,
+}
+
+struct Known {
+    start_time: Option<u64>,
+    classes: Vec<String>,
+    app: App,
+}
+
+impl Apps {
+    /// `variables` is the whole environment that started apps get, so it must hold no secrets.
+    /// Apps on a `private` desktop end with the last clone; others outlive this process.
+    pub fn new(variables: BTreeMap<String, String>, private: bool) -> Self {
+        Self(Arc::new(Shared { variables, private, state: Mutex::default() }))
+    }
+
+    pub fn variables(&self) -> &BTreeMap<String, String> {
+        &self.0.variables
+    }
+
+    /// A variable of this desktop, unless it is unset or empty.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.0.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    /// The app of a process (0 if unknown) whose window has these classes or this Wayland app id.
+    /// With no classes, the answer is the one last given for the process.
+    pub fn identify(&self, pid: u32, classes: &[&str]) -> App {
+        let start_time = process::start_time(pid);
+        let state = &mut *self.state();
+        if let Some(known) = state.known.get(&pid)
+            && known.start_time == start_time
+            && (known.classes == classes || classes.is_empty() && pid != 0)
+        {
+            return known.app.clone();
+        }
+        let entries = state.entries.get_or_insert_with(|| entry::installed(&self.0.variables));
+        let app = App { pid, ..recognise(entries, process::program(pid), classes) };
+        let classes = classes.iter().map(|class| class.to_string()).collect();
+        state.known.insert(pid, Known { start_time, classes, app: app.clone() });
+        app
+    }
+
+    /// Whether the process may be the terminal that shows `agent`, or asks for authorisation.
+    pub fn is_protected(&self, pid: u32) -> bool {
+        let terminals = &mut self.state().terminals;
+        terminals.take_if(|(found, _)| found.elapsed() > TERMINALS_LAST);
+        terminals.get_or_insert_with(|| (Instant::now(), process::terminals())).1.contains(&pid)
+            || process::program(pid).is_some_and(|name| process::asks_for_authorisation(&name))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn recognise(entries: &[Entry], program: Option<String>, classes: &[&str]) -> App {
+    let is_class = |name: &str| classes.iter().any(|class| class.eq_ignore_ascii_case(name));
+    let best = |fits: &dyn Fn(&Entry) -> bool| {
+        let windowed = entries.iter().filter(|entry| !entry.needs_terminal);
+        windowed.filter(|entry| fits(entry)).min_by_key(|entry| entry.rank())
+    };
+    let entry = best(&|entry| entry.window_class.as_deref().is_some_and(is_class))
+        .or_else(|| best(&|entry| is_class(&entry.app.id)))
+        .or_else(|| best(&|entry| program.is_some() && entry.program == program))
+        .or_else(|| best(&|entry| entry.program.as_deref().is_some_and(is_class)));
+    if let Some(entry) = entry {
+        return entry.app.clone();
+    }
+    let classes = classes.iter().filter(|class| !class.is_empty()).map(|class| class.to_string());
+    let aliases: Vec<_> = program.into_iter().chain(classes).collect();
+    let or_unknown = |name: Option<&String>| name.cloned().unwrap_or_else(|| "unknown".into());
+    App { id: or_unknown(aliases.first()), name: or_unknown(aliases.last()), aliases, pid: 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A desktop on which only these apps are installed, each as its id and its entry's keys.
+    pub(super) fn installed(entries: &[(&str, &str)]) -> Vec<Entry> {
+        let data = tempfile::tempdir().unwrap();
+        let folder = data.path().join("applications");
+        std::fs::create_dir(&folder).unwrap();
+        for (id, keys) in entries {
+            let text = format!("[Desktop Entry]\n{keys}");
+            std::fs::write(folder.join(format!("{id}.desktop")), text).unwrap();
+        }
+        entry::installed(&[("XDG_DATA_DIRS".into(), data.path().display().to_string())].into())
+    }
+
+    #[test]
+    fn a_window_belongs_to_the_entry_of_its_class_or_else_its_program() {
+        let entries = installed(&[
+            ("pad-settings", "Name=Settings\nExec=pad --preferences"),
+            ("pad.main", "Name=Pad\nExec=pad %U"),
+            ("mail", "Name=Mail\nExec=pad --app=mail\nStartupWMClass=crx_mail"),
+        ]);
+        let id = |program: &str, classes| recognise(&entries, Some(program.into()), classes).id;
+        assert_eq!(id("pad", &[]), "pad.main");
+        assert_eq!(id("pad-bin", &["pad", "Pad"]), "pad.main");
+        assert_eq!(id("pad", &["crx_mail", "Pad"]), "mail");
+        assert_eq!(id("zenity", &["zenity", "Zenity"]), "zenity");
+    }
+}

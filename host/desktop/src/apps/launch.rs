@@ -1,0 +1,152 @@
+//! Starting an installed app by its name.
+
+use super::Apps;
+use super::entry::{self, Entry};
+use agent_core::backend::App;
+use agent_core::{CallError, Class, ErrorCode};
+use agent_process::{Spec, Supervised, spawn_detached};
+use agent_ticket::Ticket;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+/// These make Chromium, Firefox and Qt publish their trees.
+const ACCESSIBILITY_ON: [&str; 4] = [
+    "ACCESSIBILITY_ENABLED",
+    "GNOME_ACCESSIBILITY",
+    "QT_ACCESSIBILITY",
+    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON",
+];
+
+/// These keep GTK from publishing its trees.
+const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];
+
+/// Parts of the names of programs built on Chromium, which leave pages out of the tree unless told.
+const CHROMIUM: [&str; 7] = ["chrom", "brave", "edge", "vivaldi", "opera", "electron", "codium"];
+
+const MAX_SUGGESTIONS: usize = 8;
+
+impl Apps {
+    /// Starts the installed app with this name or id. It does not wait for a window.
+    pub fn launch(&self, name: &str, ticket: &Ticket) -> Result<App, CallError> {
+        ticket.require(Class::Launch)?;
+        // Read afresh: the person may just have installed it.
+        let mut entries = entry::installed(self.variables());
+        self.state().entries = Some(entries.clone());
+        let permit = ticket.permit();
+        entries.retain(|entry| permit.covers(&entry.app));
+        let granted = |app: &String| app.to_lowercase() == name.to_lowercase();
+        let entry = choose(&entries, name).map_err(|error| match permit.apps() {
+            apps if error.code != ErrorCode::AppNotFound || apps.is_empty() => error,
+            apps if apps.iter().any(granted) => error,
+            apps => ErrorCode::NotAuthorized.because(format!(
+                "access covers only {}; ask the person if another app is needed",
+                apps.join(", ")
+            )),
+        })?;
+        if entry.needs_terminal {
+            return Err(ErrorCode::InvalidApp.because(format!(
+                "{} runs in a terminal and has no window of its own; choose another app",
+                entry.app.name
+            )));
+        }
+        ticket.about_to_send(Class::Launch)?;
+        self.start(entry).map_err(|error| {
+            ErrorCode::LaunchFailed.because(format!(
+                "{} could not be started ({}: {error}); ask the person to check its installation",
+                entry.app.name, entry.command[0]
+            ))
+        })?;
+        Ok(entry.app.clone())
+    }
+
+    fn start(&self, entry: &Entry) -> io::Result<()> {
+        let (program, arguments) = (&entry.command[0], arguments(entry));
+        let variables = (self.variables().iter())
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+            .filter(|(name, _)| !ACCESSIBILITY_OFF.contains(name))
+            .chain(ACCESSIBILITY_ON.map(|name| (name, "1")));
+        let home = self.variable("HOME").map(Path::new);
+        let directory = entry.directory.as_deref().or(home).filter(|path| path.is_dir());
+        let directory = directory.unwrap_or(Path::new("/"));
+        if self.0.private {
+            let spec = Spec::new(program).args(arguments).env_clear().envs(variables);
+            let app = Supervised::spawn(spec.current_dir(directory))?;
+            let started = &mut self.state().started;
+            started.retain_mut(|earlier| !earlier.is_over());
+            started.push(app);
+        } else {
+            let mut command = Command::new(program);
+            command.args(arguments).env_clear().envs(variables).current_dir(directory);
+            spawn_detached(command)?;
+        }
+        Ok(())
+    }
+}
+
+fn arguments(entry: &Entry) -> Vec<&str> {
+    let program = entry.program.as_deref().unwrap_or_default();
+    let is_chromium = program == "code"
+        || program.split('-').any(|word| CHROMIUM.iter().any(|part| word.starts_with(part)));
+    let flag = is_chromium.then_some("--force-renderer-accessibility");
+    entry.command[1..].iter().map(String::as_str).chain(flag).collect()
+}
+
+/// An id wins over a name, a name over a program, and a program over a kind of app.
+fn choose<'a>(entries: &'a [Entry], name: &str) -> Result<&'a Entry, CallError> {
+    let wanted = name.strip_suffix(".desktop").unwrap_or(name).to_lowercase();
+    let is = |own: &String| own.to_lowercase() == wanted;
+    let all = |fits: &dyn Fn(&Entry) -> bool| entries.iter().filter(|e| fits(e)).collect();
+    let by_program = entries.iter().filter(|entry| entry.program.as_ref().is_some_and(is));
+    let ways: [Vec<&Entry>; 5] = [
+        all(&|entry| is(&entry.app.id)),
+        all(&|entry| is(&entry.app.name)),
+        by_program.min_by_key(|entry| entry.rank()).into_iter().collect(),
+        all(&|entry| entry.app.is_called(&wanted)),
+        all(&|entry| !entry.needs_terminal && entry.kind.as_ref().is_some_and(is)),
+    ];
+    match ways.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
+        Some([only]) => Ok(only),
+        Some(several) => Err(ErrorCode::AmbiguousApp
+            .because(format!("{name:?} could be {}; give one of these ids", list(several)))),
+        None => {
+            let has = |own: &String| own.to_lowercase().contains(&wanted);
+            let near = all(&|e| has(&e.app.id) || has(&e.app.name) || e.kind.iter().any(has));
+            let next = match near.as_slice() {
+                [] => "give an app's name or id, with no path or arguments".to_owned(),
+                near => format!("did you mean {}?", list(near)),
+            };
+            Err(ErrorCode::AppNotFound
+                .because(format!("no installed app is called {name:?}; {next}")))
+        }
+    }
+}
+
+fn list(entries: &[&Entry]) -> String {
+    let describe = |entry: &&Entry| format!("{} ({})", entry.app.id, entry.app.name);
+    entries.iter().take(MAX_SUGGESTIONS).map(describe).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::installed;
+    use super::*;
+
+    #[test]
+    fn a_name_picks_one_app_or_says_why_not() {
+        let entries = installed(&[
+            ("pad", "Name=Pad\nName[ru]=Блокнот\nGenericName=Text Editor\nExec=notes %U"),
+            ("pad-settings", "Name=Settings\nExec=notes --preferences"),
+            ("control", "Name=Settings\nExec=control"),
+        ]);
+        for name in ["pad", "PAD.desktop", "блокнот", "notes", "text editor"] {
+            assert_eq!(choose(&entries, name).unwrap().app.id, "pad", "{name}");
+        }
+        let ambiguous = choose(&entries, "Settings").unwrap_err();
+        assert_eq!(ambiguous.code, ErrorCode::AmbiguousApp);
+        assert!(ambiguous.message.contains("control (Settings), pad-settings (Settings)"));
+        for command in ["notes --help", "/usr/bin/notes", "notes; true", "true"] {
+            assert_eq!(choose(&entries, command).unwrap_err().code, ErrorCode::AppNotFound);
+        }
+    }
+}

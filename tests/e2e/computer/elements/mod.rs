@@ -1,0 +1,1 @@
+//! Acting on the elements of real apps.
