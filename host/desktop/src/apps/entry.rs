@@ -79,7 +79,8 @@ impl Entry {
         command.first()?;
         let program = program_of(&command);
         let names = keys.keys().filter(|key| **key == "Name" || key.starts_with("Name["));
-        let aliases: BTreeSet<_> = names.filter_map(|key| text(key)).chain(program.clone()).collect();
+        let aliases: BTreeSet<_> =
+            names.filter_map(|key| text(key)).chain(program.clone()).collect();
         let aliases = aliases.into_iter().filter(|alias| *alias != name && *alias != id).collect();
         Some(Self {
             app: App { id, name, aliases, pid: 0 },

@@ -1,1 +1,236 @@
-//! Accessibility trees and element actions over AT-SPI.
+//! Accessibility trees over AT-SPI. `wit/atspi.wit` documents each function.
+//!
+//! This is where a grant's apps, protected apps and passwords are enforced, whatever a plugin asks.
+
+mod bus;
+mod details;
+mod frames;
+mod item;
+mod operate;
+mod peer;
+mod walk;
+mod watch;
+mod wire;
+
+pub use frames::{Application, Frame};
+pub use item::{Interfaces, Item, Reading, Toolkit};
+pub use operate::Operation;
+
+use crate::apps::Apps;
+use agent_core::backend::Settle;
+use agent_core::{CallError, Class, ErrorCode};
+use agent_ticket::Ticket;
+use bus::Bus;
+use item::{role, split};
+use peer::Peer;
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+use watch::Watch;
+use wire::{Fault, Line, PATIENCE, TEXT};
+
+/// How long an app may take to join the bus after its window has appeared.
+const JOINING: Duration = Duration::from_secs(2);
+
+/// The patience left for an app that has just used up all of it, so that waits do not add up.
+const SECOND_CHANCE: Duration = Duration::from_millis(200);
+
+/// Connects when it is first used, and again if the bus was restarted.
+pub struct Atspi {
+    apps: Apps,
+    bus: Option<Bus>,
+    /// By bus name.
+    peers: HashMap<String, Peer>,
+    silent: HashSet<String>,
+    /// Processes that were given time to join the bus.
+    awaited: HashSet<u32>,
+    watch: Option<Watch>,
+}
+
+impl Atspi {
+    pub fn new(apps: Apps) -> Self {
+        let (peers, silent, awaited) = Default::default();
+        Self { apps, bus: None, peers, silent, awaited, watch: None }
+    }
+
+    pub fn find_application(
+        &mut self,
+        pid: u32,
+        ticket: &Ticket,
+    ) -> Result<Option<Application>, CallError> {
+        let mut found: Option<Application> = None;
+        // A process that loads two toolkits is on the bus twice.
+        for name in self.names_of(pid, ticket)? {
+            if found.as_ref().is_none_or(|found| found.frames.is_empty()) {
+                found = Some(self.ask(&name, ticket, Peer::application)?);
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn read(
+        &mut self,
+        roots: &[String],
+        hidden: bool,
+        ticket: &Ticket,
+    ) -> Result<Reading, CallError> {
+        let Some(first) = roots.first() else { return Ok(Reading::default()) };
+        let name = self.admit(first, ticket)?.0;
+        let roots = roots.iter().map(|root| split(root)).filter(|(own, _)| *own == name);
+        let paths: Vec<_> = roots.map(|(_, path)| path).collect();
+        self.ask(name, ticket, async |peer| {
+            let mut reading = peer.walk(&paths, hidden).await?;
+            peer.add_details(&mut reading.items).await?;
+            Ok(reading)
+        })
+    }
+
+    pub fn inspect(&mut self, object: &str, ticket: &Ticket) -> Result<Item, CallError> {
+        let (name, path) = self.admit(object, ticket)?;
+        self.ask(name, ticket, async |peer| {
+            let mut item = peer.describe(&[path]).await?.pop().flatten().ok_or(Fault::Gone)?;
+            peer.add_details(std::slice::from_mut(&mut item)).await?;
+            if item.role == role::PASSWORD_TEXT {
+                let mut batch = peer.line.batch();
+                let count = batch.property(path, TEXT, "CharacterCount");
+                item.masked_length = batch.send().await?.property(count).map(i32::unsigned_abs);
+            }
+            Ok(item)
+        })
+    }
+
+    pub fn number_range(&mut self, object: &str, ticket: &Ticket) -> Result<(f64, f64), CallError> {
+        let (name, path) = self.admit(object, ticket)?;
+        self.ask(name, ticket, async |peer| peer.number_range(path).await)
+    }
+
+    pub fn selected_range(
+        &mut self,
+        object: &str,
+        ticket: &Ticket,
+    ) -> Result<(u32, u32), CallError> {
+        let (name, path) = self.admit(object, ticket)?;
+        self.ask(name, ticket, async |peer| peer.selected_range(path).await)
+    }
+
+    pub fn operate(
+        &mut self,
+        object: &str,
+        operation: &Operation,
+        ticket: &Ticket,
+    ) -> Result<bool, CallError> {
+        ticket.require(Class::Input)?;
+        let (name, path) = self.admit(object, ticket)?;
+        if self.pid_of(name).is_none_or(|pid| self.apps.is_protected(pid)) {
+            return Err(ErrorCode::NotAuthorized.because(
+                "that is the terminal that shows agent, or an authorisation dialog, and it takes \
+                 no input from you; ask the person",
+            ));
+        }
+        self.ask(name, ticket, async |peer| Ok(peer.operate(path, operation, ticket).await))?
+    }
+
+    pub fn watch(&mut self, pid: u32, ticket: &Ticket) -> Result<bool, CallError> {
+        self.watch = None;
+        let name = self.names_of(pid, ticket)?.into_iter().next();
+        let (Some(name), Some(bus)) = (name, &self.bus) else { return Ok(false) };
+        let bus = bus.connection.clone();
+        self.watch = Some(self.ask(&name, ticket, async |peer| Watch::begin(&bus, peer).await)?);
+        Ok(true)
+    }
+
+    pub fn await_quiet(&mut self, settle: Settle, ticket: &Ticket) -> Result<bool, CallError> {
+        self.watch.as_mut().map_or(Ok(false), |watch| ticket.block_on(watch.await_quiet(settle)))
+    }
+
+    /// Stops listening, so that an animated app costs nothing between calls.
+    pub fn call_ended(&mut self) {
+        self.watch = None;
+        self.silent.clear();
+    }
+
+    /// An object's bus name and path, if the call may look at its app.
+    fn admit<'a>(&self, object: &'a str, ticket: &Ticket) -> Result<(&'a str, &'a str), CallError> {
+        let (name, path) = split(object);
+        self.check_covered(self.pid_of(name).ok_or(Fault::Gone)?, ticket)?;
+        Ok((name, path))
+    }
+
+    fn check_covered(&self, pid: u32, ticket: &Ticket) -> Result<(), CallError> {
+        ticket.require(Class::Observe)?;
+        let permit = ticket.permit();
+        if permit.apps().is_empty() || permit.covers(&self.apps.identify(pid, &[])) {
+            return Ok(());
+        }
+        let granted = permit.apps().join(", ");
+        Err(ErrorCode::NotAuthorized
+            .because(format!("access covers only {granted}; ask the person if more is needed")))
+    }
+
+    fn pid_of(&self, name: &str) -> Option<u32> {
+        self.bus.as_ref()?.pids.get(name).copied()
+    }
+
+    /// The bus names of a process that the call may look at.
+    fn names_of(&mut self, pid: u32, ticket: &Ticket) -> Result<Vec<String>, CallError> {
+        self.check_covered(pid, ticket)?;
+        let began = Instant::now();
+        loop {
+            let own = ticket.block_on(self.listed())??.into_iter().filter(|(_, own)| *own == pid);
+            let names: Vec<_> = own.map(|(name, _)| name).collect();
+            let late = began.elapsed() > JOINING;
+            if !names.is_empty() || late || self.awaited.contains(&pid) || !has_a_bridge(pid) {
+                self.awaited.insert(pid);
+                return Ok(names);
+            }
+            ticket.sleep(Duration::from_millis(20))?;
+        }
+    }
+
+    /// Each app's bus name and pid.
+    async fn listed(&mut self) -> Result<Vec<(String, u32)>, CallError> {
+        if self.bus.take_if(|bus| bus.connection.is_closed()).is_some() {
+            self.peers.clear();
+        }
+        let bus = match &mut self.bus {
+            Some(bus) => bus,
+            none => none.insert(Bus::connect(&self.apps).await?),
+        };
+        bus.list_apps().await?;
+        self.peers.retain(|name, _| bus.pids.contains_key(name));
+        let mut listed: Vec<_> = bus.pids.clone().into_iter().collect();
+        listed.sort_unstable();
+        Ok(listed)
+    }
+
+    fn ask<T>(
+        &mut self,
+        name: &str,
+        ticket: &Ticket,
+        question: impl AsyncFnOnce(&mut Peer) -> Result<T, Fault>,
+    ) -> Result<T, CallError> {
+        let patience = if self.silent.contains(name) { SECOND_CHANCE } else { PATIENCE };
+        let answer = ticket.block_on(async {
+            let known = self.peers.remove(name).filter(|peer| !peer.line.connection.is_closed());
+            let peer = match known {
+                Some(peer) => peer,
+                None => {
+                    let bus = &self.bus.as_ref().ok_or(Fault::Gone)?.connection;
+                    Peer::connect(Line { patience, ..Line::to(bus, name) }).await?
+                }
+            };
+            let peer = self.peers.entry(name.into()).or_insert(peer);
+            peer.line.patience = patience;
+            question(peer).await
+        })?;
+        if matches!(answer, Err(Fault::Silent)) {
+            self.silent.insert(name.into());
+        }
+        Ok(answer?)
+    }
+}
+
+/// Whether a process has loaded a library that would put it on the bus.
+fn has_a_bridge(pid: u32) -> bool {
+    let maps = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap_or_default();
+    ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"].iter().any(|name| maps.contains(name))
+}

@@ -1,15 +1,46 @@
 //! Installed apps.
 
 use super::Mechanism;
-use crate::bindings::apps;
-use crate::state::State;
+use crate::bindings::{apps, types};
+use crate::state::{Context, State};
+use agent_core::Place;
 
 #[derive(Default)]
-pub(crate) struct Apps {}
+pub(crate) struct Apps(Option<agent_desktop::apps::Apps>);
 
 impl Mechanism for Apps {
     const IMPORT: &'static str = "apps";
-    const GIVES: &'static str = "list and start installed apps";
+    const GIVES: &'static str = "start installed apps";
+    const ENFORCES_APPS: bool = true;
 }
 
-impl apps::Host for State {}
+impl Apps {
+    /// The connection's apps, which every mechanism shares so that they name a process alike.
+    pub fn shared(cx: &mut Context) -> agent_desktop::apps::Apps {
+        let mut mechanism = cx.others.take::<Self>();
+        let apps = mechanism.get(cx).clone();
+        cx.others.put(mechanism);
+        apps
+    }
+
+    fn get(&mut self, cx: &Context) -> &agent_desktop::apps::Apps {
+        self.0.get_or_insert_with(|| {
+            let site = &cx.site;
+            let inherited = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+            let names = inherited.chain(site.environment.overrides().map(|(name, _)| name.into()));
+            let named = [&site.settings.model.api_key_env, &site.settings.shell.token_env];
+            let mut secrets = vec!["ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
+            secrets.extend(named.into_iter().flatten().map(String::as_str));
+            let variables = names
+                .filter(|name| !secrets.contains(&name.as_str()))
+                .filter_map(|name| site.environment.get(&name).map(|value| (name, value)));
+            agent_desktop::apps::Apps::new(variables.collect(), site.place == Some(Place::Private))
+        })
+    }
+}
+
+impl apps::Host for State {
+    fn launch(&mut self, name: String) -> Result<types::App, types::Error> {
+        self.import(|apps: &mut Apps, cx| Ok(apps.get(cx).launch(&name, &cx.ticket)?.into()))
+    }
+}

@@ -1,0 +1,133 @@
+//! What the cache leaves out: positions, text, numbers, actions and labels.
+
+use super::item::{Item, Toolkit, rect, role, state};
+use super::peer::Peer;
+use super::wire::{ACCESSIBLE, ACTION, Batch, COMPONENT, Fault, Reference, Slot, TEXT, VALUE};
+
+const MAX_TEXT: usize = 100_000;
+const MAX_ACTIONS: i32 = 12;
+const MAX_REMEMBERED: usize = 50_000;
+
+const LABELLED_BY: u32 = 2;
+const LINE: u32 = 3;
+
+/// What toolkits draw in place of a password's characters.
+const MASKS: [char; 5] = ['●', '•', '✱', '✺', '*'];
+
+/// The facts about an element that are asked again only when its role or states change.
+pub struct Lasting {
+    role_and_states: (u32, u64),
+    actions: Vec<String>,
+    labelled_by: Vec<String>,
+}
+
+impl Peer {
+    pub async fn add_details(&mut self, items: &mut [Item]) -> Result<(), Fault> {
+        self.learn(items).await?;
+        let mut batch = self.line.batch();
+        let mut slots = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            let path = item.path();
+            let is_leaf = items.get(index + 1).is_none_or(|next| next.parent != Some(index as u32));
+            let extents = batch.call(path, COMPONENT, "GetExtents", &self.toolkit.coordinates());
+            let number = item.interfaces.value.then(|| batch.property(path, VALUE, "CurrentValue"));
+            slots.push((extents, number.flatten(), self.ask_for_text(&mut batch, item, is_leaf)));
+        }
+        let replies = batch.send().await?;
+        for (item, (extents, number, text)) in items.iter_mut().zip(slots) {
+            item.extents = replies.get(extents).and_then(|(extents,)| rect(extents));
+            item.number = replies.property(number).filter(|_| item.role != role::PASSWORD_TEXT);
+            if self.may_hide_a_password(item) {
+                item.text = replies.get::<(String, i32, i32)>(text).map(|(drawn, ..)| drawn);
+                if item.text.take_if(|drawn| is_masked(drawn)).is_some() {
+                    item.role = role::PASSWORD_TEXT;
+                }
+            } else {
+                item.text = replies.get(text);
+            }
+            if let Some(text) = &mut item.text {
+                text.truncate(text.floor_char_boundary(MAX_TEXT));
+            }
+            if let Some(lasting) = self.lasting.get(item.path()) {
+                item.actions.clone_from(&lasting.actions);
+                item.labelled_by.clone_from(&lasting.labelled_by);
+            }
+        }
+        Ok(())
+    }
+
+    /// GTK 4 gives a masked entry the role of any other, and its real text to whoever asks.
+    fn may_hide_a_password(&self, item: &Item) -> bool {
+        self.toolkit == Toolkit::Gtk4 && !item.is(state::MULTI_LINE)
+    }
+
+    fn ask_for_text(&self, batch: &mut Batch, item: &Item, is_leaf: bool) -> Slot {
+        let is_field = item.is(state::EDITABLE)
+            || matches!(item.role, role::TEXT | role::ENTRY | role::TERMINAL);
+        let wanted = is_field || item.name.is_empty() && is_leaf;
+        if !item.interfaces.text || !wanted || item.role == role::PASSWORD_TEXT {
+            None
+        } else if self.may_hide_a_password(item) {
+            // A line comes from the layout, so it is what is drawn.
+            batch.call(item.path(), TEXT, "GetStringAtOffset", &(0, LINE))
+        } else {
+            batch.call(item.path(), TEXT, "GetText", &(0, -1))
+        }
+    }
+
+    async fn learn(&mut self, items: &[Item]) -> Result<(), Fault> {
+        if self.lasting.len() > MAX_REMEMBERED {
+            self.lasting.clear();
+            self.meters.clear();
+        }
+        let is_new = |item: &&Item| {
+            let known = self.lasting.get(item.path());
+            known.is_none_or(|known| known.role_and_states != (item.role, item.states))
+        };
+        let new: Vec<_> = items.iter().filter(|item| !is_inert(item)).filter(is_new).collect();
+
+        let mut batch = self.line.batch();
+        let mut ask = |item: &Item| {
+            let count =
+                item.interfaces.action.then(|| batch.property(item.path(), ACTION, "NActions"));
+            (count.flatten(), batch.call(item.path(), ACCESSIBLE, "GetRelationSet", &()))
+        };
+        let slots: Vec<_> = new.iter().map(|item| ask(item)).collect();
+        let replies = batch.send().await?;
+
+        // `GetActions` would give them all at once, but translated.
+        let mut batch = self.line.batch();
+        let mut ask = |item: &Item, count| -> Vec<Slot> {
+            let indices = 0..replies.property::<i32>(count).unwrap_or(0).min(MAX_ACTIONS);
+            indices.map(|index| batch.call(item.path(), ACTION, "GetName", &index)).collect()
+        };
+        let names: Vec<_> = new.iter().zip(&slots).map(|(item, (n, _))| ask(item, *n)).collect();
+        let answers = batch.send().await?;
+
+        for ((item, (_, relations)), names) in new.into_iter().zip(slots).zip(names) {
+            let relations: Vec<(u32, Vec<Reference>)> = replies.get(relations).unwrap_or_default();
+            let labels = relations.into_iter().filter(|(kind, _)| *kind == LABELLED_BY);
+            let labels = labels.flat_map(|(_, targets)| targets);
+            let lasting = Lasting {
+                role_and_states: (item.role, item.states),
+                actions: names.into_iter().map(|n| answers.get(n).unwrap_or_default()).collect(),
+                labelled_by: labels.map(|(bus, path)| bus + path.as_str()).collect(),
+            };
+            self.lasting.insert(item.path().into(), lasting);
+            if matches!(item.role, role::PROGRESS_BAR | role::LEVEL_BAR) {
+                self.meters.insert(item.path().into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Text and layout, which have neither labels nor actions of their own.
+fn is_inert(item: &Item) -> bool {
+    use role::*;
+    matches!(item.role, FILLER | PANEL | LABEL | STATIC | SEPARATOR | FRAME | DIALOG | WINDOW)
+}
+
+fn is_masked(drawn: &str) -> bool {
+    MASKS.iter().any(|mask| drawn.starts_with(*mask) && drawn.chars().all(|c| c == *mask))
+}

@@ -1,0 +1,134 @@
+//! What an app says about one element. `wit/atspi.wit` documents each field.
+
+use agent_core::backend::Rect;
+
+/// The roles that decide what is read.
+pub(super) mod role {
+    pub const COMBO_BOX: u32 = 11;
+    pub const DIALOG: u32 = 16;
+    pub const FILLER: u32 = 20;
+    pub const FRAME: u32 = 23;
+    pub const LABEL: u32 = 29;
+    pub const PANEL: u32 = 39;
+    pub const PASSWORD_TEXT: u32 = 40;
+    pub const PROGRESS_BAR: u32 = 42;
+    pub const SEPARATOR: u32 = 50;
+    pub const TERMINAL: u32 = 60;
+    pub const TEXT: u32 = 61;
+    pub const WINDOW: u32 = 69;
+    pub const ENTRY: u32 = 79;
+    pub const LEVEL_BAR: u32 = 103;
+    pub const STATIC: u32 = 116;
+}
+
+pub(super) mod state {
+    pub const ACTIVE: u64 = 1 << 1;
+    pub const DEFUNCT: u64 = 1 << 6;
+    pub const EDITABLE: u64 = 1 << 7;
+    pub const MULTI_LINE: u64 = 1 << 17;
+    pub const SHOWING: u64 = 1 << 25;
+    pub const VISIBLE: u64 = 1 << 30;
+    pub const MANAGES_DESCENDANTS: u64 = 1 << 31;
+
+    /// A state set as it comes over the bus.
+    pub fn from_words(words: &[u32]) -> u64 {
+        words.iter().take(2).rev().fold(0, |bits, word| bits << 32 | u64::from(*word))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Interfaces {
+    pub action: bool,
+    pub text: bool,
+    pub editable_text: bool,
+    pub value: bool,
+    pub selection: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Item {
+    pub object: String,
+    pub parent: Option<u32>,
+    pub role: u32,
+    pub states: u64,
+    pub interfaces: Interfaces,
+    pub name: String,
+    pub description: String,
+    pub extents: Option<Rect>,
+    pub text: Option<String>,
+    pub masked_length: Option<u32>,
+    pub number: Option<f64>,
+    pub actions: Vec<String>,
+    pub labelled_by: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reading {
+    pub items: Vec<Item>,
+    pub cut: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toolkit {
+    Gtk3,
+    Gtk4,
+    Chromium,
+    Qt,
+    Other,
+}
+
+impl Item {
+    pub(super) fn is(&self, state: u64) -> bool {
+        self.states & state != 0
+    }
+
+    pub(super) fn path(&self) -> &str {
+        split(&self.object).1
+    }
+}
+
+impl Interfaces {
+    pub(super) fn from_names(names: &[impl AsRef<str>]) -> Self {
+        let has = |wanted| {
+            names.iter().any(|name| name.as_ref().strip_prefix("org.a11y.atspi.") == Some(wanted))
+        };
+        Self {
+            action: has("Action"),
+            text: has("Text"),
+            editable_text: has("EditableText"),
+            value: has("Value"),
+            selection: has("Selection"),
+        }
+    }
+}
+
+impl Toolkit {
+    pub(super) fn from_name(name: &str) -> Self {
+        match name {
+            "gtk" => Self::Gtk3,
+            "GTK" => Self::Gtk4,
+            "Chromium" => Self::Chromium,
+            "Qt" => Self::Qt,
+            _ => Self::Other,
+        }
+    }
+
+    /// The coordinates to ask for. GTK 4 does not know where its windows are.
+    pub(super) fn coordinates(self) -> u32 {
+        const SCREEN: u32 = 0;
+        const WINDOW: u32 = 1;
+        if self == Self::Gtk4 { WINDOW } else { SCREEN }
+    }
+}
+
+/// An object's bus name and path.
+pub(super) fn split(object: &str) -> (&str, &str) {
+    object.split_at(object.find('/').unwrap_or(0))
+}
+
+/// Toolkits give an empty size, or the least integer as a position, for what has no place.
+pub(super) fn rect((x, y, width, height): (i32, i32, i32, i32)) -> Option<Rect> {
+    let (width, height) = (u32::try_from(width).ok()?, u32::try_from(height).ok()?);
+    let placed = x.unsigned_abs().max(y.unsigned_abs()) < 1 << 30;
+    (placed && width > 0 && height > 0).then_some(Rect { x, y, width, height })
+}

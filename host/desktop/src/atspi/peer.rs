@@ -1,0 +1,84 @@
+//! One app on the bus.
+
+use super::bus::open;
+use super::details::Lasting;
+use super::item::Toolkit;
+use super::wire::{ACCESSIBLE, APPLICATION, Fault, Line, ROOT};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use tokio::sync::Mutex;
+use zbus::Connection;
+use zbus::connection::Builder;
+
+pub struct Peer {
+    /// For reading: over the app's own socket if it has one, which halves the hops.
+    pub line: Line,
+    pub toolkit: Toolkit,
+    socket: Option<String>,
+    /// A second connection to that socket, while no operation is running on it.
+    idle: Arc<Mutex<Option<Connection>>>,
+    /// By path.
+    pub lasting: HashMap<String, Lasting>,
+    /// The paths of progress bars, whose events say nothing about an input.
+    pub meters: HashSet<String>,
+}
+
+impl Peer {
+    pub async fn connect(mut line: Line) -> Result<Self, Fault> {
+        let mut batch = line.batch();
+        // Asking for the socket is also what makes GTK 3 fill its cache.
+        let socket = batch.call(ROOT, APPLICATION, "GetApplicationBusAddress", &());
+        let toolkit = batch.property(ROOT, APPLICATION, "ToolkitName");
+        // Chromium takes this question as the sign that its tree is wanted.
+        batch.call(ROOT, ACCESSIBLE, "GetAttributes", &());
+        let replies = batch.send().await?;
+
+        // An address can also name a host or a program to run, and the app chose it.
+        let socket = replies.get::<String>(socket).filter(|a| a.starts_with("unix:"));
+        if let Some(direct) = dial(socket.as_deref()).await {
+            line.connection = direct;
+        }
+        Ok(Self {
+            toolkit: Toolkit::from_name(&replies.property::<String>(toolkit).unwrap_or_default()),
+            socket: socket.filter(|_| !line.connection.is_bus()),
+            line,
+            idle: Arc::default(),
+            lasting: HashMap::new(),
+            meters: HashSet::new(),
+        })
+    }
+
+    /// Whether one call gives the whole tree. Only the ATK bridge keeps its cache complete.
+    pub fn has_cache(&self) -> bool {
+        self.socket.is_some()
+    }
+
+    pub fn object(&self, path: &str) -> String {
+        [self.line.peer.as_str(), path].concat()
+    }
+
+    /// A line for one operation. GTK 3 runs a modal dialog inside the call that opened it, and
+    /// serves nothing else on that connection until the dialog closes.
+    pub async fn borrow_line(&self) -> Line {
+        let idle = self.idle.lock().await.take();
+        let own = if idle.is_some() { idle } else { dial(self.socket.as_deref()).await };
+        Line {
+            connection: own.unwrap_or_else(|| self.line.connection.clone()),
+            ..self.line.clone()
+        }
+    }
+
+    /// Keeps a borrowed line for the next operation, if it answers again soon.
+    pub fn return_line(&self, line: Line) {
+        let idle = Arc::clone(&self.idle);
+        tokio::spawn(async move {
+            if line.ping().await.is_ok() {
+                *idle.lock().await = Some(line.connection);
+            }
+        });
+    }
+}
+
+async fn dial(socket: Option<&str>) -> Option<Connection> {
+    open(Builder::address(socket?).p2p()).await
+}
