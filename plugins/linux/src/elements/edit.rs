@@ -1,0 +1,191 @@
+//! Setting values, selecting text and typing without the keyboard.
+
+use super::element::{Element, handle};
+use super::outline::number;
+use super::press::toggle;
+use super::roles::{EDITABLE, FOCUSED, Facts, MULTI_LINE, SELECTED};
+use super::view::View;
+use agent_plugin_kit::Result;
+use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation, Toolkit};
+use agent_plugin_kit::types::{Effect, Error, ErrorCode, Settle, States, Window};
+
+const MAX_CHOICES_LISTED: usize = 30;
+
+/// None if the value can only be typed.
+pub fn set_value(element: &Element, value: &str, settle: Settle) -> Result<Option<Effect>> {
+    let item = &element.item;
+    let is_a_switch =
+        item.shared_states().contains(States::CHECKABLE) || item.kind() == "toggle button";
+    match item.kind() {
+        "combo box" if !item.is(EDITABLE) => choose(element, value, settle).map(Some),
+        "spin button" if element.toolkit == Toolkit::Chromium => Ok(None),
+        "slider" | "spin button" | "scroll bar" => set_number(element, value, settle).map(Some),
+        _ if item.is(EDITABLE) && !item.interfaces.contains(Interfaces::EDITABLE_TEXT) => Ok(None),
+        _ if item.is(EDITABLE) => set_text(element, item, value, settle).map(Some),
+        _ if is_a_switch => set_checked(element, value, settle).map(Some),
+        kind => Err(ErrorCode::NotSettable.because(format!(
+            "this {kind} has no value that can be set; click it, or pick a field"
+        ))),
+    }
+}
+
+fn set_text(element: &Element, field: &Item, text: &str, settle: Settle) -> Result<Effect> {
+    if !element.send_to(field, &Operation::SetText(text.into()))? {
+        return Err(refused());
+    }
+    let after = element.read_back(settle, || atspi::inspect(&field.object), |_| true)?;
+    Ok(match after {
+        None => Effect::Changed,
+        // One password cannot be told from another of its length.
+        Some(after) if after.is_password() && holds(&after, text) => Effect::Changed,
+        Some(after) if content(&after) == content(field) => Effect::Unchanged,
+        Some(after) if holds(&after, text) => Effect::Changed,
+        Some(_) => Effect::Unknown,
+    })
+}
+
+fn content(item: &Item) -> (Option<&str>, Option<u32>) {
+    (item.text.as_deref(), item.masked_length)
+}
+
+/// A password is judged by its length alone.
+pub fn holds(item: &Item, text: &str) -> bool {
+    item.text.as_deref() == Some(text) || item.masked_length == Some(text.chars().count() as u32)
+}
+
+fn set_number(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
+    let (least, greatest) = atspi::number_range(&element.item.object)?;
+    let wanted = value.trim().parse().ok().filter(|wanted| (least..=greatest).contains(wanted));
+    let Some(wanted) = wanted else {
+        let (least, greatest) = (number(least), number(greatest));
+        return Err(ErrorCode::InvalidArgument
+            .because(format!("the value must be a number from {least} to {greatest}")));
+    };
+    if element.item.number == Some(wanted) {
+        return Ok(Effect::Unchanged);
+    }
+    element.send(&Operation::SetNumber(wanted))?;
+    element.effect_on(settle, |item| item.number)
+}
+
+fn set_checked(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
+    let wanted = match value.trim().to_lowercase().as_str() {
+        "true" | "on" | "checked" | "1" => true,
+        "false" | "off" | "unchecked" | "0" => false,
+        _ => return Err(ErrorCode::InvalidArgument.because("the value must be true or false")),
+    };
+    if element.item.is_checked() == wanted {
+        return Ok(Effect::Unchanged);
+    }
+    element.send(&toggle(element).ok_or_else(refused)?)?;
+    element.effect_on(settle, Item::is_checked)
+}
+
+/// Picks from a combo box without opening it.
+fn choose(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
+    let combo = &element.item;
+    let parts = atspi::read(std::slice::from_ref(&combo.object), true)?.items;
+    let is_choice = |item: &&Item| matches!(item.kind(), "menu item" | "list item");
+    let choices: Vec<_> = parts.iter().filter(is_choice).collect();
+    let loosely = |name: &str| name.trim().to_lowercase();
+    let choice = (choices.iter().find(|choice| choice.name == value))
+        .or_else(|| choices.iter().find(|choice| loosely(&choice.name) == loosely(value)));
+    let Some(choice) = choice else {
+        return match parts.iter().find(|part| part.takes_text()) {
+            Some(field) => set_text(element, field, value, settle),
+            None => Err(no_such_choice(value, &choices)),
+        };
+    };
+
+    if element.toolkit == Toolkit::Gtk3 {
+        let siblings = parts.iter().filter(|part| part.parent == choice.parent);
+        let position = siblings.take_while(|part| part.object != choice.object).count();
+        element.send(&Operation::SelectChild(position as u32))?;
+        return element.effect_on(settle, |combo| combo.name.clone());
+    }
+    if choice.is(SELECTED) {
+        return Ok(Effect::Unchanged);
+    }
+    let pick = choice.action(&["select", "click", "toggle"]).map(Operation::DoAction);
+    element.send_to(choice, &pick.unwrap_or(Operation::Select))?;
+    let read = || Ok(atspi::inspect(&choice.object)?.is(SELECTED));
+    let picked = element.read_back(settle, read, |picked| *picked)?;
+    Ok(if picked == Some(false) { Effect::Unchanged } else { Effect::Changed })
+}
+
+fn no_such_choice(value: &str, choices: &[&Item]) -> Error {
+    let names: Vec<_> = choices.iter().take(MAX_CHOICES_LISTED).map(|item| &item.name).collect();
+    if names.is_empty() {
+        return ErrorCode::NotSettable
+            .because("the combo box does not list its choices while closed; click it first");
+    }
+    let more = if choices.len() > names.len() { " and more" } else { "" };
+    ErrorCode::InvalidArgument
+        .because(format!("the combo box has no choice {value:?}; it has {names:?}{more}"))
+}
+
+fn refused() -> Error {
+    ErrorCode::NotSettable.because("the app refused the value; click the element and use keys")
+}
+
+pub fn select_text(element: &Element, range: (u32, u32), settle: Settle) -> Result<Effect> {
+    let item = &element.item;
+    let not_selectable =
+        || ErrorCode::NotSelectable.because("the element's text cannot be selected; pick a field");
+    if !item.interfaces.contains(Interfaces::TEXT) {
+        return Err(not_selectable());
+    }
+    let read = || atspi::selected_range(&item.object);
+    let before = read()?;
+    if before == range {
+        return Ok(Effect::Unchanged);
+    }
+    let accepted = element.send(&Operation::SelectRange(range))?;
+    match element.read_back(settle, read, |after| *after == range)? {
+        Some(after) if after == range => Ok(Effect::Changed),
+        _ if !accepted => Err(not_selectable()),
+        Some(after) if after == before => Ok(Effect::Unchanged),
+        _ => Ok(Effect::Unknown),
+    }
+}
+
+/// The field that keys would go to. A window without the focus does not say, unless it has just one.
+pub fn focused_field(view: &View) -> Option<&Item> {
+    if let Some(focused) = view.items.iter().skip(1).rfind(|item| item.is(FOCUSED)) {
+        return focused.takes_text().then_some(focused);
+    }
+    let mut fields = view.items.iter().filter(|item| item.takes_text());
+    fields.next().filter(|_| fields.next().is_none())
+}
+
+/// None if it takes real keys.
+pub fn type_text(
+    window: &Window,
+    view: &View,
+    text: &str,
+    settle: Settle,
+) -> Result<Option<Effect>> {
+    let has_a_menu_open = view.items.iter().any(|item| item.kind() == "menu" && item.is(SELECTED))
+        || view.items.iter().skip(1).any(|item| item.parent.is_none());
+    let Some(field) = focused_field(view).filter(|field| {
+        // In a one-line field, Tab and Enter are commands.
+        let is_all_text = field.is(MULTI_LINE) || !text.contains(['\t', '\n', '\r']);
+        is_all_text && field.interfaces.contains(Interfaces::EDITABLE_TEXT) && !has_a_menu_open
+    }) else {
+        return Ok(None);
+    };
+    let element = Element::find(window, &handle(field, &view.items[0]))?;
+    let (start, _) = atspi::selected_range(&field.object)?;
+    element.send(&Operation::InsertText(text.into()))?;
+
+    let arrived = |after: &Item| match &after.text {
+        Some(all) => all.chars().skip(start as usize).take(text.chars().count()).eq(text.chars()),
+        None => after.masked_length >= Some(start + text.chars().count() as u32),
+    };
+    let after = element.read_back(settle, || atspi::inspect(&field.object), arrived)?;
+    Ok(Some(match after {
+        Some(after) if content(&after) == content(&element.item) => Effect::Unchanged,
+        Some(after) if arrived(&after) => Effect::Changed,
+        _ => Effect::Unknown,
+    }))
+}

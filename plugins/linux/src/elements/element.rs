@@ -1,0 +1,110 @@
+//! An element that is about to be changed, and finding out what came of it.
+
+use super::roles::{Facts, MODAL, SHOWING};
+use super::view::application;
+use agent_plugin_kit::Result;
+use agent_plugin_kit::atspi::{self, Item, Operation, Toolkit};
+use agent_plugin_kit::types::{Effect, Error, ErrorCode, Node, Settle, States, Window};
+use std::time::{Duration, Instant};
+
+pub struct Element {
+    /// As it was just before the input.
+    pub item: Item,
+    pub toolkit: Toolkit,
+    pid: u32,
+}
+
+/// A node's handle names its object and its frame's.
+pub fn handle(item: &Item, frame: &Item) -> String {
+    [item.object.as_str(), " ", &frame.object].concat()
+}
+
+pub fn object_of(node: &Node) -> &str {
+    node.handle.split(' ').next().unwrap_or_default()
+}
+
+pub fn gone() -> Error {
+    ErrorCode::ElementUnavailable.because("the element is no longer showing; observe again")
+}
+
+impl Element {
+    /// Refuses what a person could not operate either, since AT-SPI itself would go ahead.
+    pub fn find(window: &Window, handle: &str) -> Result<Self> {
+        let (object, frame) = handle.split_once(' ').ok_or_else(gone)?;
+        let app = application(window)?;
+        let frame = app.frames.iter().find(|own| own.object == frame).ok_or_else(gone)?;
+        let item = atspi::inspect(object)?;
+        if app.toolkit != Toolkit::Gtk4 && !item.is(SHOWING) {
+            return Err(gone());
+        }
+        let is_in_the_way = |other: &&Item| other.is(MODAL) && !other.is_popup();
+        if let Some(dialog) = app.frames.iter().find(is_in_the_way).filter(|_| !frame.is(MODAL)) {
+            return Err(ErrorCode::StaleState.because(format!(
+                "the dialog {:?} blocks that window; observe the app and deal with the dialog first",
+                dialog.name
+            )));
+        }
+        if item.shared_states().contains(States::DISABLED) {
+            return Err(ErrorCode::ActionUnavailable
+                .because("the element is disabled; something else has to be done first"));
+        }
+        Ok(Self { item, toolkit: app.toolkit, pid: window.app.pid })
+    }
+
+    /// Whether the app accepted it. Its events are listened for from before it is sent.
+    pub fn send(&self, operation: &Operation) -> Result<bool> {
+        self.send_to(&self.item, operation)
+    }
+
+    /// As [`Element::send`], for one of its parts.
+    pub fn send_to(&self, part: &Item, operation: &Operation) -> Result<bool> {
+        atspi::watch(self.pid)?;
+        atspi::operate(&part.object, operation)
+    }
+
+    /// Sends an operation that has nothing to read back, and judges it by the app's events.
+    pub fn trigger(&self, operation: &Operation, settle: Settle) -> Result<Effect> {
+        self.send(operation)?;
+        // Chromium hears of a page's changes from another process, some frames later.
+        let patience = if self.toolkit == Toolkit::Chromium { 4 } else { 1 };
+        let settle = Settle {
+            first_ms: settle.first_ms.saturating_mul(patience),
+            quiet_ms: settle.quiet_ms.saturating_mul(patience),
+            ..settle
+        };
+        Ok(if atspi::await_quiet(settle)? { Effect::Changed } else { Effect::Unchanged })
+    }
+
+    /// Lets the app settle and gives what `read` then says. It is None if the element has gone.
+    pub fn read_back<T>(
+        &self,
+        settle: Settle,
+        read: impl Fn() -> Result<T>,
+        is_done: impl Fn(&T) -> bool,
+    ) -> Result<Option<T>> {
+        let began = Instant::now();
+        loop {
+            atspi::await_quiet(settle)?;
+            let seen = match read() {
+                Err(error) if error.code == ErrorCode::ElementUnavailable => return Ok(None),
+                seen => seen?,
+            };
+            let is_late = began.elapsed() > Duration::from_millis(settle.cap_ms.into());
+            if is_done(&seen) || self.toolkit != Toolkit::Chromium || is_late {
+                return Ok(Some(seen));
+            }
+        }
+    }
+
+    /// The effect of an operation that should make `fact` differ from what it was.
+    pub fn effect_on<T: PartialEq>(
+        &self,
+        settle: Settle,
+        fact: impl Fn(&Item) -> T,
+    ) -> Result<Effect> {
+        let before = fact(&self.item);
+        let read = || Ok(fact(&atspi::inspect(&self.item.object)?));
+        let after = self.read_back(settle, read, |after| *after != before)?;
+        Ok(if after == Some(before) { Effect::Unchanged } else { Effect::Changed })
+    }
+}

@@ -1,0 +1,163 @@
+//! Trees, and acting on their elements without the pointer or the keyboard.
+
+mod edit;
+mod element;
+mod outline;
+mod press;
+mod roles;
+mod tree;
+mod view;
+
+pub use view::Space;
+
+use agent_plugin_kit::Result;
+use agent_plugin_kit::atspi::{self, Operation};
+use agent_plugin_kit::types::{
+    ActRequest, Acted, Delivery, Effect, ErrorCode, Input, Node, Point, Rect, Settle, Strategy,
+    Target, Tree, Window,
+};
+use element::{Element, gone, object_of};
+use roles::{FOCUSED, Facts};
+use view::View;
+
+/// For an app to move its focus or its selection.
+const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 5, cap_ms: 3000 };
+
+pub fn read_tree(window: &Window, space: Space) -> Result<Tree> {
+    Ok(tree::build(&View::read(window, space)?))
+}
+
+/// Carries out an input and lets the app settle. None if it takes real events: nothing was sent.
+pub fn act(request: &ActRequest, space: Space) -> Result<Option<Acted>> {
+    let effect = match &request.window {
+        Some(window) => act_on(window, request, space)?,
+        None => None,
+    };
+    match effect {
+        Some(effect) => Ok(Some(Acted { effect, background: true })),
+        None if request.strategy == Strategy::Accessibility => Err(ErrorCode::ActionUnavailable
+            .because("accessibility cannot do this here; leave strategy out to use real events")),
+        None if request.delivery == Delivery::Background
+            && matches!(request.input, Input::SetValue(_)) =>
+        {
+            Err(ErrorCode::ForegroundRequired
+                .because("this field takes only typed text; try again with delivery=foreground"))
+        }
+        None => Ok(None),
+    }
+}
+
+fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<Effect>> {
+    let ActRequest { input, strategy, delivery, settle, .. } = request;
+    let insists = *strategy == Strategy::Accessibility || *delivery == Delivery::Background;
+    let wants_events =
+        *strategy == Strategy::Event || *delivery == Delivery::Foreground && !insists;
+    let find = |node: &Node| Element::find(window, &node.handle);
+    match input {
+        Input::SetValue(set) => match find(&set.element)? {
+            field if *strategy == Strategy::Event && field.item.takes_text() => Ok(None),
+            element => edit::set_value(&element, &set.value, *settle),
+        },
+        Input::SelectText(select) => {
+            edit::select_text(&find(&select.element)?, (select.start, select.end), *settle)
+                .map(Some)
+        }
+        Input::Perform(perform) => {
+            press::perform(&find(&perform.element)?, &perform.name, *settle).map(Some)
+        }
+        _ if wants_events => Ok(None),
+        Input::Click(click) => match &click.target {
+            Target::Element(node) => press::click(&find(node)?, click, *settle),
+            Target::Point(_) => Ok(None),
+        },
+        Input::Scroll(scroll) => match &scroll.target {
+            Target::Element(node) => press::scroll(window, node, scroll, space, *settle),
+            Target::Point(_) => Ok(None),
+        },
+        // Where the focus is already, keys disturb nobody, and the app sees what it expects.
+        Input::TypeText(text) if insists || !window.active => match View::read(window, space) {
+            Ok(view) => edit::type_text(window, &view, text, *settle),
+            Err(error) if error.code == ErrorCode::StructuredStateUnavailable => Ok(None),
+            Err(error) => Err(error),
+        },
+        _ => Ok(None),
+    }
+}
+
+/// The middle of the part of an element that is in view now.
+pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
+    let view = View::read(window, space)?;
+    let own = view.items.iter().position(|item| item.object == object_of(node)).ok_or_else(gone)?;
+    // A menu can reach past its window.
+    let around = view.ancestors(own).map(|index| &view.items[index]);
+    let mut clips = (around.take_while(|item| item.kind() != "menu"))
+        .filter(|item| matches!(item.kind(), "scroll area" | "document" | "window" | "dialog"))
+        .filter_map(|item| item.extents);
+    let visible = view.items[own].extents.and_then(|extents| clips.try_fold(extents, overlap));
+    visible.map(|area| area.centre()).ok_or_else(|| {
+        ErrorCode::ElementUnavailable.because("the element is out of view; scroll to it first")
+    })
+}
+
+fn overlap(one: Rect, other: Rect) -> Option<Rect> {
+    let span = |(a, a_length): (i32, u32), (b, b_length): (i32, u32)| {
+        let end = a.saturating_add_unsigned(a_length).min(b.saturating_add_unsigned(b_length));
+        (end > a.max(b)).then(|| (a.max(b), end.abs_diff(a.max(b))))
+    };
+    let (x, width) = span((one.x, one.width), (other.x, other.width))?;
+    let (y, height) = span((one.y, one.height), (other.y, other.height))?;
+    Some(Rect { x, y, width, height })
+}
+
+/// Focuses a field and selects its text, so that typing replaces it.
+pub fn select_all(window: &Window, node: &Node, _: Space) -> Result<()> {
+    let field = Element::find(window, &node.handle)?;
+    let inspect = || atspi::inspect(&field.item.object);
+    if !field.item.is(FOCUSED) {
+        field.send(&Operation::GrabFocus)?;
+        let after = field.read_back(FOCUSING, inspect, |item| item.is(FOCUSED))?;
+        if !after.is_some_and(|item| item.is(FOCUSED)) {
+            return Err(ErrorCode::NotSettable
+                .because("the field would not take the focus; click it, then use keys"));
+        }
+    }
+    let typed = field.item.text.as_ref().map(|text| text.chars().count() as u32);
+    let all = (0, typed.or(field.item.masked_length).unwrap_or(0));
+    if all.1 > 0 {
+        edit::select_text(&field, all, FOCUSING)?;
+    }
+    Ok(())
+}
+
+/// Whether a field has come to hold this text. None if that cannot be read.
+pub fn holds(window: &Window, node: &Node, text: &str) -> Option<bool> {
+    let field = Element::find(window, &node.handle).ok()?;
+    let read = || Ok(edit::holds(&atspi::inspect(&field.item.object)?, text));
+    if edit::holds(&field.item, text) {
+        return Some(true);
+    }
+    field.read_back(Settle { cap_ms: 1500, ..FOCUSING }, read, |holds| *holds).ok()?
+}
+
+/// What the field that keys go to holds. None for a password.
+pub fn focused_text(window: &Window) -> Option<String> {
+    let view = View::read(window, Space::Window).ok()?;
+    edit::focused_field(&view).filter(|field| field.is(FOCUSED))?.text.clone()
+}
+
+/// A subscription to an app's events, made before real input is sent to it.
+pub struct Watch {
+    has_a_tree: bool,
+}
+
+impl Watch {
+    pub fn begin(window: Option<&Window>) -> Self {
+        let watch = |window: &Window| atspi::watch(window.app.pid).unwrap_or(false);
+        Self { has_a_tree: window.is_some_and(watch) }
+    }
+
+    /// Whether anything changed. None, at once, if the app has no tree.
+    pub fn settle(&self, settle: Settle) -> Result<Option<bool>> {
+        self.has_a_tree.then(|| atspi::await_quiet(settle)).transpose()
+    }
+}

@@ -1,0 +1,157 @@
+//! The order in which a person reads a window's elements, and what they would call each.
+
+use super::roles::{Facts, SELECTED};
+use super::view::View;
+use agent_plugin_kit::atspi::{Item, Toolkit};
+use agent_plugin_kit::types::Rect;
+use std::collections::HashMap;
+
+/// Items go by their position in the view.
+pub struct Outline<'a> {
+    pub items: &'a [Item],
+    /// In reading order. Open menus count as children of the frame.
+    pub children: Vec<Vec<usize>>,
+    /// What each item says by itself.
+    own_names: Vec<String>,
+    by_object: HashMap<&'a str, usize>,
+    /// The sibling just before each item.
+    before: Vec<Option<usize>>,
+    toolkit: Toolkit,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(view: &'a View) -> Self {
+        let View { items, toolkit, .. } = view;
+        let mut children = vec![Vec::new(); items.len()];
+        for (index, item) in items.iter().enumerate().skip(1) {
+            children[item.parent.unwrap_or(0) as usize].push(index);
+        }
+        let mut before = vec![None; items.len()];
+        for (parent, family) in items.iter().zip(&mut children) {
+            // GTK lists a container's children in the order of their making.
+            if matches!(toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
+                && matches!(parent.kind(), "group" | "window" | "dialog")
+            {
+                sort_into_rows(family, items);
+            }
+            family.windows(2).for_each(|pair| before[pair[1]] = Some(pair[0]));
+        }
+        Self {
+            items,
+            children,
+            own_names: items.iter().map(|item| own_name(item, *toolkit)).collect(),
+            by_object: items.iter().map(|item| item.object.as_str()).zip(0..).collect(),
+            before,
+            toolkit: *toolkit,
+        }
+    }
+
+    pub fn name(&self, index: usize) -> String {
+        let (item, own) = (&self.items[index], &self.own_names[index]);
+        let kind = item.kind();
+        // GTK 3 names a combo box after its choice, so a label says more.
+        let is_chosen = kind == "combo box" && self.toolkit == Toolkit::Gtk3;
+        if !own.is_empty() && !is_chosen {
+            return own.clone();
+        }
+        let labels = item.labelled_by.iter().filter_map(|label| self.by_object.get(label.as_str()));
+        let label = labels.copied().next().or_else(|| match kind {
+            "entry" | "combo box" | "slider" | "spin button" | "toggle button" | "switch"
+            | "checkbox" => self.label_inside(index).or_else(|| self.label_to_the_left(index)),
+            "button" | "tab" | "menu item" | "link" | "list item" => self.label_inside(index),
+            _ => None,
+        });
+        match label.map(|label| without_colon(&self.own_names[label])) {
+            Some(label) if !label.is_empty() => label.into(),
+            _ if own.is_empty() && kind != "group" => tidy(&item.description),
+            _ => own.clone(),
+        }
+    }
+
+    pub fn value(&self, index: usize) -> Option<String> {
+        let item = &self.items[index];
+        match item.kind() {
+            _ if item.is_password() => None,
+            "entry" | "text area" | "terminal" => item.text.clone(),
+            "spin button" => item.text.clone().or(item.number.map(number)),
+            "slider" | "scroll bar" | "progress bar" => item.number.map(number),
+            "combo box" => self.choice(index),
+            _ => None,
+        }
+    }
+
+    fn choice(&self, combo: usize) -> Option<String> {
+        if self.toolkit == Toolkit::Gtk3 {
+            return Some(self.own_names[combo].clone()).filter(|name| !name.is_empty());
+        }
+        let chosen = self.descendant(combo, &|item| item.is(SELECTED));
+        chosen.map(|chosen| self.own_names[chosen].clone()).or(self.items[combo].text.clone())
+    }
+
+    fn label_inside(&self, index: usize) -> Option<usize> {
+        let holds_a_value = matches!(self.items[index].kind(), "slider" | "combo box");
+        let is_label = |item: &Item| item.kind() == "label" && !item.name.trim().is_empty();
+        self.descendant(index, &is_label).filter(|_| !holds_a_value)
+    }
+
+    /// Many forms only put a label beside its field. One on another row is never taken.
+    fn label_to_the_left(&self, index: usize) -> Option<usize> {
+        let label = self.before[index].filter(|label| self.items[*label].kind() == "label")?;
+        let (left, field) = (self.items[label].extents?, self.items[index].extents?);
+        let on_its_row =
+            (field.y..field.y.saturating_add_unsigned(field.height)).contains(&left.centre().y);
+        (on_its_row && left.centre().x < field.x).then_some(label)
+    }
+
+    fn descendant(&self, index: usize, fits: &dyn Fn(&Item) -> bool) -> Option<usize> {
+        self.children[index].iter().find_map(|&child| match fits(&self.items[child]) {
+            true => Some(child),
+            false => self.descendant(child, fits),
+        })
+    }
+}
+
+fn sort_into_rows(family: &mut [usize], items: &[Item]) {
+    let place = |index: &usize| items[*index].extents;
+    let known = |index: &usize| place(index).unwrap_or(Rect { x: 0, y: 0, width: 0, height: 0 });
+    if !family.iter().all(|index| place(index).is_some()) {
+        return;
+    }
+    family.sort_by_key(|index| (known(index).y, known(index).height));
+    let mut rest = family;
+    while let Some(first) = rest.first() {
+        let middle = known(first).centre().y;
+        let (row, below) = rest.split_at_mut(rest.partition_point(|i| known(i).y <= middle));
+        row.sort_by_key(|index| known(index).x);
+        rest = below;
+    }
+}
+
+fn own_name(item: &Item, toolkit: Toolkit) -> String {
+    if toolkit == Toolkit::Gtk4 && is_placeholder(&item.name) {
+        return String::new();
+    }
+    let is_field = matches!(item.kind(), "entry" | "text area" | "spin button" | "terminal");
+    let text = item.text.as_deref().filter(|_| item.name.is_empty() && !is_field);
+    tidy(text.unwrap_or(&item.name))
+}
+
+/// GTK 4 names an unnamed widget after its type.
+fn is_placeholder(name: &str) -> bool {
+    let rest = ["Gtk", "Adw"].into_iter().find_map(|library| name.strip_prefix(library));
+    matches!(name, "Tab" | "Tab list")
+        || rest.is_some_and(|rest| rest.starts_with(char::is_uppercase) && !rest.contains(' '))
+}
+
+/// U+FFFC stands in for a child inside its parent's text.
+fn tidy(text: &str) -> String {
+    text.replace('\u{fffc}', "").trim().to_owned()
+}
+
+pub fn without_colon(label: &str) -> &str {
+    label.trim_end_matches([':', '：']).trim_end()
+}
+
+pub fn number(number: f64) -> String {
+    ((number * 1e4).round() / 1e4).to_string()
+}

@@ -1,0 +1,126 @@
+//! Clicking, performing and scrolling without the pointer.
+
+use super::element::{Element, gone, object_of};
+use super::roles::{Facts, HORIZONTAL, SELECTABLE};
+use super::view::{Space, View};
+use agent_plugin_kit::Result;
+use agent_plugin_kit::atspi::{self, Operation, Toolkit};
+use agent_plugin_kit::types::{
+    Button, Click, Effect, ErrorCode, Node, Scroll, ScrollUnit, Settle, Window,
+};
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+/// What toolkits call the action that a single click stands for, best first.
+const CLICK: [&str; 9] =
+    ["click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "showMenu"];
+
+/// Some keypads are toggle buttons that spring back by a timer, and lose a press until then.
+const SPRING_BACK: Duration = Duration::from_millis(130);
+
+thread_local! {
+    static LAST_TOGGLE: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+/// None if only a real click would do the same.
+pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<Effect>> {
+    let Some(operation) = stands_for(element, click) else { return Ok(None) };
+    if element.item.kind() == "toggle button" {
+        if let Some(last) = LAST_TOGGLE.get().filter(|_| element.item.is_checked()) {
+            std::thread::sleep(SPRING_BACK.saturating_sub(last.elapsed()));
+        }
+        LAST_TOGGLE.set(Some(Instant::now()));
+    }
+    element.trigger(&operation, settle).map(Some)
+}
+
+fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
+    let Element { item, toolkit, .. } = element;
+    let action = |names: &[&str]| item.action(names).map(Operation::DoAction);
+    if click.button != Button::Left || !click.modifiers.is_empty() {
+        return None;
+    }
+    match (click.count, item.kind()) {
+        (2, "cell") => action(&["activate"]),
+        (2.., _) => None,
+        // In a page, to activate a field is to focus it. Elsewhere it is to press Enter in it.
+        _ if *toolkit == Toolkit::Chromium => action(&CLICK)
+            .or_else(|| action(&["activate", "clickAncestor"]))
+            .or_else(|| action(&["doDefault"]).filter(|_| item.is(SELECTABLE))),
+        (_, "entry" | "text area" | "spin button") => None,
+        (_, "tab" | "cell") if item.is(SELECTABLE) => action(&CLICK).or(Some(Operation::Select)),
+        (_, "cell") => action(&CLICK),
+        _ => action(&CLICK).or_else(|| action(&["activate"])),
+    }
+}
+
+/// The action that ticks or unticks it.
+pub fn toggle(element: &Element) -> Option<Operation> {
+    element.item.action(&CLICK).map(Operation::DoAction)
+}
+
+pub fn perform(element: &Element, name: &str, settle: Settle) -> Result<Effect> {
+    let offered = element.item.offered_actions();
+    match element.item.action(&[name]) {
+        Some(index) if offered.contains(&element.item.actions[index as usize]) => {
+            element.trigger(&Operation::DoAction(index), settle)
+        }
+        _ => Err(ErrorCode::ActionUnavailable
+            .because(format!("the element has no action {name:?}; its actions are {offered:?}"))),
+    }
+}
+
+/// Moves the scroll bars around an element. None if it has none that can be set.
+pub fn scroll(
+    window: &Window,
+    node: &Node,
+    scroll: &Scroll,
+    space: Space,
+    settle: Settle,
+) -> Result<Option<Effect>> {
+    let element = Element::find(window, &node.handle)?;
+    let view = View::read(window, space)?;
+    let own = view.items.iter().position(|item| item.object == object_of(node)).ok_or_else(gone)?;
+    let Some(area) = [own].into_iter().chain(view.ancestors(own)).find(|index| {
+        view.items[*index].kind() == "scroll area" && bars(&view, *index).next().is_some()
+    }) else {
+        return Ok(None);
+    };
+
+    let mut moves = Vec::new();
+    for bar in bars(&view, area) {
+        let (Some(extents), Some(position)) = (bar.extents, bar.number) else { continue };
+        let (amount, length) = match bar.is(HORIZONTAL) {
+            true => (scroll.dx, extents.width),
+            false => (scroll.dy, extents.height),
+        };
+        // Only GTK is known to count in pixels. A step is the one that it takes for the wheel.
+        let page = f64::from(length) / view.scale;
+        let unit = if scroll.unit == ScrollUnit::Pages { page * 0.9 } else { page.powf(2.0 / 3.0) };
+        if amount != 0 && view.toolkit == Toolkit::Gtk3 {
+            let (least, greatest) = atspi::number_range(&bar.object)?;
+            let wanted = (position + f64::from(amount) * unit).round().min(greatest).max(least);
+            moves.push((bar, position, wanted));
+        }
+    }
+    if moves.is_empty() {
+        return Ok(None);
+    }
+    moves.retain(|(_, position, wanted)| position != wanted);
+    for (bar, _, wanted) in &moves {
+        element.send_to(bar, &Operation::SetNumber(*wanted))?;
+    }
+    let mut effect = Effect::Unchanged;
+    for (bar, position, _) in moves {
+        let read = || Ok(atspi::inspect(&bar.object)?.number);
+        if element.read_back(settle, read, |_| true)? != Some(Some(position)) {
+            effect = Effect::Changed;
+        }
+    }
+    Ok(Some(effect))
+}
+
+fn bars(view: &View, area: usize) -> impl Iterator<Item = &atspi::Item> {
+    let children = view.items.iter().filter(move |item| item.parent == Some(area as u32));
+    children.filter(|item| item.kind() == "scroll bar")
+}

@@ -1,0 +1,104 @@
+//! From a view to the tree that a model reads: no empty layout, and no text said twice.
+
+use super::element::handle;
+use super::outline::{Outline, without_colon};
+use super::roles::{EXPANDED, Facts, SHOWING};
+use super::view::{CHROMIUM_ADVICE, View};
+use agent_plugin_kit::atspi::Toolkit;
+use agent_plugin_kit::types::{Node, Tree};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+struct Builder<'a> {
+    outline: Outline<'a>,
+    names: Vec<String>,
+    /// The items that have a row, each with its parent's item.
+    rows: Vec<(usize, Option<usize>)>,
+}
+
+pub fn build(view: &View) -> Tree {
+    let outline = Outline::new(view);
+    let names = (0..view.items.len()).map(|index| outline.name(index)).collect();
+    let mut builder = Builder { outline, names, rows: Vec::new() };
+    builder.visit(0, None);
+    Tree { nodes: builder.nodes(), note: note(view) }
+}
+
+fn note(view: &View) -> Option<String> {
+    if view.cut {
+        return Some("The window has too many elements to read, so the last are missing.".into());
+    }
+    let has_a_page = view.items.iter().any(|item| item.kind() == "document");
+    (view.toolkit == Toolkit::Chromium && !has_a_page)
+        .then(|| format!("No page is in the tree. If one is showing: {CHROMIUM_ADVICE}."))
+}
+
+impl Builder<'_> {
+    fn visit(&mut self, index: usize, parent: Option<usize>) {
+        let item = &self.outline.items[index];
+        let has_a_row = parent.is_none_or(|parent| self.says_something(index, parent));
+        if has_a_row {
+            self.rows.push((index, parent));
+        }
+        let is_closed = item.kind() == "combo box" && !item.is(EXPANDED);
+        for child in self.outline.children[index].clone() {
+            let child_item = &self.outline.items[child];
+            if !(is_closed && child_item.kind() == "menu" && !child_item.is(SHOWING)) {
+                self.visit(child, if has_a_row { Some(index) } else { parent });
+            }
+        }
+    }
+
+    fn says_something(&self, index: usize, parent: usize) -> bool {
+        let (items, name) = (self.outline.items, &self.names[index]);
+        let is_new = !name.is_empty() && without_colon(name) != without_colon(&self.names[parent]);
+        match items[index].kind() {
+            "separator" => false,
+            "window" => !name.is_empty(),
+            "label" | "group" | "image" => is_new || items[index].action(&["click"]).is_some(),
+            "scroll area" => {
+                self.outline.children[index].iter().any(|bar| items[*bar].kind() == "scroll bar")
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether a label's text is the name of the field beside it.
+    fn is_a_caption(&self, row: usize) -> bool {
+        let (items, label) = (self.outline.items, self.rows[row].0);
+        let beside =
+            [row.wrapping_sub(1), row + 1].into_iter().filter_map(|row| self.rows.get(row));
+        items[label].kind() == "label"
+            && self.outline.children[label].is_empty()
+            && beside.into_iter().any(|(other, _)| {
+                let kind = items[*other].kind();
+                !matches!(kind, "label" | "button" | "link" | "window" | "dialog")
+                    && without_colon(&self.names[*other]) == without_colon(&self.names[label])
+            })
+    }
+
+    fn nodes(&self) -> Vec<Node> {
+        let items = self.outline.items;
+        let mut positions = vec![None; items.len()];
+        let kept = (0..self.rows.len()).filter(|row| !self.is_a_caption(*row));
+        let nodes = kept.zip(0..).map(|(row, position)| {
+            let (index, parent) = self.rows[row];
+            let item = &items[index];
+            positions[index] = Some(position);
+            let mut identity = DefaultHasher::new();
+            item.object.hash(&mut identity);
+            let is_a_paragraph = item.kind() == "group" && item.text.is_some();
+            Node {
+                identity: identity.finish(),
+                handle: handle(item, &items[0]),
+                parent: parent.and_then(|parent| positions[parent]),
+                role: if is_a_paragraph { "label" } else { item.kind() }.into(),
+                name: self.names[index].clone(),
+                value: self.outline.value(index),
+                states: item.shared_states(),
+                bounds: item.extents,
+                actions: item.offered_actions(),
+            }
+        });
+        nodes.collect()
+    }
+}

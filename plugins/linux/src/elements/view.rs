@@ -1,0 +1,169 @@
+//! Finding a window's frame in its app's tree, and where its elements are on the screen.
+
+use super::roles::{ACTIVE, Facts};
+use agent_plugin_kit::Result;
+use agent_plugin_kit::atspi::{self, Application, Item, Toolkit};
+use agent_plugin_kit::types::{ErrorCode, Rect, Window};
+use std::time::{Duration, Instant};
+
+/// A window can be on the screen a moment before its app lists it.
+const CATCHING_UP: Duration = Duration::from_secs(1);
+
+/// How much borders and shadows can add to a frame's width and height together.
+const TRIMMINGS: f64 = 200.0;
+
+pub const CHROMIUM_ADVICE: &str = "Chromium and apps built on it show their content only if they \
+    were started with --force-renderer-accessibility and ACCESSIBILITY_ENABLED=1, as open does";
+
+/// What the positions that apps give are relative to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// As on X11.
+    Screen,
+    /// As on Wayland.
+    Window,
+}
+
+/// What is showing in a window: its frame first, then its app's open menus.
+pub struct View {
+    pub toolkit: Toolkit,
+    /// Depth first, with extents in screen coordinates.
+    pub items: Vec<Item>,
+    pub cut: bool,
+    /// Screen units to one of the toolkit's.
+    pub scale: f64,
+}
+
+impl View {
+    pub fn read(window: &Window, space: Space) -> Result<Self> {
+        let began = Instant::now();
+        loop {
+            let app = application(window)?;
+            let view = match frame_of(window, &app, space) {
+                Some(frame) => Self::read_frame(window, &app, frame, space)?,
+                None => None,
+            };
+            let late = began.elapsed() > CATCHING_UP;
+            match view {
+                Some(view) if late || !view.is_bare_chromium() => return Ok(view),
+                None if late => return Err(no_tree(window)),
+                _ => std::thread::sleep(Duration::from_millis(25)),
+            }
+        }
+    }
+
+    fn read_frame(
+        window: &Window,
+        app: &Application,
+        frame: &Item,
+        space: Space,
+    ) -> Result<Option<Self>> {
+        let popups = app.frames.iter().filter(|other| other.is_popup() && !frame.is_popup());
+        let roots: Vec<_> = [frame].into_iter().chain(popups).map(|f| f.object.clone()).collect();
+        let atspi::Reading { mut items, cut } = atspi::read(&roots, false)?;
+        if items.first().is_none_or(|first| first.object != frame.object) {
+            return Ok(None);
+        }
+        let placement = Placement::of(&items, window.bounds, app.toolkit, space);
+        for item in &mut items {
+            item.extents = item.extents.map(|extents| placement.apply(extents));
+        }
+        items[0].extents = Some(window.bounds);
+        Ok(Some(Self { toolkit: app.toolkit, items, cut, scale: placement.scale }))
+    }
+
+    pub fn is_bare_chromium(&self) -> bool {
+        self.toolkit == Toolkit::Chromium && self.items.len() == 1
+    }
+
+    /// An item's parent, its parent's, and so on, by position.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        let parent = |index: &usize| self.items[*index].parent.map(|parent| parent as usize);
+        std::iter::successors(parent(&index), parent)
+    }
+}
+
+pub fn application(window: &Window) -> Result<Application> {
+    atspi::find_application(window.app.pid)?.ok_or_else(|| no_tree(window))
+}
+
+fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
+    let name = &window.app.name;
+    let advice = match window.app.id.contains("chrom") {
+        true => CHROMIUM_ADVICE,
+        false => "Some apps publish one only if open started them",
+    };
+    ErrorCode::StructuredStateUnavailable.because(format!(
+        "{name} publishes no accessibility tree for this window; observe it with show=image, and \
+         use points and keys. {advice}"
+    ))
+}
+
+/// Nothing links a frame to a window, so it is the one most alike in title and geometry.
+fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<&'a Item> {
+    let bounds = window.bounds;
+    let unlikeness = |frame: &Item| {
+        let extents = frame.extents.unwrap_or(Rect { x: 0, y: 0, width: 0, height: 0 });
+        let scale = scale(extents, bounds, app.toolkit);
+        let gap = |own: f64, real: f64| (own - real / scale).abs();
+        let size = gap(extents.width.into(), bounds.width.into())
+            + gap(extents.height.into(), bounds.height.into());
+        let position = match is_relative(app.toolkit, space) {
+            true => 0.0,
+            false => {
+                gap(extents.x.into(), bounds.x.into()) + gap(extents.y.into(), bounds.y.into())
+            }
+        };
+        let retitled = frame.name != window.title;
+        let rank = (retitled, (size + position) as u64, frame.is(ACTIVE) != window.active);
+        (!retitled || size < TRIMMINGS).then_some(rank)
+    };
+    let ranked = app.frames.iter().filter_map(|frame| Some((unlikeness(frame)?, frame)));
+    ranked.min_by_key(|(rank, _)| *rank).map(|(_, frame)| frame)
+}
+
+fn is_relative(toolkit: Toolkit, space: Space) -> bool {
+    space == Space::Window || toolkit == Toolkit::Gtk4
+}
+
+/// GTK scales only by whole numbers.
+fn scale(frame: Rect, bounds: Rect, toolkit: Toolkit) -> f64 {
+    let steps = if matches!(toolkit, Toolkit::Gtk3 | Toolkit::Gtk4) { 1.0 } else { 4.0 };
+    let ratio = f64::from(bounds.width) / f64::from(frame.width.max(1));
+    ((ratio * steps).round() / steps).clamp(1.0, 4.0)
+}
+
+struct Placement {
+    scale: f64,
+    origin: (f64, f64),
+}
+
+impl Placement {
+    fn of(items: &[Item], bounds: Rect, toolkit: Toolkit, space: Space) -> Self {
+        let Some(frame) = items[0].extents else { return Self { scale: 1.0, origin: (0.0, 0.0) } };
+        let scale = scale(frame, bounds, toolkit);
+        if !is_relative(toolkit, space) {
+            return Self { scale, origin: (0.0, 0.0) };
+        }
+        // The frame includes its shadow. That is even at the sides, and ends at the title bar.
+        let excess = |own: u32, real: u32| f64::from(own) - f64::from(real) / scale;
+        let (wide, high) = (excess(frame.width, bounds.width), excess(frame.height, bounds.height));
+        let children = items.iter().filter(|item| item.parent == Some(0));
+        let top =
+            children.filter_map(|item| Some(f64::from(item.extents?.y - frame.y))).reduce(f64::min);
+        let top = top.filter(|top| (0.0..=high).contains(top)).unwrap_or(high / 2.0);
+        let x = f64::from(bounds.x) - (f64::from(frame.x) + wide / 2.0) * scale;
+        let y = f64::from(bounds.y) - (f64::from(frame.y) + top) * scale;
+        Self { scale, origin: (x, y) }
+    }
+
+    fn apply(&self, extents: Rect) -> Rect {
+        let Self { scale, origin: (x, y) } = *self;
+        Rect {
+            x: (x + f64::from(extents.x) * scale).round() as i32,
+            y: (y + f64::from(extents.y) * scale).round() as i32,
+            width: (f64::from(extents.width) * scale).round() as u32,
+            height: (f64::from(extents.height) * scale).round() as u32,
+        }
+    }
+}
