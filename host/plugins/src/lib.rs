@@ -13,9 +13,11 @@ mod package;
 mod plugin;
 mod state;
 mod wasi;
+mod workspace;
 
 pub use backend::{Backend, Diagnosis, Health, OwnResult};
 pub use catalogue::{Catalogue, Choice, Status};
 pub use environment::Environment;
 pub use manifest::{Manifest, Route};
 pub use package::Package;
+pub use workspace::{Job, Progress, Sandbox, SandboxCommand};

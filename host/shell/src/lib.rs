@@ -1,1 +1,141 @@
-//! Carries out the shell and file tools.
+//! Carries out the `shell` tool and the file tools: in the workspace, on this machine or in a
+//! sandbox, as each call's permit says.
+
+mod disk;
+mod files;
+#[cfg(unix)]
+mod local;
+mod pattern;
+mod relay;
+mod sandbox;
+
+use agent_core::workspace::{Ran, Tool};
+use agent_core::{CallError, ErrorCode, Finished, Hash, Place};
+use agent_home::Home;
+use agent_home::settings::{Settings, ShellMode};
+use agent_plugins::Catalogue;
+use agent_ticket::Ticket;
+use disk::{Disk, Reach};
+use relay::Relay;
+use sandbox::Remote;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The bash program behind the persistent shell, here and in a sandbox.
+const SHELL_PROGRAM: &str = include_str!("shell.sh");
+/// For one call of a file tool, a sandbox's retries included.
+const FILE_TIME: Duration = Duration::from_secs(60);
+
+/// Starts nothing until a call needs it. Dropping it ends the shell and its background jobs,
+/// and blocks until then.
+pub struct Workspace {
+    home: Home,
+    settings: Arc<Settings>,
+    catalogue: Catalogue,
+    #[cfg(unix)]
+    local: local::LocalShell,
+    remote: Option<Remote>,
+}
+
+/// One call of the `shell` tool.
+struct Command<'a> {
+    text: &'a str,
+    timeout: Duration,
+    max_output: usize,
+}
+
+/// Where the tools work, in a few words.
+pub fn describe(settings: &Settings) -> String {
+    let shell = &settings.shell;
+    let here = || match disk::workspace(shell) {
+        Ok(workspace) => workspace.display().to_string(),
+        Err(_) => "a workspace that cannot be opened".into(),
+    };
+    match shell.mode {
+        ShellMode::Sandbox if !shell.endpoint.is_empty() => {
+            let workspace = sandbox::workspace(shell);
+            format!("commands and files in the sandbox at {}, from {workspace}", shell.endpoint)
+        }
+        ShellMode::Local => format!("commands and files on this computer, from {}", here()),
+        ShellMode::None | ShellMode::Sandbox => format!("files in {}, and no commands", here()),
+    }
+}
+
+impl Workspace {
+    /// Local commands do not get `hidden_variables`.
+    pub fn new(
+        home: &Home,
+        settings: Arc<Settings>,
+        installed: BTreeMap<String, Hash>,
+        hidden_variables: Vec<String>,
+    ) -> Self {
+        #[cfg(not(unix))]
+        drop(hidden_variables);
+        Self {
+            home: home.clone(),
+            catalogue: Catalogue::new(home, settings.clone(), installed),
+            #[cfg(unix)]
+            local: local::LocalShell::new(home, &settings.shell, hidden_variables),
+            settings,
+            remote: None,
+        }
+    }
+
+    /// Blocks until the call has ended. `output` gets a command's output as it comes.
+    pub fn run(&mut self, tool: &Tool, ticket: &Ticket, output: &mut dyn FnMut(&str)) -> Finished {
+        let max_output = self.settings.computer.max_output_bytes;
+        let finished = ticket.require(tool.class()).and_then(|()| match *tool {
+            Tool::Shell { ref command, timeout } => {
+                let command = Command { text: command, timeout, max_output };
+                let ran = self.run_command(&command, ticket, &mut Relay::new(output))?;
+                Ok(ran.finished(timeout))
+            }
+            _ => self.use_files(tool, &ticket.within(FILE_TIME), max_output).map(Finished::text),
+        });
+        finished.unwrap_or_else(|error| CallError { sent: ticket.was_sent(), ..error }.into())
+    }
+
+    fn run_command(
+        &mut self,
+        command: &Command,
+        ticket: &Ticket,
+        relay: &mut Relay,
+    ) -> Result<Ran, CallError> {
+        match ticket.permit().place() {
+            Some(Place::Sandbox(endpoint)) => self.remote(endpoint)?.run(command, ticket, relay),
+            #[cfg(unix)]
+            Some(Place::Mine) => self.local.run(command, ticket, relay),
+            #[cfg(not(unix))]
+            Some(Place::Mine) => Err(ErrorCode::ActionUnavailable
+                .because("local commands need Linux or macOS; set shell.mode to sandbox")),
+            Some(Place::Private) | None => {
+                Err(ErrorCode::NotAuthorized.because("a command needs a shell grant"))
+            }
+        }
+    }
+
+    fn use_files(
+        &mut self,
+        tool: &Tool,
+        ticket: &Ticket,
+        limit: usize,
+    ) -> Result<String, CallError> {
+        let reach = match ticket.permit().place() {
+            Some(Place::Sandbox(endpoint)) => {
+                return files::run(self.remote(endpoint)?, tool, ticket, limit);
+            }
+            Some(Place::Mine) => Reach::Machine,
+            Some(Place::Private) | None => Reach::Workspace,
+        };
+        files::run(&mut Disk::new(&self.home, &self.settings.shell, reach)?, tool, ticket, limit)
+    }
+
+    fn remote(&mut self, endpoint: &str) -> Result<&mut Remote, CallError> {
+        let remote = match self.remote.take().filter(|remote| remote.endpoint() == endpoint) {
+            Some(remote) => remote,
+            None => Remote::new(&self.catalogue, &self.home, &self.settings.shell, endpoint)?,
+        };
+        Ok(self.remote.insert(remote))
+    }
+}
