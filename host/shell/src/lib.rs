@@ -12,7 +12,7 @@ mod sandbox;
 use agent_core::workspace::{Ran, Tool};
 use agent_core::{CallError, ErrorCode, Finished, Hash, Place};
 use agent_home::Home;
-use agent_home::settings::{Settings, ShellMode};
+use agent_home::settings::{Settings, ShellMode, ShellSettings};
 use agent_plugins::Catalogue;
 use agent_ticket::Ticket;
 use disk::{Disk, Reach};
@@ -45,21 +45,8 @@ struct Command<'a> {
     max_output: usize,
 }
 
-/// Where the tools work, in a few words.
-pub fn describe(settings: &Settings) -> String {
-    let shell = &settings.shell;
-    let here = || match disk::workspace(shell) {
-        Ok(workspace) => workspace.display().to_string(),
-        Err(_) => "a workspace that cannot be opened".into(),
-    };
-    match shell.mode {
-        ShellMode::Sandbox if !shell.endpoint.is_empty() => {
-            let workspace = sandbox::workspace(shell);
-            format!("commands and files in the sandbox at {}, from {workspace}", shell.endpoint)
-        }
-        ShellMode::Local => format!("commands and files on this computer, from {}", here()),
-        ShellMode::None | ShellMode::Sandbox => format!("files in {}, and no commands", here()),
-    }
+fn in_sandbox(shell: &ShellSettings) -> bool {
+    shell.mode == ShellMode::Sandbox && !shell.endpoint.is_empty()
 }
 
 impl Workspace {
@@ -79,6 +66,23 @@ impl Workspace {
             local: local::LocalShell::new(home, &settings.shell, hidden_variables),
             settings,
             remote: None,
+        }
+    }
+
+    /// Where the tools work, in a few words.
+    pub fn describe(settings: &Settings) -> String {
+        let shell = &settings.shell;
+        let here = || match disk::workspace(shell) {
+            Ok(workspace) => workspace.display().to_string(),
+            Err(_) => "a workspace that cannot be opened".into(),
+        };
+        match shell.mode {
+            _ if in_sandbox(shell) => {
+                let workspace = sandbox::workspace(shell);
+                format!("commands and files in the sandbox at {}, from {workspace}", shell.endpoint)
+            }
+            ShellMode::Local => format!("commands and files on this computer, from {}", here()),
+            ShellMode::None | ShellMode::Sandbox => format!("files in {}, and no commands", here()),
         }
     }
 
@@ -121,9 +125,14 @@ impl Workspace {
         ticket: &Ticket,
         limit: usize,
     ) -> Result<String, CallError> {
+        let settings = self.settings.clone();
         let reach = match ticket.permit().place() {
             Some(Place::Sandbox(endpoint)) => {
                 return files::run(self.remote(endpoint)?, tool, ticket, limit);
+            }
+            // Plan mode reads the sandbox's files under no grant.
+            None if in_sandbox(&settings.shell) => {
+                return files::run(self.remote(&settings.shell.endpoint)?, tool, ticket, limit);
             }
             Some(Place::Mine) => Reach::Machine,
             Some(Place::Private) | None => Reach::Workspace,

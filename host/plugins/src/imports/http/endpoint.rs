@@ -33,6 +33,7 @@ impl Endpoint {
             )
         })?;
         // It fails only if a provider is installed already.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, and builds quickly")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut builder = Client::builder()
             .default_headers(token_header(site)?)
