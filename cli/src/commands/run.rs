@@ -1,3 +1,5 @@
+pub mod stdin;
+
 use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
