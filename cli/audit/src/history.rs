@@ -4,9 +4,11 @@ use agent_core::redact::Redactor;
 use agent_core::{Content, Detail, Event, Record, Seq, SessionId, Standing};
 use agent_home::Home;
 use agent_store::{Result, Store};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 /// A session's records, among those of the machine that bear on it.
+#[derive(Default)]
 pub struct History {
     /// None when the log has no session yet.
     pub standing: Option<Standing>,
@@ -31,7 +33,7 @@ impl History {
         let standing = id.map(|id| store.standing(id)).transpose()?.flatten();
         let Some(standing) = standing else {
             let records = store.machine_records(0)?;
-            return Ok(Self { standing: None, records, open: false, damaged: None });
+            return Ok(Self { records, ..Self::default() });
         };
         let id = standing.id;
         let open = home.session_lock(id).is_held();
@@ -42,6 +44,12 @@ impl History {
         records.sort_by_key(|record| record.seq);
         let damaged = damaged.then(|| store.content_path(id));
         Ok(Self { standing: Some(standing), records, open, damaged })
+    }
+
+    /// Only the session's commands, and what it takes to redact them.
+    pub(crate) fn commands(store: &Store, home: &Home, id: SessionId) -> Result<Self> {
+        let records = with_secrets(store, id, |tool| tool == "shell")?;
+        Ok(Self { records, open: home.session_lock(id).is_held(), ..Self::default() })
     }
 
     pub fn id(&self) -> Option<SessionId> {
@@ -90,19 +98,22 @@ pub fn list(store: &Store, home: &Home) -> Result<Vec<Listed>> {
 fn title(store: &Store, session: &Standing) -> Result<Option<String>> {
     let first = session.first_message.map(|seq| store.record(seq)).transpose()?.flatten();
     let Some(Detail::Text(text)) = first.as_ref().and_then(Record::detail) else { return Ok(None) };
-    Ok(Some(secrets_of(store, session.id)?.text(text).into_owned()))
+    let redactor = Redactor::of(&with_secrets(store, session.id, |_| false)?);
+    Ok(Some(redactor.text(text).into_owned()))
 }
 
-/// A redactor that knows the session's secrets, from reading only the results that can hold one.
-pub(crate) fn secrets_of(store: &Store, id: SessionId) -> Result<Redactor> {
-    let mut inputs = Vec::new();
-    let results = store.read_where(id, 0, |seq, event| match event {
-        Event::CallStarted { class, .. } if class.changes_desktop() => {
-            inputs.push(seq);
-            false
+/// The calls of the `wanted` tools with their results, and every result that can name a secret.
+fn with_secrets(store: &Store, id: SessionId, wanted: fn(&str) -> bool) -> Result<Vec<Record>> {
+    let mut awaited = HashSet::new();
+    store.read_where(id, 0, |seq, event| match event {
+        Event::CallStarted { tool, class, .. } => {
+            if wanted(tool) || class.changes_desktop() {
+                awaited.insert(seq);
+            }
+            wanted(tool)
         }
-        Event::CallFinished { call, .. } => inputs.binary_search(call).is_ok(),
+        Event::CallRefused { tool, .. } => wanted(tool),
+        Event::CallFinished { call, .. } => awaited.remove(call),
         _ => false,
-    })?;
-    Ok(Redactor::of(&results))
+    })
 }

@@ -5,13 +5,16 @@
 
 pub mod json;
 pub mod terminal;
+pub mod web;
 pub mod words;
 
 mod allowed;
 mod history;
+mod page;
 pub mod timeline;
 
 pub use allowed::Allowed;
 pub use history::{History, Listed, latest, list};
 pub use json::json_line;
+pub use page::export;
 pub use timeline::Timeline;

@@ -3,10 +3,13 @@
 use crate::failure::{Failure, Outcome, notice};
 use agent_audit::terminal::Printer;
 use agent_audit::{Allowed, History, Timeline, json, words};
-use agent_core::{Hash, Seq, SessionId};
+use agent_core::flow::Flow;
+use agent_core::{Hash, ImageRef, Seq, SessionId};
 use agent_home::{Home, now};
 use agent_store::{Store, Verified, Verify};
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("view").args(["grants", "at", "verify"]))]
@@ -28,6 +31,12 @@ pub struct Args {
     /// Verify, and check that the log still holds all that this head hash covered
     #[arg(long, value_name = "HASH", value_parser = hash, conflicts_with_all = ["grants", "at"])]
     head: Option<Hash>,
+    /// Write the timeline, with its screenshots, as one offline page
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["view", "head", "json"])]
+    html: Option<PathBuf>,
+    /// Write the successful desktop steps as a flow
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["view", "head", "json"])]
+    flow: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -42,6 +51,10 @@ pub fn run(args: Args) -> Outcome {
         return at(&store, &home, id, seq, args.json);
     }
     let history = load(&store, &home, id)?;
+    if args.html.is_some() || args.flow.is_some() {
+        args.html.map_or(Ok(()), |path| html(&store, &home, &history, &path))?;
+        return args.flow.map_or(Ok(()), |path| flow(&home, &history, &path));
+    }
     let timeline = || Timeline::of(&history, now());
     match (args.grants, args.json) {
         (false, false) => printer().timeline(&timeline())?,
@@ -79,6 +92,60 @@ fn at(store: &Store, home: &Home, id: Option<SessionId>, seq: Seq, as_json: bool
     };
     let allowed = Allowed::at(&load(store, home, id.or(point.session))?, &point);
     Ok(if as_json { print_lines([json::allowed(&allowed)]) } else { printer().allowed(&allowed) }?)
+}
+
+fn html(store: &Store, home: &Home, history: &History, path: &Path) -> Outcome {
+    let timeline = Timeline::of(history, now());
+    let read = |image: &ImageRef| store.image(history.id()?, image).ok();
+    let missing = export(home, path, |file| agent_audit::export(&timeline, read, file))?;
+    if let Some(id) = history.id().filter(|_| missing > 0) {
+        notice(format_args!(
+            "{} is damaged, so the page lacks {}; restore it from a backup",
+            store.content_path(id).display(),
+            words::count(missing as u64, "screenshot")
+        ));
+    }
+    Ok(())
+}
+
+fn flow(home: &Home, history: &History, path: &Path) -> Outcome {
+    let flow = Flow::from_records(&history.records).map_err(Failure::failed)?;
+    export(home, path, |file| file.write_all(flow.to_json().as_bytes()))?;
+    flow.notes().iter().for_each(notice);
+    Ok(())
+}
+
+/// Writes a file for its owner alone, since it shows what was on the screen.
+fn export<T>(
+    home: &Home,
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<T>,
+) -> Result<T, Failure> {
+    let real = |path: &Path| path.canonicalize().ok();
+    let target = real(path).or_else(|| real(std::path::absolute(path).ok()?.parent()?));
+    if target.zip(real(home.path())).is_some_and(|(target, home)| target.starts_with(home)) {
+        return Err(Failure::Failed(format!(
+            "{} is in the home that holds the record, where `forget` would miss it; choose \
+             another place",
+            path.display()
+        )));
+    }
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let written = options.write(true).create(true).truncate(true).open(path).and_then(|file| {
+        let mut file = BufWriter::new(file);
+        write(&mut file).and_then(|value| file.flush().map(|()| value))
+    });
+    let path = path.display();
+    let value = written.map_err(|error| match Failure::from(error) {
+        Failure::Failed(cause) => {
+            Failure::Failed(format!("cannot write {path}: {cause}; choose another place"))
+        }
+        closed_pipe => closed_pipe,
+    })?;
+    notice(format_args!("wrote {path}"));
+    Ok(value)
 }
 
 fn verify(store: &Store, options: Verify, as_json: bool) -> Outcome {
