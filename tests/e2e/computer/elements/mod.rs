@@ -1,1 +1,74 @@
 //! Acting on the elements of real apps.
+
+pub mod tasks;
+
+mod actions;
+mod bad_input;
+mod launching;
+mod page;
+mod sitting;
+mod toolkits;
+mod trees;
+mod witness;
+
+use sitting::Sitting;
+
+fn passes(task: tasks::Task) {
+    let mut sitting = Sitting::begin();
+    let desktop = sitting.desktop.clone();
+    task(&desktop, &mut |arguments| sitting.answer(arguments));
+}
+
+#[test]
+fn galculator_multiplies() {
+    passes(tasks::galculator);
+}
+
+#[test]
+fn mousepad_saves_any_text_under_a_new_name() {
+    passes(tasks::mousepad);
+}
+
+#[test]
+fn zenity_gets_its_form_filled_in() {
+    passes(tasks::zenity);
+}
+
+#[test]
+fn widget_factory_gets_a_tick_a_slide_and_a_choice() {
+    passes(tasks::widget_factory);
+}
+
+#[test]
+fn one_of_two_equal_words_is_replaced() {
+    passes(tasks::replace_word);
+}
+
+#[test]
+fn chromium_sends_a_form() {
+    passes(tasks::chromium);
+}
+
+#[test]
+fn galculator_is_worked_while_the_person_keeps_focus_and_pointer() {
+    let mut sitting = Sitting::begin();
+    let desktop = sitting.desktop.clone();
+    let mut person = None;
+    tasks::galculator(&desktop, &mut |arguments| {
+        if arguments["action"] == "observe" {
+            let probe = desktop.probe(&["--title", "The person's"]);
+            let window = desktop.wait_for_window("The person's");
+            desktop.activate(window);
+            desktop.run("xdotool", &["mousemove", "33", "44"]);
+            person = Some((probe, window));
+        }
+        let answer = sitting.answer(arguments);
+        if let Some((probe, window)) = &person {
+            assert_eq!(desktop.active_window(), Some(*window));
+            assert_eq!(desktop.pointer(), (33, 44));
+            assert!(probe.events("focus").iter().all(|event| event["active"] == true));
+        }
+        answer
+    });
+    assert!(person.is_some());
+}

@@ -1,0 +1,84 @@
+//! A form on a local server, and Chromium to show it.
+
+use agent_rigs::desktop::{App, Desktop};
+use agent_rigs::wait::PATIENCE;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+
+const FORM: &str = "<!doctype html><meta charset=utf-8><title>Order</title>
+<h1>Your order</h1>
+<form action=/sent>
+  <p><label>Name <input name=name value=Nobody></label>
+  <p><label>Size <select name=size><option>Small<option>Medium<option>Large</select></label>
+  <p><label><input type=checkbox name=wrap> Gift wrap</label>
+  <p><label>Code <input type=password value=dummy-pw-4821></label>
+  <p><button>Send</button>
+</form>
+<p style='margin-top: 1200px'>The small print";
+
+pub struct Page {
+    url: String,
+    sent: Receiver<String>,
+}
+
+impl Page {
+    pub fn serve() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/", listener.local_addr().unwrap());
+        let (sender, sent) = channel();
+        thread::spawn(move || {
+            // Chromium opens connections that it never uses.
+            for stream in listener.incoming().flatten() {
+                let sender = sender.clone();
+                thread::spawn(move || answer(&stream, &sender));
+            }
+        });
+        Self { url, sent }
+    }
+
+    /// Chromium's arguments for a fresh profile that shows the page and reaches nothing else.
+    pub fn arguments(&self, desktop: &Desktop) -> Vec<String> {
+        let profile = tempfile::tempdir_in(desktop.home()).unwrap().keep();
+        let is_wayland = desktop.env().iter().any(|(name, _)| name == "WAYLAND_DISPLAY");
+        [
+            "--no-sandbox",
+            "--test-type",
+            "--no-first-run",
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--no-proxy-server",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--password-store=basic",
+            if is_wayland { "--ozone-platform=wayland" } else { "--ozone-platform=x11" },
+            &format!("--user-data-dir={}", profile.display()),
+            &self.url,
+        ]
+        .map(str::to_owned)
+        .into()
+    }
+
+    pub fn open(&self, desktop: &Desktop, more: &[&str]) -> App {
+        let mut command = desktop.command("chromium");
+        desktop.start(
+            command.args(more).args(self.arguments(desktop)).env("ACCESSIBILITY_ENABLED", "1"),
+        )
+    }
+
+    /// Waits for the form, and gives its query.
+    #[track_caller]
+    pub fn sent(&self) -> String {
+        self.sent.recv_timeout(PATIENCE).expect("the form was never sent")
+    }
+}
+
+fn answer(mut stream: &TcpStream, sent: &Sender<String>) {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let query = head.first().and_then(|line| line.split(' ').nth(1)?.strip_prefix("/sent?"));
+    let body = if query.is_some() { "<title>Thanks</title>Thank you" } else { FORM };
+    _ = write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{body}");
+    query.into_iter().for_each(|query| _ = sent.send(query.into()));
+}
