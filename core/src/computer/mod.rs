@@ -1,21 +1,48 @@
 //! The `computer` tool: its arguments, frames, trees and results.
+//!
+//! A call is parsed into an [`Action`]. Its targets are grounded by a [`Course`], against the
+//! [`Frame`] that it names and the desktop as it is now. The host only fetches facts and sends.
 
 mod action;
+mod course;
+mod effect;
 mod fields;
+mod frame;
 mod image;
 mod keys;
+mod memory;
 mod parse;
+mod password;
 mod quote;
+mod report;
 mod spec;
+mod tree;
+
+pub mod settle;
+pub mod windows;
 
 pub use action::{
     ACTIONS, Action, Aim, Gesture, Input, Match, Pixel, Selection, Selector, Show, Step, StepKind,
     Wait,
 };
+pub use course::{Course, Grounded, Placed};
+pub use effect::{Evidence, Verdict};
+pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;
+pub use memory::Memory;
 pub use parse::parse;
-pub(crate) use parse::{step as parse_step, step_named};
+pub use password::{Piece, Withheld, pieces, secrets};
 pub use quote::quoted;
+pub use report::{Report, clamp};
 pub use spec::{describe, offers, spec};
+pub use tree::{Elements, Listing};
+
+pub(crate) use parse::{
+    BUTTONS, DELIVERIES, DIRECTIONS, FORMATS, SELECTIONS, STRATEGIES, step as parse_step,
+    step_named,
+};
 
 pub const TOOL: &str = "computer";
+
+#[cfg(test)]
+pub(crate) mod fixtures;

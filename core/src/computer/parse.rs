@@ -172,23 +172,23 @@ fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
     })
 }
 
-pub(super) const BUTTONS: &[(&str, Button)] =
+pub(crate) const BUTTONS: &[(&str, Button)] =
     &[("left", Button::Left), ("right", Button::Right), ("middle", Button::Middle)];
-pub(super) const FORMATS: &[(&str, TextFormat)] =
+pub(crate) const FORMATS: &[(&str, TextFormat)] =
     &[("text", TextFormat::Text), ("md", TextFormat::Markdown), ("html", TextFormat::Html)];
-pub(super) const SELECTIONS: &[(&str, Selection)] = &[
+pub(crate) const SELECTIONS: &[(&str, Selection)] = &[
     ("text", Selection::Text),
     ("cursor_before", Selection::CursorBefore),
     ("cursor_after", Selection::CursorAfter),
 ];
-pub(super) const STRATEGIES: &[(&str, Strategy)] =
+pub(crate) const STRATEGIES: &[(&str, Strategy)] =
     &[("auto", Strategy::Auto), ("a11y", Strategy::Accessibility), ("event", Strategy::Event)];
-pub(super) const DELIVERIES: &[(&str, Delivery)] = &[
+pub(crate) const DELIVERIES: &[(&str, Delivery)] = &[
     ("auto", Delivery::Auto),
     ("background", Delivery::Background),
     ("foreground", Delivery::Foreground),
 ];
-pub(super) const DIRECTIONS: &[(&str, (i32, i32))] =
+pub(crate) const DIRECTIONS: &[(&str, (i32, i32))] =
     &[("up", (0, -1)), ("down", (0, 1)), ("left", (-1, 0)), ("right", (1, 0))];
 const SHOWS: &[(&str, Show)] =
     &[("none", Show::None), ("tree", Show::Tree), ("image", Show::Image), ("both", Show::Both)];

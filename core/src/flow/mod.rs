@@ -2,6 +2,7 @@
 
 mod recording;
 mod run;
+pub mod steps;
 
 pub use run::{Next, Run};
 

@@ -1,0 +1,229 @@
+//! Grounding: from targets as they were named to a window, points and elements as they are now.
+//!
+//! It has two stages, since only the first can say whose tree the second needs.
+
+use super::{Aim, Elements, Frame, Gesture, View, tree, windows};
+use crate::backend::{Desktop, Input, Node, Point, Rect, Target, Window, WindowKind};
+use crate::gate::Permit;
+use crate::{CallError, ErrorCode, Mark};
+
+/// Where one input, or the steps of a batch, start from and have got to.
+#[derive(Clone, Debug, Default)]
+pub struct Course {
+    /// Points and indices refer to it.
+    frame: Option<Frame>,
+    view: View,
+    /// In a view of the desktop, the window that was active or that a step last went to.
+    addressed: Option<Window>,
+    /// A step has run, so a new front window is its doing and is followed.
+    under_way: bool,
+}
+
+/// An input whose window and points are known to be good.
+#[derive(Clone, Debug)]
+pub struct Placed {
+    /// None on a bare desktop, and on a backend that has no windows.
+    pub window: Option<Window>,
+    points: Vec<Point>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Grounded {
+    pub input: Input,
+    pub marks: Vec<Mark>,
+}
+
+impl Course {
+    pub fn from_frame(frame: &Frame) -> Self {
+        Self {
+            view: frame.view.clone(),
+            addressed: frame.active.clone(),
+            frame: Some(frame.clone()),
+            under_way: false,
+        }
+    }
+
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    pub fn frame(&self) -> Option<&Frame> {
+        self.frame.as_ref()
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.under_way
+    }
+
+    /// A step has run, and went to this window if to any.
+    pub fn advance(&mut self, window: Option<&Window>) {
+        self.under_way = true;
+        if let Some(window) = window {
+            self.addressed = Some(window.clone());
+        }
+    }
+
+    /// Later steps are for another app.
+    pub fn turn_to(&mut self, view: View) {
+        self.under_way = true;
+        self.view = view;
+    }
+
+    pub fn place(
+        &self,
+        gesture: &Gesture,
+        now: &Desktop,
+        permit: &Permit,
+    ) -> Result<Placed, CallError> {
+        let aims = gesture.aims();
+        let mut window = if aims.is_empty() { self.keyboard(now)? } else { None };
+        let (mut points, mut of_elements) = (Vec::new(), None);
+        for aim in aims.into_iter().rev() {
+            window = match aim {
+                Aim::Pixel(pixel) => {
+                    let (point, window) = self.own_frame()?.point(*pixel, now)?;
+                    points.insert(0, point);
+                    window
+                }
+                _ => {
+                    let window = self.window_of(aim, now)?;
+                    if of_elements.replace(window).is_some_and(|other| other.id != window.id) {
+                        return Err(ErrorCode::ElementUnavailable
+                            .because("the two elements are in different windows; use points"));
+                    }
+                    Some(window)
+                }
+            };
+            windows::admit(window, permit)?;
+        }
+        windows::admit(window, permit)?;
+        Ok(Placed { window: of_elements.or(window).cloned(), points })
+    }
+
+    /// `elements` is a fresh read of the placed window, if any target is an element.
+    pub fn ground(
+        &self,
+        gesture: &Gesture,
+        placed: &Placed,
+        elements: Option<&Elements>,
+    ) -> Result<Grounded, CallError> {
+        let node = |aim: &Aim| -> Result<Node, CallError> {
+            let node = elements.ok_or_else(no_window)?.find(aim)?;
+            if node.states.disabled && !matches!(gesture, Gesture::Scroll { .. }) {
+                return Err(ErrorCode::ActionUnavailable.because(format!(
+                    "{} is disabled; something else has to be done first",
+                    tree::title(node)
+                )));
+            }
+            Ok(node.clone())
+        };
+        let mut points = placed.points.iter().copied();
+        let mut target = |aim: &Aim| match aim {
+            Aim::Pixel(_) => points.next().map(Target::Point).ok_or_else(no_window),
+            _ => node(aim).map(Target::Element),
+        };
+        let input = match gesture.clone() {
+            Gesture::Click { aim, button, count, modifiers } => {
+                Input::Click { target: target(&aim)?, button, count, modifiers }
+            }
+            Gesture::Drag { from, to, modifiers } => {
+                Input::Drag { start: target(&from)?, end: target(&to)?, modifiers }
+            }
+            Gesture::Scroll { aim, dx, dy, unit } => {
+                Input::Scroll { target: target(&aim)?, dx, dy, unit }
+            }
+            Gesture::Type(text) => Input::Type(text),
+            Gesture::Key(chord) => Input::Key(chord),
+            Gesture::Paste { text, format } => Input::Paste { text, format },
+            Gesture::SetValue { aim, value } => Input::SetValue { element: node(&aim)?, value },
+            Gesture::SelectText { aim, text, prefix, suffix, selection } => {
+                let element = node(&aim)?;
+                let (start, end) = tree::range(&element, [&prefix, &text, &suffix], selection)?;
+                Input::SelectText { element, start, end }
+            }
+            Gesture::Perform { aim, name } => {
+                let element = node(&aim)?;
+                Input::Perform { name: tree::action(&element, &name)?, element }
+            }
+        };
+        let marks = gesture.aims().into_iter().filter_map(|aim| self.mark(aim, placed, elements));
+        Ok(Grounded { input, marks: marks.collect() })
+    }
+
+    /// The window in which an index or a match is looked up.
+    pub fn window_of<'a>(&self, aim: &Aim, now: &'a Desktop) -> Result<&'a Window, CallError> {
+        let gone = || ErrorCode::ElementUnavailable.because("its window has closed; observe again");
+        if let Aim::Element(_) = aim {
+            let window = self.own_frame()?.view.window.as_ref().ok_or_else(no_window)?;
+            return windows::current(now, window).ok_or_else(gone);
+        }
+        let Some(window) = &self.view.window else {
+            return self.keyboard(now)?.ok_or_else(no_window);
+        };
+        let front = windows::front(now, &window.app).ok_or_else(gone)?;
+        let pinned = windows::current(now, window).filter(|_| self.view.pinned);
+        Ok(pinned.filter(|_| !self.follows(front)).unwrap_or(front))
+    }
+
+    /// The window that keys are bound to.
+    fn keyboard<'a>(&self, now: &'a Desktop) -> Result<Option<&'a Window>, CallError> {
+        let stale = |why: &str| ErrorCode::StaleState.because(format!("{why}; observe again"));
+        let Some(window) = &self.view.window else {
+            return match (windows::active(now), &self.addressed) {
+                (None, None) => Ok(None),
+                (Some(now), Some(then)) if now.id == then.id => Ok(Some(now)),
+                (Some(now), Some(then)) if self.under_way && self.led_to(then, now) => Ok(Some(now)),
+                _ => Err(stale("the keyboard's focus has moved to another window")),
+            };
+        };
+        match windows::front(now, &window.app) {
+            Some(front) if front.id == window.id || self.follows(front) => Ok(Some(front)),
+            Some(front) => Err(stale(&format!(
+                "keys would go to another window, which the app has in front ({})",
+                windows::label(front)
+            ))),
+            None => Err(stale("the window has closed")),
+        }
+    }
+
+    /// Whether the app's front window takes over from the one that the course began in.
+    fn follows(&self, front: &Window) -> bool {
+        self.under_way && (!self.view.pinned || front.kind == WindowKind::Dialog)
+    }
+
+    /// Panels and launchers are there to bring other apps forward.
+    fn led_to(&self, then: &Window, now: &Window) -> bool {
+        then.kind == WindowKind::Shell || windows::same_app(&then.app, &now.app)
+    }
+
+    fn own_frame(&self) -> Result<&Frame, CallError> {
+        self.frame.as_ref().ok_or_else(|| {
+            ErrorCode::InvalidArgument.because("points and indices need a `frame_id`; add one")
+        })
+    }
+
+    fn mark(&self, aim: &Aim, placed: &Placed, elements: Option<&Elements>) -> Option<Mark> {
+        let frame = self.frame.as_ref()?;
+        let (x, y) = match aim {
+            Aim::Pixel(pixel) => (pixel.x, pixel.y),
+            _ => {
+                let (then, now) = (frame.view.window.as_ref(), placed.window.as_ref()?);
+                if then.is_some_and(|then| then.id != now.id || then.bounds != now.bounds) {
+                    return None;
+                }
+                let bounds = elements?.find(aim).ok()?.bounds?;
+                let Rect { x, y, width, height } = frame.picture?.to_image(bounds)?;
+                (x as u32 + width / 2, y as u32 + height / 2)
+            }
+        };
+        Some(Mark { frame_id: frame.id.clone(), x, y })
+    }
+}
+
+fn no_window() -> CallError {
+    ErrorCode::ElementUnavailable
+        .because("elements belong to a window; observe an app, and use that frame")
+}
+
+#[cfg(test)]
+mod tests;

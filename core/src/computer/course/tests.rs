@@ -1,0 +1,140 @@
+use super::*;
+use crate::computer::fixtures::{desktop, elements, gesture, rect, window};
+use crate::computer::{Memory, Picture, Pixel, Show};
+use serde_json::{Value, json};
+
+const SCREEN: Rect = Rect { x: 0, y: 0, width: 1000, height: 800 };
+
+fn editor() -> Window {
+    window(1, "editor", rect(100, 100, 400, 300))
+}
+
+fn of_editor(kind: WindowKind) -> Window {
+    Window { kind, ..window(2, "editor", rect(100, 100, 200, 200)) }
+}
+
+fn other() -> Window {
+    window(3, "other", rect(0, 0, 300, 300))
+}
+
+fn picture(area: Rect, width: u32, height: u32) -> Option<Picture> {
+    Some(Picture { area, width, height, digest: 0 })
+}
+
+fn observe(memory: &mut Memory, window: Option<Window>, now: &Desktop) -> String {
+    let area = window.as_ref().map_or(SCREEN, |window| window.bounds);
+    let picture = picture(area, area.width, area.height);
+    memory.add(0, View { window, pinned: false }, Show::Both, picture, now).id.clone()
+}
+
+/// A course from a frame of the editor, or of a desktop that has only the editor.
+fn course(window: Option<Window>) -> Course {
+    let mut memory = Memory::default();
+    let id = observe(&mut memory, window, &desktop(SCREEN, &[&editor()]));
+    Course::from_frame(memory.frame(&id).unwrap())
+}
+
+/// The id of the window that the input would go to.
+fn place(course: &Course, step: &Value, windows: &[&Window]) -> Result<u64, ErrorCode> {
+    let placed = course.place(&gesture(step.clone()), &desktop(SCREEN, windows), &Permit::inert());
+    placed.map(|placed| placed.window.map_or(0, |window| window.id)).map_err(|error| error.code)
+}
+
+#[test]
+fn pixels_become_screen_points_at_any_scale_and_origin() {
+    let point = |area, (width, height), x, y| {
+        let Point { x, y } = picture(area, width, height).unwrap().to_screen(Pixel { x, y });
+        (x, y)
+    };
+    assert_eq!(point(rect(-1600, 0, 1600, 900), (1600, 900), 200, 300), (-1400, 300));
+    assert_eq!(point(rect(0, 0, 3840, 2160), (1456, 819), 1455, 818), (3838, 2158));
+    assert_eq!(point(rect(0, -50, 100, 50), (200, 100), 199, 0), (99, -50));
+}
+
+#[test]
+fn a_point_is_refused_once_its_frame_no_longer_holds() {
+    let moved = Window { bounds: rect(101, 100, 400, 300), ..editor() };
+    let hidden = Window { hidden: true, ..editor() };
+    let (menu, dialog) = (of_editor(WindowKind::Popup), of_editor(WindowKind::Dialog));
+    for (window, at) in [(Some(editor()), 50), (None, 150)] {
+        let (course, click) = (course(window), json!({"action": "click", "x": at, "y": at}));
+        assert_eq!(place(&course, &click, &[&editor(), &other()]), Ok(1));
+        assert_eq!(place(&course, &click, &[&menu, &editor()]), Ok(1));
+        for now in [&[&moved][..], &[&hidden], &[], &[&other(), &editor()], &[&dialog, &editor()]] {
+            assert_eq!(place(&course, &click, now), Err(ErrorCode::StaleState), "{now:?}");
+        }
+        let resized = desktop(rect(0, 0, 900, 800), &[&editor()]);
+        let refusal = course.place(&gesture(click), &resized, &Permit::inert()).unwrap_err();
+        assert!(refusal.message.contains("displays have changed"));
+        let outside = json!({"action": "click", "x": 1000, "y": 5});
+        assert_eq!(place(&course, &outside, &[&editor()]), Err(ErrorCode::InvalidArgument));
+    }
+}
+
+#[test]
+fn a_newer_frame_of_the_same_window_replaces_points_and_not_elements() {
+    let (mut memory, now) = (Memory::default(), desktop(SCREEN, &[&editor()]));
+    let first = observe(&mut memory, Some(editor()), &now);
+    let tried = |memory: &Memory, step: Value| {
+        let frame = memory.frame_for_input(&first).map_err(|error| error.code)?;
+        place(&Course::from_frame(frame), &step, &[&editor()])
+    };
+    let point = || json!({"action": "click", "x": 1, "y": 1});
+    observe(&mut memory, None, &now);
+    assert_eq!(tried(&memory, point()), Ok(1));
+    observe(&mut memory, Some(editor()), &now);
+    assert_eq!(tried(&memory, point()), Err(ErrorCode::StaleState));
+    assert_eq!(tried(&memory, json!({"action": "click", "element": 2})), Ok(1));
+    memory.interrupt();
+    assert_eq!(tried(&memory, json!({"action": "click", "element": 2})), Err(ErrorCode::StaleState));
+}
+
+#[test]
+fn old_frames_are_let_go() {
+    let (mut memory, now) = (Memory::default(), desktop(SCREEN, &[&editor()]));
+    let ids: Vec<String> = (0..1001).map(|_| observe(&mut memory, None, &now)).collect();
+    assert!(memory.frame(&ids[0]).is_err());
+    assert_eq!(memory.frame(&ids[1]).unwrap().layout, None);
+}
+
+#[test]
+fn keys_are_bound_to_their_window_until_a_step_opens_a_dialog() {
+    let (key, dialog) = (json!({"action": "key", "key": "a"}), of_editor(WindowKind::Dialog));
+    for window in [Some(editor()), None] {
+        let from_elsewhere = if window.is_some() { Ok(1) } else { Err(ErrorCode::StaleState) };
+        let mut course = course(window);
+        assert_eq!(place(&course, &key, &[&editor()]), Ok(1));
+        assert_eq!(place(&course, &key, &[&dialog, &editor()]), Err(ErrorCode::StaleState));
+        course.advance(Some(&editor()));
+        assert_eq!(place(&course, &key, &[&dialog, &editor()]), Ok(2));
+        assert_eq!(place(&course, &key, &[&other(), &editor()]), from_elsewhere);
+    }
+}
+
+#[test]
+fn no_input_goes_to_a_protected_window() {
+    let terminal = Window { protected: true, ..editor() };
+    for step in [
+        json!({"action": "type", "text": "y"}),
+        json!({"action": "click", "x": 150, "y": 150}),
+        json!({"action": "click", "match": {"name": "Allow"}}),
+        json!({"action": "drag", "from": {"x": 9, "y": 9}, "to": {"x": 150, "y": 150}}),
+    ] {
+        assert_eq!(place(&course(None), &step, &[&terminal]), Err(ErrorCode::NotAuthorized));
+    }
+}
+
+#[test]
+fn an_element_must_be_there_enabled_and_able() {
+    let (course, elements) = (course(Some(editor())), elements("window\n button:A\n button:B disabled"));
+    let ground = |step: Value| {
+        let gesture = gesture(step);
+        let placed = course.place(&gesture, &desktop(SCREEN, &[&editor()]), &Permit::inert());
+        course.ground(&gesture, &placed.unwrap(), Some(&elements)).map(|_| ()).map_err(|it| it.code)
+    };
+    let perform = |element, name| json!({"action": "perform", "element": element, "name": name});
+    assert_eq!(ground(perform(2, "Click")), Ok(()));
+    assert_eq!(ground(perform(2, "delete")), Err(ErrorCode::ActionUnavailable));
+    assert_eq!(ground(perform(3, "click")), Err(ErrorCode::ActionUnavailable));
+    assert_eq!(ground(perform(4, "click")), Err(ErrorCode::ElementUnavailable));
+}

@@ -1,0 +1,176 @@
+//! Whether an input did anything. Sending is not succeeding.
+
+use super::{Elements, quoted, windows};
+use crate::backend::{Acted, Desktop, Effect, Input, Node, States, Target, Window};
+
+/// Roles whose value moves by itself.
+const RESTLESS: &[&str] = &["progress bar", "level bar", "spinner", "animation"];
+
+/// What is known about an input besides the backend's own word.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Evidence<'a> {
+    /// The input's window, before and after.
+    pub trees: Option<(&'a Elements, &'a Elements)>,
+    pub desktops: Option<(&'a Desktop, &'a Desktop)>,
+    /// Whether the closing image differs from that of the input's frame.
+    pub pixels_differ: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub effect: Effect,
+    /// What went amiss, and the next thing to try.
+    pub advice: Option<String>,
+}
+
+impl Verdict {
+    pub fn of(input: &Input, window: Option<&Window>, acted: Acted, evidence: Evidence) -> Self {
+        let Evidence { trees, desktops, pixels_differ } = evidence;
+        let tree_differs = trees.map(|(before, after)| !alike(input, before, after));
+        let windows_differ = desktops.is_some_and(|(before, after)| {
+            window.is_some_and(|window| outline(before, window) != outline(after, window))
+        });
+        if let Some(verdict) = trees.and_then(|(before, after)| read_back(input, before, after))
+            && !(verdict.effect == Effect::Unchanged && windows_differ)
+        {
+            return verdict.advised(input, acted);
+        }
+        let effect = match (acted.effect, tree_differs, pixels_differ) {
+            _ if windows_differ => Effect::Changed,
+            (Effect::Changed, ..) | (_, Some(true), _) => Effect::Changed,
+            (Effect::Unchanged, ..) | (_, _, Some(false)) => Effect::Unchanged,
+            (_, _, Some(true)) => Effect::Changed,
+            // A tree says nothing of what a point or a key did to a canvas.
+            (_, Some(false), _) if element(input).is_some() => Effect::Unchanged,
+            _ => Effect::Unknown,
+        };
+        Self { effect, advice: None }.advised(input, acted)
+    }
+
+    fn advised(mut self, input: &Input, acted: Acted) -> Self {
+        if self.effect == Effect::Unchanged && self.advice.is_none() {
+            let next = match input {
+                Input::Click { target: Target::Point(_), .. } => {
+                    "observe again and check the point, or use an element"
+                }
+                _ if acted.background => "try once with delivery=foreground, or observe again",
+                Input::Type(_) | Input::Paste { .. } => "click the field first, or use set_value",
+                _ => "observe again, then try another element or a key",
+            };
+            self.advice = Some(format!("nothing changed; {next}"));
+        }
+        self
+    }
+}
+
+/// The verdict of the field itself, where the input was text and the field can be read.
+fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Verdict> {
+    let (field, text) = match input {
+        Input::SetValue { element, value } => (element, value),
+        Input::Type(text) if !text.contains(['\n', '\t']) => (before.focused_field()?, text),
+        _ => return None,
+    };
+    let then = field.value.as_deref()?;
+    let now = after.nodes().iter().find(|node| node.identity == field.identity)?.value.as_deref()?;
+    let arrived = match input {
+        Input::SetValue { .. } => {
+            let number = |text: &str| text.trim().parse::<f64>().ok();
+            now.to_lowercase() == text.to_lowercase()
+                || number(now).is_some_and(|now| Some(now) == number(text))
+        }
+        _ => now.contains(text.as_str()),
+    };
+    let (effect, advice) = match (then == now, arrived) {
+        (false, true) => (Effect::Changed, None),
+        (false, false) => {
+            let now = quoted(now, 80);
+            (Effect::Changed, Some(format!("the field reads {now}, not the text as sent; check it")))
+        }
+        (true, true) if matches!(input, Input::SetValue { .. }) => {
+            (Effect::Unchanged, Some("it had that value already".into()))
+        }
+        // The app may have taken the text as commands, or it may have replaced its like.
+        (true, _) if arrived || !alike(input, before, after) => return None,
+        (true, _) => (Effect::Unchanged, None),
+    };
+    Some(Verdict { effect, advice })
+}
+
+fn element(input: &Input) -> Option<&Node> {
+    match input {
+        Input::Click { target: Target::Element(node), .. }
+        | Input::Scroll { target: Target::Element(node), .. }
+        | Input::Perform { element: node, .. } => Some(node),
+        _ => None,
+    }
+}
+
+/// A dead button takes the focus too, so the focus counts only in fields, or when a key moved it.
+fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements) -> bool {
+    let by_key = matches!(input, Input::Key(_));
+    let essence = |elements: &'a Elements| {
+        let steady = elements.nodes().iter().filter(|node| !RESTLESS.contains(&&*node.role));
+        steady.map(move |node| {
+            let focused = node.states.focused && (by_key || node.states.editable);
+            (node.identity, &node.name, &node.value, States { focused, ..node.states }, node.bounds)
+        })
+    };
+    essence(before).eq(essence(after))
+}
+
+/// The windows of this window's app, apart from their order and focus, which input itself moves.
+fn outline<'a>(desktop: &'a Desktop, of: &Window) -> Vec<(u64, &'a str, [i64; 4])> {
+    let own = desktop.windows.iter().filter(|window| windows::same_app(&window.app, &of.app));
+    let mut outline: Vec<_> = own
+        .filter(|window| !window.hidden)
+        .map(|Window { id, title, bounds, .. }| {
+            (*id, title.as_str(), [bounds.x.into(), bounds.y.into(), bounds.right(), bounds.bottom()])
+        })
+        .collect();
+    outline.sort_unstable();
+    outline
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::{Button, Modifiers, Point};
+    use crate::computer::fixtures::elements;
+
+    fn verdict(input: impl Fn(Node) -> Input, said: Effect, before: &str, after: &str) -> Verdict {
+        let (before, after) = (elements(before), elements(after));
+        let evidence = Evidence { trees: Some((&before, &after)), ..Evidence::default() };
+        let acted = Acted { effect: said, background: true };
+        Verdict::of(&input(before.nodes()[0].clone()), None, acted, evidence)
+    }
+
+    fn click(target: Target) -> Input {
+        Input::Click { target, button: Button::Left, count: 1, modifiers: Modifiers::default() }
+    }
+
+    #[test]
+    fn text_is_read_back_whatever_the_backend_says() {
+        let field = |value| format!("entry:Name={value} editable focused");
+        let typing = |said, after| verdict(|_| Input::Type("héllo".into()), said, &field(""), after);
+        assert_eq!(typing(Effect::Unknown, &field("héllo")).advice, None);
+        let lost = field("");
+        let lost = typing(Effect::Changed, &lost);
+        assert_eq!(lost.effect, Effect::Unchanged);
+        assert!(lost.advice.unwrap().contains("delivery=foreground"));
+        let cut = field("hél");
+        assert!(typing(Effect::Changed, &cut).advice.unwrap().contains("reads \"hél\""));
+
+        let set = |element| Input::SetValue { element, value: "7".into() };
+        assert_eq!(verdict(set, Effect::Unknown, "slider=1", "slider=7.0").advice, None);
+    }
+
+    #[test]
+    fn a_click_that_only_took_the_focus_did_nothing() {
+        let on_element = |node| click(Target::Element(node));
+        let effect = |after| verdict(on_element, Effect::Unknown, "button:Go", after).effect;
+        assert_eq!(effect("button:Go focused"), Effect::Unchanged);
+        assert_eq!(effect("button:Stop"), Effect::Changed);
+        let on_canvas = |_| click(Target::Point(Point::default()));
+        assert_eq!(verdict(on_canvas, Effect::Unknown, "image", "image").effect, Effect::Unknown);
+    }
+}

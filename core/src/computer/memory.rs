@@ -1,0 +1,159 @@
+//! What a connection remembers of its frames and trees. It is bounded, however long it runs.
+
+use super::tree::{Baseline, Indices};
+use super::{Elements, Frame, Listing, Picture, Show, View, Withheld, quoted, windows};
+use crate::backend::{Desktop, Tree, Window};
+use crate::{CallError, ErrorCode, Seq};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+const FRAMES: usize = 1000;
+const WINDOWS: usize = 32;
+
+#[derive(Debug, Default)]
+pub struct Memory {
+    /// Oldest first.
+    frames: VecDeque<Frame>,
+    last_number: u64,
+    /// A wait was cancelled, and nothing has been observed since.
+    interrupted: bool,
+    /// Least recently read first.
+    trees: VecDeque<Known>,
+    /// The highest index that a window which is no longer remembered had given out.
+    retired: u32,
+    withheld: Withheld,
+}
+
+#[derive(Debug)]
+struct Known {
+    window: (u64, u32),
+    indices: Indices,
+    /// What the caller was last shown.
+    baseline: Option<Baseline>,
+}
+
+impl Memory {
+    /// Frames are numbered by their call, so that an id from an earlier connection is never taken
+    /// for a new frame.
+    pub fn add(
+        &mut self,
+        call: Seq,
+        view: View,
+        show: Show,
+        picture: Option<Picture>,
+        now: &Desktop,
+    ) -> &Frame {
+        for frame in self.frames.iter_mut().filter(|frame| frame.view.key() == view.key()) {
+            frame.layout = None;
+        }
+        if let (Some(window), false) = (&view.window, show.tree()) {
+            self.forget_baseline(window);
+        }
+        self.add_detail(call, view, show, picture, now)
+    }
+
+    /// A zoomed frame shows only a part, so it replaces no other.
+    pub fn add_detail(
+        &mut self,
+        call: Seq,
+        view: View,
+        show: Show,
+        picture: Option<Picture>,
+        now: &Desktop,
+    ) -> &Frame {
+        self.last_number = call.max(self.last_number + 1);
+        if std::mem::take(&mut self.interrupted) {
+            self.frames.iter_mut().for_each(|frame| frame.layout = None);
+        }
+        if self.frames.len() == FRAMES {
+            self.frames.pop_front();
+        }
+        let whole = view.window.is_none();
+        let layout = Desktop {
+            monitors: now.monitors.clone(),
+            windows: if whole { now.windows.clone() } else { Vec::new() },
+            locked: false,
+        };
+        self.frames.push_back(Frame {
+            id: format!("f{}", self.last_number),
+            active: windows::active(now).filter(|_| whole).cloned(),
+            layout: Some(layout),
+            view,
+            show,
+            picture,
+        });
+        &self.frames[self.frames.len() - 1]
+    }
+
+    pub fn frame(&self, id: &str) -> Result<&Frame, CallError> {
+        let number = id.trim().trim_start_matches(['f', 'F']);
+        self.frames.iter().rev().find(|frame| frame.id[1..] == *number).ok_or_else(|| {
+            ErrorCode::StaleState
+                .because(format!("there is no frame {}; observe again", quoted(id, 40)))
+        })
+    }
+
+    pub fn frame_for_input(&self, id: &str) -> Result<&Frame, CallError> {
+        let frame = self.frame(id)?;
+        if self.interrupted {
+            return Err(frame.stale("a wait was cancelled since; observe again"));
+        }
+        Ok(frame)
+    }
+
+    pub fn latest(&self) -> Option<&Frame> {
+        self.frames.back()
+    }
+
+    /// The next input needs a new observation.
+    pub fn interrupt(&mut self) {
+        self.interrupted = true;
+    }
+
+    /// Gives each node its index, and takes out any password that the backend let through.
+    pub fn read(&mut self, window: &Window, mut tree: Tree) -> Arc<Elements> {
+        self.withheld.take_from(&mut tree);
+        let indices = self.known(window).indices.assign(&tree.nodes);
+        Arc::new(Elements::new(tree, indices))
+    }
+
+    /// The rows to show: what differs from the last ones, unless `whole` or there are none.
+    pub fn show(&mut self, window: &Window, of: &Elements, whole: bool, budget: usize) -> Listing {
+        let known = self.known(window);
+        let (listing, baseline) = of.listing(known.baseline.take().filter(|_| !whole), budget);
+        known.baseline = Some(baseline);
+        listing
+    }
+
+    pub fn forget_baseline(&mut self, window: &Window) {
+        let own = self.trees.iter_mut().filter(|known| known.window.0 == window.id);
+        own.for_each(|known| known.baseline = None);
+    }
+
+    pub fn forget_baselines(&mut self) {
+        self.trees.iter_mut().for_each(|known| known.baseline = None);
+    }
+
+    pub fn withheld(&mut self) -> &mut Withheld {
+        &mut self.withheld
+    }
+
+    fn known(&mut self, window: &Window) -> &mut Known {
+        let window = (window.id, window.app.pid);
+        let at = self.trees.iter().position(|known| known.window == window);
+        let known = at.and_then(|at| self.trees.remove(at)).unwrap_or_else(|| {
+            // If this window was known once, its old indices must not mean other elements now.
+            let seen = self.frames.iter().any(|frame| frame.view.key() == Some(window));
+            let indices = Indices::after(if seen { self.retired } else { 0 });
+            Known { window, indices, baseline: None }
+        });
+        if self.trees.len() == WINDOWS
+            && let Some(oldest) = self.trees.pop_front()
+        {
+            self.retired = self.retired.max(oldest.indices.highest());
+        }
+        self.trees.push_back(known);
+        let last = self.trees.len() - 1;
+        &mut self.trees[last]
+    }
+}

@@ -1,0 +1,157 @@
+//! Passwords: those that a backend reads, and those that a caller types.
+
+use super::{Elements, Gesture, quoted};
+use crate::backend::{Chord, Key, Node, Tree};
+use crate::redact::MASK;
+use std::collections::VecDeque;
+
+const REMEMBERED: usize = 64;
+/// Anything shorter is part of too many innocent texts to be searched for.
+const SHORTEST: usize = 4;
+
+/// Values of password fields that have been seen, kept only so as to mask them.
+#[derive(Default)]
+pub struct Withheld(VecDeque<String>);
+
+/// A part of an input's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub text: String,
+    /// The name of the password field that it goes to, or may go to.
+    pub field: Option<String>,
+}
+
+impl Withheld {
+    pub fn learn(&mut self, value: &str) {
+        let is_bullets = value.chars().all(|c| "•●*".contains(c));
+        if value.chars().count() >= SHORTEST && !is_bullets && !self.0.iter().any(|it| it == value) {
+            self.0.truncate(REMEMBERED - 1);
+            self.0.push_front(value.into());
+        }
+    }
+
+    pub fn mask(&self, text: &mut String) {
+        for value in &self.0 {
+            let escaped = quoted(value, usize::MAX);
+            for form in [value, &escaped[1..escaped.len() - 1]] {
+                if text.contains(form) {
+                    *text = text.replace(form, MASK);
+                }
+            }
+        }
+    }
+
+    /// Toolkits repeat a field's text in nodes below it, and drivers in its name.
+    pub(super) fn take_from(&mut self, tree: &mut Tree) {
+        let mut inside = Vec::with_capacity(tree.nodes.len());
+        for node in &mut tree.nodes {
+            let below = node.parent.is_some_and(|parent| inside.get(parent as usize) == Some(&true));
+            inside.push(below || node.states.password);
+            if let Some(value) = node.value.take_if(|_| below || node.states.password) {
+                self.learn(&value);
+                if node.name == value {
+                    node.name.clear();
+                }
+            }
+            if below && node.role == "label" {
+                node.name.clear();
+            }
+        }
+        let texts = tree.nodes.iter_mut().flat_map(|node| node.value.iter_mut().chain([&mut node.name]));
+        texts.chain(&mut tree.note).for_each(|text| self.mask(text));
+    }
+}
+
+impl std::fmt::Debug for Withheld {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Withheld({})", self.0.len())
+    }
+}
+
+impl Gesture {
+    /// The text that it would put into a password field, a printable key's included.
+    pub fn entered(&self) -> Option<String> {
+        match self {
+            Self::Key(Chord { modifiers, key: Some(Key::Character(character)), .. })
+                if !(modifiers.control || modifiers.alt || modifiers.super_key) =>
+            {
+                Some(character.to_string())
+            }
+            _ => self.text().map(str::to_owned),
+        }
+    }
+}
+
+/// An input's text, split where it stops or starts going to a password field. In doubt, it does.
+pub fn pieces(gesture: &Gesture, elements: Option<&Elements>) -> Vec<Piece> {
+    let Some(text) = gesture.entered() else { return Vec::new() };
+    let is_password = |node: &&Node| node.states.password;
+    let any = elements.and_then(|elements| elements.nodes().iter().find(is_password));
+    let (Some(elements), Some(any)) = (elements, any) else {
+        return vec![Piece { text, field: None }];
+    };
+    let target = match gesture.aims().first() {
+        Some(aim) => elements.find(aim).ok(),
+        None => elements.focused_field(),
+    };
+    let name = |node: &Node| if node.name.is_empty() { "Password".into() } else { node.name.clone() };
+    let mut field = target.map_or(Some(any), |node| Some(node).filter(is_password)).map(name);
+    if !matches!(gesture, Gesture::Type(_)) {
+        return vec![Piece { text, field }];
+    }
+    // Tab leaves any field, and Enter one that has a single line.
+    let leaves = |c: char| c == '\t' || (c == '\n' && !target.is_some_and(|it| it.states.multi_line));
+    let mut pieces: Vec<Piece> = Vec::new();
+    let mut push = |text: &str, field: Option<String>| match pieces.last_mut() {
+        _ if text.is_empty() => {}
+        Some(last) if last.field.is_none() && field.is_none() => last.text += text,
+        _ => pieces.push(Piece { text: text.into(), field }),
+    };
+    for (number, part) in (1..).zip(text.split_inclusive(leaves)) {
+        let body = part.trim_end_matches(leaves);
+        push(body, field);
+        push(&part[body.len()..], None);
+        field = Some(if number == 1 && target.is_some_and(|it| !it.states.password) {
+            name(any)
+        } else {
+            format!("field {} after {}", number + 1, name(any))
+        });
+    }
+    pieces
+}
+
+pub fn secrets(pieces: &[Piece]) -> Vec<String> {
+    let secret = pieces.iter().filter(|piece| piece.field.is_some() && !piece.text.is_empty());
+    secret.map(|piece| piece.text.clone()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::computer::fixtures::{elements, gesture};
+    use serde_json::json;
+
+    fn typed(tree: &str, text: &str) -> Vec<String> {
+        let gesture = gesture(json!({"action": "type", "text": text}));
+        let pieces = pieces(&gesture, Some(&elements(tree)));
+        assert_eq!(pieces.iter().map(|piece| &*piece.text).collect::<String>(), text);
+        secrets(&pieces)
+    }
+
+    #[test]
+    fn text_is_secret_wherever_it_may_reach_a_password_field() {
+        let in_name = "window\n entry:Name editable focused\n entry:Key password";
+        assert_eq!(typed(in_name, "ann"), [""; 0]);
+        assert_eq!(typed(in_name, "ann\thunter2\n"), ["hunter2"]);
+        assert_eq!(typed("window\n entry:Key password focused", "hunter2\n"), ["hunter2"]);
+        assert_eq!(typed("window\n entry:Key password", "hunter2"), ["hunter2"]);
+        assert_eq!(typed("window\n entry:Name editable focused", "a\tb"), [""; 0]);
+    }
+
+    #[test]
+    fn a_value_that_a_backend_lets_through_is_nowhere_in_the_tree() {
+        let tree = "window:dummy-pw-4821\n entry:Key=dummy-pw-4821 password\n  label:dummy-pw\n \
+                    label:is-dummy-pw-4821";
+        assert!(!format!("{:?}", elements(tree)).contains("dummy"));
+    }
+}

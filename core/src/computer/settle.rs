@@ -1,0 +1,27 @@
+//! How long to wait for a UI. Every wait ends on its events, and these are only the bounds.
+
+use crate::backend::Settle;
+use std::time::Duration;
+
+/// Before a look that follows no input of ours. A quiet UI costs nothing.
+pub const BEFORE_LOOKING: Settle = Settle { first_ms: 0, quiet_ms: 10, cap_ms: 150 };
+
+/// After an app's first window has appeared.
+pub const AFTER_LAUNCH: Settle = Settle { first_ms: 50, quiet_ms: 50, cap_ms: 1000 };
+
+/// For a launched app's first window.
+pub const LAUNCH: Duration = Duration::from_secs(20);
+
+/// For a launched app's tree, which can come later than its window.
+pub const FIRST_TREE: Duration = Duration::from_secs(1);
+
+/// For a step's `match`, which an earlier step of the batch may still be bringing about.
+pub const MATCH: Duration = Duration::from_secs(3);
+
+/// Between two looks for something that is not there yet.
+pub const POLL: Duration = Duration::from_millis(15);
+
+/// Painting trails an app's other events by a frame or two.
+pub fn after_input(then_capture: bool) -> Settle {
+    Settle { first_ms: 200, quiet_ms: if then_capture { 40 } else { 15 }, cap_ms: 600 }
+}

@@ -1,0 +1,150 @@
+//! Finding an element, a piece of its text or one of its actions.
+
+use super::Elements;
+use super::rows::title;
+use crate::backend::Node;
+use crate::computer::keys::fold;
+use crate::computer::quote::word;
+use crate::computer::{Aim, Match, Selection, quoted};
+use crate::{CallError, ErrorCode};
+
+/// The most candidates that an error lists.
+const LISTED: usize = 8;
+
+impl Elements {
+    pub fn find(&self, aim: &Aim) -> Result<&Node, CallError> {
+        let unavailable = |why: String| Err(ErrorCode::ElementUnavailable.because(why));
+        match aim {
+            Aim::Element(index) => match self.indices.iter().position(|own| own == index) {
+                Some(at) => Ok(&self.nodes[at]),
+                None => unavailable(format!("element {index} is gone or not showing; observe again")),
+            },
+            Aim::Match(wanted) => match self.matching(wanted)[..] {
+                [only] => Ok(&self.nodes[only]),
+                [] => unavailable(format!("no {wanted} is showing{}", self.near(wanted))),
+                ref several => unavailable(format!(
+                    "{wanted} is ambiguous, with {} matches; give a role or an index: {}",
+                    several.len(),
+                    self.titles(several)
+                )),
+            },
+            Aim::Pixel(_) => unavailable("a point is no element".into()),
+        }
+    }
+
+    /// Whether a wait for this target is over. A value counts as a name here, since a result is
+    /// often the thing to wait for.
+    pub fn shows(&self, aim: &Aim) -> bool {
+        let Aim::Match(wanted) = aim else { return self.find(aim).is_ok() };
+        let has_value = |node: &Node| node.value.as_deref().map(str::trim) == Some(&wanted.name);
+        !self.matching(wanted).is_empty() || self.of_role(wanted).any(|at| has_value(&self.nodes[at]))
+    }
+
+    /// A match that finds this element and no other.
+    pub fn match_for(&self, node: &Node) -> Option<Match> {
+        let wanted = Match { role: Some(node.role.clone()), name: node.name.clone() };
+        matches!(self.matching(&wanted)[..], [only] if self.nodes[only] == *node).then_some(wanted)
+    }
+
+    /// Only whole names match: "Save" must never find "Save As".
+    fn matching(&self, wanted: &Match) -> Vec<usize> {
+        let by = |fits: &dyn Fn(&Node) -> bool| -> Vec<usize> {
+            self.of_role(wanted).filter(|at| fits(&self.nodes[*at])).collect()
+        };
+        let loose = plain(&wanted.name);
+        let exact = by(&|node| node.name == wanted.name);
+        let loosely = || by(&|node| wanted.name.is_empty() || plain(&node.name) == loose);
+        // A control often has the same name as its caption, its group or its window.
+        let controls = |found: &[usize]| -> Vec<usize> {
+            found.iter().copied().filter(|at| !is_passive(&self.nodes[*at])).collect()
+        };
+        if let found @ [_, ..] = &controls(&exact)[..] {
+            return found.to_vec();
+        }
+        let loosely = loosely();
+        [controls(&loosely), exact, loosely].into_iter().find(|it| !it.is_empty()).unwrap_or_default()
+    }
+
+    fn of_role(&self, wanted: &Match) -> impl Iterator<Item = usize> {
+        let role = wanted.role.as_deref().map(fold);
+        (0..self.nodes.len()).filter(move |at| {
+            role.as_ref().is_none_or(|role| has_role(&self.nodes[*at], role))
+        })
+    }
+
+    fn near(&self, wanted: &Match) -> String {
+        let part = plain(&wanted.name);
+        let is_near = |at: &usize| plain(&self.nodes[*at].name).contains(&part);
+        let mut near: Vec<usize> = (0..self.nodes.len()).filter(is_near).collect();
+        if (near.is_empty() || part.is_empty()) && wanted.role.is_some() {
+            near = self.of_role(wanted).collect();
+        }
+        match &near[..] {
+            [] => "; observe again".into(),
+            near => format!("; the nearest are {}", self.titles(near)),
+        }
+    }
+
+    fn titles(&self, of: &[usize]) -> String {
+        let entry = |at: &usize| format!("[{}] {}", self.indices[*at], title(&self.nodes[*at]));
+        of.iter().take(LISTED).map(entry).collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn is_passive(node: &Node) -> bool {
+    matches!(node.role.as_str(), "label" | "image" | "group" | "heading" | "window" | "dialog")
+}
+
+/// `role` is folded. The web's and the toolkits' names for a role find it too.
+fn has_role(node: &Node, role: &str) -> bool {
+    let own = fold(&node.role);
+    own == role
+        || match role {
+            "button" | "pushbutton" => matches!(&*own, "button" | "togglebutton"),
+            "text" | "textbox" | "textfield" => matches!(&*own, "entry" | "textarea"),
+            "password" | "passwordtext" => node.states.password,
+            "menuitem" => own.ends_with("menuitem"),
+            "radio" => own == "radiobutton",
+            _ => false,
+        }
+}
+
+/// A name without its letter case, spacing, and the dots or colon that a toolkit puts after it.
+fn plain(name: &str) -> String {
+    let bare = name.trim().trim_end_matches(['.', '…', ':']);
+    let words = if bare.is_empty() { name } else { bare }.split_whitespace();
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// The offsets, in characters, of the one place where `text` stands between the other two.
+pub(in crate::computer) fn range(
+    node: &Node,
+    [prefix, text, suffix]: [&str; 3],
+    selection: Selection,
+) -> Result<(u32, u32), CallError> {
+    let refuse = |why: &str| ErrorCode::NotSelectable.because(format!("{} {why}", title(node)));
+    let value = node.value.as_deref().ok_or_else(|| refuse("has no text that can be selected"))?;
+    let whole = [prefix, text, suffix].concat();
+    let at = value.find(&whole).ok_or_else(|| refuse("does not hold that text; observe again"))?;
+    if value.rfind(&whole) != Some(at) {
+        return Err(refuse("holds that text several times; add a `prefix` or a `suffix`"));
+    }
+    let start = value[..at + prefix.len()].chars().count() as u32;
+    let end = start + text.chars().count() as u32;
+    Ok(match selection {
+        Selection::Text => (start, end),
+        Selection::CursorBefore => (start, start),
+        Selection::CursorAfter => (end, end),
+    })
+}
+
+/// The element's own spelling of an action that it lists.
+pub(in crate::computer) fn action(node: &Node, name: &str) -> Result<String, CallError> {
+    let listed = node.actions.iter().find(|own| fold(&word(own)) == fold(&word(name)));
+    listed.cloned().ok_or_else(|| {
+        let own: Vec<String> = node.actions.iter().map(|action| word(action)).collect();
+        let own = if own.is_empty() { "none".into() } else { own.join(", ") };
+        let (title, name) = (title(node), quoted(name, 60));
+        ErrorCode::ActionUnavailable.because(format!("{title} has no action {name}; it has {own}"))
+    })
+}

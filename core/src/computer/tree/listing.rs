@@ -1,0 +1,182 @@
+//! A tree as text: whole, trimmed to a budget, or as its difference from the last one.
+
+use super::Elements;
+use super::rows::title;
+use crate::backend::Node;
+use crate::computer::quote::word;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+const MAX_INDENT: usize = 8;
+/// Past this many siblings of one role, the rest of them are the first rows to go.
+const LONG_RUN: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    pub rows: Vec<String>,
+    pub is_diff: bool,
+    /// How many rows did not fit.
+    pub trimmed: usize,
+}
+
+/// Each row of an earlier listing, by index, trimmed ones too.
+#[derive(Debug)]
+pub(in crate::computer) struct Baseline(BTreeMap<u32, Earlier>);
+
+#[derive(Debug)]
+struct Earlier {
+    /// Of the row and the whole value, of which the row may show only the ends.
+    digest: u64,
+    /// None if it was trimmed, so that its going is no news.
+    title: Option<String>,
+}
+
+struct Row {
+    at: usize,
+    /// The nearest ancestor that has a row.
+    parent: Option<usize>,
+    depth: usize,
+    text: String,
+}
+
+impl Elements {
+    /// `budget` is in bytes. A difference that does not fit gives way to the whole tree.
+    pub(in crate::computer) fn listing(
+        &self,
+        earlier: Option<Baseline>,
+        budget: usize,
+    ) -> (Listing, Baseline) {
+        let rows = self.rows(budget / 16);
+        if let Some(diff) = earlier.and_then(|earlier| self.diff(&rows, earlier, budget)) {
+            return diff;
+        }
+        let kept = self.trim(&rows, budget);
+        let baseline = rows.iter().zip(&kept).map(|(row, kept)| self.entry(row, *kept)).collect();
+        let shown = rows.iter().zip(&kept).filter(|(_, kept)| **kept);
+        let lines: Vec<String> = shown.map(|(row, _)| " ".repeat(row.depth) + &row.text).collect();
+        let trimmed = rows.len() - lines.len();
+        (Listing { rows: lines, is_diff: false, trimmed }, Baseline(baseline))
+    }
+
+    /// Every element with each word of `query` in its role, name, value or actions.
+    pub fn search(&self, query: Option<&str>, budget: usize) -> Listing {
+        let query = query.unwrap_or_default().to_lowercase();
+        let fits = |node: &Node| {
+            let value = node.value.as_deref().unwrap_or_default();
+            let all = [&node.role, &node.name, value, &node.actions.join(" ")].join(" ");
+            let all = all.to_lowercase();
+            query.split_whitespace().all(|part| all.contains(part))
+        };
+        let found: Vec<usize> = (0..self.nodes.len()).filter(|at| fits(&self.nodes[*at])).collect();
+        // One long text has the room to itself.
+        let value_limit = (budget / 5 / found.len().max(1)).max(100);
+        let mut room = budget;
+        let rows: Vec<String> = (found.iter())
+            .map_while(|&at| {
+                let actions: Vec<String> = self.nodes[at].actions.iter().map(|it| word(it)).collect();
+                let mut row = self.row(at, value_limit);
+                if !actions.is_empty() {
+                    row += &format!(" actions={}", actions.join(","));
+                }
+                room = room.checked_sub(row.len() + 1)?;
+                Some(row)
+            })
+            .collect();
+        Listing { trimmed: found.len() - rows.len(), rows, is_diff: false }
+    }
+
+    fn rows(&self, value_limit: usize) -> Vec<Row> {
+        let mut rows: Vec<Row> = Vec::new();
+        // For each node its own row, or else that of its nearest ancestor.
+        let mut nearest: Vec<Option<usize>> = Vec::with_capacity(self.nodes.len());
+        for (at, worth) in self.worth_a_row().into_iter().enumerate() {
+            let parent = self.nodes[at].parent.and_then(|parent| nearest[parent as usize]);
+            nearest.push(if worth { Some(rows.len()) } else { parent });
+            if worth {
+                let depth = parent.map_or(0, |parent| (rows[parent].depth + 1).min(MAX_INDENT));
+                rows.push(Row { at, parent, depth, text: self.row(at, value_limit.max(40)) });
+            }
+        }
+        rows
+    }
+
+    fn entry(&self, row: &Row, shown: bool) -> (u32, Earlier) {
+        let node = &self.nodes[row.at];
+        let mut hasher = DefaultHasher::new();
+        (&node.role, &node.name, &node.value).hash(&mut hasher);
+        // What follows the last quote is the states, however much of the value was shown.
+        row.text.rsplit(['"', ')']).next().hash(&mut hasher);
+        let title = shown.then(|| title(node));
+        (self.indices[row.at], Earlier { digest: hasher.finish(), title })
+    }
+
+    fn diff(&self, rows: &[Row], earlier: Baseline, budget: usize) -> Option<(Listing, Baseline)> {
+        let (Baseline(mut earlier), mut baseline) = (earlier, BTreeMap::new());
+        let mut lines = Vec::new();
+        for row in rows {
+            let (index, mut now) = self.entry(row, true);
+            match earlier.remove(&index) {
+                Some(then) if then.digest == now.digest => now = then,
+                Some(_) => lines.push(format!("~ {}", row.text)),
+                None => lines.push(format!("+ {}", row.text)),
+            }
+            baseline.insert(index, now);
+        }
+        let gone = earlier.into_iter().filter_map(|(index, then)| Some((index, then.title?)));
+        lines.extend(gone.map(|(index, title)| format!("- [{index}] {title}")));
+        let size: usize = lines.iter().map(|line| line.len() + 1).sum();
+        let listing = Listing { rows: lines, is_diff: true, trimmed: 0 };
+        (size <= budget).then_some((listing, Baseline(baseline)))
+    }
+
+    /// Which rows to keep: the most important that fit, each with all of its ancestors.
+    fn trim(&self, rows: &[Row], budget: usize) -> Vec<bool> {
+        let cost = |at: &usize| rows[*at].depth + rows[*at].text.len() + 1;
+        if (0..rows.len()).map(|at| cost(&at)).sum::<usize>() <= budget {
+            return vec![true; rows.len()];
+        }
+        let mut runs: HashMap<(Option<u32>, &str), usize> = HashMap::new();
+        let mut ranks: Vec<(u8, u8)> = Vec::with_capacity(rows.len());
+        for row in rows {
+            let node = &self.nodes[row.at];
+            let run = runs.entry((node.parent, &node.role)).or_default();
+            *run += 1;
+            let in_run = *run > LONG_RUN || row.parent.is_some_and(|parent| ranks[parent].0 == 0);
+            let tier = if node.states.focused { 2 } else { u8::from(!in_run) };
+            ranks.push((tier, importance(node)));
+        }
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        order.sort_by_key(|at| Reverse(ranks[*at]));
+
+        let (mut kept, mut room) = (vec![false; rows.len()], budget);
+        for at in order {
+            // A chain that does not fit is given up as soon as that shows.
+            let mut needed = 0;
+            let chain: Vec<usize> = std::iter::successors(Some(at), |at| rows[*at].parent)
+                .take_while(|at| {
+                    needed += if kept[*at] { 0 } else { cost(at) };
+                    !kept[*at] && needed <= room
+                })
+                .collect();
+            if needed <= room {
+                room -= needed;
+                chain.into_iter().for_each(|at| kept[at] = true);
+            }
+        }
+        kept
+    }
+}
+
+fn importance(node: &Node) -> u8 {
+    let states = node.states;
+    if states.modal || matches!(node.role.as_str(), "alert" | "dialog") {
+        4
+    } else if states.editable || states.selected {
+        3
+    } else if !node.actions.is_empty() && !states.disabled {
+        2
+    } else {
+        u8::from(!node.name.is_empty() || node.value.is_some())
+    }
+}

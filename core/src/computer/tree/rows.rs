@@ -1,0 +1,86 @@
+//! Which nodes are worth a row, and how a row reads.
+
+use super::Elements;
+use crate::backend::Node;
+use crate::computer::quote::word;
+use crate::computer::quoted;
+use std::collections::HashSet;
+
+const NAME_LIMIT: usize = 300;
+
+/// Roles that only hold or part other things, unless they have a name.
+const SCAFFOLDING: &[&str] = &[
+    "group",
+    "panel",
+    "section",
+    "paragraph",
+    "separator",
+    "image",
+    "label",
+    "menu bar",
+    "scroll area",
+    "scroll bar",
+];
+
+/// The role and the name.
+pub(in crate::computer) fn title(node: &Node) -> String {
+    match node.name.trim() {
+        "" => word(&node.role),
+        name => format!("{} {}", word(&node.role), quoted(name, NAME_LIMIT)),
+    }
+}
+
+impl Elements {
+    /// `value_limit` is in characters.
+    pub(super) fn row(&self, at: usize, value_limit: usize) -> String {
+        let node = &self.nodes[at];
+        let mut row = format!("[{}] {}", self.indices[at], title(node));
+        if let Some(value) = node.value.as_ref().filter(|it| !it.is_empty() && **it != node.name) {
+            row += &format!(" = {}", quoted(value, value_limit));
+            let length = value.chars().count();
+            if length > value_limit {
+                row += &format!(" ({length} characters)");
+            }
+        }
+        let states = node.states;
+        let takes_text = matches!(node.role.as_str(), "entry" | "text area" | "spin button");
+        let words = [
+            (states.password, " password"),
+            (states.focused, " focused"),
+            (states.selected, " selected"),
+            (states.checked, " checked"),
+            (states.mixed, " mixed"),
+            (states.disabled, " disabled"),
+            (states.expanded, " expanded"),
+            (states.collapsed, " collapsed"),
+            (states.modal, " modal"),
+            (states.editable && !takes_text, " editable"),
+            (!states.editable && takes_text && !states.disabled, " read-only"),
+        ];
+        row.extend(words.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word));
+        row
+    }
+
+    /// For each node, whether it says anything that the first line or another row does not.
+    pub(super) fn worth_a_row(&self) -> Vec<bool> {
+        let is_field = |node: &&Node| node.states.editable || node.states.password;
+        let captions: HashSet<&str> =
+            self.nodes.iter().filter(is_field).map(|node| node.name.trim()).collect();
+        let worth = |node: &Node| {
+            let (name, role) = (node.name.trim(), node.role.as_str());
+            let Some(parent) = node.parent.map(|parent| &self.nodes[parent as usize]) else {
+                return role != "window";
+            };
+            let has_text = node.value.as_ref().is_some_and(|value| !value.is_empty());
+            if node.states.focused || node.states.editable || (has_text && role != "scroll bar") {
+                true
+            } else if name.is_empty() {
+                !SCAFFOLDING.contains(&role)
+            } else {
+                let repeats = name == parent.name.trim() && parent.parent.is_some();
+                !matches!(role, "label" | "image") || !(repeats || captions.contains(name))
+            }
+        };
+        self.nodes.iter().map(worth).collect()
+    }
+}

@@ -1,0 +1,130 @@
+use crate::backend::Window;
+use crate::computer::fixtures::{elements, tree};
+use crate::computer::{Aim, Listing, Match, Memory, Selection};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn show(memory: &mut Memory, outline: &str, budget: usize) -> Listing {
+    let elements = memory.read(&Window::default(), tree(outline));
+    memory.show(&Window::default(), &elements, false, budget)
+}
+
+fn find(outline: &str, role: Option<&str>, name: &str) -> Result<String, String> {
+    let aim = Aim::Match(Match { role: role.map(Into::into), name: name.into() });
+    elements(outline).find(&aim).map(super::title).map_err(|error| error.message)
+}
+
+#[test]
+fn a_tree_leaves_out_what_says_nothing() {
+    let outline = "window:Notes\n group\n  label:Name\n  entry:Name=draft editable focused\n  \
+        button:Save\n   label:Save\n scroll_bar=0\n list:Files\n  list_item:a\n label:Ready";
+    assert_eq!(
+        show(&mut Memory::default(), outline, 9999).rows,
+        [
+            "[4] entry \"Name\" = \"draft\" focused",
+            "[5] button \"Save\"",
+            "[8] list \"Files\"",
+            " [9] list item \"a\"",
+            "[10] label \"Ready\"",
+        ]
+    );
+}
+
+#[test]
+fn later_trees_are_differences_and_indices_last() {
+    let mut memory = Memory::default();
+    let first = "window\n button:A\n checkbox:B\n button:C";
+    show(&mut memory, first, 9999);
+    let diff = show(&mut memory, "window\n button:D\n checkbox:B checked\n button:C", 9999);
+    assert_eq!(diff.rows, ["+ [5] button \"D\"", "~ [3] checkbox \"B\" checked", "- [2] button \"A\""]);
+    assert!(show(&mut memory, first, 9999).rows.contains(&"+ [2] button \"A\"".into()));
+    assert_eq!(show(&mut memory, first, 9999), Listing { is_diff: true, ..Listing::default() });
+    memory.forget_baselines();
+    assert_eq!(show(&mut memory, first, 9999).rows.len(), 3);
+}
+
+#[test]
+fn a_change_in_the_unshown_middle_of_a_long_value_is_a_change() {
+    let mut memory = Memory::default();
+    let text = |middle| format!("window\n text_area={0}{middle}{0} editable", "x".repeat(900));
+    assert!(show(&mut memory, &text("a"), 800).rows[0].ends_with("(1801 characters)"));
+    assert!(show(&mut memory, &text("b"), 800).rows[0].starts_with("~ [2]"));
+}
+
+#[test]
+fn trimming_keeps_the_focus_its_ancestors_and_what_follows_a_long_list() {
+    let buttons: String = (0..5000)
+        .map(|n| format!("\n  button:B{n}{}", if n == 4000 { " focused" } else { "" }))
+        .collect();
+    let outline = format!("window\n list:All{buttons}\n button:OK");
+    let mut memory = Memory::default();
+    let Listing { rows, trimmed, .. } = show(&mut memory, &outline, 2000);
+    assert!(rows.join("\n").len() <= 2000 && trimmed == 5002 - rows.len());
+    assert_eq!(rows[0], "[2] list \"All\"");
+    assert_eq!(rows[rows.len() - 2..], [" [4003] button \"B4000\" focused", "[5003] button \"OK\""]);
+    assert_eq!(show(&mut memory, &outline, 2000).rows, [""; 0]);
+    let found = elements(&outline).search(Some("button b4999"), 2000);
+    assert_eq!(found.rows, ["[5002] button \"B4999\" actions=click"]);
+}
+
+#[test]
+fn a_match_is_a_whole_name_and_unique() {
+    let form = "window:Save\n label:Name\n entry:Name: editable\n button:Save\n menu_item:Save_As…\n \
+        button:Up #1\n button:Up #2\n text_area editable\n toggle_button:.";
+    assert_eq!(find(form, None, "Save").unwrap(), "button \"Save\"");
+    assert_eq!(find(form, None, "Name").unwrap(), "entry \"Name:\"");
+    assert_eq!(find(form, Some("label"), "Name").unwrap(), "label \"Name\"");
+    assert_eq!(find(form, Some("MenuItem"), "save as...").unwrap(), "menu item \"Save As…\"");
+    assert_eq!(find(form, Some("text area"), "").unwrap(), "text area");
+    assert_eq!(find(form, Some("button"), ".").unwrap(), "toggle button \".\"");
+    assert!(find(form, Some("menu item"), "Save").unwrap_err().contains("the nearest are"));
+    assert!(find(form, None, "Up").unwrap_err().ends_with("[6] button \"Up\", [7] button \"Up\""));
+}
+
+#[test]
+fn text_is_selected_by_characters_and_only_where_it_is_unique() {
+    let node = &tree("entry=é_cat,_你_cat_aaa").nodes[0];
+    let range = |parts, selection| super::range(node, parts, selection).map_err(|it| it.message);
+    assert_eq!(range(["你 ", "cat", ""], Selection::Text), Ok((9, 12)));
+    assert_eq!(range(["", "cat", ","], Selection::CursorAfter), Ok((5, 5)));
+    assert!(range(["", "cat", ""], Selection::Text).unwrap_err().contains("several times"));
+    assert!(range(["", "aa", ""], Selection::Text).unwrap_err().contains("several times"));
+    assert!(range(["", "dog", ""], Selection::Text).unwrap_err().contains("does not hold"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(200)
+    })]
+
+    #[test]
+    fn no_tree_forges_a_row_or_passes_its_budget(
+        nodes in prop::collection::vec(
+            (0..40u64, 0..40u32, ["(\\[7\\] |[a\"\\\\\n\r\u{2028}\u{85}]){0,9}"; 3]),
+            0..40,
+        ),
+        budget in 0..2000usize,
+    ) {
+        let mut tree = tree("");
+        for (identity, parent, [role, name, value]) in nodes {
+            let (parent, value, actions) = (Some(parent), Some(value), vec![name.clone()]);
+            tree.nodes.push(crate::backend::Node {
+                identity, parent, role, name, value, actions, ..Default::default()
+            });
+        }
+        let mut memory = Memory::default();
+        let elements = memory.read(&Window::default(), tree);
+        let whole = memory.show(&Window::default(), &elements, true, budget);
+        for Listing { rows, .. } in [whole, elements.search(None, budget)] {
+            prop_assert!(rows.join("\n").len() <= budget);
+            for row in rows {
+                prop_assert!(!row.contains(['\n', '\r', '\u{2028}', '\u{85}']));
+                let bare = row.replace("\\\\", "").replace("\\\"", "");
+                let outside: String = bare.split('"').step_by(2).collect();
+                prop_assert_eq!(outside.matches('[').count(), 1, "{}", row);
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Which window a name, a point or an app stands for, and which windows take no input.
+
+use super::{Selector, quoted};
+use crate::backend::{App, Desktop, Point, Window, WindowKind};
+use crate::gate::Permit;
+use crate::{CallError, ErrorCode};
+
+/// The most apps that an error names.
+const NAMED: usize = 20;
+
+pub fn same_app(one: &App, other: &App) -> bool {
+    one.pid == other.pid && (one.pid != 0 || (one.id == other.id && !one.id.is_empty()))
+}
+
+/// The window as it is now. An id that another app has taken over does not count.
+pub fn current<'a>(desktop: &'a Desktop, window: &Window) -> Option<&'a Window> {
+    desktop.windows.iter().find(|now| now.id == window.id && now.app.pid == window.app.pid)
+}
+
+/// The window of this app that keys go to. A menu belongs to the window below it.
+pub fn front<'a>(desktop: &'a Desktop, app: &App) -> Option<&'a Window> {
+    let own = desktop.windows.iter().filter(|window| same_app(&window.app, app));
+    own.filter(|window| window.kind != WindowKind::Popup)
+        .min_by_key(|window| (window.hidden, window.kind == WindowKind::Shell))
+}
+
+pub fn active(desktop: &Desktop) -> Option<&Window> {
+    desktop.windows.iter().find(|window| window.active)
+}
+
+pub fn at(desktop: &Desktop, point: Point) -> Option<&Window> {
+    desktop.windows.iter().find(|window| !window.hidden && window.bounds.contains(point))
+}
+
+/// The windows that a result may name, front to back.
+fn listed<'a>(desktop: &'a Desktop, permit: &Permit) -> impl Iterator<Item = &'a Window> {
+    let windows = desktop.windows.iter().filter(|window| window.kind != WindowKind::Popup);
+    windows.filter(|window| permit.covers(&window.app))
+}
+
+fn apps<'a>(windows: impl Iterator<Item = &'a Window>) -> Vec<&'a App> {
+    windows.fold(Vec::new(), |mut apps, window| {
+        if !apps.iter().any(|app| same_app(app, &window.app)) {
+            apps.push(&window.app);
+        }
+        apps
+    })
+}
+
+/// The window that a selector with something set names.
+pub fn select<'a>(
+    desktop: &'a Desktop,
+    selector: &Selector,
+    permit: &Permit,
+) -> Result<&'a Window, CallError> {
+    let Selector { app, pid, window_id } = selector;
+    let chosen: Vec<&Window> = listed(desktop, permit)
+        .filter(|window| app.as_ref().is_none_or(|name| window.app.is_called(name)))
+        .filter(|window| pid.is_none_or(|pid| window.app.pid == pid))
+        .filter(|window| window_id.is_none_or(|id| window.id == id))
+        .collect();
+    match (&apps(chosen.iter().copied())[..], window_id) {
+        ([_], Some(_)) => Ok(chosen[0]),
+        ([app], None) => Ok(front(desktop, app).unwrap_or(chosen[0])),
+        ([], _) => {
+            app.iter().try_for_each(|name| admit_name(name, permit))?;
+            let running = summary(desktop, &apps(listed(desktop, permit)));
+            Err(ErrorCode::AppNotFound
+                .because(format!("no window has that app, pid or id; running: {running}")))
+        }
+        (several, _) => Err(ErrorCode::AmbiguousApp.because(format!(
+            "several apps have that name; observe one by its pid: {}",
+            summary(desktop, several)
+        ))),
+    }
+}
+
+fn summary(desktop: &Desktop, apps: &[&App]) -> String {
+    let entry = |app: &&App| {
+        let title = front(desktop, app).map_or("", |window| &window.title);
+        format!("{} pid={} title={}", quoted(&app.name, 60), app.pid, quoted(title, 60))
+    };
+    let entries: Vec<String> = apps.iter().take(NAMED).map(entry).collect();
+    if entries.is_empty() { "nothing".into() } else { entries.join(", ") }
+}
+
+/// Refuses the name of an app that a narrowed grant does not list.
+pub fn admit_name(name: &str, permit: &Permit) -> Result<(), CallError> {
+    let app = App { name: name.into(), ..App::default() };
+    if permit.covers(&app) { Ok(()) } else { Err(outside_grant(permit)) }
+}
+
+/// Refuses input to a window that must not get any. None is the bare desktop.
+pub fn admit(window: Option<&Window>, permit: &Permit) -> Result<(), CallError> {
+    if !permit.covers(&window.map(|window| window.app.clone()).unwrap_or_default()) {
+        return Err(outside_grant(permit));
+    }
+    if window.is_some_and(|window| window.protected) {
+        return Err(ErrorCode::NotAuthorized.because(
+            "that window is the terminal that shows this agent, or an authorisation dialog; only \
+             the person may use it",
+        ));
+    }
+    Ok(())
+}
+
+pub fn outside_grant(permit: &Permit) -> CallError {
+    let apps: Vec<String> = permit.apps().iter().map(|app| quoted(app, 60)).collect();
+    ErrorCode::NotAuthorized.because(format!(
+        "the grant covers only {}; the person can widen it with `/computer on`",
+        apps.join(", ")
+    ))
+}
+
+pub fn app_rows(desktop: &Desktop, name: Option<&str>, permit: &Permit) -> Vec<String> {
+    let row = |app: &App| {
+        let is_active = active(desktop).is_some_and(|window| same_app(&window.app, app));
+        let (name, id) = (quoted(&app.name, 100), quoted(&app.id, 100));
+        format!("app={name} id={id} pid={}{}", app.pid, if is_active { " active" } else { "" })
+    };
+    let all = apps(listed(desktop, permit)).into_iter();
+    all.filter(|app| name.is_none_or(|name| app.is_called(name))).map(row).collect()
+}
+
+pub fn window_rows(desktop: &Desktop, name: Option<&str>, permit: &Permit) -> Vec<String> {
+    let row = |window: &Window| {
+        let marks = [
+            (window.active, " active"),
+            (window.kind == WindowKind::Dialog, " dialog"),
+            (window.kind == WindowKind::Shell, " shell"),
+            (window.hidden, " hidden"),
+            (window.protected, " protected"),
+        ];
+        let marks = marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark);
+        label(window) + &marks.collect::<String>()
+    };
+    let all = listed(desktop, permit);
+    all.filter(|window| name.is_none_or(|name| window.app.is_called(name))).map(row).collect()
+}
+
+/// The pairs that name a window in a result.
+pub fn label(window: &Window) -> String {
+    let (app, title) = (quoted(&window.app.name, 100), quoted(&window.title, 150));
+    format!("app={app} pid={} window_id={} title={title}", window.app.pid, window.id)
+}

@@ -1,0 +1,178 @@
+//! What a call that succeeded looks like as a step of a flow, in JSON.
+
+use super::text_field;
+use crate::backend::{Chord, Key, Modifiers, ScrollUnit, Window, WindowKind};
+use crate::computer::{
+    Aim, BUTTONS, DELIVERIES, DIRECTIONS, Elements, FORMATS, Gesture, Input, Piece, SELECTIONS,
+    STRATEGIES, Wait, pieces,
+};
+use serde_json::{Value, json};
+
+pub fn open(app: &str) -> String {
+    json!({"app": app, "action": "open"}).to_string()
+}
+
+/// None for a wait until an index, which means nothing in another run.
+pub fn wait(app: &str, wait: &Wait) -> Option<String> {
+    let mut step = json!({"app": app, "action": "wait", "duration_ms": wait.duration_ms});
+    match &wait.until {
+        Some(Aim::Match(wanted)) => step["until"] = json!({"match": wanted}),
+        Some(_) => return None,
+        None => {}
+    }
+    Some(step.to_string())
+}
+
+/// A list, since typed text parts where a password begins and ends. None if no `match` can find
+/// the target again. `elements` is the window's tree from before the input.
+pub fn input(
+    app: &str,
+    window: &Window,
+    input: &Input,
+    elements: Option<&Elements>,
+) -> Option<String> {
+    let mut step = json!({"app": app});
+    if let Some(root) = elements.and_then(|elements| elements.nodes().first())
+        && window.kind == WindowKind::Dialog
+        && !root.name.is_empty()
+    {
+        step["dialog"] = root.name.as_str().into();
+    }
+    step["action"] = input.gesture.name().into();
+    let routing =
+        [("strategy", word(STRATEGIES, input.strategy)), ("delivery", word(DELIVERIES, input.delivery))];
+    for (name, value) in arguments(&input.gesture, elements)?.into_iter().chain(routing) {
+        if !value.is_null() {
+            step[name] = value;
+        }
+    }
+    let pieces = pieces(&input.gesture, elements);
+    let Some(text) = text_field(input.gesture.name()) else {
+        // A password that is pressed key by key cannot be asked for.
+        return pieces.iter().all(|piece| piece.field.is_none()).then(|| step.to_string());
+    };
+    let with = |piece: Piece| {
+        let mut step = step.clone();
+        match piece.field.filter(|_| !piece.text.is_empty()) {
+            Some(field) => step["secret"] = format!("{} in {app}", field.trim_end_matches(':')).into(),
+            None => step[text] = piece.text.into(),
+        }
+        step
+    };
+    Some(Value::from_iter(pieces.into_iter().map(with)).to_string())
+}
+
+/// All but the text. A null is an argument at its default.
+fn arguments(gesture: &Gesture, elements: Option<&Elements>) -> Option<Vec<(&'static str, Value)>> {
+    let found = |aim: &Aim| Some(json!(elements?.match_for(elements?.find(aim).ok()?)?));
+    let unless = |default: bool, value: Value| if default { Value::Null } else { value };
+    let held = |modifiers| unless(modifiers == Modifiers::default(), json!(names(modifiers)));
+    Some(match gesture {
+        Gesture::Click { aim, button, count, modifiers } => vec![
+            ("match", found(aim)?),
+            ("button", word(BUTTONS, *button)),
+            ("click_count", unless(*count == 1, json!(count))),
+            ("modifiers", held(*modifiers)),
+        ],
+        Gesture::Drag { from, to, modifiers } => vec![
+            ("from", json!({"match": found(from)?})),
+            ("to", json!({"match": found(to)?})),
+            ("modifiers", held(*modifiers)),
+        ],
+        Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::WheelSteps } => {
+            vec![("match", found(aim)?), ("dx", json!(dx)), ("dy", json!(dy))]
+        }
+        Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::Pages } => {
+            let (direction, _) = DIRECTIONS.iter().find(|it| it.1 == (dx.signum(), dy.signum()))?;
+            let pages = (dx + dy).abs();
+            vec![("match", found(aim)?), ("direction", json!(direction)), ("pages", json!(pages))]
+        }
+        Gesture::Type(_) => Vec::new(),
+        Gesture::Key(chord) => vec![
+            ("key", spelled(chord).into()),
+            ("hold_ms", unless(chord.hold_ms == 0, json!(chord.hold_ms))),
+        ],
+        Gesture::Paste { format, .. } => vec![("format", word(FORMATS, *format))],
+        Gesture::SetValue { aim, .. } => vec![("match", found(aim)?)],
+        Gesture::SelectText { aim, text, prefix, suffix, selection } => vec![
+            ("match", found(aim)?),
+            ("text", json!(text)),
+            ("prefix", unless(prefix.is_empty(), json!(prefix))),
+            ("suffix", unless(suffix.is_empty(), json!(suffix))),
+            ("selection", word(SELECTIONS, *selection)),
+        ],
+        Gesture::Perform { aim, name } => vec![("match", found(aim)?), ("name", json!(name))],
+    })
+}
+
+/// Null for a table's first word, which is its default.
+fn word<T: PartialEq>(table: &[(&str, T)], value: T) -> Value {
+    json!(table[1..].iter().find(|(_, own)| *own == value).map(|(word, _)| word))
+}
+
+fn names(Modifiers { shift, control, alt, super_key }: Modifiers) -> Vec<String> {
+    let all = [(control, "ctrl"), (alt, "alt"), (shift, "shift"), (super_key, "super")];
+    all.into_iter().filter(|(held, _)| *held).map(|(_, name)| name.into()).collect()
+}
+
+fn spelled(chord: &Chord) -> String {
+    let mut parts = names(chord.modifiers);
+    parts.extend(chord.key.as_ref().map(|key| match key {
+        Key::Character(' ') => "space".into(),
+        Key::Character(character) => character.to_string(),
+        Key::Named(name) => name.clone(),
+    }));
+    parts.join("+")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::computer::fixtures::elements;
+    use crate::computer::{StepKind, parse_step};
+
+    const FORM: &str = "dialog:Log_in\n entry:Name=ann editable focused\n entry:Key password\n \
+                        button:Go\n button:Up #1\n button:Up #2";
+
+    fn saved(step: Value) -> Option<Value> {
+        let StepKind::Input(given) = parse_step(step).unwrap().kind else { panic!() };
+        let window = Window { kind: WindowKind::Dialog, ..Window::default() };
+        Some(serde_json::from_str(&input("mail", &window, &given, Some(&elements(FORM)))?).unwrap())
+    }
+
+    #[test]
+    fn every_argument_survives() {
+        let go = json!({"role": "button", "name": "Go"});
+        for step in [
+            json!({"action": "click", "match": go, "button": "right", "click_count": 2,
+                "modifiers": ["ctrl", "shift"], "delivery": "foreground", "strategy": "event"}),
+            json!({"action": "drag", "from": {"match": go}, "to": {"match": go}}),
+            json!({"action": "scroll", "match": go, "dx": 0, "dy": -3}),
+            json!({"action": "scroll", "match": go, "direction": "left", "pages": 2}),
+            json!({"action": "key", "key": "ctrl++", "hold_ms": 5}),
+            json!({"action": "perform", "match": go, "name": "click"}),
+            json!({"action": "select_text", "match": go, "text": "a", "suffix": "n",
+                "selection": "cursor_after"}),
+        ] {
+            let mut expected = step.clone();
+            (expected["app"], expected["dialog"]) = ("mail".into(), "Log in".into());
+            assert_eq!(saved(step), Some(expected));
+        }
+    }
+
+    #[test]
+    fn an_index_becomes_a_match_only_if_that_is_unique() {
+        assert_eq!(saved(json!({"action": "click", "element": 4})).unwrap()["match"]["name"], "Go");
+        assert_eq!(saved(json!({"action": "click", "element": 5})), None);
+        assert_eq!(saved(json!({"action": "click", "x": 1, "y": 1})), None);
+    }
+
+    #[test]
+    fn a_password_is_asked_for() {
+        let steps = saved(json!({"action": "type", "text": "ann\thunter2\n"})).unwrap();
+        let texts = [&steps[0]["text"], &steps[1]["secret"], &steps[2]["text"]];
+        assert_eq!(texts, ["ann\t", "Key in mail", "\n"]);
+        let set = saved(json!({"action": "set_value", "element": 3, "value": "hunter2"})).unwrap();
+        assert!(!format!("{steps}{set}").contains("hunter2"));
+    }
+}
