@@ -2,6 +2,7 @@
 //!
 //! It has two stages, since only the first can say whose tree the second needs.
 
+use super::frame::{closed, no_window};
 use super::{Aim, Elements, Frame, Gesture, View, tree, windows};
 use crate::backend::{Desktop, Input, Node, Point, Rect, Target, Window, WindowKind};
 use crate::gate::Permit;
@@ -150,17 +151,23 @@ impl Course {
         Ok(Grounded { input, marks: marks.collect() })
     }
 
+    /// The window in which a wait looks for its target. On the desktop that is any active one.
+    pub fn watched<'a>(&self, aim: &Aim, now: &'a Desktop) -> Result<&'a Window, CallError> {
+        match (&self.view.window, aim) {
+            (None, Aim::Match(_)) => windows::active(now).ok_or_else(no_window),
+            _ => self.window_of(aim, now),
+        }
+    }
+
     /// The window in which an index or a match is looked up.
-    pub fn window_of<'a>(&self, aim: &Aim, now: &'a Desktop) -> Result<&'a Window, CallError> {
-        let gone = || ErrorCode::ElementUnavailable.because("its window has closed; observe again");
+    fn window_of<'a>(&self, aim: &Aim, now: &'a Desktop) -> Result<&'a Window, CallError> {
         if let Aim::Element(_) = aim {
-            let window = self.own_frame()?.view.window.as_ref().ok_or_else(no_window)?;
-            return windows::current(now, window).ok_or_else(gone);
+            return self.own_frame()?.window(now);
         }
         let Some(window) = &self.view.window else {
             return self.keyboard(now)?.ok_or_else(no_window);
         };
-        let front = windows::front(now, &window.app).ok_or_else(gone)?;
+        let front = windows::front(now, &window.app).ok_or_else(closed)?;
         let pinned = windows::current(now, window).filter(|_| self.view.pinned);
         Ok(pinned.filter(|_| !self.follows(front)).unwrap_or(front))
     }
@@ -172,7 +179,9 @@ impl Course {
             return match (windows::active(now), &self.addressed) {
                 (None, None) => Ok(None),
                 (Some(now), Some(then)) if now.id == then.id => Ok(Some(now)),
-                (Some(now), Some(then)) if self.under_way && self.led_to(then, now) => Ok(Some(now)),
+                (Some(now), Some(then)) if self.under_way && self.led_to(then, now) => {
+                    Ok(Some(now))
+                }
                 _ => Err(stale("the keyboard's focus has moved to another window")),
             };
         };
@@ -218,11 +227,6 @@ impl Course {
         };
         Some(Mark { frame_id: frame.id.clone(), x, y })
     }
-}
-
-fn no_window() -> CallError {
-    ErrorCode::ElementUnavailable
-        .because("elements belong to a window; observe an app, and use that frame")
 }
 
 #[cfg(test)]

@@ -71,7 +71,8 @@ fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Verdi
         _ => return None,
     };
     let then = field.value.as_deref()?;
-    let now = after.nodes().iter().find(|node| node.identity == field.identity)?.value.as_deref()?;
+    let now =
+        after.nodes().iter().find(|node| node.identity == field.identity)?.value.as_deref()?;
     let arrived = match input {
         Input::SetValue { .. } => {
             let number = |text: &str| text.trim().parse::<f64>().ok();
@@ -84,7 +85,10 @@ fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Verdi
         (false, true) => (Effect::Changed, None),
         (false, false) => {
             let now = quoted(now, 80);
-            (Effect::Changed, Some(format!("the field reads {now}, not the text as sent; check it")))
+            (
+                Effect::Changed,
+                Some(format!("the field reads {now}, not the text as sent; check it")),
+            )
         }
         (true, true) if matches!(input, Input::SetValue { .. }) => {
             (Effect::Unchanged, Some("it had that value already".into()))
@@ -124,7 +128,11 @@ fn outline<'a>(desktop: &'a Desktop, of: &Window) -> Vec<(u64, &'a str, [i64; 4]
     let mut outline: Vec<_> = own
         .filter(|window| !window.hidden)
         .map(|Window { id, title, bounds, .. }| {
-            (*id, title.as_str(), [bounds.x.into(), bounds.y.into(), bounds.right(), bounds.bottom()])
+            (
+                *id,
+                title.as_str(),
+                [bounds.x.into(), bounds.y.into(), bounds.right(), bounds.bottom()],
+            )
         })
         .collect();
     outline.sort_unstable();
@@ -151,7 +159,8 @@ mod tests {
     #[test]
     fn text_is_read_back_whatever_the_backend_says() {
         let field = |value| format!("entry:Name={value} editable focused");
-        let typing = |said, after| verdict(|_| Input::Type("héllo".into()), said, &field(""), after);
+        let typing =
+            |said, after: &str| verdict(|_| Input::Type("héllo".into()), said, &field(""), after);
         assert_eq!(typing(Effect::Unknown, &field("héllo")).advice, None);
         let lost = field("");
         let lost = typing(Effect::Changed, &lost);

@@ -17,7 +17,9 @@ pub fn tree(outline: &str) -> Tree {
         let has = |state| words[1..].contains(&state);
         path.truncate(line.len() - line.trim_start().len());
         nodes.push(Node {
-            identity: identity.bytes().fold(0, |sum: u64, byte| sum.wrapping_mul(257) ^ byte as u64),
+            identity: identity
+                .bytes()
+                .fold(0, |sum: u64, byte| sum.wrapping_mul(257) ^ byte as u64),
             parent: path.last().copied(),
             role: role.into(),
             name: name.into(),

@@ -125,6 +125,11 @@ impl Frame {
         Ok((point, Some(seen)))
     }
 
+    /// The window that the frame's indices belong to, as it is now.
+    pub fn window<'a>(&self, now: &'a Desktop) -> Result<&'a Window, CallError> {
+        windows::current(now, self.view.window.as_ref().ok_or_else(no_window)?).ok_or_else(closed)
+    }
+
     /// The part of the screen that a region of the image shows, and the view as it is now.
     pub fn region(
         &self,
@@ -143,7 +148,8 @@ impl Frame {
         let picture = self.picture.ok_or_else(|| {
             self.stale("it has no image; observe with show=image, or use an element")
         })?;
-        if at.x.saturating_add(width) > picture.width || at.y.saturating_add(height) > picture.height
+        if at.x.saturating_add(width) > picture.width
+            || at.y.saturating_add(height) > picture.height
         {
             return Err(ErrorCode::InvalidArgument.because(format!(
                 "that is outside the image of frame {}, which is {}x{}; use its pixels",
@@ -168,4 +174,13 @@ impl Frame {
     pub(super) fn stale(&self, why: &str) -> CallError {
         ErrorCode::StaleState.because(format!("frame {}: {why}", self.id))
     }
+}
+
+pub(super) fn no_window() -> CallError {
+    ErrorCode::ElementUnavailable
+        .because("elements belong to a window; observe an app, and use that frame")
+}
+
+pub(super) fn closed() -> CallError {
+    ErrorCode::ElementUnavailable.because("the window has closed; observe again")
 }

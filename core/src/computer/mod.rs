@@ -32,7 +32,7 @@ pub use image::ImageLimits;
 pub use memory::Memory;
 pub use parse::parse;
 pub use password::{Piece, Withheld, pieces, secrets};
-pub use quote::quoted;
+pub use quote::{line, quoted};
 pub use report::{Report, clamp};
 pub use spec::{describe, offers, spec};
 pub use tree::{Elements, Listing};

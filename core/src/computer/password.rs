@@ -3,6 +3,7 @@
 use super::{Elements, Gesture, quoted};
 use crate::backend::{Chord, Key, Node, Tree};
 use crate::redact::MASK;
+use serde_json::Value;
 use std::collections::VecDeque;
 
 const REMEMBERED: usize = 64;
@@ -24,7 +25,8 @@ pub struct Piece {
 impl Withheld {
     pub fn learn(&mut self, value: &str) {
         let is_bullets = value.chars().all(|c| "•●*".contains(c));
-        if value.chars().count() >= SHORTEST && !is_bullets && !self.0.iter().any(|it| it == value) {
+        if value.chars().count() >= SHORTEST && !is_bullets && !self.0.iter().any(|it| it == value)
+        {
             self.0.truncate(REMEMBERED - 1);
             self.0.push_front(value.into());
         }
@@ -41,11 +43,52 @@ impl Withheld {
         }
     }
 
+    /// Masks only between quotes, which is where a result has the screen's text. A password such
+    /// as 1234 must not take a pid or a frame's id with it.
+    pub fn mask_quoted(&self, text: &mut String) {
+        if self.0.is_empty() {
+            return;
+        }
+        let (mut escaped, mut inside) = (false, false);
+        let ends_quote = |c: char| {
+            let is_quote = c == '"' && !escaped;
+            escaped = c == '\\' && !escaped;
+            is_quote
+        };
+        let mask = |part: &str| {
+            let mut part = part.to_owned();
+            if inside {
+                self.mask(&mut part);
+            }
+            inside = !inside;
+            part
+        };
+        *text = text.split_inclusive(ends_quote).map(mask).collect();
+    }
+
+    /// Learns the value of every object in a tool's result that says that it is a password field.
+    pub fn learn_from_json(&mut self, text: &str) {
+        let whole_or_lines = [text].into_iter().chain(text.lines());
+        let mut left: Vec<Value> = whole_or_lines.flat_map(serde_json::from_str).collect();
+        while let Some(value) = left.pop() {
+            let role = value["role"].as_str().unwrap_or_default().to_lowercase();
+            if role.contains("password") || role.contains("secure") {
+                value["value"].as_str().into_iter().for_each(|value| self.learn(value));
+            }
+            match value {
+                Value::Array(items) => left.extend(items),
+                Value::Object(fields) => left.extend(fields.into_values()),
+                _ => {}
+            }
+        }
+    }
+
     /// Toolkits repeat a field's text in nodes below it, and drivers in its name.
     pub(super) fn take_from(&mut self, tree: &mut Tree) {
         let mut inside = Vec::with_capacity(tree.nodes.len());
         for node in &mut tree.nodes {
-            let below = node.parent.is_some_and(|parent| inside.get(parent as usize) == Some(&true));
+            let below =
+                node.parent.is_some_and(|parent| inside.get(parent as usize) == Some(&true));
             inside.push(below || node.states.password);
             if let Some(value) = node.value.take_if(|_| below || node.states.password) {
                 self.learn(&value);
@@ -57,7 +100,8 @@ impl Withheld {
                 node.name.clear();
             }
         }
-        let texts = tree.nodes.iter_mut().flat_map(|node| node.value.iter_mut().chain([&mut node.name]));
+        let texts =
+            tree.nodes.iter_mut().flat_map(|node| node.value.iter_mut().chain([&mut node.name]));
         texts.chain(&mut tree.note).for_each(|text| self.mask(text));
     }
 }
@@ -94,13 +138,15 @@ pub fn pieces(gesture: &Gesture, elements: Option<&Elements>) -> Vec<Piece> {
         Some(aim) => elements.find(aim).ok(),
         None => elements.focused_field(),
     };
-    let name = |node: &Node| if node.name.is_empty() { "Password".into() } else { node.name.clone() };
+    let name =
+        |node: &Node| if node.name.is_empty() { "Password".into() } else { node.name.clone() };
     let mut field = target.map_or(Some(any), |node| Some(node).filter(is_password)).map(name);
     if !matches!(gesture, Gesture::Type(_)) {
         return vec![Piece { text, field }];
     }
     // Tab leaves any field, and Enter one that has a single line.
-    let leaves = |c: char| c == '\t' || (c == '\n' && !target.is_some_and(|it| it.states.multi_line));
+    let leaves =
+        |c: char| c == '\t' || (c == '\n' && !target.is_some_and(|it| it.states.multi_line));
     let mut pieces: Vec<Piece> = Vec::new();
     let mut push = |text: &str, field: Option<String>| match pieces.last_mut() {
         _ if text.is_empty() => {}
@@ -146,6 +192,16 @@ mod tests {
         assert_eq!(typed("window\n entry:Key password focused", "hunter2\n"), ["hunter2"]);
         assert_eq!(typed("window\n entry:Key password", "hunter2"), ["hunter2"]);
         assert_eq!(typed("window\n entry:Name editable focused", "a\tb"), [""; 0]);
+    }
+
+    #[test]
+    fn a_password_in_a_tools_result_is_masked_wherever_it_is_quoted() {
+        let mut withheld = Withheld::default();
+        withheld
+            .learn_from_json("ok\n{\"all\": [{\"role\": \"password text\", \"value\": \"1234\"}]}");
+        let mut text = r#"app="a\"b" pid=1234 title="pin 1234""#.to_owned();
+        withheld.mask_quoted(&mut text);
+        assert_eq!(text, format!(r#"app="a\"b" pid=1234 title="pin {MASK}""#));
     }
 
     #[test]

@@ -18,6 +18,11 @@ pub fn quoted(text: &str, limit: usize) -> String {
     out
 }
 
+/// Text that stands outside quotes, such as a backend's message, on one line.
+pub fn line(text: &str, limit: usize) -> String {
+    crate::text::one_line(text, limit).replace(['\u{2028}', '\u{2029}'], " ")
+}
+
 /// A role or an action's name, which stands outside quotes and so keeps only plain characters.
 pub(super) fn word(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric() || " -_.".contains(*c)).take(60).collect()

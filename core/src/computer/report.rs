@@ -1,8 +1,7 @@
 //! The text of a result: a line of pairs, then notes, then rows.
 
-use super::{Frame, Listing, windows};
+use super::{Frame, Listing, line, windows};
 use crate::backend::Effect;
-use crate::text::one_line;
 use std::fmt::{self, Display};
 
 const CUT: &str = "\n… cut at computer.max_output_bytes";
@@ -47,7 +46,7 @@ impl Report {
     }
 
     pub fn note(&mut self, text: &str) {
-        self.notes.push(format!("note: {}", one_line(text, 600).replace(['\u{2028}', '\u{2029}'], " ")));
+        self.notes.push(format!("note: {}", line(text, 600)));
     }
 
     pub fn rows(&mut self, rows: Vec<String>) {
@@ -60,7 +59,9 @@ impl Report {
         }
         if trimmed > 0 {
             self.last_pair("trimmed", trimmed);
-            self.note(&format!("{trimmed} rows were trimmed; find them with `elements` and a query"));
+            self.note(&format!(
+                "{trimmed} rows were trimmed; find them with `elements` and a query"
+            ));
         }
         self.rows(rows);
     }

@@ -18,8 +18,10 @@ pub const FIRST_TREE: Duration = Duration::from_secs(1);
 /// For a step's `match`, which an earlier step of the batch may still be bringing about.
 pub const MATCH: Duration = Duration::from_secs(3);
 
-/// Between two looks for something that is not there yet.
-pub const POLL: Duration = Duration::from_millis(15);
+/// Between two looks for something that has not come in `so_far`.
+pub fn poll(so_far: Duration) -> Duration {
+    (so_far / 10).clamp(Duration::from_millis(10), Duration::from_millis(100))
+}
 
 /// Painting trails an app's other events by a frame or two.
 pub fn after_input(then_capture: bool) -> Settle {

@@ -39,8 +39,10 @@ pub fn input(
         step["dialog"] = root.name.as_str().into();
     }
     step["action"] = input.gesture.name().into();
-    let routing =
-        [("strategy", word(STRATEGIES, input.strategy)), ("delivery", word(DELIVERIES, input.delivery))];
+    let routing = [
+        ("strategy", word(STRATEGIES, input.strategy)),
+        ("delivery", word(DELIVERIES, input.delivery)),
+    ];
     for (name, value) in arguments(&input.gesture, elements)?.into_iter().chain(routing) {
         if !value.is_null() {
             step[name] = value;
@@ -54,7 +56,9 @@ pub fn input(
     let with = |piece: Piece| {
         let mut step = step.clone();
         match piece.field.filter(|_| !piece.text.is_empty()) {
-            Some(field) => step["secret"] = format!("{} in {app}", field.trim_end_matches(':')).into(),
+            Some(field) => {
+                step["secret"] = format!("{} in {app}", field.trim_end_matches(':')).into()
+            }
             None => step[text] = piece.text.into(),
         }
         step

@@ -1,1 +1,125 @@
 //! Carries out calls of the computer tool on a backend.
+//!
+//! The decisions are `agent_core::computer`'s. This crate fetches what they need, in as few round
+//! trips as it can, and sends what they allow.
+
+mod batch;
+mod call;
+mod input;
+mod observe;
+mod open;
+mod own;
+mod seat;
+mod wait;
+
+use agent_core::backend::{OwnTool, Readiness, Window};
+use agent_core::computer::{Action, Elements, ImageLimits, Memory, clamp};
+use agent_core::{CallError, ErrorCode, Finished, Hash, Place, SessionId};
+use agent_home::Home;
+use agent_home::settings::Settings;
+use agent_plugins::{Backend, Catalogue};
+use agent_ticket::{Steps, Ticket};
+use call::Call;
+use seat::Seat;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub struct Setup {
+    pub home: Home,
+    pub settings: Arc<Settings>,
+    pub session: SessionId,
+    pub place: Place,
+    /// The installed plugins, with the hash that each must have.
+    pub plugins: BTreeMap<String, Hash>,
+}
+
+/// A connection to one desktop. Dropping it disconnects.
+pub struct Computer {
+    // The backend lets go of held keys before the seat is given up or its desktop ends.
+    backend: Backend,
+    seat: Seat,
+    max_output_bytes: usize,
+    memory: Memory,
+    /// The latest tree, for telling a password when a fresh one cannot be had.
+    last_tree: Option<(Window, Arc<Elements>)>,
+    /// The frame whose image no input has followed yet.
+    untouched: Option<String>,
+    /// The names by which apps were opened, which a flow can open them by again.
+    opened: BTreeSet<String>,
+    /// A result of the backend's own tools spoke of a password field.
+    own_tools_saw_password: bool,
+}
+
+impl Computer {
+    /// Starts the private desktop first, if that is the place.
+    pub fn connect(setup: Setup, ticket: &Ticket) -> Result<Self, CallError> {
+        let Setup { home, settings, session, place, plugins } = setup;
+        let max_output_bytes = settings.computer.max_output_bytes;
+        let catalogue = Catalogue::new(&home, settings, plugins);
+        let choice =
+            catalogue.choose(&place).map_err(|why| ErrorCode::HelperUnavailable.because(why))?;
+        let seat = Seat::new(&home, session, &place, ticket)?;
+        Ok(Self {
+            backend: catalogue.connect(&choice.name, &place, seat.environment(), ticket)?,
+            seat,
+            max_output_bytes,
+            memory: Memory::default(),
+            last_tree: None,
+            untouched: None,
+            opened: BTreeSet::new(),
+            own_tools_saw_password: false,
+        })
+    }
+
+    pub fn readiness(&self) -> &Readiness {
+        self.backend.readiness()
+    }
+
+    /// The backend's own tools, denied ones too.
+    pub fn own_tools(&mut self, ticket: &Ticket) -> Result<Vec<OwnTool>, CallError> {
+        if self.readiness().features.own_tools {
+            self.backend.own_tools(ticket)
+        } else {
+            Ok(vec![])
+        }
+    }
+
+    pub fn run(
+        &mut self,
+        action: &Action,
+        ticket: &Ticket,
+        steps: &mut dyn Steps,
+        limits: ImageLimits,
+    ) -> Finished {
+        let finished = Call::new(self, limits).run(action, ticket, steps);
+        self.conclude(finished.unwrap_or_else(Finished::from), ticket)
+    }
+
+    /// Lets another session drive the desktop.
+    pub fn end_turn(&mut self) {
+        self.seat.leave();
+    }
+
+    /// The caller no longer has the earlier trees, so the next of each window is whole.
+    pub fn forget_baselines(&mut self) {
+        self.memory.forget_baselines();
+    }
+
+    /// Every result of a call or a step leaves through here. While it has an error, its text is
+    /// that error's line and then whatever else there is to say.
+    fn conclude(&mut self, mut finished: Finished, ticket: &Ticket) -> Finished {
+        let withheld = self.memory.withheld();
+        let text = &mut finished.result.text;
+        if let Some(error) = &mut finished.error {
+            let rest = text.strip_prefix(&error.to_string()).unwrap_or(text).to_owned();
+            error.sent |= ticket.was_sent();
+            withheld.mask(&mut error.message);
+            // A backend's message may quote the screen.
+            error.message = agent_core::computer::line(&error.message, 2000);
+            *text = format!("{error}{rest}");
+        }
+        withheld.mask_quoted(text);
+        clamp(text, self.max_output_bytes);
+        finished
+    }
+}

@@ -86,7 +86,10 @@ fn a_newer_frame_of_the_same_window_replaces_points_and_not_elements() {
     assert_eq!(tried(&memory, point()), Err(ErrorCode::StaleState));
     assert_eq!(tried(&memory, json!({"action": "click", "element": 2})), Ok(1));
     memory.interrupt();
-    assert_eq!(tried(&memory, json!({"action": "click", "element": 2})), Err(ErrorCode::StaleState));
+    assert_eq!(
+        tried(&memory, json!({"action": "click", "element": 2})),
+        Err(ErrorCode::StaleState)
+    );
 }
 
 #[test]
@@ -126,7 +129,8 @@ fn no_input_goes_to_a_protected_window() {
 
 #[test]
 fn an_element_must_be_there_enabled_and_able() {
-    let (course, elements) = (course(Some(editor())), elements("window\n button:A\n button:B disabled"));
+    let (course, elements) =
+        (course(Some(editor())), elements("window\n button:A\n button:B disabled"));
     let ground = |step: Value| {
         let gesture = gesture(step);
         let placed = course.place(&gesture, &desktop(SCREEN, &[&editor()]), &Permit::inert());

@@ -6,6 +6,7 @@ use crate::backend::Node;
 use crate::computer::keys::fold;
 use crate::computer::quote::word;
 use crate::computer::{Aim, Match, Selection, quoted};
+use crate::redact::MASK;
 use crate::{CallError, ErrorCode};
 
 /// The most candidates that an error lists.
@@ -17,7 +18,9 @@ impl Elements {
         match aim {
             Aim::Element(index) => match self.indices.iter().position(|own| own == index) {
                 Some(at) => Ok(&self.nodes[at]),
-                None => unavailable(format!("element {index} is gone or not showing; observe again")),
+                None => {
+                    unavailable(format!("element {index} is gone or not showing; observe again"))
+                }
             },
             Aim::Match(wanted) => match self.matching(wanted)[..] {
                 [only] => Ok(&self.nodes[only]),
@@ -37,7 +40,8 @@ impl Elements {
     pub fn shows(&self, aim: &Aim) -> bool {
         let Aim::Match(wanted) = aim else { return self.find(aim).is_ok() };
         let has_value = |node: &Node| node.value.as_deref().map(str::trim) == Some(&wanted.name);
-        !self.matching(wanted).is_empty() || self.of_role(wanted).any(|at| has_value(&self.nodes[at]))
+        !self.matching(wanted).is_empty()
+            || self.of_role(wanted).any(|at| has_value(&self.nodes[at]))
     }
 
     /// A match that finds this element and no other.
@@ -62,14 +66,16 @@ impl Elements {
             return found.to_vec();
         }
         let loosely = loosely();
-        [controls(&loosely), exact, loosely].into_iter().find(|it| !it.is_empty()).unwrap_or_default()
+        [controls(&loosely), exact, loosely]
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .unwrap_or_default()
     }
 
     fn of_role(&self, wanted: &Match) -> impl Iterator<Item = usize> {
         let role = wanted.role.as_deref().map(fold);
-        (0..self.nodes.len()).filter(move |at| {
-            role.as_ref().is_none_or(|role| has_role(&self.nodes[*at], role))
-        })
+        (0..self.nodes.len())
+            .filter(move |at| role.as_ref().is_none_or(|role| has_role(&self.nodes[*at], role)))
     }
 
     fn near(&self, wanted: &Match) -> String {
@@ -123,7 +129,9 @@ pub(in crate::computer) fn range(
     selection: Selection,
 ) -> Result<(u32, u32), CallError> {
     let refuse = |why: &str| ErrorCode::NotSelectable.because(format!("{} {why}", title(node)));
-    let value = node.value.as_deref().ok_or_else(|| refuse("has no text that can be selected"))?;
+    // Past a masked password, offsets would not be the app's.
+    let value = node.value.as_deref().filter(|value| !value.contains(MASK));
+    let value = value.ok_or_else(|| refuse("has no text that can be selected"))?;
     let whole = [prefix, text, suffix].concat();
     let at = value.find(&whole).ok_or_else(|| refuse("does not hold that text; observe again"))?;
     if value.rfind(&whole) != Some(at) {

@@ -74,7 +74,8 @@ impl Elements {
         let mut room = budget;
         let rows: Vec<String> = (found.iter())
             .map_while(|&at| {
-                let actions: Vec<String> = self.nodes[at].actions.iter().map(|it| word(it)).collect();
+                let actions: Vec<String> =
+                    self.nodes[at].actions.iter().map(|it| word(it)).collect();
                 let mut row = self.row(at, value_limit);
                 if !actions.is_empty() {
                     row += &format!(" actions={}", actions.join(","));

@@ -36,7 +36,10 @@ fn later_trees_are_differences_and_indices_last() {
     let first = "window\n button:A\n checkbox:B\n button:C";
     show(&mut memory, first, 9999);
     let diff = show(&mut memory, "window\n button:D\n checkbox:B checked\n button:C", 9999);
-    assert_eq!(diff.rows, ["+ [5] button \"D\"", "~ [3] checkbox \"B\" checked", "- [2] button \"A\""]);
+    assert_eq!(
+        diff.rows,
+        ["+ [5] button \"D\"", "~ [3] checkbox \"B\" checked", "- [2] button \"A\""]
+    );
     assert!(show(&mut memory, first, 9999).rows.contains(&"+ [2] button \"A\"".into()));
     assert_eq!(show(&mut memory, first, 9999), Listing { is_diff: true, ..Listing::default() });
     memory.forget_baselines();
@@ -61,7 +64,10 @@ fn trimming_keeps_the_focus_its_ancestors_and_what_follows_a_long_list() {
     let Listing { rows, trimmed, .. } = show(&mut memory, &outline, 2000);
     assert!(rows.join("\n").len() <= 2000 && trimmed == 5002 - rows.len());
     assert_eq!(rows[0], "[2] list \"All\"");
-    assert_eq!(rows[rows.len() - 2..], [" [4003] button \"B4000\" focused", "[5003] button \"OK\""]);
+    assert_eq!(
+        rows[rows.len() - 2..],
+        [" [4003] button \"B4000\" focused", "[5003] button \"OK\""]
+    );
     assert_eq!(show(&mut memory, &outline, 2000).rows, [""; 0]);
     let found = elements(&outline).search(Some("button b4999"), 2000);
     assert_eq!(found.rows, ["[5002] button \"B4999\" actions=click"]);
@@ -120,7 +126,7 @@ proptest! {
         for Listing { rows, .. } in [whole, elements.search(None, budget)] {
             prop_assert!(rows.join("\n").len() <= budget);
             for row in rows {
-                prop_assert!(!row.contains(['\n', '\r', '\u{2028}', '\u{85}']));
+                prop_assert!(!row.contains(['\n', '\r', '\u{2028}', '\u{85}']), "{}", row);
                 let bare = row.replace("\\\\", "").replace("\\\"", "");
                 let outside: String = bare.split('"').step_by(2).collect();
                 prop_assert_eq!(outside.matches('[').count(), 1, "{}", row);

@@ -1,0 +1,180 @@
+//! A batch: each step gated, recorded and settled on its own, then one observation.
+
+use crate::call::Call;
+use crate::input::failed;
+use crate::observe::Seen;
+use crate::wait::duration;
+use agent_core::backend::Effect;
+use agent_core::computer::{Course, Report, Selector, Show, Step, StepKind, Verdict};
+use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
+use agent_ticket::{Steps, Ticket};
+use std::time::Instant;
+
+/// What the steps so far have come to.
+#[derive(Default)]
+struct Progress {
+    done: usize,
+    sent: bool,
+    secrets: Vec<String>,
+    effects: Vec<Effect>,
+    notes: Vec<String>,
+}
+
+impl Call<'_> {
+    pub fn batch(
+        &mut self,
+        ticket: &Ticket,
+        gate: &mut dyn Steps,
+        frame_id: Option<&str>,
+        steps: &[Step],
+        show: Option<Show>,
+    ) -> Result<Finished, CallError> {
+        let mut progress = Progress::default();
+        let mut course = match self.start(frame_id, steps) {
+            Ok(course) => course,
+            Err(error) => {
+                let secrets = self.secrets_of_unrun(steps);
+                return Ok(failed(error, CallResult { secrets, ..CallResult::default() }));
+            }
+        };
+        let show = show.or(course.frame().map(|frame| frame.show));
+        let untouched =
+            course.frame().filter(|it| self.computer.untouched.as_ref() == Some(&it.id));
+        let picture = untouched.and_then(|frame| frame.picture);
+        let started = Instant::now();
+        let outcome = steps.iter().try_for_each(|step| {
+            let is_last = progress.done + 1 == steps.len();
+            let then_capture = is_last && show.is_some_and(Show::image);
+            self.step(gate, &mut course, step, then_capture, &mut progress)
+        });
+        let Progress { done, sent, mut secrets, effects, notes } = progress;
+        let error = outcome.err().map(|error| {
+            secrets.extend(self.secrets_of_unrun(&steps[done..]));
+            let (count, name) = (steps.len(), steps[done].kind.name());
+            CallError {
+                code: error.code,
+                message: format!(
+                    "step {} of {count} ({name}) failed, after {done} done: {}",
+                    done + 1,
+                    error.message
+                ),
+                sent,
+                // A step that sent nothing leaves no doubt about those before it.
+                unanswered: error.unanswered
+                    && (error.sent || error.code == ErrorCode::ControlStopped),
+            }
+        });
+
+        let ticket = &ticket.extended(started.elapsed());
+        let mut seen = match &error {
+            Some(error) if error.unanswered || done == 0 => Seen::default(),
+            _ => {
+                self.forget_old_reads();
+                let show = show.unwrap_or(self.usual_show(course.view()));
+                self.closing_look(ticket, course.view(), show)
+            }
+        };
+        let pictures = picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
+        if let Some(effect) = overall(&effects, pictures.map(|(then, now)| then != now)) {
+            seen.report.effect(effect);
+        }
+        seen.report.pair("steps", format_args!("{done}/{}", steps.len()));
+        notes.iter().for_each(|note| seen.report.note(note));
+        let mut finished = seen.finish(CallResult { secrets, ..CallResult::default() });
+        if let Some(error) = &error {
+            finished.result.text = format!("{error}\n{}", finished.result.text);
+        }
+        Ok(Finished { error, ..finished })
+    }
+
+    /// Nothing runs unless the backend has every step.
+    fn start(&self, frame_id: Option<&str>, steps: &[Step]) -> Result<Course, CallError> {
+        steps.iter().try_for_each(|step| self.require(step.kind.name()))?;
+        let frame = frame_id.map(|id| self.computer.memory.frame_for_input(id)).transpose()?;
+        Ok(frame.map(Course::from_frame).unwrap_or_default())
+    }
+
+    fn step(
+        &mut self,
+        gate: &mut dyn Steps,
+        course: &mut Course,
+        Step { kind, arguments }: &Step,
+        then_capture: bool,
+        progress: &mut Progress,
+    ) -> Result<(), CallError> {
+        let ticket = gate.begin(kind.name(), kind.class(), arguments.clone())?;
+        let mut result = CallResult::default();
+        let finished = match self.carry_out(&ticket, course, kind, then_capture, &mut result) {
+            Err(error) => failed(error, result),
+            Ok(verdict) => {
+                progress.done += 1;
+                let mut report = Report::default();
+                report.pair("step", progress.done);
+                if let Some(Verdict { effect, advice }) = verdict {
+                    report.effect(effect);
+                    progress.effects.push(effect);
+                    if let Some(advice) = advice {
+                        report.note(&advice);
+                        progress.notes.push(format!("step {}: {advice}", progress.done));
+                    }
+                }
+                let result = CallResult { text: report.to_string(), ..result };
+                Finished { result, ..Finished::default() }
+            }
+        };
+        let finished = self.computer.conclude(finished, &ticket);
+        progress.sent |= ticket.was_sent();
+        progress.secrets.extend(finished.result.secrets.iter().cloned());
+        let error = finished.error.clone();
+        gate.finish(ticket, finished);
+        error.map_or(Ok(()), Err)
+    }
+
+    /// The verdict is None for a step that is no input.
+    fn carry_out(
+        &mut self,
+        ticket: &Ticket,
+        course: &mut Course,
+        kind: &StepKind,
+        then_capture: bool,
+        result: &mut CallResult,
+    ) -> Result<Option<Verdict>, CallError> {
+        match kind {
+            StepKind::Input(input) => {
+                let started = Instant::now();
+                let sent = self.send(ticket, course, input, then_capture, result)?;
+                return Ok(Some(self.judge(&ticket.extended(started.elapsed()), &sent, None)));
+            }
+            StepKind::Open(name) => {
+                course.turn_to(self.bring_up(ticket, name)?.0);
+                result.flow_step = Some(flow::steps::open(name));
+            }
+            StepKind::Wait(wait) => {
+                let ticket = &ticket.extended(duration(wait));
+                if self.pass_time(ticket, wait, course, &Selector::default())? == Some(false) {
+                    let why = format!("its target did not show within {} ms", wait.duration_ms);
+                    return Err(ErrorCode::ElementUnavailable.because(why));
+                }
+                result.flow_step = self.wait_step(course.view(), wait);
+            }
+        }
+        Ok(None)
+    }
+
+    fn secrets_of_unrun(&self, steps: &[Step]) -> Vec<String> {
+        let secrets = |step: &Step| match &step.kind {
+            StepKind::Input(input) => self.likely_secrets(&input.gesture),
+            StepKind::Wait(_) | StepKind::Open(_) => Vec::new(),
+        };
+        steps.iter().flat_map(secrets).collect()
+    }
+}
+
+fn overall(effects: &[Effect], pixels_differ: Option<bool>) -> Option<Effect> {
+    let telling = [Effect::Changed, Effect::Unknown, Effect::Unchanged];
+    Some(match (telling.into_iter().find(|effect| effects.contains(effect))?, pixels_differ) {
+        (Effect::Unknown, Some(true)) => Effect::Changed,
+        (Effect::Unknown, Some(false)) => Effect::Unchanged,
+        (effect, _) => effect,
+    })
+}

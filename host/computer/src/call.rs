@@ -1,0 +1,148 @@
+//! One call, and what it has read of the desktop since its last input.
+
+use crate::Computer;
+use agent_core::backend::{Desktop, Features, Window};
+use agent_core::computer::{Action, Elements, ImageLimits, Report, offers, windows};
+use agent_core::{CallError, ErrorCode, Finished};
+use agent_ticket::{Steps, Ticket};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// What one step read after its input serves the next step for this long. It outlasts a commit to
+/// the log, and never a prompt.
+const FRESH: Duration = Duration::from_millis(100);
+
+pub struct Call<'a> {
+    pub computer: &'a mut Computer,
+    pub limits: ImageLimits,
+    desktop: Option<(Instant, Arc<Desktop>)>,
+    tree: Option<(u64, Arc<Elements>)>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(computer: &'a mut Computer, limits: ImageLimits) -> Self {
+        Self { computer, limits, desktop: None, tree: None }
+    }
+
+    pub fn run(
+        &mut self,
+        action: &Action,
+        ticket: &Ticket,
+        steps: &mut dyn Steps,
+    ) -> Result<Finished, CallError> {
+        self.require(action.name())?;
+        let permit = ticket.permit();
+        if !permit.apps().is_empty() && !self.features().app_grants {
+            return Err(ErrorCode::NotAuthorized.because(
+                "this backend cannot keep to some apps; the person can give `/computer on` without --app",
+            ));
+        }
+        match action {
+            Action::Apps { app } => Ok(counted(
+                "apps",
+                windows::app_rows(&*self.survey(ticket)?, app.as_deref(), permit),
+            )),
+            Action::Windows { app } => {
+                let rows = windows::window_rows(&*self.survey(ticket)?, app.as_deref(), permit);
+                Ok(counted("windows", rows))
+            }
+            Action::Observe { selector, show, full } => {
+                self.observe(ticket, selector, *show, *full)
+            }
+            Action::Elements { frame_id, query } => self.search(ticket, frame_id, query.as_deref()),
+            Action::Zoom { frame_id, corner, width, height } => {
+                self.zoom(ticket, frame_id, *corner, (*width, *height))
+            }
+            Action::Wait { wait, frame_id, selector, show } => {
+                self.wait(ticket, wait, frame_id.as_deref(), selector, *show)
+            }
+            Action::Open { app, show } => self.open(ticket, app, *show),
+            Action::Input { frame_id, input, show } => {
+                Ok(self.input(ticket, frame_id, input, *show))
+            }
+            Action::Batch { frame_id, steps: list, show } => {
+                self.batch(ticket, steps, frame_id.as_deref(), list, *show)
+            }
+            Action::List { tool } => self.list_own(ticket, tool.as_deref()),
+            Action::Call { tool, arguments } => self.call_own(ticket, steps, tool, arguments),
+            Action::RequestAccess | Action::Stop { .. } => {
+                Err(ErrorCode::Internal.because("the session answers that action, not the desktop"))
+            }
+        }
+    }
+
+    pub fn features(&self) -> Features {
+        self.computer.readiness().features
+    }
+
+    pub fn require(&self, action: &str) -> Result<(), CallError> {
+        if offers(self.features(), action) {
+            return Ok(());
+        }
+        let why = format!("this backend has no `{action}`; use an action that the schema lists");
+        Err(ErrorCode::ActionUnavailable.because(why))
+    }
+
+    pub fn survey(&mut self, ticket: &Ticket) -> Result<Arc<Desktop>, CallError> {
+        if let Some((_, desktop)) = &self.desktop {
+            return Ok(desktop.clone());
+        }
+        let desktop = Arc::new(self.computer.backend.survey(ticket)?);
+        if desktop.locked {
+            return Err(
+                ErrorCode::ScreenLocked.because("the screen is locked; the person must unlock it")
+            );
+        }
+        self.desktop = Some((Instant::now(), desktop.clone()));
+        Ok(desktop)
+    }
+
+    /// Only the latest read is kept, since a backend's handles may not outlive the next.
+    pub fn read(&mut self, ticket: &Ticket, window: &Window) -> Result<Arc<Elements>, CallError> {
+        if let Some(elements) = self.already_read(window) {
+            return Ok(elements);
+        }
+        if !self.features().elements {
+            return Err(ErrorCode::StructuredStateUnavailable
+                .because("this backend has no trees; observe an image, and use points and keys"));
+        }
+        self.tree = None;
+        let tree = self.computer.backend.read_tree(ticket, window)?;
+        let elements = self.computer.memory.read(window, tree);
+        self.tree = Some((window.id, elements.clone()));
+        self.computer.last_tree = Some((window.clone(), elements.clone()));
+        Ok(elements)
+    }
+
+    pub fn already_read(&self, window: &Window) -> Option<Arc<Elements>> {
+        self.tree.as_ref().filter(|(id, _)| *id == window.id).map(|(_, elements)| elements.clone())
+    }
+
+    /// The desktop may have changed.
+    pub fn forget_reads(&mut self) {
+        (self.desktop, self.tree) = (None, None);
+    }
+
+    pub fn forget_survey(&mut self) {
+        self.desktop = None;
+    }
+
+    pub fn forget_old_reads(&mut self) {
+        if self.desktop.as_ref().is_none_or(|(at, _)| at.elapsed() > FRESH) {
+            self.forget_reads();
+        }
+    }
+
+    /// Waits before looking again, for longer the longer that the search has gone on.
+    pub fn pause(&mut self, ticket: &Ticket, since: Instant) -> Result<(), CallError> {
+        self.forget_reads();
+        ticket.sleep(agent_core::computer::settle::poll(since.elapsed()))
+    }
+}
+
+fn counted(what: &str, rows: Vec<String>) -> Finished {
+    let mut report = Report::default();
+    report.pair(what, rows.len());
+    report.rows(rows);
+    Finished::text(report.to_string())
+}

@@ -1,0 +1,213 @@
+//! One input: ground it, send it, and find out what it did.
+
+use crate::call::Call;
+use agent_core::backend::{self, ActRequest, Acted, Desktop, Effect, Window, WindowKind};
+use agent_core::computer::{
+    Aim, Course, Elements, Evidence, Gesture, Grounded, Input, Show, Verdict, pieces, secrets,
+    settle, windows,
+};
+use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
+use agent_ticket::Ticket;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// An input, and how things stood just before it.
+struct Aimed {
+    grounded: Grounded,
+    window: Option<Window>,
+    desktop: Arc<Desktop>,
+    elements: Option<Arc<Elements>>,
+}
+
+/// An input whose delivery was answered.
+pub struct Sent {
+    aimed: Aimed,
+    acted: Acted,
+}
+
+impl Call<'_> {
+    pub fn input(
+        &mut self,
+        ticket: &Ticket,
+        frame_id: &str,
+        input: &Input,
+        show: Option<Show>,
+    ) -> Finished {
+        let mut result = CallResult::default();
+        let frame = match self.computer.memory.frame_for_input(frame_id) {
+            Ok(frame) => frame.clone(),
+            Err(error) => {
+                result.secrets = self.likely_secrets(&input.gesture);
+                return failed(error, result);
+            }
+        };
+        let untouched = self.computer.untouched.as_ref() == Some(&frame.id);
+        let (mut course, show) = (Course::from_frame(&frame), show.unwrap_or(frame.show));
+        let started = Instant::now();
+        let sent = match self.send(ticket, &mut course, input, show.image(), &mut result) {
+            Ok(sent) => sent,
+            Err(error) => return failed(error, result),
+        };
+        let ticket = &ticket.extended(started.elapsed());
+        let mut seen = self.closing_look(ticket, course.view(), show);
+        let pictures = frame.picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
+        let pixels_differ = pictures.filter(|_| untouched).map(|(then, now)| then != now);
+        let verdict = self.judge(ticket, &sent, pixels_differ);
+        seen.report.effect(verdict.effect);
+        verdict.advice.iter().for_each(|advice| seen.report.note(advice));
+        seen.finish(result)
+    }
+
+    /// `result` gets what the record needs to know, also if this fails.
+    pub fn send(
+        &mut self,
+        ticket: &Ticket,
+        course: &mut Course,
+        input: &Input,
+        then_capture: bool,
+        result: &mut CallResult,
+    ) -> Result<Sent, CallError> {
+        let gesture = &input.gesture;
+        let aimed = self.aim_patiently(ticket, course, gesture).inspect_err(|_| {
+            self.read_for_secrets(ticket, course, gesture);
+            result.secrets = self.likely_secrets(gesture);
+        })?;
+        let Aimed { grounded, window, elements, .. } = &aimed;
+        let last = self.computer.last_tree.as_ref();
+        let last = last.filter(|(of, _)| window.as_ref().is_some_and(|window| window.id == of.id));
+        let known = elements.as_deref().or(last.map(|(_, elements)| &**elements));
+        result.secrets = secrets(&pieces(gesture, known));
+        let flow_step = window
+            .as_ref()
+            .and_then(|window| flow::steps::input(&self.app_name(window)?, window, input, known));
+        // What follows a tab only may be a password, and the model has to be able to read it back.
+        if gesture.text().is_some_and(|text| !text.contains('\t')) {
+            result.secrets.iter().for_each(|secret| self.computer.memory.withheld().learn(secret));
+        }
+
+        let request = ActRequest {
+            // A menu or a panel takes a point where it is, and is never brought forward.
+            window: window.clone().filter(|window| {
+                !matches!(window.kind, WindowKind::Popup | WindowKind::Shell)
+                    || !matches!(gesture.aims()[..], [Aim::Pixel(_), ..])
+            }),
+            input: grounded.input.clone(),
+            strategy: input.strategy,
+            delivery: input.delivery,
+            settle: settle::after_input(then_capture),
+            then_capture,
+        };
+        let held = if let Gesture::Key(chord) = gesture { chord.hold_ms } else { 0 };
+        self.forget_reads();
+        self.computer.untouched = None;
+        let acted = self
+            .computer
+            .backend
+            .act(&ticket.extended(Duration::from_millis(held.into())), &request);
+        if acted.is_ok() || ticket.was_sent() {
+            result.marks = grounded.marks.clone();
+        }
+        let acted = acted?;
+        result.flow_step = flow_step;
+        course.advance(window.as_ref());
+        Ok(Sent { aimed, acted })
+    }
+
+    /// A match may be for something that an earlier step is still bringing about.
+    fn aim_patiently(
+        &mut self,
+        ticket: &Ticket,
+        course: &Course,
+        gesture: &Gesture,
+    ) -> Result<Aimed, CallError> {
+        use ErrorCode::{ActionUnavailable, ElementUnavailable, StructuredStateUnavailable};
+        self.require(gesture.name())?;
+        self.computer.seat.take()?;
+        self.forget_old_reads();
+        let by_match = gesture.aims().iter().any(|aim| matches!(aim, Aim::Match(_)));
+        let started = Instant::now();
+        loop {
+            match self.aim(ticket, course, gesture) {
+                Err(CallError {
+                    code: ElementUnavailable | ActionUnavailable | StructuredStateUnavailable,
+                    ..
+                }) if by_match && course.is_under_way() && started.elapsed() < settle::MATCH => {
+                    self.pause(ticket, started)?;
+                }
+                aimed => return aimed,
+            }
+        }
+    }
+
+    fn aim(
+        &mut self,
+        ticket: &Ticket,
+        course: &Course,
+        gesture: &Gesture,
+    ) -> Result<Aimed, CallError> {
+        let desktop = self.survey(ticket)?;
+        let placed = course.place(gesture, &desktop, ticket.permit())?;
+        let aims = gesture.aims();
+        let elements = match &placed.window {
+            Some(window) if aims.iter().any(|aim| !matches!(aim, Aim::Pixel(_))) => {
+                Some(self.read(ticket, window)?)
+            }
+            // Only the tree says whether text is a password, and what a flow calls a dialog.
+            Some(window)
+                if gesture.entered().is_some()
+                    || (aims.is_empty() && window.kind == WindowKind::Dialog) =>
+            {
+                self.read(ticket, window).ok()
+            }
+            window => window.as_ref().and_then(|window| self.already_read(window)),
+        };
+        let grounded = course.ground(gesture, &placed, elements.as_deref())?;
+        Ok(Aimed { grounded, window: placed.window, desktop, elements })
+    }
+
+    /// Reads only as much as it takes to be sure.
+    pub fn judge(&mut self, ticket: &Ticket, sent: &Sent, pixels_differ: Option<bool>) -> Verdict {
+        let Sent { aimed: Aimed { grounded, window, desktop, elements }, acted } = sent;
+        let verdict = |evidence| Verdict::of(&grounded.input, window.as_ref(), *acted, evidence);
+        let mut evidence = Evidence { pixels_differ, ..Evidence::default() };
+        let is_text =
+            matches!(grounded.input, backend::Input::Type(_) | backend::Input::SetValue { .. });
+        let is_sure = |verdict: Verdict| verdict.effect == Effect::Changed && !is_text;
+        let now = window.as_ref().filter(|_| !is_sure(verdict(evidence)));
+        let Some((window, Ok(now))) = now.map(|window| (window, self.survey(ticket))) else {
+            return verdict(evidence);
+        };
+        evidence.desktops = Some((desktop, &now));
+        let window = windows::current(&now, window).filter(|_| !is_sure(verdict(evidence)));
+        let after = elements.as_ref().and_then(|_| self.read(ticket, window?).ok());
+        evidence.trees = elements.as_deref().zip(after.as_deref());
+        verdict(evidence)
+    }
+
+    /// Text that was refused may still be a password, and it is in the record.
+    fn read_for_secrets(&mut self, ticket: &Ticket, course: &Course, gesture: &Gesture) {
+        if gesture.entered().is_none() || !self.features().elements {
+            return;
+        }
+        let ticket = &ticket.within(Duration::from_millis(500));
+        let Ok(desktop) = self.survey(ticket) else { return };
+        let window = match &course.view().window {
+            Some(window) => windows::current(&desktop, window),
+            None => windows::active(&desktop),
+        };
+        if let Some(window) = window.filter(|window| ticket.permit().covers(&window.app)) {
+            let _ = self.read(ticket, window);
+        }
+    }
+
+    /// For an input that was never aimed.
+    pub fn likely_secrets(&self, gesture: &Gesture) -> Vec<String> {
+        secrets(&pieces(gesture, self.computer.last_tree.as_ref().map(|(_, elements)| &**elements)))
+    }
+}
+
+/// A failure that keeps what the record needs to know.
+pub fn failed(error: CallError, result: CallResult) -> Finished {
+    let text = error.to_string();
+    Finished { result: CallResult { text, ..result }, png: None, error: Some(error) }
+}

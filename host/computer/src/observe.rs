@@ -1,0 +1,271 @@
+//! Observations: on request, and at the end of an input.
+
+use crate::call::Call;
+use agent_core::backend::{Desktop, Rect};
+use agent_core::computer::{
+    Elements, Picture, Pixel, Report, Selector, Show, View, settle, windows,
+};
+use agent_core::{CallError, CallResult, ErrorCode, Finished, Png};
+use agent_image::Pixels;
+use agent_ticket::Ticket;
+use std::hash::{DefaultHasher, Hasher};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// The most that a tree takes of a result, unless `full` is asked for.
+const TREE_BYTES: usize = 10_000;
+/// Left beside the rows, for the first line and notes.
+const HEAD_BYTES: usize = 600;
+/// An app that took this long to answer was busy, perhaps with opening a window.
+const BUSY: Duration = Duration::from_millis(300);
+/// How often a look starts again because the front window changed under it.
+const RESTARTS: u32 = 2;
+
+/// An observation whose report can still be added to.
+#[derive(Default)]
+pub struct Seen {
+    pub report: Report,
+    pub frame_id: Option<String>,
+    pub picture: Option<Picture>,
+    png: Option<Png>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tree {
+    /// Its absence is an error.
+    Required,
+    Whole,
+    /// An image stands in for it.
+    Preferred,
+}
+
+/// What the backend gave for one view.
+struct Fetched {
+    elements: Option<Arc<Elements>>,
+    image: Option<(Pixels, Rect)>,
+    note: Option<String>,
+}
+
+impl Seen {
+    pub fn finish(self, result: CallResult) -> Finished {
+        let result =
+            CallResult { text: self.report.to_string(), frame_id: self.frame_id, ..result };
+        Finished { result, png: self.png, error: None }
+    }
+}
+
+impl Call<'_> {
+    pub fn observe(
+        &mut self,
+        ticket: &Ticket,
+        selector: &Selector,
+        show: Option<Show>,
+        full: bool,
+    ) -> Result<Finished, CallError> {
+        let view = self.select(ticket, selector)?;
+        let show = show.unwrap_or(self.usual_show(&view));
+        self.await_quiet(ticket, &view, settle::BEFORE_LOOKING, show)?;
+        let tree = if full { Tree::Whole } else { Tree::Required };
+        Ok(self.look(ticket, &view, show, tree)?.finish(CallResult::default()))
+    }
+
+    pub fn select(&mut self, ticket: &Ticket, selector: &Selector) -> Result<View, CallError> {
+        if selector.is_desktop() {
+            return Ok(View::default());
+        }
+        if !self.features().windows {
+            return Err(ErrorCode::ActionUnavailable
+                .because("this backend cannot tell apps apart; observe the whole desktop"));
+        }
+        let desktop = self.survey(ticket)?;
+        let window = windows::select(&desktop, selector, ticket.permit())?;
+        Ok(View { window: Some(window.clone()), pinned: selector.window_id.is_some() })
+    }
+
+    pub fn usual_show(&self, view: &View) -> Show {
+        if view.window.is_some() && self.features().elements { Show::Tree } else { Show::Image }
+    }
+
+    pub fn await_quiet(
+        &mut self,
+        ticket: &Ticket,
+        view: &View,
+        bounds: agent_core::backend::Settle,
+        show: Show,
+    ) -> Result<(), CallError> {
+        // Whatever else keeps it from settling, the look that follows will report.
+        let _ = self.computer.backend.await_quiet(ticket, &view.subject(), bounds, show.image());
+        self.forget_old_reads();
+        ticket.check()
+    }
+
+    /// The observation that ends an input. The input stands however this goes.
+    pub fn closing_look(&mut self, ticket: &Ticket, view: &View, show: Show) -> Seen {
+        self.look(ticket, view, show, Tree::Preferred).unwrap_or_else(|error| {
+            let mut seen = Seen::default();
+            let CallError { code, message, .. } = error;
+            seen.report
+                .note(&format!("no observation followed, so observe again ({code}: {message})"));
+            seen
+        })
+    }
+
+    pub fn look(
+        &mut self,
+        ticket: &Ticket,
+        view: &View,
+        show: Show,
+        tree: Tree,
+    ) -> Result<Seen, CallError> {
+        if show == Show::None {
+            return Ok(Seen::default());
+        }
+        let mut restarts = 0;
+        loop {
+            let desktop = self.survey(ticket)?;
+            let followed = view.follow(&desktop);
+            let now = followed.clone().unwrap_or_default();
+            let started = Instant::now();
+            let fetched = self.fetch(ticket, &now, show, tree);
+            let troubled = fetched.as_ref().map_or(true, |fetched| fetched.note.is_some());
+            if now.window.is_some() && restarts < RESTARTS && (troubled || started.elapsed() > BUSY)
+            {
+                self.forget_survey();
+                let id = |view: Option<View>| view.and_then(|view| Some(view.window?.id));
+                if self.survey(ticket).is_ok_and(|it| id(view.follow(&it)) != id(followed.clone()))
+                {
+                    restarts += 1;
+                    continue;
+                }
+            }
+            let mut seen = self.frame(ticket, now, show, fetched?, tree, &desktop);
+            if followed.is_none() {
+                seen.report.note("the app has no window any more, so this is the desktop");
+            }
+            return Ok(seen);
+        }
+    }
+
+    fn fetch(
+        &mut self,
+        ticket: &Ticket,
+        view: &View,
+        show: Show,
+        tree: Tree,
+    ) -> Result<Fetched, CallError> {
+        let (mut elements, mut note) = (None, None);
+        if let Some(window) = view.window.as_ref().filter(|_| show.tree()) {
+            match self.read(ticket, window) {
+                Ok(read) => elements = Some(read),
+                Err(error) if show == Show::Tree && tree != Tree::Preferred => return Err(error),
+                Err(error) => note = Some(format!("no tree ({}: {})", error.code, error.message)),
+            }
+        }
+        let wants_image = show.image() || note.is_some() || !self.features().windows;
+        let capture = || self.computer.backend.capture(ticket, &view.subject());
+        let image = match wants_image.then(capture).transpose() {
+            Err(error) if elements.is_some() && !ticket.is_stopped() => {
+                note = Some(format!("no image ({}: {})", error.code, error.message));
+                None
+            }
+            image => image?,
+        };
+        Ok(Fetched { elements, image, note })
+    }
+
+    fn frame(
+        &mut self,
+        ticket: &Ticket,
+        view: View,
+        show: Show,
+        Fetched { elements, image, note }: Fetched,
+        tree: Tree,
+        desktop: &Desktop,
+    ) -> Seen {
+        let (picture, png) = image.map(|(pixels, area)| self.encode(&pixels, area)).unzip();
+        let show = if view.window.is_some() && elements.is_none() { Show::Image } else { show };
+        let budget =
+            self.row_bytes().min(if tree == Tree::Whole { usize::MAX } else { TREE_BYTES });
+        let memory = &mut self.computer.memory;
+        let frame = memory.add(ticket.permit().call(), view.clone(), show, picture, desktop);
+        let (mut report, frame_id) = (Report::of_frame(frame), frame.id.clone());
+        note.iter().for_each(|note| report.note(note));
+        match (&view.window, elements) {
+            (Some(window), Some(elements)) => {
+                let listing = memory.show(window, &elements, tree == Tree::Whole, budget);
+                elements
+                    .note()
+                    .filter(|_| !listing.is_diff)
+                    .into_iter()
+                    .for_each(|it| report.note(it));
+                report.listing(listing);
+            }
+            (None, _) if show.tree() => {
+                report.rows(windows::window_rows(desktop, None, ticket.permit()))
+            }
+            _ => {}
+        }
+        let front = view.window.as_ref().and_then(|window| windows::front(desktop, &window.app));
+        if let Some(front) = front.filter(|front| Some(*front) != view.window.as_ref()) {
+            report.note(&format!("the app has another window in front: {}", windows::label(front)));
+        }
+        self.computer.untouched = Some(frame_id.clone());
+        Seen { report, frame_id: Some(frame_id), picture, png }
+    }
+
+    pub fn search(
+        &mut self,
+        ticket: &Ticket,
+        frame_id: &str,
+        query: Option<&str>,
+    ) -> Result<Finished, CallError> {
+        let frame = self.computer.memory.frame(frame_id)?.clone();
+        let desktop = self.survey(ticket)?;
+        let window = frame.window(&desktop)?;
+        let listing = self.read(ticket, window)?.search(query, self.row_bytes());
+        self.computer.memory.forget_baseline(window);
+        let mut report = Report::default();
+        report.pair("frame_id", &frame.id);
+        report.pair("elements", listing.rows.len() + listing.trimmed);
+        report.listing(listing);
+        Ok(Finished::text(report.to_string()))
+    }
+
+    pub fn zoom(
+        &mut self,
+        ticket: &Ticket,
+        frame_id: &str,
+        corner: Pixel,
+        size: (u32, u32),
+    ) -> Result<Finished, CallError> {
+        let frame = self.computer.memory.frame(frame_id)?.clone();
+        let desktop = self.survey(ticket)?;
+        let (region, view) = frame.region(corner, size, &desktop)?;
+        let (pixels, area) = self.computer.backend.capture(ticket, &view.subject())?;
+        let whole = Picture { area, width: pixels.width(), height: pixels.height(), digest: 0 };
+        let part = whole.to_image(region).and_then(|part| pixels.crop(part));
+        let (part, region) = part.zip(region.intersection(&area)).ok_or_else(|| {
+            ErrorCode::StaleState.because("that region is no longer on the screen; observe again")
+        })?;
+        let (picture, png) = self.encode(&part, region);
+        let call = ticket.permit().call();
+        let frame =
+            self.computer.memory.add_detail(call, view, Show::Image, Some(picture), &desktop);
+        let (report, frame_id) = (Report::of_frame(frame), Some(frame.id.clone()));
+        Ok(Seen { report, frame_id, picture: None, png: Some(png) }.finish(CallResult::default()))
+    }
+
+    /// At a size that the provider will not change, so that the model's points are ours.
+    pub fn encode(&self, pixels: &Pixels, area: Rect) -> (Picture, Png) {
+        let (width, height) = self.limits.fit(pixels.width(), pixels.height());
+        let png = pixels.scaled(width, height).to_png();
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&png.bytes);
+        (Picture { area, width, height, digest: hasher.finish() }, png)
+    }
+
+    fn row_bytes(&self) -> usize {
+        let all = self.computer.max_output_bytes;
+        all - HEAD_BYTES.min(all / 2)
+    }
+}

@@ -1,0 +1,208 @@
+//! A backend's own tools, under the same refusals and masking as ours.
+
+use crate::call::Call;
+use crate::input::failed;
+use agent_core::backend::{Desktop, OwnTool, Point, Window};
+use agent_core::computer::{Gesture, Report, line, pieces, quoted, secrets, windows};
+use agent_core::{CallError, CallResult, Class, ErrorCode, Finished};
+use agent_plugins::OwnResult;
+use agent_ticket::{Steps, Ticket};
+use serde_json::{Map, Value, json};
+
+impl Call<'_> {
+    pub fn list_own(&mut self, ticket: &Ticket, name: Option<&str>) -> Result<Finished, CallError> {
+        let mut tools = self.computer.backend.own_tools(ticket)?;
+        if let Some(name) = name {
+            tools.retain(|tool| tool.name == name);
+            let name = quoted(name, 80);
+            match tools.first().map(|tool| &tool.denied) {
+                Some(None) => {}
+                Some(Some(why)) => {
+                    return Err(
+                        ErrorCode::NotAuthorized.because(format!("{name} is denied: {why}"))
+                    );
+                }
+                None => {
+                    let why = format!("the backend has no tool {name}; `list` gives those it has");
+                    return Err(ErrorCode::InvalidArgument.because(why));
+                }
+            }
+        }
+        tools.retain(|tool| tool.denied.is_none());
+        let text = |note: Option<&str>, row: &dyn Fn(&OwnTool) -> String| {
+            let mut report = Report::default();
+            report.pair("tools", tools.len());
+            note.into_iter().for_each(|note| report.note(note));
+            report.rows(tools.iter().map(row).collect());
+            report.to_string()
+        };
+        let whole = text(None, &|OwnTool { name, description, schema, .. }| {
+            let schema: Value = serde_json::from_str(schema).unwrap_or_default();
+            json!({"name": name, "description": description, "schema": schema}).to_string()
+        });
+        if name.is_some() || whole.len() <= self.computer.max_output_bytes {
+            return Ok(Finished::text(whole));
+        }
+        let note = "names only; `list` with `tool` gives one whole schema";
+        Ok(Finished::text(text(Some(note), &|tool| line(&tool.name, 100))))
+    }
+
+    pub fn call_own(
+        &mut self,
+        ticket: &Ticket,
+        gate: &mut dyn Steps,
+        tool: &str,
+        arguments: &str,
+    ) -> Result<Finished, CallError> {
+        if !ticket.permit().apps().is_empty() {
+            return Err(windows::outside_grant(ticket.permit()));
+        }
+        let class = self.computer.backend.classify(ticket, tool, arguments)?;
+        let given: Value = serde_json::from_str(arguments).unwrap_or_default();
+        let recorded = json!({"action": "call", "tool": tool, "arguments": given});
+        let step = gate.begin("call", class, recorded.to_string())?;
+
+        let mut result = CallResult::default();
+        let own = self
+            .vet(&step, class, &given, &mut result)
+            .and_then(|()| self.computer.backend.call_own_tool(&step, tool, arguments));
+        let finished = match own {
+            Ok(own) => self.own_result(tool, own, result),
+            Err(error) => failed(error, result),
+        };
+        let finished = self.computer.conclude(finished, &step);
+        // The call itself carries the text and the image, so the record holds them once.
+        let head = finished.result.text.lines().next().unwrap_or_default().to_owned();
+        let brief = CallResult { text: head, ..finished.result.clone() };
+        gate.finish(step, Finished { result: brief, png: None, error: finished.error.clone() });
+        Ok(finished)
+    }
+
+    fn vet(
+        &mut self,
+        ticket: &Ticket,
+        class: Class,
+        arguments: &Value,
+        result: &mut CallResult,
+    ) -> Result<(), CallError> {
+        let desktop = self.survey(ticket)?;
+        if !class.changes_desktop() {
+            return Ok(());
+        }
+        self.computer.seat.take()?;
+        self.computer.untouched = None;
+        let objects = objects(arguments);
+        let reached = if class == Class::Input { reached(&objects, &desktop) } else { Vec::new() };
+        let fields = || objects.iter().flat_map(|object| object.iter());
+        let by_handle = fields().any(|(name, _)| name.starts_with("element") || name == "ref");
+        for (_, text) in fields().filter(|(name, _)| ["text", "value"].contains(&name.as_str())) {
+            let text = text.as_str().map_or_else(|| text.to_string(), str::to_owned);
+            if by_handle {
+                // A read of ours would expire the handle, which came from such a tool's result.
+                result.secrets.extend(self.computer.own_tools_saw_password.then_some(text));
+            } else if let Some(window) = reached.first() {
+                let elements = self.read(ticket, window).ok();
+                let by_point = fields().any(|(name, _)| name == "x");
+                let mut nodes = elements.iter().flat_map(|elements| elements.nodes());
+                let may_be = by_point && nodes.any(|node| node.states.password);
+                let typed = secrets(&pieces(&Gesture::Type(text.clone()), elements.as_deref()));
+                result.secrets.extend(if may_be { vec![text] } else { typed });
+            }
+        }
+        result.secrets.iter().for_each(|secret| self.computer.memory.withheld().learn(secret));
+        reached.into_iter().try_for_each(|window| windows::admit(Some(window), ticket.permit()))
+    }
+
+    fn own_result(&mut self, tool: &str, own: OwnResult, result: CallResult) -> Finished {
+        let OwnResult { mut text, image, failed } = own;
+        self.computer.own_tools_saw_password |= text.to_lowercase().contains("password");
+        let withheld = self.computer.memory.withheld();
+        withheld.learn_from_json(&text);
+        withheld.mask(&mut text);
+
+        let mut report = Report::default();
+        report.pair("tool", quoted(tool, 100));
+        let png = image.map(|pixels| {
+            let (picture, png) = self.encode(&pixels, pixels.bounds());
+            report.pair("image", format_args!("{}x{}", png.width, png.height));
+            if (picture.width, picture.height) != (pixels.width(), pixels.height()) {
+                let (width, height) = (pixels.width(), pixels.height());
+                report
+                    .note(&format!("the tool's own pixels are those of a {width}x{height} image"));
+            }
+            png
+        });
+        report.rows(vec![text]);
+        let error = failed.then(|| {
+            ErrorCode::ActionUnavailable.because("the tool reported a failure, which follows")
+        });
+        let head = error.iter().map(|error| format!("{error}\n")).collect::<String>();
+        Finished { result: CallResult { text: format!("{head}{report}"), ..result }, png, error }
+    }
+}
+
+/// Every object in a tool's arguments, however deep.
+fn objects(value: &Value) -> Vec<&Map<String, Value>> {
+    match value {
+        Value::Object(fields) => {
+            [fields].into_iter().chain(fields.values().flat_map(objects)).collect()
+        }
+        Value::Array(items) => items.iter().flat_map(objects).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The windows that an input with these arguments could reach.
+fn reached<'a>(objects: &[&Map<String, Value>], desktop: &'a Desktop) -> Vec<&'a Window> {
+    let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    let numbers = |name: &str| -> Vec<f64> {
+        objects.iter().filter_map(|object| number(object.get(name)?)).collect()
+    };
+    let (ids, pids) = (numbers("window_id"), numbers("pid"));
+    let is_named = |window: &&Window| {
+        ids.contains(&(window.id as f64)) || pids.contains(&f64::from(window.app.pid))
+    };
+    let mut reached: Vec<&Window> = desktop.windows.iter().filter(is_named).collect();
+    reached.sort_by_key(|window| !ids.contains(&(window.id as f64)));
+    let values = objects.iter().flat_map(|object| object.values());
+    if reached.is_empty() || values.into_iter().any(|value| value == "desktop") {
+        let points = objects.iter().flat_map(|object| {
+            object.iter().filter_map(|(name, x)| {
+                let y = object.get(&name.replacen('x', "y", 1)).filter(|_| name.contains('x'))?;
+                Some(Point { x: number(x)? as i32, y: number(y)? as i32 })
+            })
+        });
+        let points: Vec<Point> = points.collect();
+        reached.extend(points.iter().filter_map(|point| windows::at(desktop, *point)));
+        reached.extend(windows::active(desktop).filter(|_| points.is_empty()));
+    }
+    reached
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use agent_core::backend::{App, Rect};
+
+    #[test]
+    fn an_own_tool_reaches_the_windows_that_it_names_points_at_or_leaves_to_the_focus() {
+        let window = |id, pid, x, active| Window {
+            id,
+            app: App { pid, ..App::default() },
+            bounds: Rect { x, y: 0, width: 10, height: 10 },
+            active,
+            ..Window::default()
+        };
+        let windows = vec![window(1, 100, 0, true), window(2, 200, 10, false)];
+        let desktop = Desktop { windows, ..Desktop::default() };
+        let check = |arguments: Value, expected: &[u64]| {
+            let reached = reached(&objects(&arguments), &desktop);
+            assert_eq!(reached.iter().map(|window| window.id).collect::<Vec<_>>(), expected);
+        };
+        check(json!({"pid": 200, "x": 1, "y": 1}), &[2]);
+        check(json!({"target": {"window_id": "2"}, "pid": 100}), &[2, 1]);
+        check(json!({"pid": 200, "scope": "desktop", "x": 1, "y": 1}), &[2, 1]);
+        check(json!({"from_x": 11, "from_y": 1, "to_x": 1, "to_y": 1}), &[2, 1]);
+        check(json!({"key": "enter"}), &[1]);
+    }
+}

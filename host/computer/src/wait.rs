@@ -1,0 +1,138 @@
+//! Waiting for a time, or until a target is there.
+
+use crate::call::Call;
+use crate::observe::Tree;
+use agent_core::computer::{Aim, Course, Selector, Show, View, Wait, settle};
+use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
+use agent_ticket::Ticket;
+use std::time::{Duration, Instant};
+
+impl Call<'_> {
+    /// With neither an app nor a frame, it is about whatever was observed last.
+    pub fn wait(
+        &mut self,
+        ticket: &Ticket,
+        wait: &Wait,
+        frame_id: Option<&str>,
+        selector: &Selector,
+        show: Option<Show>,
+    ) -> Result<Finished, CallError> {
+        let memory = &self.computer.memory;
+        let frame = frame_id.map(|id| memory.frame(id)).transpose()?.or(memory.latest());
+        let mut course = frame.map(Course::from_frame).unwrap_or_default();
+        let ticket = &ticket.extended(duration(wait));
+        let found = self.pass_time(ticket, wait, &mut course, selector)?;
+        if !selector.is_desktop() {
+            course.turn_to(self.select(ticket, selector)?);
+        }
+        let view = course.view();
+        let as_before = course.frame().filter(|_| selector.is_desktop()).map(|frame| frame.show);
+        let show = show.or(as_before).unwrap_or(self.usual_show(view));
+        let seen = self
+            .await_quiet(ticket, view, settle::BEFORE_LOOKING, show)
+            .and_then(|()| self.look(ticket, view, show, Tree::Preferred));
+        let mut seen = self.unless_stopped(ticket, seen)?;
+        if let Some(found) = found {
+            seen.report.last_pair("until", if found { "found" } else { "missing" });
+        } else if show == Show::None {
+            seen.report.pair("waited_ms", wait.duration_ms);
+        }
+        let flow_step = self.wait_step(view, wait).filter(|_| found != Some(false));
+        Ok(seen.finish(CallResult { flow_step, ..CallResult::default() }))
+    }
+
+    /// Whether the target came, if there is one. `selector` may name an app that is yet to start.
+    pub fn pass_time(
+        &mut self,
+        ticket: &Ticket,
+        wait: &Wait,
+        course: &mut Course,
+        selector: &Selector,
+    ) -> Result<Option<bool>, CallError> {
+        course.advance(None);
+        let found = match &wait.until {
+            Some(aim) => self.watch(ticket, aim, duration(wait), course, selector).map(Some),
+            None => {
+                self.forget_reads();
+                ticket.sleep(duration(wait)).map(|()| None)
+            }
+        };
+        self.unless_stopped(ticket, found)
+    }
+
+    fn watch(
+        &mut self,
+        ticket: &Ticket,
+        aim: &Aim,
+        time: Duration,
+        course: &mut Course,
+        selector: &Selector,
+    ) -> Result<bool, CallError> {
+        use ErrorCode::*;
+        if !self.features().elements {
+            return Err(
+                ActionUnavailable.because("this backend has no elements; wait without `until`")
+            );
+        }
+        self.forget_old_reads();
+        let started = Instant::now();
+        loop {
+            match self.shows(ticket, aim, course, selector) {
+                Ok(true) => return Ok(true),
+                Ok(false) => {}
+                Err(error) => match error.code {
+                    // Windows come and go, and a busy app answers late.
+                    AppNotFound
+                    | ElementUnavailable
+                    | StaleState
+                    | StructuredStateUnavailable
+                    | Timeout => {}
+                    _ => return Err(error),
+                },
+            }
+            if started.elapsed() >= time {
+                return Ok(false);
+            }
+            self.pause(ticket, started)?;
+        }
+    }
+
+    fn shows(
+        &mut self,
+        ticket: &Ticket,
+        aim: &Aim,
+        course: &mut Course,
+        selector: &Selector,
+    ) -> Result<bool, CallError> {
+        if !selector.is_desktop() {
+            course.turn_to(self.select(ticket, selector)?);
+        }
+        let desktop = self.survey(ticket)?;
+        let window = course.watched(aim, &desktop)?;
+        let shows = ticket.permit().covers(&window.app) && self.read(ticket, window)?.shows(aim);
+        if shows {
+            course.advance(Some(window));
+        }
+        Ok(shows)
+    }
+
+    /// Nobody knows what the desktop did during a wait that was cut short.
+    fn unless_stopped<T>(
+        &mut self,
+        ticket: &Ticket,
+        outcome: Result<T, CallError>,
+    ) -> Result<T, CallError> {
+        if outcome.is_err() && ticket.is_stopped() {
+            self.computer.memory.interrupt();
+        }
+        outcome
+    }
+
+    pub fn wait_step(&self, view: &View, wait: &Wait) -> Option<String> {
+        flow::steps::wait(&self.app_name(view.window.as_ref()?)?, wait)
+    }
+}
+
+pub fn duration(wait: &Wait) -> Duration {
+    Duration::from_millis(wait.duration_ms.into())
+}
