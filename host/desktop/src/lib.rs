@@ -2,4 +2,17 @@
 
 pub mod apps;
 pub mod atspi;
+pub mod display;
+#[cfg_attr(not(target_os = "linux"), path = "private_elsewhere.rs")]
+pub mod private;
+#[cfg(target_os = "linux")]
 pub mod x11;
+
+mod bus;
+#[cfg(target_os = "linux")]
+mod clipboard;
+mod lock;
+#[cfg(target_os = "linux")]
+mod memory;
+#[cfg(target_os = "linux")]
+mod region;

@@ -1,1 +1,321 @@
 //! Windows, capture and input on an X server.
+
+pub(crate) mod authority;
+mod backing;
+mod capture;
+mod clipboard;
+mod keyboard;
+mod link;
+mod scene;
+mod watch;
+
+use crate::apps::Apps;
+use crate::display::{Content, Event, Layout, Result, Server, Stroke, quiet};
+use agent_core::ErrorCode;
+use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};
+use agent_image::Pixels;
+use agent_ticket::Ticket;
+use capture::Camera;
+use clipboard::Loan;
+use keyboard::{Keyboard, fake};
+use link::{Failure, Link, Outcome};
+use scene::{Entry, Scene};
+use std::time::Duration;
+use watch::Watch;
+use x11rb::CURRENT_TIME;
+use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt, EventMask};
+use x11rb::protocol::{composite, damage, xkb, xtest};
+
+const TIME_TO_READ_KEYS_AFTER_A_STOP: Duration = Duration::from_secs(1);
+
+struct X11 {
+    link: Link,
+    apps: Apps,
+    ticket: Ticket,
+    /// As of the latest read.
+    scene: Scene,
+    /// The server's focus window when it was last asked, and the child of the root that holds it.
+    focus: Option<(u32, Option<u32>)>,
+    camera: Camera,
+    keyboard: Keyboard,
+    watch: Option<Watch>,
+    loan: Option<Loan>,
+}
+
+pub fn open(apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
+    Ok(Box::new(X11::connect(apps, ticket)?))
+}
+
+/// The names of the server's extensions.
+pub fn extensions(apps: &Apps, ticket: &Ticket) -> Result<Vec<String>> {
+    Ok(list_extensions(&Link::connect(apps, ticket)?)?)
+}
+
+fn list_extensions(link: &Link) -> Outcome<Vec<String>> {
+    let names = link.list_extensions()?.reply()?.names;
+    Ok(names.iter().map(|name| String::from_utf8_lossy(&name.name).into_owned()).collect())
+}
+
+impl X11 {
+    fn connect(apps: &Apps, ticket: &Ticket) -> Result<Self> {
+        let link = Link::connect(apps, ticket)?;
+        let offered = list_extensions(&link)?;
+        let needed =
+            [xtest::X11_EXTENSION_NAME, xkb::X11_EXTENSION_NAME, damage::X11_EXTENSION_NAME];
+        if let Some(lacking) = needed.iter().find(|name| !offered.iter().any(|it| it == *name)) {
+            return Err(ErrorCode::HelperUnavailable.because(format!(
+                "the X server lacks {lacking}; turn it on, or use `/computer on private`"
+            )));
+        }
+        announce_versions(&link)?;
+        Ok(Self {
+            link,
+            apps: apps.clone(),
+            ticket: ticket.clone(),
+            scene: Scene::default(),
+            focus: None,
+            camera: Camera::default(),
+            keyboard: Keyboard::default(),
+            watch: None,
+            loan: None,
+        })
+    }
+
+    fn refresh(&mut self) -> Outcome<()> {
+        (self.scene, self.focus) = (Scene::read(&self.link, &self.apps)?, None);
+        Ok(())
+    }
+
+    fn entry(&mut self, top: Option<u32>) -> Outcome<Option<Entry>> {
+        let Some(top) = top else { return Ok(None) };
+        if self.scene.in_top(top).is_none() {
+            self.refresh()?;
+        }
+        let entry = self.scene.in_top(top).cloned();
+        if let (Some(watch), Some(entry)) = (&mut self.watch, &entry) {
+            watch.pid = entry.window.app.pid;
+        }
+        Ok(entry)
+    }
+
+    fn focused_entry(&mut self) -> Outcome<Option<Entry>> {
+        let focus = self.link.get_input_focus()?.reply()?.focus;
+        let top = match self.focus {
+            Some((known, top)) if known == focus && !scene::follows_pointer(&self.link, focus) => {
+                top
+            }
+            _ => scene::focused_top(&self.link, focus)?,
+        };
+        self.focus = Some((focus, top));
+        self.entry(top)
+    }
+
+    /// X does not say who has grabbed the keyboard, but a dialog that does also takes the focus.
+    fn find_grabber(&mut self) -> Outcome<Option<Window>> {
+        if !scene::keyboard_is_grabbed(&self.link)? {
+            return Ok(None);
+        }
+        if let Some(entry) = self.focused_entry()? {
+            return Ok(Some(entry.window));
+        }
+        // A shell that draws its own dialogs, as GNOME's does, has no window in the scene.
+        let pid = scene::owner(&self.link, self.link.get_input_focus()?.reply()?.focus)()?;
+        let protected = self.apps.is_protected(pid);
+        Ok(Some(Window { app: self.apps.identify(pid, &[]), protected, ..Window::default() }))
+    }
+
+    fn ask_for_focus(&self, window: u32) -> Outcome<()> {
+        let link = &self.link;
+        if link.property(link.root, link.atoms._NET_SUPPORTING_WM_CHECK)?()?.is_empty() {
+            let on_top = xproto::ConfigureWindowAux::new().stack_mode(xproto::StackMode::ABOVE);
+            link.configure_window(window, &on_top)?;
+            link.set_input_focus(xproto::InputFocus::POINTER_ROOT, window, CURRENT_TIME)?;
+        } else {
+            // Window managers obey a pager where they would ignore an app.
+            const AS_A_PAGER: [u32; 5] = [2, CURRENT_TIME, 0, 0, 0];
+            let ask =
+                ClientMessageEvent::new(32, window, link.atoms._NET_ACTIVE_WINDOW, AS_A_PAGER);
+            let manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+            link.send_event(false, link.root, manager, ask)?;
+        }
+        link.sync()
+    }
+
+    fn send(&mut self, event: &Event) -> Outcome<()> {
+        let link = &self.link;
+        match *event {
+            Event::Move(Point { x, y }) => {
+                let (kind, x, y) = (xproto::MOTION_NOTIFY_EVENT, x as i16, y as i16);
+                xtest::fake_input(&**link, kind, 0, CURRENT_TIME, link.root, x, y, 0)?;
+                Ok(())
+            }
+            Event::Button(button, stroke) => {
+                let number = match button {
+                    Button::Left => 1,
+                    Button::Middle => 2,
+                    Button::Right => 3,
+                };
+                press(link, number, stroke)
+            }
+            Event::Wheel(Point { x, y }) => {
+                let numbers = [(y < 0, 4), (y > 0, 5), (x < 0, 6), (x > 0, 7)];
+                numbers.into_iter().filter(|(turned, _)| *turned).try_for_each(|(_, number)| {
+                    press(link, number, Stroke::Down)?;
+                    press(link, number, Stroke::Up)
+                })
+            }
+            Event::Key(code, Stroke::Down) => {
+                let top = self.focus.and_then(|(_, top)| top);
+                self.keyboard.reader = top.and_then(|top| self.scene.in_top(top)).cloned();
+                fake(link, xproto::KEY_PRESS_EVENT, code as u8)
+            }
+            Event::Key(code, Stroke::Up) => fake(link, xproto::KEY_RELEASE_EVENT, code as u8),
+            Event::Bind(ref bindings) => self.keyboard.bind(link, bindings),
+            Event::Lift => self.keyboard.lift(link),
+            Event::Unlock => self.keyboard.unlock(link),
+            Event::Pause(_) => Ok(()),
+        }
+    }
+
+    fn tidy(&mut self) -> Outcome<()> {
+        self.link.set_ticket(None);
+        let restored = self.keyboard.restore(&self.link, TIME_TO_READ_KEYS_AFTER_A_STOP);
+        self.loan.take().map(Loan::give_back).transpose()?;
+        self.watch.take().map(|watch| watch.end(&self.link)).transpose()?;
+        self.link.listen_to_root(false)?;
+        self.link.discard_events().and(restored)
+    }
+
+    /// Xwayland keeps no picture of the screen: its root is black, or cannot be read at all.
+    fn explain_blank_screen(&self, captured: Outcome<Pixels>) -> Result<Pixels> {
+        let under_wayland = self.apps.variable("WAYLAND_DISPLAY").is_some()
+            || self.apps.variable("XDG_SESSION_TYPE") == Some("wayland");
+        let is_blank = || match &captured {
+            Ok(pixels) => pixels.is_black(),
+            Err(Failure(error)) => error.code == ErrorCode::StaleState,
+        };
+        if under_wayland && is_blank() {
+            return Err(ErrorCode::PermissionDenied.because(
+                "the capture is black because this is a Wayland session, where X11 cannot see \
+                 the screen; `agent computer status` says what Wayland capture needs",
+            ));
+        }
+        Ok(captured?)
+    }
+}
+
+/// These extensions refuse every other request until they are told a version.
+fn announce_versions(link: &Link) -> Outcome<()> {
+    xkb::use_extension(&**link, 1, 0)?.reply()?;
+    damage::query_version(&**link, 1, 1)?.reply()?;
+    if let Ok(asked) = composite::query_version(&**link, 0, 4) {
+        asked.reply()?;
+    }
+    Ok(())
+}
+
+/// The server swaps buttons for a left-handed person, ours included, so this undoes that.
+fn press(link: &Link, number: u8, stroke: Stroke) -> Outcome<()> {
+    let map = link.get_pointer_mapping()?.reply()?.map;
+    let physical = map.iter().position(|to| *to == number).map_or(number, |at| at as u8 + 1);
+    let kind = match stroke {
+        Stroke::Down => xproto::BUTTON_PRESS_EVENT,
+        Stroke::Up => xproto::BUTTON_RELEASE_EVENT,
+    };
+    fake(link, kind, physical)
+}
+
+impl Server for X11 {
+    fn begin(&mut self, ticket: &Ticket) {
+        self.ticket = ticket.clone();
+        self.link.set_ticket(Some(ticket));
+    }
+
+    fn end(&mut self) {
+        if let Err(Failure(error)) = self.tidy() {
+            tracing::warn!(%error, "could not put the keyboard or the clipboard back");
+        }
+    }
+
+    fn tells_apps_apart(&self) -> bool {
+        true
+    }
+
+    fn survey(&mut self) -> Result<Desktop> {
+        self.refresh()?;
+        Ok(self.scene.desktop(&self.link)?)
+    }
+
+    fn capture(&mut self, shown: Option<&dyn Fn(&Window) -> bool>) -> Result<(Pixels, Rect)> {
+        let pixels = if let Some(shown) = shown {
+            self.camera.some_windows(&self.link, &self.apps, shown)?
+        } else {
+            let captured = self.camera.screen(&self.link);
+            self.explain_blank_screen(captured)?
+        };
+        let area = pixels.bounds();
+        Ok((pixels, area))
+    }
+
+    fn capture_window(&mut self, id: u64) -> Result<(Pixels, Rect)> {
+        Ok(self.camera.window(&self.link, &self.apps, id)?)
+    }
+
+    fn window_at(&mut self, point: Point) -> Result<Option<Window>> {
+        let top = scene::top_at(&self.link, point)?;
+        Ok(self.entry(top)?.map(|entry| entry.window))
+    }
+
+    fn focus(&mut self) -> Result<Option<Window>> {
+        Ok(self.focused_entry()?.map(|entry| entry.window))
+    }
+
+    fn grabber(&mut self) -> Result<Option<Window>> {
+        Ok(self.find_grabber()?)
+    }
+
+    fn find_keys(&mut self, keys: &[Key], _shortcut: bool) -> Result<Layout> {
+        Ok(self.keyboard.find(&self.link, keys)?)
+    }
+
+    fn activate(&mut self, id: u64) -> Result<()> {
+        Ok(self.ask_for_focus(id as u32)?)
+    }
+
+    fn emit(&mut self, event: &Event) -> Result<()> {
+        Ok(self.send(event)?)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.keyboard.await_bound_keys(&self.link)?;
+        Ok(self.link.sync()?)
+    }
+
+    fn offer(&mut self, contents: &[Content]) -> Result<()> {
+        let loan = match &mut self.loan {
+            Some(loan) => loan,
+            None => self.loan.insert(Loan::begin(&self.apps, &self.ticket)?),
+        };
+        Ok(loan.offer(&self.apps, &self.ticket, contents)?)
+    }
+
+    fn await_taken(&mut self) -> Result<bool> {
+        // A clipboard manager may read the offer first, so the app must at least have the keys.
+        self.keyboard.await_read(&self.link, crate::clipboard::TIME_TO_HAND_OVER)?;
+        self.loan.as_ref().map_or(Ok(false), |loan| loan.taken.wait(&self.ticket))
+    }
+
+    fn watch(&mut self, window: Option<u64>) -> Result<()> {
+        self.watch.take().map(|watch| watch.end(&self.link)).transpose()?;
+        self.refresh()?;
+        let window = window.and_then(|id| self.scene.find(id)).map(|entry| &entry.window);
+        self.watch = Some(Watch::begin(&self.link, &self.scene, window)?);
+        Ok(())
+    }
+
+    fn await_quiet(&mut self, settle: Settle) -> Result<bool> {
+        let Some(watch) = &mut self.watch else { return Ok(false) };
+        let pid = watch.pid;
+        quiet::await_quiet(settle, pid, &self.ticket, |time| Ok(watch.repainted(&self.link, time)?))
+    }
+}

@@ -5,6 +5,7 @@
 
 mod apps;
 mod atspi;
+mod display;
 mod http;
 mod mcp;
 mod x11;
@@ -23,6 +24,7 @@ use wasmtime::component::{HasSelf, Linker};
 static ALL: &[Listed] = &[
     Listed::of::<apps::Apps>(),
     Listed::of::<atspi::Atspi>(),
+    Listed::of::<display::Display>(),
     Listed::of::<http::Http>(),
     Listed::of::<mcp::Mcp>(),
     Listed::of::<x11::X11>(),

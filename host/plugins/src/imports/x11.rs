@@ -1,15 +1,27 @@
-//! Windows, capture and input on an X server.
+//! An X server as the display.
 
 use super::Mechanism;
-use crate::bindings::x11;
+use super::display::{Display, on_linux};
+use crate::bindings::{types, x11};
 use crate::state::State;
 
 #[derive(Default)]
-pub(crate) struct X11 {}
+pub(crate) struct X11;
 
 impl Mechanism for X11 {
     const IMPORT: &'static str = "x11";
-    const GIVES: &'static str = "see the X11 desktop and send it input";
+    const GIVES: &'static str = "connect to the X server";
+    const ENFORCES_APPS: bool = true;
 }
 
-impl x11::Host for State {}
+impl x11::Host for State {
+    fn open(&mut self) -> Result<(), types::Error> {
+        self.import(|_: &mut X11, cx| Display::open(cx, X11::IMPORT, on_linux!(x11::open)))
+    }
+
+    fn extensions(&mut self) -> Result<Vec<String>, types::Error> {
+        self.import(|_: &mut X11, cx| {
+            on_linux!(x11::extensions)(&super::apps::Apps::shared(cx), &cx.ticket)
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! Which windows a call may see, and where its input may land.
+
+use super::{Event, Result, Server, Stroke, gone};
+use agent_core::ErrorCode;
+use agent_core::backend::{Desktop, Point, Window, WindowKind};
+use agent_core::gate::Permit;
+
+/// Whether a title is the one that the TUI gives its terminal: `agent` and a session's id.
+pub fn shows_agent(title: &str) -> bool {
+    title.match_indices("agent ").any(|(at, word)| {
+        title[at + word.len()..].bytes().take_while(u8::is_ascii_hexdigit).count() == 16
+    })
+}
+
+/// Leaves only the outline of each window that the grant does not cover.
+pub(super) fn withhold(windows: &mut Vec<Window>, permit: &Permit) {
+    windows.retain(|window| !window.hidden || permit.covers(&window.app));
+    for window in windows.iter_mut().filter(|window| !permit.covers(&window.app)) {
+        *window = Window { bounds: window.bounds, kind: window.kind, ..Window::default() };
+    }
+}
+
+pub(super) fn find(desktop: &Desktop, id: u64) -> Result<&Window> {
+    desktop.windows.iter().find(|window| window.id == id).ok_or_else(gone)
+}
+
+pub(super) fn require_covered(window: &Window, permit: &Permit) -> Result<()> {
+    if permit.covers(&window.app) { Ok(()) } else { Err(outside_grant(permit)) }
+}
+
+fn outside_grant(permit: &Permit) -> agent_core::CallError {
+    let apps = permit.apps().join(", ");
+    ErrorCode::NotAuthorized
+        .because(format!("the grant covers only {apps}; ask the person if you need more"))
+}
+
+/// Judges each event just before it is sent.
+#[derive(Clone)]
+pub(super) struct Guard<'a> {
+    permit: &'a Permit,
+    target: Option<Window>,
+    pointer: Option<Point>,
+}
+
+impl<'a> Guard<'a> {
+    pub fn new(desktop: &Desktop, target: Option<u64>, permit: &'a Permit) -> Result<Self> {
+        if desktop.locked {
+            return Err(ErrorCode::ScreenLocked
+                .because("the screen is locked; ask the person to unlock it"));
+        }
+        let target = target.map(|id| find(desktop, id)).transpose()?;
+        let guard = Self { permit, target: target.cloned(), pointer: None };
+        if target.is_some() {
+            guard.allow(target)?;
+        }
+        Ok(guard)
+    }
+
+    /// Judges all of `events` by the desktop as it is now, so that a refusal sends nothing.
+    pub fn rehearse(&self, server: &mut dyn Server, events: &[Event]) -> Result<()> {
+        if let Some(grabber) = server.grabber()? {
+            self.allow(Some(&grabber))?;
+        }
+        let is_key = |event: &&Event| matches!(event, Event::Key(..));
+        let mut guard = self.clone();
+        let mut judged =
+            events.iter().filter(|event| !is_key(event)).chain(events.iter().find(is_key));
+        judged.try_for_each(|event| guard.judge(server, event, true))
+    }
+
+    pub fn admit(&mut self, server: &mut dyn Server, event: &Event) -> Result<()> {
+        self.judge(server, event, false)
+    }
+
+    pub fn admit_repeat(&self, server: &mut dyn Server) -> Result<()> {
+        self.allow(server.focus()?.as_ref())
+    }
+
+    pub fn has_focus(&self, server: &mut dyn Server) -> Result<bool> {
+        Ok(self.is_target(server.focus()?.as_ref()))
+    }
+
+    fn judge(&mut self, server: &mut dyn Server, event: &Event, rehearsal: bool) -> Result<()> {
+        match event {
+            Event::Move(point) => self.pointer = Some(*point),
+            Event::Key(_, Stroke::Down) => {
+                let focus = server.focus()?;
+                self.require_target(focus.as_ref(), "the window no longer has the keyboard focus")?;
+            }
+            Event::Button(_, Stroke::Down) | Event::Wheel(_) => {
+                let under = server.window_at(self.pointer()?)?;
+                self.require_target(under.as_ref(), "another window is now at that point")?;
+            }
+            // A drop is input too. Later the button has to come up, wherever it then is.
+            Event::Button(_, Stroke::Up) if rehearsal => {
+                self.allow(server.window_at(self.pointer()?)?.as_ref())?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn pointer(&self) -> Result<Point> {
+        self.pointer.ok_or_else(|| {
+            ErrorCode::Internal
+                .because("the backend used the pointer without placing it; tell its author")
+        })
+    }
+
+    fn require_target(&self, reached: Option<&Window>, otherwise: &str) -> Result<()> {
+        if !self.is_target(reached) {
+            return Err(ErrorCode::StaleState.because(format!("{otherwise}; observe again")));
+        }
+        self.allow(reached)
+    }
+
+    /// A menu counts as part of its app's window.
+    fn is_target(&self, reached: Option<&Window>) -> bool {
+        let Some(target) = &self.target else { return true };
+        reached.is_some_and(|reached| {
+            let is_menu = [reached.kind, target.kind].contains(&WindowKind::Popup);
+            reached.id == target.id || is_menu && reached.app == target.app
+        })
+    }
+
+    /// None is the bare desktop.
+    fn allow(&self, reached: Option<&Window>) -> Result<()> {
+        match reached {
+            Some(window) if window.protected => Err(ErrorCode::NotAuthorized.because(
+                "that input would reach the terminal that shows agent or an authorisation \
+                 dialog; leave those to the person",
+            )),
+            Some(window) => require_covered(window, self.permit),
+            None if self.permit.apps().is_empty() => Ok(()),
+            None => Err(outside_grant(self.permit)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_title_of_a_session_is_known_inside_a_longer_one() {
+        assert!(shows_agent("agent 00c0ffee00c0ffee"));
+        assert!(shows_agent("0:1:agent - \"agent 00c0ffee00c0ffee\" host"));
+        assert!(!shows_agent("agent design.md - Editor"));
+    }
+}

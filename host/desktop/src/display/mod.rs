@@ -1,0 +1,240 @@
+//! The rules that hold on every display server, whatever a plugin asks for.
+
+mod guard;
+pub mod keysyms;
+pub mod quiet;
+mod server;
+
+pub use guard::shows_agent;
+pub use server::{Binding, Content, Event, Layout, Position, Result, Server, Stroke};
+
+use crate::apps::Apps;
+use crate::lock::ScreenLock;
+use agent_core::backend::{Desktop, Key, Rect, Settle, Window};
+use agent_core::{CallError, Class, ErrorCode};
+use agent_image::Pixels;
+use agent_ticket::{POLL, Ticket};
+use guard::Guard;
+use std::time::{Duration, Instant};
+
+const TIME_TO_FOCUS: Duration = Duration::from_secs(3);
+const FOCUS_POLL: Duration = Duration::from_millis(2);
+
+/// Connects to a server, at first and again after a connection is lost.
+pub type Opener = Box<dyn Fn(&Apps, &Ticket) -> Result<Box<dyn Server>> + Send>;
+
+pub struct Display {
+    open: Opener,
+    apps: Apps,
+    server: Option<Box<dyn Server>>,
+    lock: ScreenLock,
+    /// The release of each key and button that is down, in the order that they were pressed.
+    releases: Vec<Event>,
+    used_in_this_call: bool,
+}
+
+impl Display {
+    pub fn open(open: Opener, apps: &Apps, ticket: &Ticket) -> Result<Self> {
+        let server = Some(open(apps, ticket)?);
+        Ok(Self {
+            open,
+            apps: apps.clone(),
+            server,
+            lock: ScreenLock::new(apps),
+            releases: Vec::new(),
+            used_in_this_call: false,
+        })
+    }
+
+    pub fn survey(&mut self, ticket: &Ticket) -> Result<Desktop> {
+        let mut desktop = self.survey_all(ticket)?;
+        guard::withhold(&mut desktop.windows, ticket.permit());
+        Ok(desktop)
+    }
+
+    pub fn capture(&mut self, ticket: &Ticket, window: Option<u64>) -> Result<(Pixels, Rect)> {
+        ticket.require(Class::Observe)?;
+        let permit = ticket.permit();
+        if let Some(id) = window {
+            let desktop = self.survey_all(ticket)?;
+            guard::require_covered(guard::find(&desktop, id)?, permit)?;
+            return self.with(ticket, |server, _| server.capture_window(id));
+        }
+        let covered = |window: &Window| permit.covers(&window.app);
+        let shown: Option<&dyn Fn(&Window) -> bool> =
+            if permit.apps().is_empty() { None } else { Some(&covered) };
+        self.with(ticket, |server, _| server.capture(shown))
+    }
+
+    pub fn find_keys(&mut self, ticket: &Ticket, keys: &[Key], shortcut: bool) -> Result<Layout> {
+        ticket.require(Class::Input)?;
+        self.with(ticket, |server, _| server.find_keys(keys, shortcut))
+    }
+
+    pub fn activate(&mut self, ticket: &Ticket, id: u64) -> Result<()> {
+        let guard = self.guard(ticket, Some(id))?;
+        self.with(ticket, |server, _| {
+            let end = Instant::now() + TIME_TO_FOCUS;
+            if guard.has_focus(server)? {
+                return Ok(());
+            }
+            ticket.about_to_send(Class::Input)?;
+            server.activate(id)?;
+            while !guard.has_focus(server)? {
+                if Instant::now() > end {
+                    return Err(ErrorCode::StaleState.because(
+                        "the window did not take the focus; observe again, since a dialog may \
+                         be in its way",
+                    ));
+                }
+                ticket.sleep(FOCUS_POLL)?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn send(&mut self, ticket: &Ticket, window: Option<u64>, events: &[Event]) -> Result<()> {
+        let guard = self.guard(ticket, window)?;
+        self.with(ticket, |server, releases| {
+            guard.rehearse(server, events)?;
+            play(server, guard, events, releases, ticket)
+        })
+    }
+
+    pub fn paste(
+        &mut self,
+        ticket: &Ticket,
+        window: Option<u64>,
+        contents: &[Content],
+        events: &[Event],
+    ) -> Result<bool> {
+        let guard = self.guard(ticket, window)?;
+        self.with(ticket, |server, releases| {
+            guard.rehearse(server, events)?;
+            server.offer(contents)?;
+            play(server, guard, events, releases, ticket)?;
+            server.await_taken()
+        })
+    }
+
+    pub fn watch(&mut self, ticket: &Ticket, window: Option<u64>) -> Result<()> {
+        require_grant(ticket)?;
+        self.with(ticket, |server, _| server.watch(window))
+    }
+
+    pub fn await_quiet(&mut self, ticket: &Ticket, settle: Settle) -> Result<bool> {
+        require_grant(ticket)?;
+        self.with(ticket, |server, _| server.await_quiet(settle))
+    }
+
+    /// Needs no ticket, since it must also run after a stop.
+    pub fn end_call(&mut self) {
+        let releases = std::mem::take(&mut self.releases);
+        let used = std::mem::take(&mut self.used_in_this_call);
+        let Some(server) = self.server.as_mut().filter(|_| used) else { return };
+        for release in releases.iter().rev() {
+            if let Err(error) = server.emit(release) {
+                tracing::warn!(%error, "could not let go of a key or button");
+            }
+        }
+        server.end();
+    }
+
+    fn survey_all(&mut self, ticket: &Ticket) -> Result<Desktop> {
+        require_grant(ticket)?;
+        // Only a look reconnects, so that no input reaches a desktop that nobody has seen.
+        if self.server.is_none() && ticket.permit().class() != Class::Input {
+            self.server = Some((self.open)(&self.apps, ticket)?);
+        }
+        let mut desktop = self.with(ticket, |server, _| server.survey())?;
+        desktop.locked |= self.lock.is_locked(ticket)?;
+        Ok(desktop)
+    }
+
+    fn guard<'a>(&mut self, ticket: &'a Ticket, window: Option<u64>) -> Result<Guard<'a>> {
+        ticket.require(Class::Input)?;
+        Guard::new(&self.survey_all(ticket)?, window, ticket.permit())
+    }
+
+    fn with<T>(
+        &mut self,
+        ticket: &Ticket,
+        body: impl FnOnce(&mut dyn Server, &mut Vec<Event>) -> Result<T>,
+    ) -> Result<T> {
+        let server = self.server.as_deref_mut().ok_or_else(|| lost("it has ended"))?;
+        if !ticket.permit().apps().is_empty() && !server.tells_apps_apart() {
+            return Err(ErrorCode::NotAuthorized
+                .because("this desktop cannot keep to some apps; a private desktop can"));
+        }
+        server.begin(ticket);
+        self.used_in_this_call = true;
+        match body(server, &mut self.releases) {
+            Err(error) if error.code == ErrorCode::HelperUnavailable => {
+                self.end_call();
+                self.server = None;
+                Err(error.unanswered())
+            }
+            result => result,
+        }
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.end_call();
+    }
+}
+
+pub fn lost(cause: impl std::fmt::Display) -> CallError {
+    ErrorCode::HelperUnavailable
+        .because(format!("the connection to the desktop failed ({cause}); observe to reconnect"))
+}
+
+pub fn gone() -> CallError {
+    ErrorCode::StaleState.because("the window has closed; observe again")
+}
+
+pub fn not_showing() -> CallError {
+    ErrorCode::ActionUnavailable.because(
+        "the window is minimised or on another workspace, so it has no pixels; observe its tree",
+    )
+}
+
+/// Input needs to know where windows are, so either scope is enough.
+fn require_grant(ticket: &Ticket) -> Result<()> {
+    ticket.require(if ticket.permit().allows(Class::Input) { Class::Input } else { Class::Observe })
+}
+
+fn play(
+    server: &mut dyn Server,
+    mut guard: Guard,
+    events: &[Event],
+    releases: &mut Vec<Event>,
+    ticket: &Ticket,
+) -> Result<()> {
+    for event in events {
+        if let Event::Pause(milliseconds) = event {
+            server.flush()?;
+            let end = Instant::now() + Duration::from_millis((*milliseconds).into());
+            while let Some(left) = end.checked_duration_since(Instant::now()) {
+                ticket.sleep(left.min(POLL))?;
+                // A held key repeats into whichever window has the focus.
+                if let Some(Event::Key(..)) = releases.last() {
+                    guard.admit_repeat(server)?;
+                    ticket.about_to_send(Class::Input)?;
+                }
+            }
+            continue;
+        }
+        guard.admit(server, event)?;
+        ticket.about_to_send(Class::Input)?;
+        match *event {
+            Event::Key(code, Stroke::Down) => releases.push(Event::Key(code, Stroke::Up)),
+            Event::Button(which, Stroke::Down) => releases.push(Event::Button(which, Stroke::Up)),
+            _ => {}
+        }
+        server.emit(event)?;
+        releases.retain(|release| release != event);
+    }
+    server.flush()
+}

@@ -1,0 +1,105 @@
+//! What each mechanism provides. `wit/display.wit` documents the types.
+
+use agent_core::CallError;
+use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};
+use agent_image::Pixels;
+use agent_ticket::Ticket;
+
+pub type Result<T, E = CallError> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Move(Point),
+    Button(Button, Stroke),
+    Wheel(Point),
+    Key(u32, Stroke),
+    Pause(u32),
+    Bind(Vec<Binding>),
+    Lift,
+    Unlock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stroke {
+    Down,
+    Up,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub code: u32,
+    pub plain: Key,
+    pub shifted: Key,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub code: u32,
+    pub shift: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Layout {
+    pub positions: Vec<Option<Position>>,
+    pub spare: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Content {
+    pub mime_type: String,
+    pub text: String,
+}
+
+/// Raw access to a display server. It decides nothing: [`Display`](super::Display) does.
+///
+/// `HELPER_UNAVAILABLE` from any method means that the connection is no longer usable.
+pub trait Server: Send {
+    /// Bounds every wait until [`Server::end`].
+    fn begin(&mut self, ticket: &Ticket);
+
+    /// Puts back the key map, the lock keys and the clipboard, and stops watching.
+    fn end(&mut self);
+
+    /// Whether every pixel and every event can be tied to an app.
+    fn tells_apps_apart(&self) -> bool;
+
+    fn survey(&mut self) -> Result<Desktop>;
+
+    /// Every monitor, with everything black but the windows that `shown` accepts, if it is given.
+    fn capture(&mut self, shown: Option<&dyn Fn(&Window) -> bool>) -> Result<(Pixels, Rect)>;
+
+    /// One window with its menus, and none of the pixels of whatever covers it.
+    fn capture_window(&mut self, id: u64) -> Result<(Pixels, Rect)>;
+
+    /// The window that a click here would reach.
+    fn window_at(&mut self, point: Point) -> Result<Option<Window>>;
+
+    /// The window that a key would reach.
+    fn focus(&mut self) -> Result<Option<Window>>;
+
+    /// A window that takes all input, wherever it is aimed.
+    fn grabber(&mut self) -> Result<Option<Window>> {
+        Ok(None)
+    }
+
+    fn find_keys(&mut self, keys: &[Key], shortcut: bool) -> Result<Layout>;
+
+    /// Asks for the focus to move, without waiting for it.
+    fn activate(&mut self, id: u64) -> Result<()>;
+
+    /// May only queue the event. It is never a pause.
+    fn emit(&mut self, event: &Event) -> Result<()>;
+
+    /// Returns once the server has every event.
+    fn flush(&mut self) -> Result<()>;
+
+    /// Takes the clipboard over, keeping what the person had there.
+    fn offer(&mut self, contents: &[Content]) -> Result<()>;
+
+    /// Whether an app reads the offer that is on the clipboard.
+    fn await_taken(&mut self) -> Result<bool>;
+
+    fn watch(&mut self, window: Option<u64>) -> Result<()>;
+
+    fn await_quiet(&mut self, settle: Settle) -> Result<bool>;
+}

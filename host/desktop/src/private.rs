@@ -1,0 +1,182 @@
+//! A desktop of the session's own: an X server, a window manager and buses that end with it.
+
+use crate::bus;
+use crate::x11::authority;
+use agent_core::{CallError, ErrorCode};
+use agent_process::{Spec, Supervised};
+use agent_ticket::Ticket;
+use std::collections::BTreeMap;
+use std::env;
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use tempfile::TempDir;
+
+const SCREEN: &str = "1280x800x24";
+const START_POLL: Duration = Duration::from_millis(2);
+
+/// Each program, and the Debian package that has it.
+const PROGRAMS: [(&str, &str); 4] = [
+    ("Xvfb", "xvfb"),
+    ("openbox", "openbox"),
+    ("dbus-daemon", "dbus"),
+    ("at-spi-bus-launcher", "at-spi2-core"),
+];
+
+/// Where distributions keep programs that are not on PATH.
+const HELPER_FOLDERS: [&str; 3] = ["/usr/libexec", "/usr/lib/at-spi2-core", "/usr/lib"];
+
+/// Variables that would lead an app, or us, back to the person's desktop.
+const CLEARED: [&str; 12] = [
+    "AT_SPI_BUS_ADDRESS",
+    "DESKTOP_STARTUP_ID",
+    "GTK_IM_MODULE",
+    "NO_AT_BRIDGE",
+    "QT_IM_MODULE",
+    "SESSION_MANAGER",
+    "SWAYSOCK",
+    "WAYLAND_DISPLAY",
+    "WAYLAND_SOCKET",
+    "WINDOWID",
+    "XDG_CURRENT_DESKTOP",
+    "XDG_SESSION_TYPE",
+];
+
+/// Dropping it ends the desktop.
+pub struct PrivateDesktop {
+    overrides: BTreeMap<String, Option<String>>,
+    helpers: Vec<Supervised>,
+    folder: TempDir,
+}
+
+/// The packages that must be installed before a private desktop can start.
+pub fn missing() -> Vec<&'static str> {
+    PROGRAMS.iter().filter(|(name, _)| find(name).is_none()).map(|(_, package)| *package).collect()
+}
+
+/// Neither its helpers nor apps that use [`PrivateDesktop::env`] get the `hidden` variables.
+pub fn start(hidden: &[String], ticket: &Ticket) -> Result<PrivateDesktop, CallError> {
+    if let packages @ [_, ..] = &missing()[..] {
+        return Err(ErrorCode::HelperUnavailable.because(format!(
+            "a private desktop needs more packages: sudo apt-get install {}",
+            packages.join(" ")
+        )));
+    }
+    let mut builder = tempfile::Builder::new();
+    let builder = builder.prefix("agent-desktop-").permissions(fs::Permissions::from_mode(0o700));
+    let folder = builder.tempdir().map_err(failed)?;
+    let cleared = CLEARED.into_iter().chain(hidden.iter().map(String::as_str));
+    let overrides = cleared.map(|name| (name.into(), None)).collect();
+    let mut desktop = PrivateDesktop { overrides, helpers: Vec::new(), folder };
+    desktop.start_server(ticket)?;
+    desktop.start_session(ticket)?;
+    Ok(desktop)
+}
+
+impl PrivateDesktop {
+    /// How the variables of a program on this desktop differ from ours. None removes one.
+    pub fn env(&self) -> Vec<(String, Option<String>)> {
+        self.overrides.clone().into_iter().collect()
+    }
+
+    fn start_server(&mut self, ticket: &Ticket) -> Result<(), CallError> {
+        let mut cookie = [0; 16];
+        getrandom::fill(&mut cookie).map_err(failed)?;
+        let (cookies, number) = (self.path("Xauthority"), self.path("display"));
+        fs::write(&cookies, authority::file_with(&cookie)).map_err(failed)?;
+        let arguments = ["-displayfd", "1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset"];
+        let server = self.spec("Xvfb")?.args(arguments).arg("-auth").arg(&cookies);
+        self.spawn(server.stdout(File::create(&number).map_err(failed)?))?;
+        let printed = || fs::read_to_string(&number).ok().filter(|line| line.ends_with('\n'));
+        let number = self.wait_for(ticket, printed)?;
+        self.set("DISPLAY", format!(":{}", number.trim()));
+        self.set("XAUTHORITY", cookies.display());
+        self.set("XDG_RUNTIME_DIR", self.path("").display());
+        self.set("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("bus").display()));
+        self.set("GDK_BACKEND", "x11");
+        self.set("QT_QPA_PLATFORM", "xcb");
+        self.set("ACCESSIBILITY_ENABLED", "1");
+        self.set("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
+        Ok(())
+    }
+
+    fn start_session(&mut self, ticket: &Ticket) -> Result<(), CallError> {
+        let (socket, managed) = (self.path("bus"), self.path("managed"));
+        let address = format!("unix:path={}", socket.display());
+        let daemon =
+            self.spec("dbus-daemon")?.args(["--session", "--nofork", "--address", &address]);
+        self.spawn(daemon)?;
+        // Openbox runs this once it is managing windows.
+        let touch = shlex::try_join(["touch", &managed.to_string_lossy()]).map_err(failed)?;
+        self.spawn(self.spec("openbox")?.args(["--sm-disable", "--startup", &touch]))?;
+        let connect = || ticket.block_on(bus::connect(&address)).ok()?.ok();
+        let session = self.wait_for(ticket, connect)?;
+        let launcher = self.spec("at-spi-bus-launcher")?.args(["--launch-immediately", "--a11y=1"]);
+        // Otherwise it would turn accessibility on in the person's saved settings too.
+        self.spawn(launcher.env("GSETTINGS_BACKEND", "memory"))?;
+        self.wait_for(ticket, || {
+            let names = ticket.block_on(bus::names(&session)).ok()?.ok()?;
+            (managed.exists() && names.iter().any(|name| name == "org.a11y.Bus")).then_some(())
+        })
+    }
+
+    fn spec(&self, program: &str) -> Result<Spec, CallError> {
+        let log = File::options().create(true).append(true).open(self.path("log"));
+        let spec = Spec::new(find(program).unwrap_or(program.into())).stderr(log.map_err(failed)?);
+        Ok(self.overrides.iter().fold(spec, |spec, (name, value)| match value {
+            Some(value) => spec.env(name, value),
+            None => spec.env_remove(name),
+        }))
+    }
+
+    fn spawn(&mut self, spec: Spec) -> Result<(), CallError> {
+        self.helpers.push(Supervised::spawn(spec).map_err(failed)?);
+        Ok(())
+    }
+
+    fn wait_for<T>(
+        &mut self,
+        ticket: &Ticket,
+        mut found: impl FnMut() -> Option<T>,
+    ) -> Result<T, CallError> {
+        loop {
+            if let Some(value) = found() {
+                return Ok(value);
+            }
+            if self.helpers.iter_mut().any(|helper| !matches!(helper.try_wait(), Ok(None))) {
+                let log = fs::read_to_string(self.path("log")).unwrap_or_default();
+                let mut last: Vec<_> = log.lines().rev().take(4).collect();
+                last.reverse();
+                return Err(failed(format!("one of its programs ended: {}", last.join(" "))));
+            }
+            ticket.sleep(START_POLL)?;
+        }
+    }
+
+    fn set(&mut self, name: &str, value: impl ToString) {
+        self.overrides.insert(name.into(), Some(value.to_string()));
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
+
+impl Drop for PrivateDesktop {
+    fn drop(&mut self) {
+        self.helpers.iter_mut().rev().for_each(Supervised::begin_kill);
+    }
+}
+
+fn find(program: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&path).chain(HELPER_FOLDERS.map(PathBuf::from));
+    folders.filter(|it| it.is_absolute()).map(|it| it.join(program)).find(|it| Path::is_file(it))
+}
+
+fn failed(cause: impl std::fmt::Display) -> CallError {
+    ErrorCode::HelperUnavailable.because(format!(
+        "the private desktop did not start ({cause}); fix that and use `/computer on private` again"
+    ))
+}

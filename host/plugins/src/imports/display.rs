@@ -1,0 +1,161 @@
+//! Windows, pixels and input events, on whichever display server a mechanism has opened.
+
+use super::Mechanism;
+use crate::bindings::{display, images, types};
+use crate::state::{Context, State};
+use agent_core::backend::Key;
+use agent_core::{CallError, ErrorCode};
+use agent_desktop::apps::Apps;
+use agent_desktop::display::{self as own, Server, Stroke};
+use agent_ticket::Ticket;
+
+/// A function of `agent_desktop` that only Linux has, or elsewhere one that says so.
+macro_rules! on_linux {
+    ($($function:ident)::+) => {{
+        #[cfg(target_os = "linux")]
+        let function = agent_desktop::$($function)::+;
+        #[cfg(not(target_os = "linux"))]
+        let function = |_: &agent_desktop::apps::Apps, _: &agent_ticket::Ticket| {
+            Err(agent_core::ErrorCode::HelperUnavailable.because("this mechanism needs Linux"))
+        };
+        function
+    }};
+}
+pub(super) use on_linux;
+
+/// The display, and the import that opened it.
+#[derive(Default)]
+pub(crate) struct Display(Option<(&'static str, own::Display)>);
+
+impl Mechanism for Display {
+    const IMPORT: &'static str = "display";
+    const GIVES: &'static str = "see the desktop and send it input";
+    const ENFORCES_APPS: bool = true;
+
+    fn call_ended(&mut self) {
+        if let Some((_, display)) = &mut self.0 {
+            display.end_call();
+        }
+    }
+}
+
+impl Display {
+    /// Does nothing if `import` has opened it already, since a new instance asks again.
+    pub fn open(
+        cx: &mut Context,
+        import: &'static str,
+        open: impl Fn(&Apps, &Ticket) -> own::Result<Box<dyn Server>> + Send + 'static,
+    ) -> Result<(), CallError> {
+        let apps = super::apps::Apps::shared(cx);
+        let mut this = cx.others.take::<Self>();
+        let mut result = Ok(());
+        if this.0.as_ref().is_none_or(|(opener, _)| *opener != import) {
+            let opened = own::Display::open(Box::new(open), &apps, &cx.ticket);
+            result = opened.map(|display| this.0 = Some((import, display)));
+        }
+        cx.others.put(this);
+        result
+    }
+}
+
+impl State {
+    fn display<T>(
+        &mut self,
+        body: impl FnOnce(&mut own::Display, &mut Context) -> Result<T, CallError>,
+    ) -> Result<T, types::Error> {
+        self.import(|this: &mut Display, cx| {
+            let (_, display) = this.0.as_mut().ok_or_else(|| {
+                ErrorCode::Internal.because("the backend opened no display; tell its author")
+            })?;
+            body(display, cx).map_err(|error| {
+                if error.unanswered && cx.ticket.was_sent() { cx.fatal(error) } else { error }
+            })
+        })
+    }
+}
+
+impl display::Host for State {
+    fn survey(&mut self) -> Result<types::Desktop, types::Error> {
+        let desktop = self.display(|display, cx| display.survey(&cx.ticket))?;
+        Ok(types::Desktop {
+            monitors: desktop.monitors.into_iter().map(Into::into).collect(),
+            windows: desktop.windows.into_iter().map(Into::into).collect(),
+            locked: desktop.locked,
+        })
+    }
+
+    fn capture(&mut self, window: Option<u64>) -> Result<images::Picture, types::Error> {
+        self.display(|display, cx| {
+            let (pixels, area) = display.capture(&cx.ticket, window)?;
+            Ok(images::Picture { image: cx.image(pixels)?, area: area.into() })
+        })
+    }
+
+    fn find_keys(
+        &mut self,
+        keys: Vec<types::Key>,
+        shortcut: bool,
+    ) -> Result<display::Layout, types::Error> {
+        let keys: Vec<_> = keys.into_iter().map(key).collect();
+        let found = self.display(|display, cx| display.find_keys(&cx.ticket, &keys, shortcut))?;
+        let position = |own::Position { code, shift }| display::Position { code, shift };
+        let positions = found.positions.into_iter().map(|found| found.map(position)).collect();
+        Ok(display::Layout { positions, spare: found.spare })
+    }
+
+    fn activate(&mut self, window: u64) -> Result<(), types::Error> {
+        self.display(|display, cx| display.activate(&cx.ticket, window))
+    }
+
+    fn send(&mut self, window: Option<u64>, sent: Vec<display::Event>) -> Result<(), types::Error> {
+        self.display(|display, cx| display.send(&cx.ticket, window, &events(sent)))
+    }
+
+    fn paste(
+        &mut self,
+        window: Option<u64>,
+        contents: Vec<display::Content>,
+        sent: Vec<display::Event>,
+    ) -> Result<bool, types::Error> {
+        let content = |display::Content { mime_type, text }| own::Content { mime_type, text };
+        let contents: Vec<_> = contents.into_iter().map(content).collect();
+        self.display(|display, cx| display.paste(&cx.ticket, window, &contents, &events(sent)))
+    }
+
+    fn watch(&mut self, window: Option<u64>) -> Result<(), types::Error> {
+        self.display(|display, cx| display.watch(&cx.ticket, window))
+    }
+
+    fn await_quiet(&mut self, settle: types::Settle) -> Result<bool, types::Error> {
+        self.display(|display, cx| display.await_quiet(&cx.ticket, settle.into()))
+    }
+}
+
+fn key(key: types::Key) -> Key {
+    match key {
+        types::Key::Character(character) => Key::Character(character),
+        types::Key::Named(name) => Key::Named(name),
+    }
+}
+
+fn events(events: Vec<display::Event>) -> Vec<own::Event> {
+    use display::Event::*;
+    let binding = |display::Binding { code, plain, shifted }| own::Binding {
+        code,
+        plain: key(plain),
+        shifted: key(shifted),
+    };
+    let event = |event| match event {
+        Move(point) => own::Event::Move(types::Point::into(point)),
+        ButtonDown(button) => own::Event::Button(button.into(), Stroke::Down),
+        ButtonUp(button) => own::Event::Button(button.into(), Stroke::Up),
+        Wheel(steps) => own::Event::Wheel(steps.into()),
+        KeyDown(code) => own::Event::Key(code, Stroke::Down),
+        KeyUp(code) => own::Event::Key(code, Stroke::Up),
+        Pause(milliseconds) => own::Event::Pause(milliseconds),
+        Bind(bindings) => own::Event::Bind(bindings.into_iter().map(binding).collect()),
+        Lift => own::Event::Lift,
+        Unlock => own::Event::Unlock,
+    };
+    events.into_iter().map(event).collect()
+}

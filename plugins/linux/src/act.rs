@@ -1,0 +1,131 @@
+//! One input: through accessibility if that can do it, else as real events.
+
+use crate::elements::{self, Space};
+use crate::{keys, pointer};
+use agent_plugin_kit::types::{
+    ActRequest, Acted, Delivery, Effect, ErrorCode, Input, Modifiers, Point, Settle, Target, Window,
+};
+use agent_plugin_kit::{Result, display};
+
+pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
+    let window = request.window.as_ref();
+    if request.then_capture {
+        display::watch(window.map(|window| window.id))?;
+    }
+    if let Some(acted) = elements::act(request, space)? {
+        if request.then_capture {
+            // The app has reacted already, so only its next frame is still to come.
+            display::await_quiet(Settle { first_ms: request.settle.quiet_ms, ..request.settle })?;
+        }
+        return Ok(acted);
+    }
+    let needs_pointer = !targets(&request.input).is_empty();
+    let background = !needs_pointer && window.is_none_or(|window| window.active);
+    if request.delivery == Delivery::Background && !background {
+        return Err(ErrorCode::ForegroundRequired.because(
+            "this input needs the real pointer or the focus; use an element, or \
+             delivery=foreground",
+        ));
+    }
+    // A click brings its own window forward, and a point was seen to be uncovered.
+    let by_point = matches!(targets(&request.input)[..], [Target::Point(_), ..]);
+    if let Some(window) = window.filter(|window| !window.active)
+        && (!by_point || request.delivery == Delivery::Foreground)
+    {
+        display::activate(window.id)?;
+    }
+    Ok(Acted { effect: send(request, space)?, background })
+}
+
+fn targets(input: &Input) -> Vec<&Target> {
+    match input {
+        Input::Click(click) => vec![&click.target],
+        Input::Drag(drag) => vec![&drag.start, &drag.end],
+        Input::Scroll(scroll) => vec![&scroll.target],
+        _ => Vec::new(),
+    }
+}
+
+fn send(request: &ActRequest, space: Space) -> Result<Effect> {
+    let window = request.window.as_ref();
+    let id = window.map(|window| window.id);
+    let needs_window = || {
+        window.ok_or_else(|| {
+            ErrorCode::InvalidArgument.because("an element needs its window; observe the app")
+        })
+    };
+    let locate = |target: &Target| -> Result<Point> {
+        match target {
+            Target::Point(point) => Ok(*point),
+            Target::Element(node) => elements::locate(needs_window()?, node, space),
+        }
+    };
+    let settled = |send: &dyn Fn() -> Result<()>| {
+        let settling = Settling::begin(window, request.then_capture)?;
+        send()?;
+        settling.finish(request.settle)
+    };
+    let read_back = |text: &str, send: &dyn Fn() -> Result<()>| {
+        let before = window.and_then(elements::focused_text);
+        let effect = settled(send)?;
+        // Tab and Enter can do their work and leave the field as it was.
+        let field = before.filter(|_| effect != Effect::Changed && !text.contains(['\t', '\n']));
+        let after = field.as_ref().and(window).and_then(elements::focused_text);
+        Ok(after.map_or(effect, |after| effect_of(Some(Some(after) != field))))
+    };
+    let with_modifiers = |modifiers, events: Vec<_>| {
+        let events = keys::holding(modifiers, events)?;
+        settled(&|| display::send(id, &events))
+    };
+    match &request.input {
+        Input::Click(click) => {
+            with_modifiers(click.modifiers, pointer::click(locate(&click.target)?, click))
+        }
+        Input::Drag(drag) => {
+            with_modifiers(drag.modifiers, pointer::drag(locate(&drag.start)?, locate(&drag.end)?))
+        }
+        Input::Scroll(scroll) => with_modifiers(
+            Modifiers::empty(),
+            pointer::scroll(locate(&scroll.target)?, scroll, window),
+        ),
+        Input::Key(chord) => settled(&|| display::send(id, &keys::chord(chord)?)),
+        Input::TypeText(text) => read_back(text, &|| keys::type_text(window, text)),
+        Input::Paste(paste) => {
+            read_back(&paste.text, &|| keys::paste(window, &paste.text, paste.format))
+        }
+        Input::SetValue(set) => {
+            elements::select_all(needs_window()?, &set.element, space)?;
+            let replacement = if set.value.is_empty() { "\u{8}" } else { &set.value };
+            settled(&|| keys::type_text(window, replacement))?;
+            Ok(effect_of(elements::holds(needs_window()?, &set.element, &set.value)))
+        }
+        Input::SelectText(_) | Input::Perform(_) => Err(ErrorCode::ActionUnavailable
+            .because("this needs an element of an observed window; observe the app")),
+    }
+}
+
+fn effect_of(changed: Option<bool>) -> Effect {
+    match changed {
+        Some(true) => Effect::Changed,
+        Some(false) => Effect::Unchanged,
+        None => Effect::Unknown,
+    }
+}
+
+/// A subscription to whichever signal says best that the next look will show the result.
+pub struct Settling(elements::Watch);
+
+impl Settling {
+    pub fn begin(window: Option<&Window>, pixels: bool) -> Result<Self> {
+        display::watch(window.map(|window| window.id))?;
+        Ok(Self(elements::Watch::begin(window.filter(|_| !pixels))))
+    }
+
+    pub fn finish(self, settle: Settle) -> Result<Effect> {
+        if let Some(changed) = self.0.settle(settle)? {
+            return Ok(effect_of(Some(changed)));
+        }
+        // A repaint may be no more than a hover effect, so it proves nothing.
+        Ok(if display::await_quiet(settle)? { Effect::Unknown } else { Effect::Unchanged })
+    }
+}

@@ -1,0 +1,44 @@
+//! Clicks, drags and scrolls as events.
+
+use agent_plugin_kit::display::Event;
+use agent_plugin_kit::types::{Button, Click, Point, Scroll, ScrollUnit, Window};
+
+/// Toolkits start a drag only after several motions, and ask the drop target between them.
+const DRAG_STEPS: i64 = 8;
+const DRAG_PAUSE_MS: u32 = 10;
+/// About how far one wheel step scrolls.
+const PIXELS_PER_STEP: u32 = 70;
+const USUAL_PAGE_PIXELS: u32 = 700;
+
+pub fn click(at: Point, click: &Click) -> Vec<Event> {
+    let once = |_| [Event::ButtonDown(click.button), Event::ButtonUp(click.button)];
+    [Event::Move(at)].into_iter().chain((0..click.count).flat_map(once)).collect()
+}
+
+pub fn drag(start: Point, end: Point) -> Vec<Event> {
+    let mut events = vec![Event::Move(start), Event::ButtonDown(Button::Left)];
+    for step in 1..=DRAG_STEPS {
+        let between = |from: i32, to: i32| {
+            (i64::from(from) + (i64::from(to) - i64::from(from)) * step / DRAG_STEPS) as i32
+        };
+        let point = Point { x: between(start.x, end.x), y: between(start.y, end.y) };
+        events.extend([Event::Pause(DRAG_PAUSE_MS), Event::Move(point)]);
+    }
+    events.extend([Event::Pause(3 * DRAG_PAUSE_MS), Event::ButtonUp(Button::Left)]);
+    events
+}
+
+pub fn scroll(at: Point, scroll: &Scroll, window: Option<&Window>) -> Vec<Event> {
+    let steps = |amount: i32, page: Option<u32>| match scroll.unit {
+        ScrollUnit::WheelSteps => amount.unsigned_abs(),
+        ScrollUnit::Pages => {
+            amount.unsigned_abs() * (page.unwrap_or(USUAL_PAGE_PIXELS) / PIXELS_PER_STEP).max(1)
+        }
+    };
+    let across = steps(scroll.dx, window.map(|window| window.bounds.width));
+    let down = steps(scroll.dy, window.map(|window| window.bounds.height));
+    let mut events = vec![Event::Move(at)];
+    events.extend((0..across).map(|_| Event::Wheel(Point { x: scroll.dx.signum(), y: 0 })));
+    events.extend((0..down).map(|_| Event::Wheel(Point { x: 0, y: scroll.dy.signum() })));
+    events
+}
