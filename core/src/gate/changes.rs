@@ -80,6 +80,23 @@ impl Gate {
         Self::make_way(ledger).into_iter().chain(events.map(Entry::from)).collect()
     }
 
+    /// A grant for this process that was asked for, unless things have changed since.
+    pub fn allow(&self, ledger: &Ledger, grant: &Grant, now: Time) -> Vec<Entry> {
+        let still_askable = match self.access(ledger) {
+            _ if grant.source == Source::UnattendedSetting && ledger.machine.must_ask => false,
+            _ if !grant.is_desktop() => {
+                self.offer(ledger).commands
+                    && self.policy.shell.as_ref() == Some(&grant.terms.place)
+            }
+            Access::Plan(terms) => {
+                grant.scopes == [Scope::Capture] && terms.as_ref() == Some(&grant.terms)
+            }
+            Access::Asks(terms) => terms == grant.terms && !terms.has_expired(now),
+            _ => false,
+        };
+        Vec::from_iter(still_askable.then(|| Event::Granted(grant.clone()).into()))
+    }
+
     /// The grant for this process that sharing still needs, where calls may ask for one.
     pub fn missing_for_sharing(&self, ledger: &Ledger, now: Time) -> Option<Grant> {
         let Access::Asks(terms) = self.access(ledger) else { return None };
@@ -93,7 +110,9 @@ impl Gate {
     }
 
     pub fn share(&self, ledger: &Ledger, source: Source) -> Vec<Entry> {
-        let allowed = self.forbids_granting(ledger).is_none() && ledger.consent.desktop().is_some();
+        let allowed = self.forbids_granting(ledger).is_none()
+            && ledger.consent.desktop().is_some()
+            && (source != Source::UnattendedSetting || self.answers_in_advance(ledger));
         Vec::from_iter(allowed.then(|| Event::Shared { source }.into()))
     }
 
@@ -108,8 +127,7 @@ impl Gate {
     }
 
     /// Undoes a grant whose save failed, since it may have reached the disk all the same.
-    pub fn withdraw(grant: &Grant) -> Vec<Entry> {
-        let ends = if grant.is_desktop() { Ends::Desktop } else { Ends::Shell };
+    pub fn withdraw(ends: Ends) -> Vec<Entry> {
         vec![revoked(ends, Reason::SaveFailed).into()]
     }
 

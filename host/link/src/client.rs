@@ -4,7 +4,7 @@ use crate::transport::{self, Outgoing};
 use crate::wire::{
     Answer, MAX_ARGUMENT_BYTES, MAX_RESPONSE_BYTES, Question, Request, Response, ToolInfo, Wire,
 };
-use agent_core::{SessionId, ToolSpec};
+use agent_core::{ErrorCode, SessionId, ToolSpec};
 use agent_home::Home;
 use futures_util::future::join_all;
 use std::io;
@@ -133,7 +133,12 @@ pub(crate) async fn open(home: &Home, session: SessionId) -> io::Result<Wire<Out
 fn unexpected(response: Response) -> LinkError {
     match response {
         Response::Refused(why) => LinkError::Refused(why),
-        Response::Failed(why) => LinkError::Failed(why),
+        Response::Answer(Answer { code: Some(ErrorCode::NotAuthorized), text, .. }) => {
+            LinkError::Refused(text)
+        }
+        Response::Failed(why) | Response::Answer(Answer { text: why, .. }) => {
+            LinkError::Failed(why)
+        }
         _ => LinkError::Failed(
             "the session answered out of turn; use the same version of agent".into(),
         ),

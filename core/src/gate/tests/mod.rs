@@ -107,10 +107,10 @@ impl World {
                 Verdict::First(entries) => self.commit(entries),
                 Verdict::Ask(grant) => {
                     asked = true;
-                    let declined = Event::Declined { scope: grant.scopes[0] };
-                    self.commit(vec![
-                        if confirm { Event::Granted(grant) } else { declined }.into(),
-                    ]);
+                    self.commit(match confirm {
+                        true => self.gate.allow(&self.ledger, &grant, self.now),
+                        false => vec![Event::Declined { scope: grant.scopes[0] }.into()],
+                    });
                 }
                 Verdict::Refuse(error) => {
                     assert_eq!((error.code, error.retry()), (ErrorCode::NotAuthorized, "never"));

@@ -1,0 +1,108 @@
+//! What the person reads before saying yes. Each prompt fits a terminal of 80 by 24.
+
+use crate::Prompt;
+use agent_core::{Grant, Place, Scope, Terms};
+use std::time::Duration;
+
+const SCREENSHOTS: &str =
+    "Screenshots and screen text go to the model's provider and stay in the log.";
+const CONTROL: &str = "You are not asked before each action. Control can launch commands, and so \
+                       can change whatever you can, these settings included.";
+const ENDING: &str =
+    "/computer off ends it at once, as does `agent computer stop` in any terminal.";
+
+pub fn turn_on(terms: &Terms, duration: Option<Duration>, note: Option<String>) -> Prompt {
+    let saving = match (duration, terms.apps.is_empty()) {
+        (Some(duration), _) => {
+            let span =
+                jiff::SignedDuration::try_from(duration).unwrap_or(jiff::SignedDuration::MAX);
+            format!("This is saved for this session only, and ends {span:#} after you confirm.")
+        }
+        (None, false) => "This is saved for this session only.".into(),
+        (None, true) => "This is saved for this session, and new sessions start with it on.".into(),
+    };
+    let reach = format!("The model will see and control {}", desktop(terms));
+    let text = note.into_iter().chain([
+        format!("{reach} {SCREENSHOTS}"),
+        CONTROL.into(),
+        format!("{saving} {ENDING}"),
+    ]);
+    prompt("Turn on computer access?", "Turn on", text)
+}
+
+/// For a grant that lasts as long as this process.
+pub fn allow(grant: &Grant, workspace: &str) -> Prompt {
+    let lasting = format!("This lasts until the session closes. {ENDING}");
+    let desktop = desktop(&grant.terms);
+    let (title, reach) = match grant.scopes.as_slice() {
+        [Scope::Shell] => {
+            return prompt("Allow commands?", "Allow", [shell(grant, workspace), lasting]);
+        }
+        [Scope::Capture] => (
+            "Allow screen capture?",
+            format!("The model asks to see {desktop} Control is asked for separately."),
+        ),
+        [Scope::Control] => (
+            "Allow control of the mouse and keyboard?",
+            format!("The model asks to control {desktop}"),
+        ),
+        _ => ("Allow capture and control?", format!("The model will see and control {desktop}")),
+    };
+    prompt(title, "Allow", [format!("{reach} {SCREENSHOTS}"), CONTROL.into(), lasting])
+}
+
+pub fn share() -> Prompt {
+    let text = [
+        "Any program that runs as you will be able to use this session's desktop access, through \
+         `agent mcp` and `agent computer tool`. What it sees goes wherever that program sends it.",
+        "Its calls raise no prompt. They show here and are recorded under the name that it gives.",
+        "Sharing is never saved. It ends with any revocation, a session switch or plan mode.",
+    ];
+    prompt("Share desktop access with your other programs?", "Share", text.map(String::from))
+}
+
+pub fn install(text: Vec<String>) -> Prompt {
+    prompt("Install Cua Driver?", "Install", text)
+}
+
+pub fn secret(field: &str) -> Prompt {
+    let text = format!(
+        "The flow types into the password field {field}. What you enter is not put in the flow, \
+         and is masked in every view. It stays in this session's content until you forget the session."
+    );
+    Prompt { secret: true, ..prompt("Password for the flow", "Use", [text]) }
+}
+
+fn desktop(terms: &Terms) -> String {
+    let apps = terms.apps.join(", ");
+    match &terms.place {
+        Place::Mine if apps.is_empty() => "your whole desktop, with every signed-in app.".into(),
+        Place::Mine => format!("only {apps} on your desktop, with whatever is signed in there."),
+        Place::Private => format!(
+            "{}a private desktop, while you keep your mouse and keyboard. Its apps run as you, \
+             with your files and sign-ins: it is no security boundary.",
+            if apps.is_empty() { apps } else { format!("only {apps} on ") }
+        ),
+        Place::Sandbox(endpoint) => {
+            format!("the whole desktop of the sandbox at {endpoint}, with every signed-in app.")
+        }
+    }
+}
+
+fn shell(grant: &Grant, workspace: &str) -> String {
+    let reach = match grant.terms.place {
+        Place::Sandbox(_) => "inside the sandbox",
+        Place::Mine | Place::Private => {
+            "on this machine with your rights, which reach your files, these settings and your desktop"
+        }
+    };
+    format!(
+        "The model asks to run commands and use files {reach}. It starts in {workspace}. You are \
+         not asked before each command. Output goes to the model's provider and stays in the log."
+    )
+}
+
+fn prompt(title: &str, confirm: &str, text: impl IntoIterator<Item = String>) -> Prompt {
+    let text = text.into_iter().collect();
+    Prompt { id: 0, title: title.into(), text, confirm: confirm.into(), secret: false }
+}
