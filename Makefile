@@ -1,0 +1,41 @@
+# `make run` and `make test` do all set-up on a fresh machine with Rust, git, make and a C compiler.
+
+VENV := target/venv
+DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
+VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
+DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
+
+.PHONY: run build test lint cross-check bench soak dist test-setup wasm-target
+
+run: build
+	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
+		.ci/install-packages $(DESKTOP_PACKAGES) || echo "The private desktop needs them."; \
+	fi
+	target/release/agent $(ARGS)
+
+build: wasm-target
+	cargo build --locked --release -p agent
+
+test: test-setup
+	cargo test --locked --workspace --no-fail-fast
+
+lint: test-setup
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	git grep -lE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell=' | xargs shellcheck
+	$(VENV)/bin/ruff check --no-cache .
+
+bench: test-setup
+	cargo bench --locked -p agent --bench bench -- $(ARGS)
+
+test-setup: wasm-target $(VENV)/installed
+	.ci/install-packages $$(grep -v '^#' tests/packages.txt)
+
+wasm-target:
+	rustup target add wasm32-wasip2
+
+$(VENV)/installed: tests/requirements.txt
+	.ci/install-packages python3-venv
+	/usr/bin/python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet -r tests/requirements.txt
+	touch $@
