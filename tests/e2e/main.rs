@@ -1,5 +1,6 @@
 //! The built binary, driven as a person would drive it.
 
+mod architecture;
 mod audit;
 mod backends;
 mod computer;
