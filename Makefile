@@ -39,3 +39,6 @@ $(VENV)/installed: tests/requirements.txt
 	/usr/bin/python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet -r tests/requirements.txt
 	touch $@
+
+soak: test-setup
+	SOAK_ROUNDS=1000 cargo test --locked --release -p agent --test e2e faults:: -- --nocapture --test-threads=1

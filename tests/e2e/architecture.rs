@@ -44,7 +44,8 @@ fn mentioning(folders: &[&str], text: &str) -> Vec<String> {
 fn core_has_no_io_clock_or_async() {
     let (_, dependencies) = packages().into_iter().find(|(name, _)| name == "agent-core").unwrap();
     assert_eq!(Vec::from_iter(dependencies), ["serde", "serde_json"]);
-    let modules = ["fs", "io", "net", "env", "process", "thread"].map(|name| format!("std::{name}"));
+    let modules =
+        ["fs", "io", "net", "env", "process", "thread"].map(|name| format!("std::{name}"));
     let others = ["Instant", "SystemTime", "async fn", ".await", "println!", "unsafe "];
     for forbidden in modules.iter().map(String::as_str).chain(others) {
         assert_eq!(mentioning(&["core/src"], forbidden), [""; 0], "core uses {forbidden}");
@@ -68,7 +69,10 @@ fn each_powerful_dependency_has_its_few_users() {
         }
         if package.starts_with("agent-plugin-") {
             let ours = dependencies.iter().filter(|name| name.starts_with("agent"));
-            assert!(ours.into_iter().all(|name| name == "agent-plugin-kit"), "{package} reaches the host");
+            assert!(
+                ours.into_iter().all(|name| name == "agent-plugin-kit"),
+                "{package} reaches the host"
+            );
         }
     }
 }
@@ -79,5 +83,8 @@ fn one_place_builds_a_gate_that_grants_and_one_takes_permits() {
     assert_eq!(mentioning(&product, "Gate::interactive("), ["host/runtime/src/config.rs"]);
     assert_eq!(mentioning(&product, "Gate::permit("), ["host/runtime/src/engine/calls.rs"]);
     let interactive = mentioning(&product, "Session::interactive(");
-    assert!(matches!(&interactive[..], [only] if only.starts_with("cli/src/tui/")), "{interactive:?}");
+    assert!(
+        matches!(&interactive[..], [only] if only.starts_with("cli/src/tui/")),
+        "{interactive:?}"
+    );
 }

@@ -5,6 +5,7 @@ mod audit;
 mod backends;
 mod computer;
 mod consent;
+mod faults;
 mod models;
 mod sharing;
 mod shell;

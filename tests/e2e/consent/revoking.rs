@@ -66,7 +66,9 @@ fn cancelling_input_ends_the_grant_and_cancelling_a_wait_does_not() {
     let stage = Stage::new("");
     let mut tui = stage.granted();
     stage.puppet.send(&mut tui, "computer", json!({"action": "wait", "duration_ms": 10000}));
-    wait_until("the wait to start", || !stage.story(&tui.session(), &["call_started"], &[]).is_empty());
+    wait_until("the wait to start", || {
+        !stage.story(&tui.session(), &["call_started"], &[]).is_empty()
+    });
     stage.puppet.interrupt(&mut tui);
 
     start_holding_a_key(&stage, &mut tui);

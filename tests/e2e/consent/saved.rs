@@ -69,7 +69,8 @@ fn each_session_keeps_its_choice_and_new_ones_take_the_default() {
 
 #[test]
 fn a_headless_run_holds_nothing_whatever_is_saved_or_set() {
-    let stage = Stage::new("[computer]\nenabled = true\nunattended = true\n[shell]\nmode = 'local'");
+    let stage =
+        Stage::new("[computer]\nenabled = true\nunattended = true\n[shell]\nmode = 'local'");
     let mut tui = stage.granted();
     let session = tui.session();
     tui.quit();
@@ -77,7 +78,8 @@ fn a_headless_run_holds_nothing_whatever_is_saved_or_set() {
     let provider = Provider::start(Api::Anthropic);
     let agent = stage.agent.clone().config(provider.profile("scripted"));
     for resume in [&[][..], &["--resume", &session]] {
-        let calls = Reply::call("computer", observe()).and_call("shell", json!({"command": "true"}));
+        let calls =
+            Reply::call("computer", observe()).and_call("shell", json!({"command": "true"}));
         provider.script([calls, Reply::text("Done.")]);
         agent.run(&[&["run", "--profile", "scripted"], resume, &["go"]].concat()).ok();
         let request = provider.last_request();
@@ -93,7 +95,9 @@ fn a_bar_refuses_even_a_saved_default() {
     let stage = Stage::new("");
     stage.granted().quit();
     let disabled = stage.agent.clone().config("[profiles.off.computer]\nenabled = false");
-    for (args, cause) in [(&["--no-tools"][..], "--no-tools"), (&["--profile", "off"], "enabled is false")] {
+    for (args, cause) in
+        [(&["--no-tools"][..], "--no-tools"), (&["--profile", "off"], "enabled is false")]
+    {
         let mut tui = disabled.tui(args);
         tui.say("/computer on");
         tui.wait_for("Refused");

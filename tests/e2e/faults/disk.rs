@@ -1,0 +1,88 @@
+//! A disk that fills up or turns read-only under a live session.
+
+use crate::consent::{Stage, click};
+use agent_rigs::agent::{Agent, Tui};
+use agent_rigs::provider::Reply;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+/// The binary, in a mount namespace of its own in which `prepare` has been done to the home.
+fn confined(folder: &tempfile::TempDir, prepare: &str) -> Agent {
+    let script = folder.path().join("agent");
+    let inside = format!("{prepare} && exec \"$0\" \"$@\"");
+    let text = format!("#!/bin/sh\nexec unshare -rm sh -c '{inside}' '{}' \"$@\"\n", crate::BINARY);
+    fs::write(&script, text).unwrap();
+    fs::set_permissions(&script, Permissions::from_mode(0o755)).unwrap();
+    Agent::new(script)
+}
+
+/// Runs a shell command that sees the same home as the TUI.
+fn beside(tui: &Tui, stage: &Stage, command: &str) -> String {
+    let output = Command::new("nsenter")
+        .args([
+            "--preserve-credentials",
+            "-U",
+            "-m",
+            "-t",
+            &tui.pid().to_string(),
+            "sh",
+            "-c",
+            command,
+        ])
+        .env("AGENT_HOME", stage.agent.home())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{command}: {output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn on_a_full_disk_nothing_is_sent_and_revoking_still_works() {
+    let folder = tempfile::tempdir().unwrap();
+    let small_home = r#"cd "$AGENT_HOME" && mount -t tmpfs -o size=32m,mode=700 home "$AGENT_HOME" \
+        && cp --no-dereference config.toml "$AGENT_HOME" && cd "$OLDPWD""#;
+    let stage = Stage::with(confined(&folder, small_home), "");
+    let replay =
+        |tui: &Tui, flag| beside(tui, &stage, &format!("'{}' replay {flag}", crate::BINARY));
+    let mut tui = stage.granted();
+    let frame = stage.observe(&mut tui);
+
+    beside(&tui, &stage, r#"! cat /dev/zero > "$AGENT_HOME/filler""#);
+    // Longer than the slack in the content file's last block.
+    let mut reply = Reply::call("computer", click(&frame));
+    reply.text = "Now I will click. ".repeat(1000);
+    stage.puppet.reply(&mut tui, reply);
+    tui.wait_for("the turn stops here");
+    tui.computer_off();
+    tui.wait_for("the saved choice may still be on");
+    assert!(!replay(&tui, "--json").contains(r#""revoked""#), "the warning is true");
+    tui.say("/computer on");
+    tui.confirm();
+    tui.wait_for("so it is withdrawn");
+    assert!(!tui.footer().contains("computer on"));
+
+    beside(&tui, &stage, r#"rm "$AGENT_HOME/filler""#);
+    assert_eq!(stage.try_to_observe(&mut tui), "NOT_AUTHORIZED");
+    assert!(replay(&tui, "--json").contains(r#""reason":"person""#), "nothing is lost");
+    replay(&tui, "--verify");
+    assert!(stage.probe.events("press").is_empty());
+}
+
+#[test]
+fn a_read_only_home_starts_with_access_off_and_sends_nothing() {
+    let stage = Stage::new("");
+    stage.granted().quit();
+    let folder = tempfile::tempdir().unwrap();
+    let read_only = confined(&folder, r#"mount --bind -o ro "$AGENT_HOME" "$AGENT_HOME""#);
+    let agent = read_only.envs(stage.desktop.env()).envs(stage.puppet.env());
+    let mut tui = agent.env("AGENT_HOME", stage.agent.home()).tui(&[]);
+    tui.wait_for("Access is off");
+    tui.say("hello");
+    tui.wait_for("Not sent");
+    tui.say("/computer on");
+    tui.wait_for("Check the permissions");
+    assert!(stage.puppet.requests().is_empty() && !tui.footer().contains("computer on"));
+    tui.quit();
+    stage.verify();
+}
