@@ -65,8 +65,10 @@ impl Redactor {
             }
             (Event::CallFinished { call, outcome }, Some(Detail::Result(result))) => {
                 result.secrets.iter().for_each(|secret| self.learn(secret));
+                // Blanks cannot be masked in other text, so their call stays hidden instead.
                 let tool_call = self.running.remove(call);
-                if *outcome == Outcome::Done {
+                if *outcome == Outcome::Done && !result.secrets.iter().any(|s| s.trim().is_empty())
+                {
                     self.cleared_calls.insert(*call);
                     self.cleared_tool_calls.extend(tool_call);
                 }
@@ -232,3 +234,6 @@ fn ascii_escaped(text: &str) -> String {
     };
     text.encode_utf16().map(unit).collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,117 @@
+use super::*;
+use crate::{CallResult, Caller, Class, Entry, ErrorCode, Reply};
+use serde_json::json;
+
+const SECRET: &str = "pä\"ss\\w0rd";
+
+/// The model's reply, the call and, given an outcome, its result.
+fn call(tool: &str, arguments: &str, ended: Option<(Outcome, &[&str])>) -> Vec<Record> {
+    let (id, name) = (String::from("c1"), String::from(tool));
+    let calls = vec![ToolCall { id: id.clone(), name: name.clone(), arguments: arguments.into() }];
+    let replied =
+        Event::ModelReplied { provider: "p".into(), model: "m".into(), usage: Default::default() };
+    let started = Event::CallStarted {
+        caller: Caller::Model,
+        tool: name,
+        action: None,
+        class: Class::Input,
+        grant: None,
+        step_of: None,
+    };
+    let mut entries = vec![
+        replied.with(Detail::Reply(Reply { text: String::new(), calls, raw: arguments.into() })),
+        started.with(Detail::Request(CallRequest {
+            tool_call: Some(id),
+            arguments: arguments.into(),
+        })),
+    ];
+    entries.extend(ended.map(|(outcome, secrets)| {
+        let secrets = secrets.iter().map(ToString::to_string).collect();
+        let result = CallResult { secrets, ..CallResult::default() };
+        Event::CallFinished { call: 2, outcome }.with(Detail::Result(result))
+    }));
+    entries.into_iter().zip(1..).map(|(entry, seq)| entry.at(seq, 0, None)).collect()
+}
+
+fn shown(records: &[Record]) -> String {
+    let redactor = Redactor::of(records);
+    format!("{:?}", records.iter().map(|record| redactor.redact(record)).collect::<Vec<_>>())
+}
+
+fn ways_to_type(text: &str) -> Vec<String> {
+    let step = json!({ "action": "set_value", "element": 3, "value": text });
+    let plain = json!({ "action": "type", "text": text }).to_string();
+    vec![
+        json!({ "action": "batch", "steps": [step] }).to_string(),
+        json!({ "action": "batch", "steps": json!([step]).to_string() }).to_string(),
+        json!({ "action": "call", "tool": "type_text", "arguments": { "text": text } }).to_string(),
+        plain.replace('ä', "\\u00E4"),
+        plain.trim_end_matches('}').into(),
+        plain,
+    ]
+}
+
+#[test]
+fn typed_text_shows_only_once_its_call_is_done_and_names_no_secret() {
+    let code = ErrorCode::Timeout;
+    let unproven = [Outcome::Uncertain { code }, Outcome::Failed { code, sent: false }];
+    for arguments in ways_to_type(SECRET) {
+        let shown = |ended| shown(&call("computer", &arguments, ended));
+        assert_eq!(shown(Some((Outcome::Done, &[]))).matches("w0rd").count(), 2, "{arguments}");
+        let hidden = unproven.map(|outcome| Some((outcome, &[][..])));
+        for ended in [None, Some((Outcome::Done, &[SECRET][..]))].into_iter().chain(hidden) {
+            let shown = shown(ended);
+            assert!(!shown.contains("w0rd") && shown.contains(MASK), "{shown}");
+        }
+    }
+}
+
+#[test]
+fn a_secret_is_masked_in_every_text_and_every_escaped_form() {
+    let typed = format!("{SECRET}\n");
+    let redactor = Redactor::of(&call("computer", "{}", Some((Outcome::Done, &[&typed]))));
+    for form in [SECRET, r#"pä\"ss\\w0rd"#, r#"p\u00e4\"ss\\w0rd"#, r#"pä\\\"ss\\\\w0rd"#] {
+        assert_eq!(redactor.text(&format!("a {form}b")), format!("a {MASK}b"));
+    }
+    let earlier = Event::UserMessage.with(Detail::Text(format!("use {SECRET}"))).at(1, 0, None);
+    assert_eq!(redactor.redact(&earlier).detail(), Some(&Detail::Text(format!("use {MASK}"))));
+}
+
+#[test]
+fn a_short_secret_does_not_give_itself_away_inside_other_words() {
+    let redactor = Redactor::of(&call("computer", "{}", Some((Outcome::Done, &["a", "", " "]))));
+    assert_eq!(redactor.text("Save as \"a\""), format!("Save as \"{MASK}\""));
+}
+
+#[test]
+fn a_secret_of_only_spaces_or_digits_is_hidden_in_its_own_call() {
+    for (arguments, secret) in [(r#"{"text":"   "}"#, "   "), (r#"{"value":4821}"#, "4821")] {
+        let shown = shown(&call("computer", arguments, Some((Outcome::Done, &[secret]))));
+        assert_eq!(shown.matches(MASK).count(), 2, "{shown}");
+    }
+}
+
+#[test]
+fn a_tool_call_id_that_is_used_again_does_not_clear_the_later_call() {
+    let mut records = call("computer", r#"{"text":"first"}"#, Some((Outcome::Done, &[])));
+    let again = call("computer", r#"{"text":"second"}"#, None);
+    records.extend(again.into_iter().map(|record| Record { seq: record.seq + 3, ..record }));
+    let shown = shown(&records);
+    assert!(shown.contains("first") && !shown.contains("second"), "{shown}");
+}
+
+#[test]
+fn a_refused_call_hides_its_text_and_a_command_hides_nothing() {
+    let request = CallRequest { tool_call: None, arguments: ways_to_type(SECRET).remove(0) };
+    let refused = Event::CallRefused {
+        caller: Caller::Model,
+        tool: "computer".into(),
+        action: None,
+        code: ErrorCode::NotAuthorized,
+        step_of: None,
+    };
+    let entry: Entry = refused.with(Detail::Refusal { request, text: String::new() });
+    assert!(!shown(&[entry.at(1, 0, None)]).contains("w0rd"));
+    let command = json!({ "command": "echo '{\"text\": \"plain\"}'" }).to_string();
+    assert_eq!(shown(&call("shell", &command, None)).matches("plain").count(), 2);
+}
