@@ -61,7 +61,8 @@ impl Act<'_> {
             Button::Right => "right",
             Button::Middle => "middle",
         };
-        let is_plain = click.button == Button::Left && click.count == 1 && click.modifiers.is_empty();
+        let is_plain =
+            click.button == Button::Left && click.count == 1 && click.modifiers.is_empty();
         let (count, modifier) = (click.count, modifier_names(click.modifiers));
         let arguments = json!({"button": button, "count": count, "modifier": modifier});
         match &click.target {
@@ -162,13 +163,19 @@ impl Act<'_> {
     }
 
     /// Each point comes with the prefix of its arguments' names.
-    fn at_points(&self, tool: &str, mut arguments: Value, points: &[(&str, Point)]) -> Result<Acted> {
+    fn at_points(
+        &self,
+        tool: &str,
+        mut arguments: Value,
+        points: &[(&str, Point)],
+    ) -> Result<Acted> {
         for (prefix, Point { x, y }) in points {
             arguments[format!("{prefix}x")] = (*x).into();
             arguments[format!("{prefix}y")] = (*y).into();
         }
         let window = self.request.window.as_ref();
-        let is_inside = window.is_some_and(|it| points.iter().all(|(_, at)| it.bounds.contains(*at)));
+        let is_inside =
+            window.is_some_and(|it| points.iter().all(|(_, at)| it.bounds.contains(*at)));
         if !is_inside || !self.driver.takes(tool, "coordinate_frame") {
             return self.on_desktop(tool, arguments);
         }
@@ -197,7 +204,8 @@ impl Act<'_> {
         {
             let answer = self.ask(tool, &arguments)?;
             // These two codes mean that the driver found no route, and so sent nothing.
-            let no_route = matches!(answer.code(), "background_unavailable" | "wm_chord_unavailable");
+            let no_route =
+                matches!(answer.code(), "background_unavailable" | "wm_chord_unavailable");
             if !(answer.failed && no_route && delivery == Delivery::Auto) {
                 return acted(answer, true);
             }

@@ -3,7 +3,9 @@
 use crate::driver::Driver;
 use crate::reads;
 use agent_plugin_kit::images::Picture;
-use agent_plugin_kit::types::{App, Desktop, ErrorCode, Monitor, Rect, Subject, Window, WindowKind};
+use agent_plugin_kit::types::{
+    App, Desktop, ErrorCode, Monitor, Rect, Subject, Window, WindowKind,
+};
 use agent_plugin_kit::{Result, mcp};
 use serde_json::{Value, json};
 use std::cmp::Reverse;
@@ -47,7 +49,8 @@ pub fn capture(driver: &Driver, subject: &Subject) -> Result<Picture> {
         Subject::Desktop => {
             let answer = driver.call("get_desktop_state", &json!({}))?;
             let state = &answer.structured;
-            let area = rect(&json!({"width": state["screen_width"], "height": state["screen_height"]}));
+            let area =
+                rect(&json!({"width": state["screen_width"], "height": state["screen_height"]}));
             (answer, area)
         }
         Subject::Window(window) => {
@@ -123,7 +126,8 @@ const NOWHERE: Rect = Rect { x: 0, y: 0, width: 0, height: 0 };
 /// The driver spells a size `width` and `height`, or `w` and `h`.
 pub fn rect(value: &Value) -> Option<Rect> {
     let at = |name: &str| value[name].as_f64().unwrap_or_default().round() as i32;
-    let size = |name: &str| Some(value[name].as_f64().or(value[&name[..1]].as_f64())?.round() as u32);
+    let size =
+        |name: &str| Some(value[name].as_f64().or(value[&name[..1]].as_f64())?.round() as u32);
     Some(Rect { x: at("x"), y: at("y"), width: size("width")?, height: size("height")? })
 }
 

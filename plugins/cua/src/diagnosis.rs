@@ -32,7 +32,8 @@ pub fn diagnose(os: &str) -> Diagnosis {
 pub fn require_permissions() -> Result<()> {
     match permissions(&mcp::run_check(Check::Permissions)?) {
         Diagnosis { health: Health::Degraded, cause, fix } => {
-            Err(ErrorCode::PermissionDenied.because(format!("{cause}; {}", fix.unwrap_or_default())))
+            Err(ErrorCode::PermissionDenied
+                .because(format!("{cause}; {}", fix.unwrap_or_default())))
         }
         _ => Ok(()),
     }
@@ -87,7 +88,8 @@ fn permissions(report: &Report) -> Diagnosis {
     let Some((_, json)) = find_json(&report.stdout, is_status).filter(|_| !report.timed_out) else {
         return Health::Unknown.because("the driver's permissions cannot be read").with_fix(GRANT);
     };
-    let missing: Vec<_> = names.iter().filter(|(key, _)| json[key] == false).map(|it| it.1).collect();
+    let missing: Vec<_> =
+        names.iter().filter(|(key, _)| json[key] == false).map(|it| it.1).collect();
     if !missing.is_empty() {
         let missing = missing.join(" and ");
         return Health::Degraded.because(format!("Cua Driver lacks {missing}")).with_fix(GRANT);
@@ -168,8 +170,21 @@ mod tests {
 
     #[test]
     fn noise_changes_no_verdict_and_a_cut_report_is_never_healthy() {
-        let pieces =
-            ["{", "}", "[", "\"", "\\", "\n", "\r\n", "\x1b[31m", "\0", "é", "你", "\"ok\":true", " "];
+        let pieces = [
+            "{",
+            "}",
+            "[",
+            "\"",
+            "\\",
+            "\n",
+            "\r\n",
+            "\x1b[31m",
+            "\0",
+            "é",
+            "你",
+            "\"ok\":true",
+            " ",
+        ];
         let mut random = fastrand::Rng::with_seed(4);
         let reports = [
             (probed(true, "binary", "ok", "0.37.0"), Healthy),

@@ -50,15 +50,17 @@ impl Driver {
             (None, _) => Err("the driver has no such tool".into()),
         };
         verdict.map_err(|why| {
-            ErrorCode::NotAuthorized
-                .because(format!("Cua's tool {name} is denied: {why}; `list` shows what is allowed"))
+            ErrorCode::NotAuthorized.because(format!(
+                "Cua's tool {name} is denied: {why}; `list` shows what is allowed"
+            ))
         })
     }
 
     /// The driver's answer, also when that is a failure.
     pub fn ask(&self, tool: &str, arguments: &Value) -> Result<Answer> {
         self.allowed(tool)?;
-        let mcp::Reply { text, structured, image, failed } = mcp::call(tool, &arguments.to_string())?;
+        let mcp::Reply { text, structured, image, failed } =
+            mcp::call(tool, &arguments.to_string())?;
         let structured: Value =
             structured.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
         let refused = structured["status"] == "refused" || structured["effect"] == "refused";
@@ -116,7 +118,9 @@ impl Answer {
             () if has(&["locked"]) && !has(&["blocked"]) => (ScreenLocked, "wait for the person"),
             () if has(&["permission"]) => (PermissionDenied, "run `agent computer doctor`"),
             () if has(&["element"]) && !has(&["stale"]) => (ElementUnavailable, "observe again"),
-            () if has(&["stale", "window", "occluded", "screenshot"]) => (StaleState, "observe again"),
+            () if has(&["stale", "window", "occluded", "screenshot"]) => {
+                (StaleState, "observe again")
+            }
             () if has(&["timeout", "timed_out"]) => (Timeout, "observe again"),
             () if has(&["invalid"]) => (InvalidArgument, "change the arguments"),
             () => (Internal, "observe to see what happened"),
@@ -140,7 +144,12 @@ mod tests {
             ("old", stale, StaleState, "old; observe again"),
             ("no", json!({"code": "background_unavailable"}), ForegroundRequired, "foreground"),
             ("completed successfully. (0x00000000)", Value::Null, Internal, "inconsistent"),
-            ("refuses to target its own authorization process", Value::Null, PermissionDenied, "person"),
+            (
+                "refuses to target its own authorization process",
+                Value::Null,
+                PermissionDenied,
+                "person",
+            ),
             ("", json!([1]), Internal, "observe"),
         ] {
             let error = Answer { text: text.into(), structured, image: None, failed: true }.error();

@@ -108,7 +108,9 @@ fn withhold(value: &mut Value, arguments: &Value, passwords: &mut Vec<String>) {
     match value {
         Value::String(said) => *said = without_passwords(&without_echo(said, arguments)),
         Value::Array(items) => items.iter_mut().for_each(|it| withhold(it, arguments, passwords)),
-        Value::Object(fields) => fields.values_mut().for_each(|it| withhold(it, arguments, passwords)),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(|it| withhold(it, arguments, passwords))
+        }
         _ => {}
     }
 }

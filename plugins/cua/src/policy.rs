@@ -91,7 +91,8 @@ pub fn classify(tool: &Tool, class: Class, arguments: &Value) -> Result<Class> {
             tool.name
         )));
     }
-    let is_page = |url: &str| ["http://", "https://", "about:"].iter().any(|it| url.starts_with(it));
+    let is_page =
+        |url: &str| ["http://", "https://", "about:"].iter().any(|it| url.starts_with(it));
     if arguments["url"].as_str().is_some_and(|url| !is_page(&url.to_lowercase())) {
         return refuse("`url` must start with http://, https:// or about:");
     }
@@ -145,7 +146,8 @@ mod tests {
     #[test]
     fn arguments_can_raise_a_class_or_be_refused() {
         let class = |arguments| {
-            classify(&tool("get_desktop_state", &[]), Class::Observe, &arguments).map_err(|e| e.code)
+            classify(&tool("get_desktop_state", &[]), Class::Observe, &arguments)
+                .map_err(|e| e.code)
         };
         assert_eq!(class(json!({})), Ok(Class::Observe));
         assert_eq!(class(json!({"screenshot_out_file": "/a"})), Ok(Class::Input));

@@ -66,7 +66,8 @@ fn node(row: &Row) -> Node {
     let chosen = if checkable { States::CHECKED } else { States::SELECTED };
     states.set(chosen, element["selected"] == true);
     // The driver can only run an element's first action, which it does for a click.
-    let first_action = element["actions"][0].as_str().filter(|_| !states.contains(States::EDITABLE));
+    let first_action =
+        element["actions"][0].as_str().filter(|_| !states.contains(States::EDITABLE));
     Node {
         identity: 0,
         handle: text(&element["element_token"]).into(),

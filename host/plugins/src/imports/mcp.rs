@@ -74,7 +74,12 @@ impl mcp::Host for State {
     }
 
     fn identify(&mut self, pid: u32, class: String) -> Result<Process, Error> {
-        self.import(|_: &mut Mcp, cx| identify(pid, &class, cx))
+        self.import(|_: &mut Mcp, cx| {
+            cx.ticket.require(Class::Observe)?;
+            let apps = super::apps::Apps::shared(cx);
+            let app = cfg!(target_os = "linux").then(|| apps.identify(pid, &[&class]).into());
+            Ok(Process { app, protected: apps.is_protected(pid) })
+        })
     }
 
     fn run_check(&mut self, check: Check) -> Result<Report, Error> {
@@ -91,10 +96,6 @@ impl mcp::Host for State {
             })
         })
     }
-}
-
-fn identify(_pid: u32, _class: &str, _cx: &mut Context) -> Result<Process, CallError> {
-    Ok(Process { app: None, protected: false })
 }
 
 /// A private desktop's own variables are passed whole, since its apps need them too.

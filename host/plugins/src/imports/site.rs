@@ -35,7 +35,7 @@ impl Site {
         }
     }
 
-    fn is_secret(&self, variable: &str) -> bool {
+    pub fn is_secret(&self, variable: &str) -> bool {
         let Settings { model, shell, .. } = &*self.settings;
         let named =
             [&model.api_key_env, &shell.token_env].into_iter().flatten().map(String::as_str);
