@@ -153,10 +153,19 @@ impl Tui {
         self.shown().parser.screen().clone()
     }
 
-    /// Whether the terminal is back to reading whole lines and echoing them.
-    pub fn is_cooked(&self) -> bool {
+    /// Checks that the terminal is as a shell would want it.
+    #[track_caller]
+    pub fn assert_restored(&self) {
         let flags = self.master.get_termios().expect("the terminal's settings").local_flags;
-        ["ICANON", "ECHO"].iter().all(|wanted| flags.iter_names().any(|(name, _)| name == *wanted))
+        for wanted in ["ICANON", "ECHO", "ISIG"] {
+            assert!(flags.iter_names().any(|(name, _)| name == wanted), "{wanted} is off");
+        }
+        let terminal = self.terminal();
+        assert!(!terminal.alternate_screen(), "the alternate screen is showing");
+        assert!(!terminal.hide_cursor(), "the cursor is hidden");
+        assert!(!terminal.bracketed_paste(), "pastes are bracketed");
+        assert_eq!(terminal.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert_eq!(self.title(), "");
     }
 
     pub fn title(&self) -> String {

@@ -1,0 +1,209 @@
+//! The slash commands: what there is, and what a line means.
+
+use agent_core::Place;
+use agent_runtime::{OnRequest, Op};
+use jiff::SignedDuration;
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Debug, PartialEq)]
+pub enum Command {
+    Send(Op),
+    Dashboard,
+    Help,
+    Sessions,
+    TogglePlan,
+    ShowModel,
+    ShowProfiles,
+    Profile(String),
+    Quit,
+}
+
+/// A command as the hints and the help list it.
+#[derive(Clone)]
+pub struct Usage {
+    pub words: &'static str,
+    pub arguments: &'static str,
+    pub summary: &'static str,
+}
+
+const fn usage(words: &'static str, arguments: &'static str, summary: &'static str) -> Usage {
+    Usage { words, arguments, summary }
+}
+
+pub const USAGES: &[Usage] = &[
+    usage("/computer", "", "Open the dashboard"),
+    usage("/computer on", "[private] [--app NAME]… [--for 30m]", "Allow desktop access"),
+    usage("/computer off", "", "End all access, at once"),
+    usage("/computer setup", "", "Find or install Cua Driver"),
+    usage("/computer share", "", "Lend desktop access to your other programs"),
+    usage("/computer status", "", "The same as /computer"),
+    usage("/computer stop", "", "The same as /computer off"),
+    usage("/plan", "[on|off]", "Enter or leave plan mode, which changes nothing"),
+    usage("/new", "", "Start a new session"),
+    usage("/resume", "[ID]", "Go on with an earlier session"),
+    usage("/model", "[NAME]", "Show or change the model"),
+    usage("/profile", "[NAME|none]", "Show or change the profile"),
+    usage("/flow save", "FILE", "Save this session's desktop steps"),
+    usage("/flow run", "FILE", "Run saved steps, with no model"),
+    usage("/help", "", "List commands and keys"),
+    usage("/quit", "", "Leave"),
+];
+
+impl Usage {
+    pub fn synopsis(&self) -> String {
+        format!("{} {}", self.words, self.arguments).trim_end().to_owned()
+    }
+}
+
+/// None for a message. An error says what to type instead.
+pub fn parse(line: &str) -> Option<Result<Command, String>> {
+    let (name, rest) = first_word(line.trim().strip_prefix('/')?);
+    // A message may well start with a path.
+    if name.contains(['/', '.']) {
+        return None;
+    }
+    let (verb, arguments) = first_word(rest);
+    let send = |op| Ok(Command::Send(op));
+    Some(match (name.as_str(), verb.as_str(), arguments) {
+        ("computer", "" | "status", "") => Ok(Command::Dashboard),
+        ("computer", "on", _) => on_request(arguments).map(Op::On).map(Command::Send),
+        // No slip of the fingers after these words may leave access on.
+        ("computer", "off" | "stop", _) => send(Op::Off),
+        ("computer", "setup", "") => send(Op::Setup),
+        ("computer", "share", "") => send(Op::Share),
+        ("plan", "", _) => Ok(Command::TogglePlan),
+        ("plan", "on" | "off", "") => send(Op::Plan(verb == "on")),
+        ("new", "", _) => send(Op::New),
+        ("resume", "", _) => Ok(Command::Sessions),
+        ("resume", _, "") => send(Op::Resume(verb)),
+        ("model", "", _) => Ok(Command::ShowModel),
+        ("model", _, "") => send(Op::Model(unquoted(rest).into())),
+        ("profile", "", _) => Ok(Command::ShowProfiles),
+        ("profile", ..) => Ok(Command::Profile(unquoted(rest).into())),
+        ("flow", "save", file) if !file.is_empty() => send(Op::SaveFlow(path(file))),
+        ("flow", "run", file) if !file.is_empty() => send(Op::RunFlow(path(file))),
+        ("help" | "?" | "", ..) => Ok(Command::Help),
+        ("quit" | "exit", "", _) => Ok(Command::Quit),
+        _ => Err(misuse(&name)),
+    })
+}
+
+/// If `text` ends with a command that turns access off, what stands before that.
+pub fn before_off(text: &str) -> Option<&str> {
+    let (before, command) = text.split_at(text.rfind('/')?);
+    (parse(command) == Some(Ok(Command::Send(Op::Off)))).then_some(before)
+}
+
+fn misuse(name: &str) -> String {
+    let named = USAGES.iter().filter(|usage| first_word(&usage.words[1..]).0 == name);
+    match named.map(Usage::synopsis).collect::<Vec<_>>().join("\n") {
+        forms if forms.is_empty() => format!("There is no command /{name}. /help lists them all."),
+        forms => format!("That is not how /{name} goes. Use:\n{forms}"),
+    }
+}
+
+fn on_request(arguments: &str) -> Result<OnRequest, String> {
+    let wrong = |cause: String| format!("{cause}. Use: {}", USAGES[1].synopsis());
+    let words = shlex::split(arguments).ok_or_else(|| wrong("A quote is not closed".into()))?;
+    // The splitter would read the rest as a comment, and so widen the grant.
+    if arguments.split_whitespace().any(|word| word.starts_with('#')) {
+        return Err(wrong("Put a name that starts with # in quotes".into()));
+    }
+    let mut words = words.into_iter();
+    let mut request = OnRequest::default();
+    while let Some(word) = words.next() {
+        let (flag, joined) = word.split_once('=').map_or((&*word, None), |(a, b)| (a, Some(b)));
+        let mut value = || {
+            let value = joined.map(str::to_owned).or_else(|| words.next());
+            let value = value.filter(|value| !value.trim().is_empty() && !value.starts_with("--"));
+            value.ok_or_else(|| wrong(format!("{flag} needs a value")))
+        };
+        match flag.to_lowercase().as_str() {
+            "private" if joined.is_none() => request.place = Some(Place::Private),
+            "mine" if joined.is_none() => request.place = Some(Place::Mine),
+            "--app" => request.apps.push(value()?),
+            "--for" => request.duration = Some(duration(&value()?).map_err(wrong)?),
+            _ => return Err(wrong(format!("\"{word}\" is not an option"))),
+        }
+    }
+    Ok(request)
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    const LONGEST: SignedDuration = SignedDuration::from_hours(365 * 24);
+    match text.to_lowercase().parse::<SignedDuration>() {
+        Ok(time) if time > LONGEST => Err("--for takes at most a year".into()),
+        Ok(time) if time.is_positive() => Ok(time.unsigned_abs()),
+        _ => Err(format!("\"{text}\" is not a time such as 90s, 30m or 1h30m")),
+    }
+}
+
+/// The first word in lower case, and the rest as it was typed.
+fn first_word(text: &str) -> (String, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word.to_lowercase(), rest.trim_start())
+}
+
+fn unquoted(text: &str) -> &str {
+    let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or_else(|| inside('\'')).unwrap_or(text)
+}
+
+fn path(text: &str) -> PathBuf {
+    let text = unquoted(text);
+    let in_home = || Some(std::env::home_dir()?.join(text.strip_prefix("~/")?));
+    in_home().unwrap_or_else(|| text.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_mean_what_people_mean_by_them() {
+        let narrowed = OnRequest {
+            place: Some(Place::Private),
+            apps: vec!["Text Editor".into(), "计算器".into()],
+            duration: Some(Duration::from_secs(5400)),
+        };
+        for (line, op) in [
+            ("/computer on PRIVATE --app 'Text Editor' --app=计算器 --for 1H30m", Op::On(narrowed)),
+            (" /Computer  OFF now ", Op::Off),
+            ("/computer stop", Op::Off),
+            ("/model Qwen3:8B", Op::Model("Qwen3:8B".into())),
+            ("/flow run \"My flows\\a.json\"", Op::RunFlow("My flows\\a.json".into())),
+        ] {
+            assert_eq!(parse(line), Some(Ok(Command::Send(op))), "{line}");
+        }
+        assert_eq!(parse("/etc/hosts is what?"), None);
+        assert_eq!(before_off("half a thought/computer off"), Some("half a thought"));
+    }
+
+    #[test]
+    fn a_slip_never_widens_a_grant() {
+        for (arguments, cause) in [
+            ("--app", "--app needs a value"),
+            ("--app ''", "--app needs a value"),
+            ("--app --for 5m", "--app needs a value"),
+            ("--app Text Editor", "\"Editor\" is not an option"),
+            ("--app 'Text", "A quote is not closed"),
+            ("#x --app a", "Put a name"),
+            ("--for 30", "\"30\" is not a time"),
+            ("--for 0s", "\"0s\" is not a time"),
+            ("--for -5m", "\"-5m\" is not a time"),
+            ("--for 9999999h", "--for takes at most"),
+        ] {
+            let error = parse(&format!("/computer on {arguments}")).unwrap().unwrap_err();
+            assert!(error.starts_with(cause), "{arguments}: {error}");
+        }
+    }
+
+    #[test]
+    fn every_listed_command_parses() {
+        for usage in USAGES {
+            let file = if usage.arguments == "FILE" { " f" } else { "" };
+            assert!(matches!(parse(&format!("{}{file}", usage.words)), Some(Ok(_))));
+        }
+    }
+}

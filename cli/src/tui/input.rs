@@ -1,0 +1,154 @@
+//! Which part of the screen a key goes to: a question, else an overlay, else the composer.
+
+use super::app::{App, Overlay};
+use super::command;
+use super::picker::Picked;
+use super::question::Reaction;
+use agent_runtime::{Answer, Op};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
+use std::mem::take;
+use std::time::Instant;
+
+const WHEEL_ROWS: isize = 3;
+
+impl App {
+    pub fn input(&mut self, event: Event, at: Instant) {
+        match event {
+            Event::Key(key) => self.key(key, at),
+            Event::Paste(text) => self.paste(&text, at),
+            Event::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollUp => {
+                self.wheel(-WHEEL_ROWS)
+            }
+            Event::Mouse(_) => self.wheel(WHEEL_ROWS),
+            Event::Resize(..) | Event::FocusGained | Event::FocusLost => {}
+        }
+    }
+
+    fn key(&mut self, key: KeyEvent, at: Instant) {
+        let about_to_quit = take(&mut self.about_to_quit);
+        let control = key.modifiers == KeyModifiers::CONTROL;
+        match key.code {
+            KeyCode::Char('c') if control => self.interrupt(about_to_quit),
+            KeyCode::Char('l') if control => self.repaint = true,
+            KeyCode::Char('o') if control => self.viewport.toggle_detail(),
+            _ if self.question.is_some() => self.question_key(key, at),
+            _ if self.overlay.is_some() => self.overlay_key(key, at),
+            KeyCode::Char('d') if control && self.composer.is_empty() => self.quitting = true,
+            KeyCode::Esc if self.status.busy => self.cancel_turn(),
+            KeyCode::Esc => self.viewport.follow(),
+            KeyCode::Enter if key.modifiers.is_empty() => {
+                if let Some(line) = self.composer.enter() {
+                    self.last_typed = None;
+                    self.submit(line);
+                }
+            }
+            _ => self.scroll_or_type(key, at),
+        }
+    }
+
+    fn scroll_or_type(&mut self, key: KeyEvent, at: Instant) {
+        let whole = key.modifiers == KeyModifiers::CONTROL || self.composer.is_empty();
+        match key.code {
+            KeyCode::PageUp => self.viewport.scroll_pages(-1),
+            KeyCode::PageDown => self.viewport.scroll_pages(1),
+            KeyCode::Home if whole => self.viewport.go_to_start(),
+            KeyCode::End if whole => self.viewport.follow(),
+            _ => {
+                self.last_typed = Some(at);
+                self.composer.key(key);
+            }
+        }
+    }
+
+    fn question_key(&mut self, key: KeyEvent, at: Instant) {
+        let Some(question) = &mut self.question else { return };
+        if key.code == KeyCode::Enter {
+            // Ending access never waits for an answer, whatever the draft held before.
+            let draft = self.composer.text();
+            let before = command::before_off(&draft);
+            if before.is_some() || command::before_off(question.secret()).is_some() {
+                self.composer.set(before.unwrap_or(&draft));
+                self.ops.push(Op::Off);
+                return self.answer(Answer::Cancel);
+            }
+        }
+        match question.key(key, at) {
+            Reaction::Answer(answer) => self.answer(answer),
+            Reaction::NotMine if key.code == KeyCode::Esc => self.cancel_turn(),
+            Reaction::NotMine => self.scroll_or_type(key, at),
+            Reaction::Taken => {}
+        }
+    }
+
+    fn overlay_key(&mut self, key: KeyEvent, at: Instant) {
+        match (&mut self.overlay, key.code) {
+            (_, KeyCode::Esc) => self.overlay = None,
+            (Some(Overlay::Sessions(picker)), code)
+                if code != KeyCode::Char('/') || picker.is_filtered() =>
+            {
+                match picker.key(key) {
+                    Some(Picked::Session(id)) => self.ops.push(Op::Resume(id.to_string())),
+                    Some(Picked::Off) => self.ops.push(Op::Off),
+                    None => return,
+                }
+                self.overlay = None;
+            }
+            (_, KeyCode::Char('/')) => {
+                self.overlay = None;
+                self.scroll_or_type(key, at);
+            }
+            (_, KeyCode::Enter | KeyCode::Char('q')) => self.overlay = None,
+            (Some(Overlay::Dashboard(_)), KeyCode::Char('r' | 'R')) => self.ops.push(Op::Off),
+            (Some(Overlay::Dashboard(pager) | Overlay::Help(pager)), code) => pager.key(code),
+            _ => {}
+        }
+    }
+
+    fn paste(&mut self, text: &str, at: Instant) {
+        if self.question.as_mut().is_some_and(|question| question.paste(text, at)) {
+            return;
+        }
+        match &mut self.overlay {
+            Some(Overlay::Sessions(picker))
+                if self.question.is_none() && !text.starts_with('/') =>
+            {
+                picker.paste(text);
+            }
+            _ => {
+                self.overlay = None;
+                self.last_typed = Some(at);
+                self.composer.paste(text);
+            }
+        }
+    }
+
+    fn wheel(&mut self, rows: isize) {
+        match self.overlay.as_mut().filter(|_| self.question.is_none()) {
+            Some(Overlay::Dashboard(pager) | Overlay::Help(pager)) => pager.scroll(rows),
+            Some(Overlay::Sessions(picker)) => picker.step(rows.signum()),
+            None => self.viewport.scroll(rows),
+        }
+    }
+
+    /// Ctrl+C stops the most pressing thing that there is to stop.
+    fn interrupt(&mut self, again: bool) {
+        if self.status.busy {
+            self.cancel_turn();
+        } else if self.question.is_some() {
+            self.answer(Answer::Cancel);
+        } else if self.overlay.is_some() {
+            self.overlay = None;
+        } else if !self.composer.is_empty() {
+            self.composer.take();
+        } else {
+            self.quitting = again;
+            self.about_to_quit = true;
+        }
+    }
+
+    fn answer(&mut self, answer: Answer) {
+        if let Some(question) = self.question.take() {
+            self.ops.push(Op::Answer { prompt: question.prompt.id, answer });
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! A prompt, which only a deliberate answer can confirm.
+//!
+//! It takes no key until it has been on the screen for a moment and typing has paused. Until then
+//! text goes on into the draft, and Enter, Tab and the arrows do nothing.
+
+use super::panel;
+use super::theme::{AMBER, DIM, PLAIN, SELECTED, STRONG, WARNING};
+use super::wrap::{Lines, fit, wrap, wrap_text};
+use agent_runtime::{Answer, Prompt};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+use std::mem::take;
+use std::time::{Duration, Instant};
+
+/// A key that comes sooner than this after the prompt was not a reaction to it.
+const REACTION: Duration = Duration::from_millis(250);
+/// A gap this long between keys means that the person has stopped typing.
+const PAUSE: Duration = Duration::from_millis(700);
+
+pub struct Question {
+    pub prompt: Prompt,
+    /// Since when the whole of it has been on the screen.
+    shown: Option<Instant>,
+    /// The last key that was not meant for it.
+    last_stray: Option<Instant>,
+    drawn_ready: bool,
+    on_confirm: bool,
+    secret: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Reaction {
+    Answer(Answer),
+    Taken,
+    NotMine,
+}
+
+impl Question {
+    pub fn new(prompt: Prompt, last_typed: Option<Instant>) -> Self {
+        Self {
+            prompt,
+            shown: None,
+            last_stray: last_typed,
+            drawn_ready: false,
+            on_confirm: false,
+            secret: String::new(),
+        }
+    }
+
+    pub fn secret(&self) -> &str {
+        &self.secret
+    }
+
+    pub fn key(&mut self, key: KeyEvent, at: Instant) -> Reaction {
+        use KeyCode::*;
+        let ready = self.is_ready(at);
+        let control = key.modifiers == KeyModifiers::CONTROL;
+        let secret = ready && self.prompt.secret;
+        match key.code {
+            PageUp | PageDown => return Reaction::NotMine,
+            // One that is too small to confirm can still be declined.
+            Esc if ready || self.is_blocked() => return Reaction::Answer(Answer::Cancel),
+            Enter if self.is_blocked() && self.has_paused(at) => {
+                return Reaction::Answer(Answer::Cancel);
+            }
+            Enter if ready && key.modifiers.is_empty() => {
+                return Reaction::Answer(match (self.on_confirm, self.prompt.secret) {
+                    (false, _) => Answer::Cancel,
+                    (true, false) => Answer::Confirm,
+                    (true, true) => Answer::Secret(take(&mut self.secret)),
+                });
+            }
+            Tab | BackTab | Left | Right | Up | Down if ready => self.on_confirm ^= true,
+            Enter | Tab | BackTab | Left | Right | Up | Down => self.stray(at),
+            Char('u') if secret && control => self.secret.clear(),
+            Char(c) if secret && !control => self.secret.push(c),
+            Backspace if secret => _ = self.secret.pop(),
+            _ if secret => {}
+            _ => {
+                self.stray(at);
+                return Reaction::NotMine;
+            }
+        }
+        Reaction::Taken
+    }
+
+    /// Whether it took the text, as a secret. Pasting never selects or presses a button.
+    pub fn paste(&mut self, text: &str, at: Instant) -> bool {
+        let taken = self.prompt.secret && self.is_ready(at);
+        if taken {
+            self.secret.push_str(text.trim_end_matches(['\r', '\n']));
+        } else {
+            self.stray(at);
+        }
+        taken
+    }
+
+    pub fn next_change(&self) -> Option<Instant> {
+        self.ready_at().filter(|_| !self.drawn_ready)
+    }
+
+    /// The rows that it takes if `rows` are free. That is all of them if it does not fit.
+    pub fn height(&self, width: u16, rows: u16) -> u16 {
+        self.body(width, rows).map_or(rows, |body| body.len() as u16 + panel::EDGES)
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
+        let now = Instant::now();
+        self.drawn_ready = self.is_ready(now);
+        let Some(body) = self.body(area.width, area.height) else {
+            (self.shown, self.on_confirm, self.drawn_ready) = (None, false, true);
+            let text = [
+                Span::styled(
+                    "Needs more room: make the terminal larger to read this question and confirm it, or press Esc to cancel.\n",
+                    WARNING,
+                ),
+                Span::styled(&self.prompt.title, STRONG),
+            ];
+            return frame.render_widget(Paragraph::new(wrap(&text, area.width.into())), area);
+        };
+        self.shown.get_or_insert(now);
+        let inner = panel::draw(frame, area, AMBER, "", "");
+        frame.render_widget(Paragraph::new(body), inner);
+    }
+
+    /// All of it, as airy as `rows` allow, or None if it does not fit.
+    fn body(&self, width: u16, rows: u16) -> Option<Lines> {
+        let room = usize::from(panel::inner_width(width));
+        let title = wrap_text(&self.prompt.title, AMBER.bold(), room);
+        let mut text: Vec<_> = self.prompt.text.iter().map(|p| wrap_text(p, PLAIN, room)).collect();
+        if self.prompt.secret {
+            let dots = "•".repeat(self.secret.chars().count());
+            text.push(vec![fit(&[Span::styled("Secret: ", DIM), dots.into(), "▏".into()], room)]);
+        }
+        let buttons = self.buttons(room);
+        let blank = || Line::default();
+        let layouts = [
+            [title.clone(), text.join(&blank()), buttons.clone()].join(&blank()),
+            [title.clone(), text.concat(), buttons.clone()].join(&blank()),
+            [title, text.concat(), buttons].concat(),
+        ];
+        let fits = |lines: &Lines| {
+            lines.len() + usize::from(panel::EDGES) <= rows.into()
+                && lines.iter().all(|line| line.width() <= room)
+        };
+        layouts.into_iter().find(fits)
+    }
+
+    /// They show only while they work, and take as many rows either way.
+    fn buttons(&self, room: usize) -> Lines {
+        let button = |label: &str, selected: bool| match selected {
+            true => Span::styled(format!("[ {label} ]"), SELECTED),
+            false => Span::raw(format!("\u{a0} {label} \u{a0}")),
+        };
+        let hint = if self.on_confirm { "Enter confirms" } else { "Enter cancels\u{a0}" };
+        let row = [
+            button("Cancel", !self.on_confirm),
+            "  ".into(),
+            button(&self.prompt.confirm, self.on_confirm),
+            Span::styled(format!("    Tab moves · {hint}"), DIM),
+        ];
+        let mut rows = wrap(&row, room);
+        if !self.drawn_ready {
+            rows.fill(Line::default());
+            let typing = !self.has_paused(Instant::now());
+            let wait = if typing { "Stop typing to answer. Your draft is kept." } else { "…" };
+            rows[0] = fit(&[Span::styled(wait, DIM)], room);
+        }
+        rows
+    }
+
+    fn stray(&mut self, at: Instant) {
+        self.last_stray = Some(at);
+        self.on_confirm = false;
+    }
+
+    fn ready_at(&self) -> Option<Instant> {
+        let seen = self.shown? + REACTION;
+        Some(self.last_stray.map_or(seen, |stray| seen.max(stray + PAUSE)))
+    }
+
+    fn is_ready(&self, at: Instant) -> bool {
+        self.ready_at().is_some_and(|ready| at >= ready)
+    }
+
+    fn is_blocked(&self) -> bool {
+        self.shown.is_none() && self.drawn_ready
+    }
+
+    fn has_paused(&self, at: Instant) -> bool {
+        self.last_stray.is_none_or(|stray| at >= stray + PAUSE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use KeyCode::{Char, Enter, Right, Tab};
+
+    /// The answer that these keys give, each so many milliseconds after the prompt showed.
+    fn answer(secret: bool, keys: &[(u64, KeyCode)]) -> Option<Answer> {
+        let prompt =
+            Prompt { id: 1, title: "?".into(), text: vec![], confirm: "Yes".into(), secret };
+        let start = Instant::now();
+        let mut question = Question { shown: Some(start), ..Question::new(prompt, None) };
+        keys.iter().find_map(|&(after, code)| {
+            match question.key(code.into(), start + Duration::from_millis(after)) {
+                Reaction::Answer(answer) => Some(answer),
+                Reaction::Taken | Reaction::NotMine => None,
+            }
+        })
+    }
+
+    #[test]
+    fn confirming_takes_a_move_and_enter() {
+        assert_eq!(answer(false, &[(300, Enter)]), Some(Answer::Cancel));
+        assert_eq!(answer(false, &[(300, Right), (301, Enter)]), Some(Answer::Confirm));
+        assert_eq!(answer(false, &[(300, Tab), (400, Tab), (500, Enter)]), Some(Answer::Cancel));
+    }
+
+    #[test]
+    fn keys_that_were_on_their_way_answer_nothing_however_long_they_go_on() {
+        let keys: Vec<_> =
+            (0..100).map(|n| (100 + n * 400, [Tab, Enter][n as usize % 2])).collect();
+        assert_eq!(answer(false, &keys), None);
+        assert_eq!(answer(false, &[(900, Char('a')), (1000, Tab), (1100, Enter)]), None);
+    }
+
+    #[test]
+    fn typing_moves_back_to_cancel() {
+        let keys = [(300, Tab), (400, Char('y')), (5000, Enter)];
+        assert_eq!(answer(false, &keys), Some(Answer::Cancel));
+    }
+
+    #[test]
+    fn a_secret_holds_only_what_was_typed_for_it() {
+        let keys = [(10, Char('x')), (900, Char('p')), (950, Char('w')), (990, Tab), (999, Enter)];
+        assert_eq!(answer(true, &keys), Some(Answer::Secret("pw".into())));
+    }
+}

@@ -1,0 +1,113 @@
+//! A line about consent, an install, or something that went wrong.
+
+use super::text_of;
+use crate::tui::theme::{ACCENT, AMBER, BAD, DIM, GOOD, PLAIN, STRONG, WARNING};
+use crate::tui::words;
+use crate::tui::wrap::{Lines, hang};
+use agent_core::{Ends, Event, InstallOutcome, Lifetime, Reason, Record, TurnEnd};
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+pub struct Note {
+    marker: &'static str,
+    style: Style,
+    pub headline: String,
+    pub rest: String,
+}
+
+impl Note {
+    pub fn information(text: &str) -> Self {
+        Self::new("· ", PLAIN, text)
+    }
+
+    pub fn warning(text: &str) -> Self {
+        Self::new("! ", WARNING, text)
+    }
+
+    /// None for an event that has a block of its own, or is of no interest here.
+    pub fn of(record: &Record) -> Option<Self> {
+        let text = text_of(record);
+        Some(match &record.event {
+            Event::Granted(grant) => {
+                let lifetime = match grant.lifetime {
+                    Lifetime::Saved => "saved",
+                    Lifetime::Process => "until this process ends",
+                };
+                Self::new("◆ ", AMBER.bold(), format!("Allowed {}", words::grant(grant)))
+                    .and(format!("grant {} · from {} · {lifetime}", record.seq, grant.source))
+            }
+            Event::Revoked { ends, reason } => {
+                let what = match ends {
+                    Ends::All => "Access",
+                    Ends::Desktop => "Desktop access",
+                    Ends::Shell => "Shell access",
+                };
+                let style = match reason {
+                    Reason::Uncertain | Reason::ConnectionFailed | Reason::SaveFailed => {
+                        WARNING.bold()
+                    }
+                    Reason::SessionEnded | Reason::Replaced => DIM,
+                    _ => STRONG,
+                };
+                Self::new("◇ ", style, format!("{what} ended: {reason}")).and(text)
+            }
+            Event::Declined { scope } => Self::new("◇ ", STRONG, format!("You declined {scope}")),
+            Event::Shared { source } => {
+                Self::new("◆ ", AMBER.bold(), "Shared with your other programs")
+                    .and(format!("from {source}"))
+            }
+            Event::PlanMode { on: true } => Self::new("· ", ACCENT, "Plan mode is on")
+                .and("The model can read and look, and change nothing. /plan leaves it."),
+            Event::PlanMode { on: false } => Self::new("· ", ACCENT, "Plan mode is off"),
+            Event::InstallStarted { what } => {
+                Self::information(&format!("Installing {}", words::install(what)))
+            }
+            Event::Installed { what, outcome } => {
+                let (marker, style, how) = match outcome {
+                    InstallOutcome::Succeeded => ("✓ ", GOOD, "is done"),
+                    InstallOutcome::Failed => ("✗ ", BAD, "failed"),
+                    InstallOutcome::Cancelled => ("· ", PLAIN, "was cancelled"),
+                };
+                Self::new(marker, style, format!("The install of {} {how}", words::install(what)))
+                    .and(text)
+            }
+            Event::TurnEnded { how: TurnEnd::Cancelled } => Self::new("■ ", DIM, "Cancelled"),
+            Event::TurnEnded { how: TurnEnd::Failed } => {
+                Self::new("✗ ", BAD, if text.is_empty() { "The turn failed." } else { text })
+            }
+            Event::SessionForgotten => Self::information("This session's content was forgotten."),
+            Event::TurnEnded { how: TurnEnd::Completed }
+            | Event::SessionCreated { .. }
+            | Event::SessionOpened { .. }
+            | Event::SwitchedOn { .. }
+            | Event::SwitchedOff
+            | Event::KillSwitch
+            | Event::DefaultTaken { .. }
+            | Event::PluginRemoved { .. }
+            | Event::UserMessage
+            | Event::Notice
+            | Event::ToolsChanged { .. }
+            | Event::HistoryTrimmed { .. }
+            | Event::ModelReplied { .. }
+            | Event::CallStarted { .. }
+            | Event::CallFinished { .. }
+            | Event::CallRefused { .. } => return None,
+        })
+    }
+
+    pub fn lay_out(&self, width: usize) -> Lines {
+        let mut spans = vec![Span::styled(&self.headline, self.style)];
+        if !self.rest.is_empty() {
+            spans.extend(["\n".into(), Span::styled(&self.rest, DIM)]);
+        }
+        hang(Span::styled(self.marker, self.style), &spans, width)
+    }
+
+    fn new(marker: &'static str, style: Style, headline: impl Into<String>) -> Self {
+        Self { marker, style, headline: headline.into(), rest: String::new() }
+    }
+
+    fn and(self, rest: impl Into<String>) -> Self {
+        Self { rest: rest.into(), ..self }
+    }
+}
