@@ -50,8 +50,7 @@ fn on_a_full_disk_nothing_is_sent_and_revoking_still_works() {
 
     beside(&tui, &stage, r#"! cat /dev/zero > "$AGENT_HOME/filler""#);
     // Longer than the slack in the content file's last block.
-    let mut reply = Reply::call("computer", click(&frame));
-    reply.text = "Now I will click. ".repeat(1000);
+    let reply = Reply::text("Now I will click. ".repeat(1000)).and_call("computer", click(&frame));
     stage.puppet.reply(&mut tui, reply);
     tui.wait_for("the turn stops here");
     tui.computer_off();

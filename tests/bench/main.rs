@@ -1,0 +1,36 @@
+//! The benchmark. Every figure is compared within one run, and every timed action is checked.
+//!
+//! Arguments pick sections by name. `BENCH_ROUNDS` sets how often each thing is timed.
+
+mod client;
+mod long_session;
+mod measure;
+mod overhead;
+mod product;
+mod stopping;
+
+use agent_rigs::agent::Agent;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_agent");
+
+const SECTIONS: &[(&str, fn())] = &[
+    ("overhead", overhead::run),
+    ("long-session", long_session::run),
+    ("stopping", stopping::run),
+];
+
+fn agent() -> Agent {
+    Agent::new(BINARY)
+}
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let names: Vec<&str> = SECTIONS.iter().map(|(name, _)| *name).collect();
+    assert!(wanted.iter().all(|it| names.contains(&it.as_str())), "the sections are {names:?}");
+    for (name, run) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            println!("\n## {name}\n");
+            run();
+        }
+    }
+}
