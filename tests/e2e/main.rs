@@ -11,6 +11,7 @@ mod sharing;
 mod shell;
 mod tui;
 mod wayland;
+mod x11;
 
 use agent_rigs::agent::Agent;
 

@@ -6,12 +6,16 @@ pub mod display;
 #[cfg_attr(not(target_os = "linux"), path = "private_elsewhere.rs")]
 pub mod private;
 #[cfg(target_os = "linux")]
+pub mod screens;
+#[cfg(target_os = "linux")]
+pub mod wayland;
+#[cfg(target_os = "linux")]
 pub mod x11;
 
 mod bus;
 #[cfg(target_os = "linux")]
 mod clipboard;
-mod lock;
+pub mod lock;
 #[cfg(target_os = "linux")]
 mod memory;
 #[cfg(target_os = "linux")]

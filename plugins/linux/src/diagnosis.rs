@@ -12,8 +12,8 @@ const OPTIONAL: [(&str, &str); 3] = [
 ];
 
 pub fn diagnose(environment: &Environment) -> Diagnosis {
-    let mechanism = match Mechanism::choose(environment) {
-        Ok(mechanism) => mechanism,
+    let mechanism = match Mechanism::candidates(environment) {
+        Ok(ready) => ready[0],
         Err(missing) => return Health::Unknown.because("no desktop was found").with_fix(missing),
     };
     let readiness = mechanism.readiness(environment);
@@ -24,7 +24,11 @@ pub fn diagnose(environment: &Environment) -> Diagnosis {
     if let Some(advice) = readiness.advice {
         return Health::Degraded.because(format!("only {name} can be used")).with_fix(advice);
     }
-    check_x11()
+    match mechanism {
+        Mechanism::X11 => check_x11(),
+        // Opening these would start a capture, or put a dialog in front of the person.
+        _ => Health::Healthy.because(format!("the session offers everything that {name} uses")),
+    }
 }
 
 fn check_x11() -> Diagnosis {

@@ -9,8 +9,8 @@ mod pointer;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, App, Desktop, Diagnosis, Environment, ErrorCode, Readiness, Settle, Subject,
-    Tree, Window,
+    ActRequest, Acted, App, Desktop, Diagnosis, Environment, Readiness, Settle, Subject, Tree,
+    Window,
 };
 use agent_plugin_kit::{Backend, Result, apps, display};
 use mechanism::Mechanism;
@@ -26,7 +26,7 @@ agent_plugin_kit::backend!(Linux, include_str!("../manifest.json"));
 
 impl Backend for Linux {
     fn probe(environment: &Environment) -> Result<Readiness, String> {
-        Ok(Mechanism::choose(environment)?.readiness(environment))
+        Ok(Mechanism::candidates(environment)?[0].readiness(environment))
     }
 
     fn diagnose(environment: &Environment) -> Diagnosis {
@@ -34,9 +34,7 @@ impl Backend for Linux {
     }
 
     fn connect(environment: &Environment) -> Result<Readiness> {
-        let mechanism = Mechanism::choose(environment)
-            .map_err(|missing| ErrorCode::HelperUnavailable.because(missing))?;
-        mechanism.open()?;
+        let mechanism = Mechanism::open_best(environment)?;
         CONNECTED.set(mechanism);
         Ok(mechanism.readiness(environment))
     }

@@ -1,17 +1,24 @@
-//! Which way of seeing and driving this desktop is the best one that is ready.
+//! Which ways of seeing and driving this desktop are ready, best first.
 
 use crate::elements::Space;
-use agent_plugin_kit::types::{Environment, Features, Readiness};
+use agent_plugin_kit::types::{Environment, ErrorCode, Features, Readiness};
 use agent_plugin_kit::{Result, x11};
+
+const FOR_WAYLAND: &str = "Wayland needs GNOME, a wlroots compositor, or xdg-desktop-portal with \
+    your desktop's backend for it; on older GNOME, gnome-screenshot and setup-uinput.sh also work";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mechanism {
+    Mutter,
+    Wlr,
+    Portal,
+    Uinput,
     X11,
 }
 
 impl Mechanism {
-    /// Or what is missing.
-    pub fn choose(environment: &Environment) -> Result<Self, String> {
+    /// At least one, or else what is missing.
+    pub fn candidates(environment: &Environment) -> Result<Vec<Self>, String> {
         if environment.os != "linux" {
             return Err("it runs only on Linux".into());
         }
@@ -20,33 +27,97 @@ impl Mechanism {
         }
         if environment.holds("place:private") {
             let programs = ["program:Xvfb", "program:openbox", "program:dbus-daemon"];
-            return programs.iter().all(|it| environment.holds(it)).then_some(Self::X11).ok_or(
-                "a private desktop needs: sudo apt-get install xvfb openbox dbus at-spi2-core"
-                    .into(),
-            );
+            let missing = "a private desktop needs the packages xvfb openbox dbus at-spi2-core";
+            let installed = programs.iter().all(|program| environment.holds(program));
+            return if installed { Ok(vec![Self::X11]) } else { Err(missing.into()) };
         }
-        match environment.variable("DISPLAY") {
-            Some(_) => Ok(Self::X11),
-            None => Err("there is no display: DISPLAY is empty or unset. Start agent inside a \
-                         desktop session, or use `/computer on private`"
+        let all = [Self::Mutter, Self::Wlr, Self::Portal, Self::Uinput, Self::X11];
+        let ready = Vec::from_iter(all.into_iter().filter(|it| it.is_ready(environment)));
+        match environment.variable("WAYLAND_DISPLAY") {
+            _ if !ready.is_empty() => Ok(ready),
+            Some(_) if environment.holds("wayland:socket") => Err(FOR_WAYLAND.into()),
+            Some(name) => Err(format!(
+                "no compositor listens at WAYLAND_DISPLAY={name}; start agent inside the session"
+            )),
+            None => Err("there is no display: DISPLAY and WAYLAND_DISPLAY are empty or unset; \
+                         start agent inside a desktop session, or use `/computer on private`"
                 .into()),
         }
     }
 
-    pub fn open(self) -> Result<()> {
-        x11::open()
+    /// Opens the best that works. A refusal is final: asking another way would get round it.
+    pub fn open_best(environment: &Environment) -> Result<Self> {
+        let unavailable = |cause| ErrorCode::HelperUnavailable.because(cause);
+        let mut causes = Vec::new();
+        for mechanism in Self::candidates(environment).map_err(unavailable)? {
+            match mechanism.open() {
+                Err(error) if error.code == ErrorCode::HelperUnavailable => {
+                    causes.push(error.message)
+                }
+                opened => return opened.map(|()| mechanism),
+            }
+        }
+        Err(unavailable(causes.join("; and ")))
     }
 
     pub fn space(self) -> Space {
-        Space::Screen
+        if self == Self::X11 { Space::Screen } else { Space::Window }
     }
 
-    pub fn readiness(self, _: &Environment) -> Readiness {
-        let features = Features::WINDOWS | Features::ELEMENTS | Features::LAUNCH | Features::PASTE;
-        Readiness {
-            mechanism: "x11".into(),
-            features: features | Features::APP_GRANTS,
-            advice: None,
+    pub fn readiness(self, environment: &Environment) -> Readiness {
+        let mut features = Features::WINDOWS | Features::ELEMENTS | Features::LAUNCH;
+        features.set(Features::PASTE, self != Self::Uinput);
+        features.set(Features::APP_GRANTS, self == Self::X11);
+        let advice = self.advice(environment);
+        Readiness { mechanism: self.name().into(), features, advice }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Mutter => "mutter",
+            Self::Wlr => "wlroots",
+            Self::Portal => "portal",
+            Self::Uinput => "gnome-screenshot and uinput",
+            Self::X11 => "x11",
+        }
+    }
+
+    fn is_ready(self, environment: &Environment) -> bool {
+        let needs: &[&str] = match self {
+            Self::Mutter => &["wayland:bus:org.gnome.Mutter.RemoteDesktop", "wayland:pipewire"],
+            Self::Wlr => &[
+                "wayland:zwlr_screencopy_manager_v1",
+                "wayland:zwlr_virtual_pointer_manager_v1",
+                "wayland:zwp_virtual_keyboard_manager_v1",
+            ],
+            Self::Portal => &["wayland:bus:org.freedesktop.portal.Desktop", "wayland:pipewire"],
+            Self::Uinput => {
+                &["wayland:bus:org.gnome.Shell", "program:gnome-screenshot", "wayland:uinput"]
+            }
+            Self::X11 => return environment.variable("DISPLAY").is_some(),
+        };
+        needs.iter().all(|fact| environment.holds(fact))
+    }
+
+    fn advice(self, environment: &Environment) -> Option<String> {
+        let is_wayland = environment.variable("WAYLAND_DISPLAY").is_some()
+            || environment.variable("XDG_SESSION_TYPE") == Some("wayland");
+        match self {
+            Self::X11 if is_wayland && !environment.holds("place:private") => {
+                Some(format!("x11 sees only the X apps of a Wayland session. {FOR_WAYLAND}"))
+            }
+            Self::Uinput => {
+                Some("with PipeWire running, capture is faster and any text can be typed".into())
+            }
+            _ => None,
+        }
+    }
+
+    fn open(self) -> Result<()> {
+        match self {
+            Self::X11 => x11::open(),
+            Self::Wlr => Err(ErrorCode::HelperUnavailable.because("wlroots")),
+            _ => Err(ErrorCode::HelperUnavailable.because(FOR_WAYLAND)),
         }
     }
 }

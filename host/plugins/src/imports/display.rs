@@ -32,6 +32,14 @@ impl Mechanism for Display {
     const GIVES: &'static str = "see the desktop and send it input";
     const ENFORCES_APPS: bool = true;
 
+    #[cfg(target_os = "linux")]
+    fn holds(fact: &str, site: &super::Site) -> bool {
+        let names = ["WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"].into_iter();
+        let variables = names.filter_map(|name| Some((name.into(), site.environment.get(name)?)));
+        let apps = Apps::new(variables.collect(), false);
+        fact.strip_prefix("wayland:").is_some_and(|fact| agent_desktop::wayland::holds(&apps, fact))
+    }
+
     fn call_ended(&mut self) {
         if let Some((_, display)) = &mut self.0 {
             display.end_call();
