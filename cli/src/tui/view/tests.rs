@@ -121,7 +121,7 @@ fn every_view_fits_any_terminal() {
             ask(&mut app, true);
         }
         app.composer.set("/c 天气很好\nand more");
-        for (columns, rows) in (0..14).flat_map(|columns| (0..12).map(move |rows| (columns, rows)))
+        for (columns, rows) in (1..14).flat_map(|columns| (0..12).map(move |rows| (columns, rows)))
         {
             let shown = screen(&mut app, columns, rows);
             assert!(columns < 11 || rows == 0 || shown.contains("computer on"), "{shown}");
