@@ -5,7 +5,7 @@ DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: run build test lint cross-check bench soak dist test-setup wasm-target
+.PHONY: run build test lint cross-check bench pictures soak dist test-setup wasm-target
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -27,6 +27,10 @@ lint: test-setup
 
 bench: test-setup
 	cargo bench --locked -p agent --bench bench -- $(ARGS)
+
+pictures: test-setup
+	.ci/install-packages imagemagick
+	cargo test --locked --release -p agent --test pictures
 
 test-setup: wasm-target $(VENV)/installed
 	.ci/install-packages $$(grep -v '^#' tests/packages.txt)

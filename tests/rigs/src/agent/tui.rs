@@ -305,7 +305,7 @@ fn last_row(screen: &str) -> &str {
 }
 
 fn size(cols: u16, rows: u16) -> PtySize {
-    PtySize { rows, cols, pixel_width: cols * 8, pixel_height: rows * 16 }
+    PtySize { rows, cols, pixel_width: cols * 10, pixel_height: rows * 19 }
 }
 
 fn cells(count: u16) -> NonZeroU16 {
