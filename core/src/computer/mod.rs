@@ -46,3 +46,5 @@ pub const TOOL: &str = "computer";
 
 #[cfg(test)]
 pub(crate) mod fixtures;
+#[cfg(test)]
+mod fuzz;

@@ -1,1 +1,14 @@
 //! The computer tool on real apps.
+
+pub mod driver;
+pub mod elements;
+pub mod pixels;
+
+mod flows;
+mod fuzz;
+mod grounding;
+mod images;
+mod limits;
+mod private;
+mod stopping;
+mod typing;
