@@ -77,7 +77,8 @@ impl Fields {
     where
         T: TryFrom<i128> + PartialOrd + std::fmt::Display,
     {
-        let Some(value) = self.raw(name).filter(|value| value != "") else { return Ok(None) };
+        let given = self.raw(name).filter(|value| value.is_number() || !is_blank(value));
+        let Some(value) = given else { return Ok(None) };
         let number = whole(&value).and_then(|number| T::try_from(number).ok());
         number.filter(|number| range.contains(number)).map(Some).ok_or_else(|| {
             let (low, high) = range.into_inner();

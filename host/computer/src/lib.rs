@@ -53,14 +53,14 @@ pub struct Computer {
 impl Computer {
     /// Starts the private desktop first, if that is the place.
     pub fn connect(setup: Setup, ticket: &Ticket) -> Result<Self, CallError> {
-        let Setup { home, settings, session, place, plugins } = setup;
+        let Setup { home, settings, place, plugins, .. } = &setup;
         let max_output_bytes = settings.computer.max_output_bytes;
-        let catalogue = Catalogue::new(&home, settings, plugins);
+        let catalogue = Catalogue::new(home, settings.clone(), plugins.clone());
         let choice =
-            catalogue.choose(&place).map_err(|why| ErrorCode::HelperUnavailable.because(why))?;
-        let seat = Seat::new(&home, session, &place, ticket)?;
+            catalogue.choose(place).map_err(|why| ErrorCode::HelperUnavailable.because(why))?;
+        let seat = Seat::new(&setup, ticket)?;
         Ok(Self {
-            backend: catalogue.connect(&choice.name, &place, seat.environment(), ticket)?,
+            backend: catalogue.connect(&choice.name, place, seat.environment(), ticket)?,
             seat,
             max_output_bytes,
             memory: Memory::default(),

@@ -1,8 +1,10 @@
 //! The desktop that a session sits at, and the lock that gives it one driver at a time.
 
+use crate::Setup;
 use agent_core::computer::line;
 use agent_core::{CallError, ErrorCode, Place, SessionId};
-use agent_home::{Held, Home, Lock};
+use agent_desktop::private::{self, PrivateDesktop};
+use agent_home::{Held, Lock};
 use agent_plugins::Environment;
 use agent_ticket::Ticket;
 use std::env;
@@ -11,29 +13,28 @@ pub struct Seat {
     lock: Lock,
     held: Option<Held>,
     session: SessionId,
+    private: Option<PrivateDesktop>,
 }
 
 impl Seat {
-    pub fn new(
-        home: &Home,
-        session: SessionId,
-        place: &Place,
-        _ticket: &Ticket,
-    ) -> Result<Self, CallError> {
-        let name = match place {
-            Place::Mine => own_display(),
+    /// Starts the private desktop, if that is the place. Its apps get no key or token.
+    pub fn new(setup: &Setup, ticket: &Ticket) -> Result<Self, CallError> {
+        let Setup { home, settings, session, place, .. } = setup;
+        let (name, private) = match place {
+            Place::Mine => (own_display(), None),
             Place::Private => {
-                return Err(
-                    ErrorCode::HelperUnavailable.because("there is no private desktop here")
-                );
+                let mut hidden = agent_models::key_variables(&settings.model);
+                hidden.extend(settings.shell.token_env.clone());
+                (format!("private-{session}"), Some(private::start(&hidden, ticket)?))
             }
-            Place::Sandbox(endpoint) => endpoint.trim_end_matches('/').to_owned(),
+            Place::Sandbox(endpoint) => (endpoint.trim_end_matches('/').to_owned(), None),
         };
-        Ok(Self { lock: home.desktop_lock(&name), held: None, session })
+        Ok(Self { lock: home.desktop_lock(&name), held: None, session: *session, private })
     }
 
+    /// How a backend's variables differ from ours.
     pub fn environment(&self) -> Environment {
-        Environment::default()
+        self.private.iter().flat_map(PrivateDesktop::env).collect()
     }
 
     /// Takes the desktop, unless this session has it already.

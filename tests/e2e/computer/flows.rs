@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
 
-const FINISHED: &str = "The flow finished";
+const FINISHED: &str = "The flow is done";
 
 /// A TUI with no model, and with access.
 fn modelless(agent: &Agent, terms: &str) -> Tui {

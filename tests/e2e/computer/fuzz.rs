@@ -3,6 +3,7 @@
 use super::driver::Driver;
 use agent_rigs::desktop::{Desktop, MAGENTA};
 use serde_json::{Value, json};
+use std::time::{Duration, Instant};
 
 fn step(random: &mut fastrand::Rng) -> Value {
     let mut pick = |of: Value| of[random.usize(..of.as_array().unwrap().len())].clone();
@@ -22,7 +23,8 @@ fn step(random: &mut fastrand::Rng) -> Value {
         {"action": "observe", "app": "probe", "show": "both"},
     ]));
     let names: Value = step.as_object().unwrap().keys().map(String::as_str).collect();
-    let name = pick(json!([pick(names), "observe", "reason"]));
+    let own = pick(names);
+    let name = pick(json!([own, "observe", "reason"]));
     step[name.as_str().unwrap()] =
         pick(json!([null, null, "", "both", "none", 0, 1, 2, 499, -1, 1e99, "\n", [], {"x": 1}]));
     step
@@ -39,7 +41,9 @@ fn every_call_gets_a_well_formed_answer_and_the_session_goes_on() {
     let [pairs, error] = [pairs, error].map(|pattern| regex::Regex::new(pattern).unwrap());
     let mut random = fastrand::Rng::with_seed(2);
     let mut worked = 0;
-    for number in 0..60 {
+    let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let end = Instant::now() + Duration::from_secs(seconds);
+    for number in (0..).take_while(|number| *number < 60 || Instant::now() < end) {
         let arguments = match number % 6 {
             0 => json!({"action": "batch", "steps": [step(&mut random), step(&mut random)]}),
             _ => step(&mut random),

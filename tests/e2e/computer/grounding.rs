@@ -18,7 +18,8 @@ fn a_point_needs_a_current_frame_and_an_element_only_its_life() {
     assert_refused(&driver.click((5, 5)), "STALE_STATE", "it has no image");
 
     let button = driver.find(Some("probe"), MAGENTA);
-    let replaced = json!({"action": "click", "frame_id": driver.frame, "x": button.0, "y": button.1});
+    let replaced =
+        json!({"action": "click", "frame_id": driver.frame, "x": button.0, "y": button.1});
     driver.find(Some("probe"), MAGENTA);
     assert_refused(&driver.call(replaced), "STALE_STATE", "a newer frame");
     assert_refused(&driver.click((5000, 5)), "INVALID_ARGUMENT", "outside the image");

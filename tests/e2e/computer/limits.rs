@@ -17,7 +17,11 @@ fn one_session_drives_until_its_turn_ends_or_its_process_dies() {
     second.wait_for_footer("computer on");
     let press = |tui: &mut _, key: &str| {
         let seen = puppet.call(tui, "computer", json!({"action": "observe", "app": "probe"}));
-        puppet.call(tui, "computer", json!({"action": "key", "frame_id": seen.frame_id(), "key": key}))
+        puppet.call(
+            tui,
+            "computer",
+            json!({"action": "key", "frame_id": seen.frame_id(), "key": key}),
+        )
     };
 
     press(&mut first, "a").ok();
@@ -67,7 +71,8 @@ fn the_terminal_that_shows_the_agent_takes_no_input_and_another_does() {
     xterm.args(["-name", "ours", "-geometry", "100x40+0+0", "-e", crate::BINARY, "Go"]);
     xterm.envs(inside.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let _ours = desktop.start(xterm.current_dir(agent.workspace()));
-    let window = desktop.run("xdotool", &["search", "--sync", "--onlyvisible", "--classname", "ours"]);
+    let window =
+        desktop.run("xdotool", &["search", "--sync", "--onlyvisible", "--classname", "ours"]);
     desktop.activate(window.trim().parse().unwrap());
     provider.wait_for_request(1);
     provider.release();
@@ -84,7 +89,8 @@ fn an_app_over_the_granted_one_is_in_no_request_and_nowhere_in_the_record() {
     const GREEN: [u8; 3] = [0, 255, 0];
     let desktop = Desktop::x11(1000, 700);
     let probe = desktop.probe(&["--at", "50,50"]);
-    let bank = ["--name", "bankapp", "--title", "Savings", "--colour", "#00ff00", "--at", "300,150"];
+    let bank =
+        ["--name", "bankapp", "--title", "Savings", "--colour", "#00ff00", "--at", "300,150"];
     let bank = desktop.probe(&bank);
     desktop.activate(desktop.wait_for_window("Savings"));
     let covered = desktop.screenshot().centre_of(GREEN).unwrap();
@@ -101,7 +107,11 @@ fn an_app_over_the_granted_one_is_in_no_request_and_nowhere_in_the_record() {
     let whole = driver.call(json!({"action": "observe", "show": "both"}));
     assert!(picture(&whole).find(MAGENTA).is_some());
     assert_refused(&driver.click(covered), "NOT_AUTHORIZED", "covers only");
-    assert_refused(&driver.act(json!({"action": "key", "key": "a"})), "NOT_AUTHORIZED", "covers only");
+    assert_refused(
+        &driver.act(json!({"action": "key", "key": "a"})),
+        "NOT_AUTHORIZED",
+        "covers only",
+    );
     driver.act(json!({"action": "zoom", "x": 200, "y": 100, "width": 500, "height": 400})).ok();
     driver.call(json!({"action": "observe", "app": "probe", "show": "both"})).ok();
     driver.act(json!({"action": "click", "match": {"name": "Target"}})).ok();

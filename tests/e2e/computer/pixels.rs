@@ -56,7 +56,8 @@ fn each_pointer_action_arrives_as_it_was_asked_for() {
     let (left, top, ..) = picture(&seen).find(MAGENTA).unwrap();
     let (x, y) = (left + 20, top + 30);
 
-    let right = json!({"action": "click", "x": x, "y": y, "button": "right", "modifiers": ["shift"]});
+    let right =
+        json!({"action": "click", "x": x, "y": y, "button": "right", "modifiers": ["shift"]});
     driver.act(right).ok();
     let press = json!({"event": "press", "x": 20, "y": 30, "button": 3, "modifiers": ["shift"]});
     assert_eq!(probe.wait_for("press", 1)[0], press);

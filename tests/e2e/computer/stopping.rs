@@ -34,12 +34,17 @@ fn the_kill_switch_stops_a_batch_and_lets_a_held_chord_go() {
     driver.find(Some("probe"), MAGENTA);
     let held = json!({"action": "key", "key": "shift+f9", "hold_ms": 10_000});
     let typing = |text| json!({"action": "type", "text": text});
-    driver.begin(json!({"action": "batch", "steps": [typing("one"), held, held, held, typing("two")]}));
+    driver.begin(
+        json!({"action": "batch", "steps": [typing("one"), held, held, held, typing("two")]}),
+    );
     wait_until("the chord to be down", || desktop.keys_down().len() == 2);
     driver.agent.run(&["computer", "stop"]).ok();
 
     let stopped = driver.result();
-    assert_eq!((stopped.code(), stopped.field("action_sent")), (Some("CONTROL_STOPPED"), Some("true")));
+    assert_eq!(
+        (stopped.code(), stopped.field("action_sent")),
+        (Some("CONTROL_STOPPED"), Some("true"))
+    );
     assert!(stopped.image.is_none());
     assert_eq!((desktop.keys_down(), probe.text().as_str()), (vec![], "one"));
     driver.agent.run(&["replay", "--verify"]).ok();

@@ -56,7 +56,8 @@ fn background_text_arrives_or_is_refused_and_never_goes_to_the_persons_window() 
     let mut driver = Driver::on(&desktop);
     driver.call(json!({"action": "observe", "app": "probe"})).ok();
 
-    let keys = json!({"action": "type", "text": "a", "strategy": "event", "delivery": "background"});
+    let keys =
+        json!({"action": "type", "text": "a", "strategy": "event", "delivery": "background"});
     assert_refused(&driver.act(keys), "FOREGROUND_REQUIRED", "");
     let typed = driver.act(json!({"action": "type", "text": TEXT, "delivery": "background"}));
     assert_eq!(typed.field("effect"), Some("changed"));
