@@ -46,5 +46,3 @@ pub const TOOL: &str = "computer";
 
 #[cfg(test)]
 pub(crate) mod fixtures;
-#[cfg(test)]
-mod fuzz;

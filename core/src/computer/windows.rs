@@ -9,7 +9,7 @@ use crate::{CallError, ErrorCode};
 const NAMED: usize = 20;
 
 pub fn same_app(one: &App, other: &App) -> bool {
-    one.pid == other.pid && (one.pid != 0 || (one.id == other.id && !one.id.is_empty()))
+    one.pid == other.pid && (one.pid != 0 || one.id == other.id)
 }
 
 /// The window as it is now. An id that another app has taken over does not count.
