@@ -5,7 +5,7 @@ use serde_json::Value;
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub(super) body: Body,
-    pub(super) text: String,
+    pub text: String,
     /// Names and arguments.
     pub(super) calls: Vec<(String, String)>,
     pub(super) stop: Stop,
