@@ -2,12 +2,13 @@
 //!
 //! It holds no consent and decides nothing. Each call goes to the session's gate.
 
-use super::tool::unanswered;
+use super::tool::{failed, unanswered};
 use crate::failure::{Failure, Outcome, notice};
+use agent_core::ErrorCode;
 use agent_core::backend::Features;
 use agent_core::computer::{self, TOOL};
 use agent_home::Home;
-use agent_link::{Answer, Client, LinkError};
+use agent_link::{Answer, Client, LinkError, MAX_ARGUMENT_BYTES};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -76,6 +77,10 @@ impl Server {
 
     /// The connection is this future's own while the call runs, so dropping it cancels the call.
     async fn call(&self, caller: String, arguments: &str) -> Result<Answer, LinkError> {
+        if arguments.len() > MAX_ARGUMENT_BYTES {
+            let why = format!("the arguments pass {MAX_ARGUMENT_BYTES} bytes; send less");
+            return Ok(failed(ErrorCode::InvalidArgument.because(why)));
+        }
         let mut kept = self.kept.lock().await;
         let mut client = kept.take().filter(|(name, _)| *name == caller).map(|(_, client)| client);
         if let Some(earlier) = &mut client

@@ -2,9 +2,9 @@
 
 use super::run::stdin;
 use crate::failure::{Failure, Outcome, notice};
-use agent_core::ErrorCode;
 use agent_core::computer::ACTIONS;
 use agent_core::text::{inert, one_line};
+use agent_core::{CallError, ErrorCode};
 use agent_home::Home;
 use agent_link::{Answer, Client, LinkError, MAX_ARGUMENT_BYTES, ToolInfo};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -78,11 +78,15 @@ pub fn unanswered(error: &LinkError) -> Answer {
     let code = match error {
         _ if error.is_refusal() => ErrorCode::NotAuthorized,
         LinkError::Lost(_) => ErrorCode::HelperUnavailable,
-        _ => ErrorCode::InvalidArgument,
+        LinkError::Several(_) => ErrorCode::InvalidArgument,
+        _ => ErrorCode::Internal,
     };
-    let mut failed = code.because(error.to_string()).unanswered();
-    failed.sent = matches!(error, LinkError::Lost(_));
-    Answer { ok: false, text: failed.to_string(), image: None, code: Some(code) }
+    let sent = matches!(error, LinkError::Lost(_));
+    failed(CallError { sent, ..code.because(error.to_string()).unanswered() })
+}
+
+pub fn failed(error: CallError) -> Answer {
+    Answer { ok: false, text: error.to_string(), image: None, code: Some(error.code) }
 }
 
 fn failure(error: LinkError) -> Failure {
