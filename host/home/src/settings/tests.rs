@@ -172,7 +172,7 @@ fn a_file_past_the_limits_is_refused() {
     assert!(parse(&format!("a = {}", "[".repeat(100_000)), None).is_err());
 }
 
-/// `FUZZ_ROUNDS` makes it longer.
+/// `FUZZ_SECONDS` makes it longer.
 #[test]
 fn fuzzed_files_load_or_name_a_line_and_survive_set() {
     let pieces = [
@@ -201,8 +201,9 @@ fn fuzzed_files_load_or_name_a_line_and_survive_set() {
         "shell = {}\n",
     ];
     let (_folder, home) = home_with("");
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
-    for seed in 0..rounds {
+    let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let start = std::time::Instant::now();
+    for seed in (0..).take_while(|seed| *seed < 2000 || start.elapsed().as_secs() < seconds) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut chars: Vec<char> = SAMPLE.chars().collect();
         for _ in 0..random.usize(1..4) {

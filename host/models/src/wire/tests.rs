@@ -265,11 +265,12 @@ fn pairs(provider: Provider, body: &Value) -> (Vec<[String; 3]>, Vec<String>) {
     )
 }
 
-/// `FUZZ_ROUNDS` makes it longer.
+/// `FUZZ_SECONDS` makes it longer.
 #[test]
 fn no_fuzzed_stream_panics_or_makes_a_later_request_invalid() {
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap());
-    for seed in 0..rounds {
+    let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let start = std::time::Instant::now();
+    for seed in (0..).take_while(|seed| *seed < 1500 || start.elapsed().as_secs() < seconds) {
         let random = &mut fastrand::Rng::with_seed(seed);
         let provider = PROVIDERS[random.usize(..3)];
         let mut events = sample(provider);
