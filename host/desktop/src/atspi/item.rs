@@ -3,7 +3,7 @@
 use agent_core::backend::Rect;
 
 /// The roles that decide what is read.
-pub(super) mod role {
+pub(crate) mod role {
     pub const COMBO_BOX: u32 = 11;
     pub const DIALOG: u32 = 16;
     pub const FILLER: u32 = 20;
@@ -21,7 +21,7 @@ pub(super) mod role {
     pub const STATIC: u32 = 116;
 }
 
-pub(super) mod state {
+pub(crate) mod state {
     pub const ACTIVE: u64 = 1 << 1;
     pub const DEFUNCT: u64 = 1 << 6;
     pub const EDITABLE: u64 = 1 << 7;
@@ -62,6 +62,12 @@ pub struct Item {
     pub labelled_by: Vec<String>,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Application {
+    pub toolkit: Toolkit,
+    pub frames: Vec<Item>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reading {
     pub items: Vec<Item>,
@@ -78,17 +84,17 @@ pub enum Toolkit {
 }
 
 impl Item {
-    pub(super) fn is(&self, state: u64) -> bool {
+    pub(crate) fn is(&self, state: u64) -> bool {
         self.states & state != 0
     }
 
-    pub(super) fn path(&self) -> &str {
+    pub(crate) fn path(&self) -> &str {
         split(&self.object).1
     }
 }
 
 impl Interfaces {
-    pub(super) fn from_names(names: &[impl AsRef<str>]) -> Self {
+    pub(crate) fn from_names(names: &[impl AsRef<str>]) -> Self {
         let has = |wanted| {
             names.iter().any(|name| name.as_ref().strip_prefix("org.a11y.atspi.") == Some(wanted))
         };
@@ -103,7 +109,7 @@ impl Interfaces {
 }
 
 impl Toolkit {
-    pub(super) fn from_name(name: &str) -> Self {
+    pub(crate) fn from_name(name: &str) -> Self {
         match name {
             "gtk" => Self::Gtk3,
             "GTK" => Self::Gtk4,
@@ -114,7 +120,7 @@ impl Toolkit {
     }
 
     /// The coordinates to ask for. GTK 4 does not know where its windows are.
-    pub(super) fn coordinates(self) -> u32 {
+    pub(crate) fn coordinates(self) -> u32 {
         const SCREEN: u32 = 0;
         const WINDOW: u32 = 1;
         if self == Self::Gtk4 { WINDOW } else { SCREEN }
@@ -122,12 +128,12 @@ impl Toolkit {
 }
 
 /// An object's bus name and path.
-pub(super) fn split(object: &str) -> (&str, &str) {
+pub(crate) fn split(object: &str) -> (&str, &str) {
     object.split_at(object.find('/').unwrap_or(0))
 }
 
 /// Toolkits give an empty size, or the least integer as a position, for what has no place.
-pub(super) fn rect((x, y, width, height): (i32, i32, i32, i32)) -> Option<Rect> {
+pub(crate) fn rect((x, y, width, height): (i32, i32, i32, i32)) -> Option<Rect> {
     let (width, height) = (u32::try_from(width).ok()?, u32::try_from(height).ok()?);
     let placed = x.unsigned_abs().max(y.unsigned_abs()) < 1 << 30;
     (placed && width > 0 && height > 0).then_some(Rect { x, y, width, height })

@@ -2,18 +2,16 @@
 //!
 //! This is where a grant's apps, protected apps and passwords are enforced, whatever a plugin asks.
 
-mod bus;
+pub(crate) mod bus;
 mod details;
-mod frames;
-mod item;
+pub(crate) mod item;
 mod operate;
 mod peer;
 mod walk;
 mod watch;
-mod wire;
+pub(crate) mod wire;
 
-pub use frames::{Application, Frame};
-pub use item::{Interfaces, Item, Reading, Toolkit};
+pub use item::{Application, Interfaces, Item, Reading, Toolkit};
 pub use operate::Operation;
 
 use crate::apps::Apps;

@@ -1,8 +1,8 @@
 //! Finding which elements there are: from the app's cache, and by asking for what that lacks.
 
-use super::item::{Interfaces, Item, Reading, Toolkit, rect, role, state};
+use super::item::{Application, Interfaces, Item, Reading, Toolkit, rect, role, state};
 use super::peer::Peer;
-use super::wire::{ACCESSIBLE, COMPONENT, Fault, Reference};
+use super::wire::{ACCESSIBLE, COMPONENT, Fault, ROOT, Reference};
 use std::collections::{HashMap, HashSet};
 use zbus::ObjectPath;
 
@@ -28,6 +28,16 @@ struct Walk<'a> {
 }
 
 impl Peer {
+    pub async fn application(&mut self) -> Result<Application, Fault> {
+        let children: Option<Vec<Reference>> =
+            self.line.call(ROOT, ACCESSIBLE, "GetChildren", &()).await?;
+        let paths: Vec<_> = children.iter().flatten().map(|(_, path)| path.as_str()).collect();
+        let described = self.describe(&paths).await?.into_iter().flatten();
+        let mut frames: Vec<_> = described.filter(|frame| frame.is(state::SHOWING)).collect();
+        self.add_details(&mut frames).await?;
+        Ok(Application { toolkit: self.toolkit, frames })
+    }
+
     /// The roots and their descendants, with no details yet.
     pub async fn walk(&self, roots: &[&str], hidden: bool) -> Result<Reading, Fault> {
         let mut walk = Walk { peer: self, hidden, items: HashMap::new(), children: HashMap::new() };

@@ -28,11 +28,8 @@ impl Apps {
             let site = &cx.site;
             let inherited = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
             let names = inherited.chain(site.environment.overrides().map(|(name, _)| name.into()));
-            let named = [&site.settings.model.api_key_env, &site.settings.shell.token_env];
-            let mut secrets = vec!["ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
-            secrets.extend(named.into_iter().flatten().map(String::as_str));
             let variables = names
-                .filter(|name| !secrets.contains(&name.as_str()))
+                .filter(|name| !site.is_secret(name))
                 .filter_map(|name| site.environment.get(&name).map(|value| (name, value)));
             agent_desktop::apps::Apps::new(variables.collect(), site.place == Some(Place::Private))
         })
