@@ -10,6 +10,8 @@ pub mod screens;
 #[cfg(target_os = "linux")]
 pub mod wayland;
 #[cfg(target_os = "linux")]
+pub mod wlr;
+#[cfg(target_os = "linux")]
 pub mod x11;
 
 mod bus;

@@ -2,7 +2,7 @@
 
 use crate::elements::Space;
 use agent_plugin_kit::types::{Environment, ErrorCode, Features, Readiness};
-use agent_plugin_kit::{Result, x11};
+use agent_plugin_kit::{Result, wlr, x11};
 
 const FOR_WAYLAND: &str = "Wayland needs GNOME, a wlroots compositor, or xdg-desktop-portal with \
     your desktop's backend for it; on older GNOME, gnome-screenshot and setup-uinput.sh also work";
@@ -116,7 +116,7 @@ impl Mechanism {
     fn open(self) -> Result<()> {
         match self {
             Self::X11 => x11::open(),
-            Self::Wlr => Err(ErrorCode::HelperUnavailable.because("wlroots")),
+            Self::Wlr => wlr::open(),
             _ => Err(ErrorCode::HelperUnavailable.because(FOR_WAYLAND)),
         }
     }

@@ -1,1 +1,3 @@
 //! The computer tool on Wayland compositors.
+
+mod sway;

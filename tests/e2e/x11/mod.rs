@@ -3,6 +3,6 @@
 
 pub mod driver;
 mod keyboard;
-mod pixels;
+pub mod pixels;
 mod private;
 mod refusals;

@@ -4,6 +4,8 @@ mod entry;
 mod launch;
 mod process;
 
+pub use process::asks_for_authorisation;
+
 use agent_core::backend::App;
 use agent_process::Supervised;
 use entry::Entry;

@@ -22,7 +22,6 @@ pub(crate) mod role {
 }
 
 pub(crate) mod state {
-    pub const ACTIVE: u64 = 1 << 1;
     pub const DEFUNCT: u64 = 1 << 6;
     pub const EDITABLE: u64 = 1 << 7;
     pub const MULTI_LINE: u64 = 1 << 17;

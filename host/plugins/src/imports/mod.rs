@@ -8,6 +8,7 @@ mod atspi;
 mod display;
 mod http;
 mod mcp;
+mod wlr;
 mod x11;
 
 mod mechanism;
@@ -27,6 +28,7 @@ static ALL: &[Listed] = &[
     Listed::of::<display::Display>(),
     Listed::of::<http::Http>(),
     Listed::of::<mcp::Mcp>(),
+    Listed::of::<wlr::Wlr>(),
     Listed::of::<x11::X11>(),
 ];
 

@@ -2,6 +2,7 @@
 
 use super::page::Page;
 use super::sitting::{Sitting, assert_has};
+use agent_rigs::desktop::Desktop;
 use agent_rigs::wait::wait_for;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -85,7 +86,7 @@ fn what_is_no_single_installed_app_is_not_started() {
 
 #[test]
 fn a_grant_for_one_app_opens_only_that_one() {
-    let mut sitting = Sitting::granting("--app galculator");
+    let mut sitting = Sitting::on(Desktop::x11(800, 600), "--app galculator");
     let refused = sitting.call(json!({"action": "open", "app": "mousepad"}));
     assert_eq!(
         (refused.code(), refused.field("action_sent")),

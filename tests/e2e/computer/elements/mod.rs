@@ -1,52 +1,46 @@
 //! Acting on the elements of real apps.
 
+pub mod sitting;
 pub mod tasks;
 
 mod actions;
 mod bad_input;
 mod launching;
 mod page;
-mod sitting;
 mod toolkits;
 mod trees;
 mod witness;
 
 use sitting::Sitting;
 
-fn passes(task: tasks::Task) {
-    let mut sitting = Sitting::begin();
-    let desktop = sitting.desktop.clone();
-    task(&desktop, &mut |arguments| sitting.answer(arguments));
-}
-
 #[test]
 fn galculator_multiplies() {
-    passes(tasks::galculator);
+    Sitting::begin().passes(tasks::galculator);
 }
 
 #[test]
 fn mousepad_saves_any_text_under_a_new_name() {
-    passes(tasks::mousepad);
+    Sitting::begin().passes(tasks::mousepad);
 }
 
 #[test]
 fn zenity_gets_its_form_filled_in() {
-    passes(tasks::zenity);
+    Sitting::begin().passes(tasks::zenity);
 }
 
 #[test]
 fn widget_factory_gets_a_tick_a_slide_and_a_choice() {
-    passes(tasks::widget_factory);
+    Sitting::begin().passes(tasks::widget_factory);
 }
 
 #[test]
 fn one_of_two_equal_words_is_replaced() {
-    passes(tasks::replace_word);
+    Sitting::begin().passes(tasks::replace_word);
 }
 
 #[test]
 fn chromium_sends_a_form() {
-    passes(tasks::chromium);
+    Sitting::begin().passes(tasks::chromium);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A TUI with access to a desktop of its own, and the test as its model.
 
-use super::tasks::await_window;
+use super::tasks::{Task, await_window};
 use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::desktop::{App, Desktop};
 use agent_rigs::provider::{Puppet, ToolResult};
@@ -18,17 +18,21 @@ pub struct Sitting {
 
 impl Sitting {
     pub fn begin() -> Self {
-        Self::granting("")
+        Self::on(Desktop::x11(1600, 1000), "")
     }
 
     /// `terms` follow `/computer on`.
-    pub fn granting(terms: &str) -> Self {
-        let desktop = Rc::new(Desktop::x11(1600, 1000));
+    pub fn on(desktop: Desktop, terms: &str) -> Self {
+        let desktop = Rc::new(desktop);
         let puppet = Puppet::start();
         let agent = puppet.attach(crate::agent()).envs(desktop.env());
         let mut tui = agent.tui(&[]);
         tui.computer_on(terms);
         Self { tui, puppet, agent, desktop, frame: String::new() }
+    }
+
+    pub fn passes(mut self, task: Task) {
+        task(&self.desktop.clone(), &mut |arguments| self.answer(arguments));
     }
 
     pub fn call(&mut self, arguments: Value) -> ToolResult {
@@ -60,7 +64,6 @@ impl Sitting {
     }
 
     pub fn await_window(&mut self, app: &App, title: &str) {
-        self.desktop.wait_for_window(title);
         await_window(app, title, &mut |arguments| self.answer(arguments));
     }
 

@@ -3,6 +3,7 @@
 mod probe;
 mod screenshot;
 mod session;
+mod sway;
 #[cfg(test)]
 mod tests;
 mod x11;

@@ -1,0 +1,136 @@
+//! Borrowing the clipboard through wlr-data-control.
+
+use super::link::{Link, lock, on_event};
+use crate::clipboard::{self, Formats, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot_save};
+use crate::display::{Content, Result, lost};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use std::fs::File;
+use std::io::{Read, Write};
+use std::os::fd::AsFd;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+use wayland_client::Proxy;
+use wayland_client::protocol::wl_seat::WlSeat;
+use wayland_protocols_wlr::data_control::v1::client::{
+    zwlr_data_control_device_v1::{self as device, ZwlrDataControlDeviceV1 as Device},
+    zwlr_data_control_manager_v1::ZwlrDataControlManagerV1 as Manager,
+    zwlr_data_control_offer_v1::{self as offer, ZwlrDataControlOfferV1 as Offer},
+    zwlr_data_control_source_v1::{self as source, ZwlrDataControlSourceV1 as Source},
+};
+
+type Current = Arc<Mutex<Option<Offer>>>;
+type Names = Mutex<Vec<String>>;
+
+pub struct Served {
+    formats: Formats,
+    taken: Taken,
+}
+
+on_event!(
+    Device,
+    Current,
+    |_, event, current| {
+        if let device::Event::Selection { id } = event {
+            std::mem::replace(&mut *lock(current), id).iter().for_each(Offer::destroy);
+        }
+    },
+    device::EVT_DATA_OFFER_OPCODE => (Offer, Names::default())
+);
+
+on_event!(Offer, Names, |_, event, names| {
+    if let offer::Event::Offer { mime_type } = event {
+        lock(names).push(mime_type);
+    }
+});
+
+on_event!(Source, Served, |source, event, served| match event {
+    source::Event::Send { mime_type, fd } => {
+        let Some((_, bytes)) = served.formats.iter().find(|(name, _)| *name == mime_type) else {
+            return;
+        };
+        // The reader may be slow, or may be this very connection's caller.
+        let (bytes, taken) = (bytes.clone(), served.taken.clone());
+        std::thread::spawn(move || File::from(fd).write_all(&bytes).map(|()| taken.set(true)));
+    }
+    source::Event::Cancelled => source.destroy(),
+    _ => {}
+});
+
+pub struct Clipboard {
+    manager: Manager,
+    device: Device,
+    current: Current,
+    /// Our offer, and what the person had there.
+    borrowed: Option<(Source, Formats)>,
+    pub taken: Taken,
+}
+
+impl Clipboard {
+    pub fn new(link: &Link, seat: &WlSeat) -> Result<Self> {
+        let (manager, current): (Manager, Current) = (link.bind(1, ())?, Current::default());
+        let device = manager.get_data_device(seat, &link.queue, current.clone());
+        Ok(Self { manager, device, current, borrowed: None, taken: Taken::default() })
+    }
+
+    pub fn offer(&mut self, link: &Link, contents: &[Content]) -> Result<()> {
+        link.sync()?;
+        let saved = match self.borrowed.take().filter(|(ours, _)| ours.is_alive()) {
+            Some((_, saved)) => saved,
+            None => self.save(link)?,
+        };
+        self.taken = Taken::default();
+        let source = self.serve(link, clipboard::formats(contents), self.taken.clone());
+        self.borrowed = Some((source, saved));
+        link.sync()
+    }
+
+    /// Leaves the clipboard alone if somebody has copied something since.
+    pub fn give_back(&mut self, link: &Link) {
+        match self.borrowed.take().filter(|(ours, _)| link.sync().is_ok() && ours.is_alive()) {
+            Some((_, saved)) if saved.is_empty() => self.device.set_selection(None),
+            Some((_, saved)) => _ = self.serve(link, saved, Taken::default()),
+            None => {}
+        }
+    }
+
+    fn serve(&self, link: &Link, formats: Formats, taken: Taken) -> Source {
+        let served = Served { formats: formats.clone(), taken };
+        let source = self.manager.create_data_source(&link.queue, served);
+        formats.into_iter().for_each(|(name, _)| source.offer(name));
+        self.device.set_selection(Some(&source));
+        source
+    }
+
+    fn save(&self, link: &Link) -> Result<Formats> {
+        let Some(offer) = lock(&self.current).clone() else { return Ok(Formats::new()) };
+        let names = offer.data::<Names>().map(|names| lock(names).clone()).unwrap_or_default();
+        let (end, mut room) = (Instant::now() + TIME_TO_HAND_OVER, MAX_BYTES);
+        let mut formats = Formats::new();
+        for name in clipboard::worth_saving(names) {
+            let (mut reader, writer) = std::io::pipe().map_err(lost)?;
+            offer.receive(name.clone(), writer.as_fd());
+            drop(writer);
+            link.sync()?;
+            let (mut bytes, mut chunk) = (Vec::new(), vec![0; 1 << 16]);
+            loop {
+                link.ticket.iter().try_for_each(|ticket| ticket.check())?;
+                if Instant::now() > end {
+                    return Err(cannot_save("its owner does not answer"));
+                }
+                let moment = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+                if poll(&mut [PollFd::new(&reader, PollFlags::IN)], Some(&moment)) != Ok(1) {
+                    continue;
+                }
+                let length =
+                    reader.read(&mut chunk).map_err(|_| cannot_save("it is unreadable"))?;
+                room = room.checked_sub(length).ok_or_else(|| cannot_save("it is too large"))?;
+                bytes.extend_from_slice(&chunk[..length]);
+                if length == 0 {
+                    break;
+                }
+            }
+            formats.push((name, bytes.into()));
+        }
+        Ok(formats)
+    }
+}
