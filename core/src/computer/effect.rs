@@ -33,27 +33,33 @@ impl Verdict {
         if let Some(verdict) = trees.and_then(|(before, after)| read_back(input, before, after))
             && !(verdict.effect == Effect::Unchanged && windows_differ)
         {
-            return verdict.advised(input, acted);
+            return verdict.advised(input, window, acted);
         }
         let effect = match (acted.effect, tree_differs, pixels_differ) {
             _ if windows_differ => Effect::Changed,
             (Effect::Changed, ..) | (_, Some(true), _) => Effect::Changed,
+            // It may have changed before the input, or after the backend stopped watching.
+            (Effect::Unchanged, _, Some(true)) => Effect::Unknown,
             (Effect::Unchanged, ..) | (_, _, Some(false)) => Effect::Unchanged,
             (_, _, Some(true)) => Effect::Changed,
             // A tree says nothing of what a point or a key did to a canvas.
             (_, Some(false), _) if element(input).is_some() => Effect::Unchanged,
             _ => Effect::Unknown,
         };
-        Self { effect, advice: None }.advised(input, acted)
+        Self { effect, advice: None }.advised(input, window, acted)
     }
 
-    fn advised(mut self, input: &Input, acted: Acted) -> Self {
+    fn advised(mut self, input: &Input, window: Option<&Window>, acted: Acted) -> Self {
+        // A key in the active window would only be pressed a second time.
+        let was_in_front = matches!(input, Input::Key(_)) && window.is_none_or(|it| it.active);
         if self.effect == Effect::Unchanged && self.advice.is_none() {
             let next = match input {
                 Input::Click { target: Target::Point(_), .. } => {
                     "observe again and check the point, or use an element"
                 }
-                _ if acted.background => "try once with delivery=foreground, or observe again",
+                _ if acted.background && !was_in_front => {
+                    "try once with delivery=foreground, or observe again"
+                }
                 Input::Type(_) | Input::Paste { .. } => "click the field first, or use set_value",
                 _ => "observe again, then try another element or a key",
             };

@@ -17,7 +17,17 @@ struct Progress {
     sent: bool,
     secrets: Vec<String>,
     effects: Vec<Effect>,
-    notes: Vec<String>,
+    /// Each piece of advice, with the steps that it is for.
+    notes: Vec<(String, Vec<String>)>,
+}
+
+impl Progress {
+    fn advise(&mut self, advice: String) {
+        match self.notes.iter_mut().find(|(given, _)| *given == advice) {
+            Some((_, steps)) => steps.push(self.done.to_string()),
+            None => self.notes.push((advice, vec![self.done.to_string()])),
+        }
+    }
 }
 
 impl Call<'_> {
@@ -79,7 +89,9 @@ impl Call<'_> {
             seen.report.effect(effect);
         }
         seen.report.pair("steps", format_args!("{done}/{}", steps.len()));
-        notes.iter().for_each(|note| seen.report.note(note));
+        for (advice, steps) in notes {
+            seen.report.note(&format!("step {}: {advice}", steps.join(", ")));
+        }
         let mut finished = seen.finish(CallResult { secrets, ..CallResult::default() });
         if let Some(error) = &error {
             finished.result.text = format!("{error}\n{}", finished.result.text);
@@ -115,7 +127,7 @@ impl Call<'_> {
                     progress.effects.push(effect);
                     if let Some(advice) = advice {
                         report.note(&advice);
-                        progress.notes.push(format!("step {}: {advice}", progress.done));
+                        progress.advise(advice);
                     }
                 }
                 let result = CallResult { text: report.to_string(), ..result };

@@ -16,7 +16,8 @@ pub struct Call<'a> {
     pub computer: &'a mut Computer,
     pub limits: ImageLimits,
     desktop: Option<(Instant, Arc<Desktop>)>,
-    tree: Option<(u64, Arc<Elements>)>,
+    /// A failure is kept too, so that an app that does not answer is waited for only once.
+    tree: Option<(u64, Result<Arc<Elements>, CallError>)>,
 }
 
 impl<'a> Call<'a> {
@@ -99,23 +100,24 @@ impl<'a> Call<'a> {
 
     /// Only the latest read is kept, since a backend's handles may not outlive the next.
     pub fn read(&mut self, ticket: &Ticket, window: &Window) -> Result<Arc<Elements>, CallError> {
-        if let Some(elements) = self.already_read(window) {
-            return Ok(elements);
+        if let Some((_, read)) = self.tree.as_ref().filter(|(id, _)| *id == window.id) {
+            return read.clone();
         }
         if !self.features().elements {
             return Err(ErrorCode::StructuredStateUnavailable
                 .because("this backend has no trees; observe an image, and use points and keys"));
         }
-        self.tree = None;
-        let tree = self.computer.backend.read_tree(ticket, window)?;
-        let elements = self.computer.memory.read(window, tree);
-        self.tree = Some((window.id, elements.clone()));
-        self.computer.last_tree = Some((window.clone(), elements.clone()));
-        Ok(elements)
+        let Computer { backend, memory, last_tree, .. } = self.computer;
+        let read = backend.read_tree(ticket, window).map(|tree| memory.read(window, tree));
+        if let Ok(elements) = &read {
+            *last_tree = Some((window.clone(), elements.clone()));
+        }
+        self.tree = Some((window.id, read.clone()));
+        read
     }
 
     pub fn already_read(&self, window: &Window) -> Option<Arc<Elements>> {
-        self.tree.as_ref().filter(|(id, _)| *id == window.id).map(|(_, elements)| elements.clone())
+        self.tree.as_ref().filter(|(id, _)| *id == window.id)?.1.clone().ok()
     }
 
     /// The desktop may have changed.

@@ -119,7 +119,11 @@ impl Computer {
             *text = format!("{error}{rest}");
         }
         withheld.mask_quoted(text);
-        clamp(text, self.max_output_bytes);
+        if text.len() > self.max_output_bytes {
+            clamp(text, self.max_output_bytes);
+            // The caller never sees the rows that were cut.
+            self.memory.forget_baselines();
+        }
         finished
     }
 }

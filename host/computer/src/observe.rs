@@ -3,7 +3,7 @@
 use crate::call::Call;
 use agent_core::backend::{Desktop, Rect};
 use agent_core::computer::{
-    Elements, Picture, Pixel, Report, Selector, Show, View, settle, windows,
+    Elements, Picture, Pixel, Report, Selector, Show, View, quoted, settle, windows,
 };
 use agent_core::{CallError, CallResult, ErrorCode, Finished, Png};
 use agent_image::Pixels;
@@ -93,9 +93,12 @@ impl Call<'_> {
         bounds: agent_core::backend::Settle,
         show: Show,
     ) -> Result<(), CallError> {
+        let started = Instant::now();
         // Whatever else keeps it from settling, the look that follows will report.
         let _ = self.computer.backend.await_quiet(ticket, &view.subject(), bounds, show.image());
-        self.forget_old_reads();
+        if started.elapsed() >= Duration::from_millis(bounds.quiet_ms.into()) {
+            self.forget_reads();
+        }
         ticket.check()
     }
 
@@ -189,6 +192,10 @@ impl Call<'_> {
         let memory = &mut self.computer.memory;
         let frame = memory.add(ticket.permit().call(), view.clone(), show, picture, desktop);
         let (mut report, frame_id) = (Report::of_frame(frame), frame.id.clone());
+        let active = windows::active(desktop).filter(|it| ticket.permit().covers(&it.app));
+        if let (None, Some(active)) = (&view.window, active) {
+            report.pair("active", quoted(&active.app.name, 100));
+        }
         note.iter().for_each(|note| report.note(note));
         match (&view.window, elements) {
             (Some(window), Some(elements)) => {

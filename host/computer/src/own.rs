@@ -164,8 +164,9 @@ fn reached<'a>(objects: &[&Map<String, Value>], desktop: &'a Desktop) -> Vec<&'a
     };
     let mut reached: Vec<&Window> = desktop.windows.iter().filter(is_named).collect();
     reached.sort_by_key(|window| !ids.contains(&(window.id as f64)));
-    let values = objects.iter().flat_map(|object| object.values());
-    if reached.is_empty() || values.into_iter().any(|value| value == "desktop") {
+    let fields = || objects.iter().flat_map(|object| object.iter());
+    let is_aimed = !reached.is_empty() || fields().any(|(name, _)| name == "tab_id");
+    if !is_aimed || fields().any(|(_, value)| value == "desktop") {
         let points = objects.iter().flat_map(|object| {
             object.iter().filter_map(|(name, x)| {
                 let y = object.get(&name.replacen('x', "y", 1)).filter(|_| name.contains('x'))?;
@@ -204,5 +205,6 @@ mod tests {
         check(json!({"pid": 200, "scope": "desktop", "x": 1, "y": 1}), &[2, 1]);
         check(json!({"from_x": 11, "from_y": 1, "to_x": 1, "to_y": 1}), &[2, 1]);
         check(json!({"key": "enter"}), &[1]);
+        check(json!({"tab_id": "a", "text": "b"}), &[]);
     }
 }

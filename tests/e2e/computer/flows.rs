@@ -45,7 +45,7 @@ fn the_mousepad_task_runs_again_on_another_desktop_and_stops_where_its_button_is
                 {"action": "set_value", "match": area, "value": TEXT},
                 {"action": "key", "key": "ctrl+s"},
                 {"action": "wait", "until": {"name": "Save As"}},
-                {"action": "set_value", "match": {"name": "Name"}, "value": file},
+                {"action": "set_value", "match": {"role": "entry", "name": "Name"}, "value": file},
                 {"action": "click", "match": {"name": "Save"}},
             ]}))
             .ok();

@@ -1,6 +1,6 @@
 //! Screenshots are of a size and a number that the provider takes. The fake one rejects any other.
 
-use super::driver::Driver;
+use super::driver::{Driver, assert_refused};
 use agent_rigs::desktop::Desktop;
 use agent_rigs::provider::Reply;
 use agent_rigs::wait::wait_for;
@@ -32,4 +32,13 @@ fn thirty_screenshots_are_each_accepted() {
         assert!(driver.call(json!({"action": "observe"})).image.is_some());
     }
     assert_eq!(driver.puppet.requests().len(), 31);
+}
+
+#[test]
+fn a_black_x11_capture_in_a_wayland_session_is_an_error_that_says_why() {
+    let desktop = Desktop::x11(640, 480);
+    desktop.run("xsetroot", &["-solid", "black"]);
+    let agent = crate::agent().envs(desktop.env()).env("XDG_SESSION_TYPE", "wayland");
+    let black = Driver::granted(agent, "").call(json!({"action": "observe"}));
+    assert_refused(&black, "PERMISSION_DENIED", "Wayland session");
 }

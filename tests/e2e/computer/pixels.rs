@@ -11,7 +11,7 @@ pub fn mousepad(desktop: &Desktop) {
     const TEXT: &str = "Émile ÑÜ Größe ø\nПривет\t你好";
     const YELLOW: [u8; 3] = [255, 255, 0];
     // A scripted model cannot read, so the theme gives the page and the Save button a colour each.
-    let theme = desktop.home().join(".config/gtk-3.0");
+    let theme = desktop.home().join("config/gtk-3.0");
     fs::create_dir_all(&theme).unwrap();
     let css = "textview text { background: #ffff00 } button.default { background: #ff00ff }";
     fs::write(theme.join("gtk.css"), css).unwrap();

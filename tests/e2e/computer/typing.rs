@@ -71,7 +71,7 @@ fn a_chord_has_its_modifiers_under_any_of_its_names() {
     let probe = desktop.probe(&[]);
     let mut driver = Driver::on(&desktop);
     driver.find(Some("probe"), MAGENTA);
-    let steps = ["Ctrl+Shift+F7", "Control_L+j", "cmd+j", "arrow_up", "+"];
+    let steps = ["Ctrl+Shift+F7", "Control_L+j", "cmd+f8", "arrow_up", "+"];
     let steps = steps.map(|key| json!({"action": "key", "key": key}));
     driver.act(json!({"action": "batch", "steps": steps})).ok();
     probe.wait_for_text("+");
@@ -80,7 +80,8 @@ fn a_chord_has_its_modifiers_under_any_of_its_names() {
         keys.iter().filter(|it| it["key"] == key).map(|it| &it["modifiers"]).collect()
     };
     assert_eq!(held("F7"), [&json!(["shift", "control"])]);
-    assert_eq!(held("j"), [&json!(["control"]), &json!(["super"])]);
+    assert_eq!(held("j"), [&json!(["control"])]);
+    assert_eq!(held("F8"), [&json!(["super"])]);
     assert_eq!(held("Up"), [&json!([])]);
 }
 

@@ -46,9 +46,23 @@ fn pixels_become_screen_points_at_any_scale_and_origin() {
         let Point { x, y } = picture(area, width, height).unwrap().to_screen(Pixel { x, y });
         (x, y)
     };
-    assert_eq!(point(rect(-1600, 0, 1600, 900), (1600, 900), 200, 300), (-1400, 300));
+
     assert_eq!(point(rect(0, 0, 3840, 2160), (1456, 819), 1455, 818), (3838, 2158));
     assert_eq!(point(rect(0, -50, 100, 50), (200, 100), 199, 0), (99, -50));
+}
+
+#[test]
+fn a_click_on_a_monitor_left_of_the_origin_has_a_negative_x() {
+    let left = rect(-1600, 0, 1600, 900);
+    let (mut memory, now) = (Memory::default(), desktop(left, &[]));
+    let frame = memory.add(1, View::default(), Show::Image, picture(left, 1600, 900), &now);
+    let (course, click) =
+        (Course::from_frame(frame), gesture(json!({"action": "click", "x": 200, "y": 300})));
+    let placed = course.place(&click, &now, &Permit::inert()).unwrap();
+    let Grounded { input, marks } = course.ground(&click, &placed, None).unwrap();
+    let Input::Click { target, .. } = input else { panic!("{input:?}") };
+    assert_eq!(target, Target::Point(Point { x: -1400, y: 300 }));
+    assert_eq!(marks, [Mark { frame_id: "f1".into(), x: 200, y: 300 }]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Which nodes are worth a row, and how a row reads.
 
 use super::Elements;
-use crate::backend::Node;
+use crate::backend::{Node, States};
 use crate::computer::quote::word;
 use crate::computer::quoted;
 use std::collections::HashSet;
@@ -20,6 +20,7 @@ const SCAFFOLDING: &[&str] = &[
     "menu bar",
     "scroll area",
     "scroll bar",
+    "cell",
 ];
 
 /// The role and the name.
@@ -72,7 +73,9 @@ impl Elements {
                 return role != "window";
             };
             let has_text = node.value.as_ref().is_some_and(|value| !value.is_empty());
-            if node.states.focused || node.states.editable || (has_text && role != "scroll bar") {
+            let States { focused, editable, selected, checkable, .. } = node.states;
+            let is_picked = selected && role == "cell" && parent.role != "cell";
+            if focused || editable || checkable || is_picked || (has_text && role != "scroll bar") {
                 true
             } else if name.is_empty() {
                 !SCAFFOLDING.contains(&role)
