@@ -10,5 +10,6 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     agent_process::run_supervisor_if_asked();
+    agent_broker::run_broker_if_asked();
     args::Cli::parse().run().map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -6,6 +6,7 @@ mod backends;
 mod computer;
 mod consent;
 mod faults;
+mod macos;
 mod models;
 mod sharing;
 mod shell;

@@ -3,6 +3,7 @@
 pub mod apps;
 pub mod atspi;
 pub mod display;
+pub mod macos;
 #[cfg_attr(not(target_os = "linux"), path = "private_elsewhere.rs")]
 pub mod private;
 #[cfg(target_os = "linux")]

@@ -5,6 +5,8 @@
 
 mod apps;
 mod atspi;
+mod ax;
+mod cg;
 mod display;
 mod http;
 mod mcp;
@@ -25,6 +27,8 @@ use wasmtime::component::{HasSelf, Linker};
 static ALL: &[Listed] = &[
     Listed::of::<apps::Apps>(),
     Listed::of::<atspi::Atspi>(),
+    Listed::of::<ax::Ax>(),
+    Listed::of::<cg::Cg>(),
     Listed::of::<display::Display>(),
     Listed::of::<http::Http>(),
     Listed::of::<mcp::Mcp>(),

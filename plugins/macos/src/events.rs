@@ -1,0 +1,71 @@
+//! Inputs as real pointer and key events.
+
+use crate::{keys, pointer};
+use agent_plugin_kit::Result;
+use agent_plugin_kit::display::{self, Content};
+use agent_plugin_kit::types::{
+    ActRequest, Chord, Delivery, ErrorCode, Input, Key, Modifiers, Paste, Point, Strategy, Target,
+    TextFormat,
+};
+
+/// True if it left the pointer and the focus alone.
+pub fn act(request: &ActRequest) -> Result<bool> {
+    let window = request.window.as_ref();
+    let id = window.map(|window| window.id);
+    if request.strategy == Strategy::Accessibility {
+        return Err(ErrorCode::ActionUnavailable
+            .because("accessibility cannot do this; leave strategy out"));
+    }
+    let events = match &request.input {
+        Input::Click(click) => {
+            keys::holding(click.modifiers, pointer::click(locate(&click.target)?, click))
+        }
+        Input::Drag(drag) => {
+            keys::holding(drag.modifiers, pointer::drag(locate(&drag.start)?, locate(&drag.end)?))
+        }
+        Input::Scroll(scroll) => pointer::scroll(locate(&scroll.target)?, scroll, window),
+        Input::TypeText(text) => keys::typing(text)?,
+        Input::Key(chord) => keys::chord(chord)?,
+        _ => keys::chord(&Chord {
+            modifiers: Modifiers::SUPER,
+            key: Some(Key::Character('v')),
+            hold_ms: 0,
+        })?,
+    };
+    let uses_pointer = events.iter().any(|event| matches!(event, display::Event::Move(_)));
+    let inactive = window.filter(|window| !window.active);
+    let background = !uses_pointer && inactive.is_none();
+    if request.delivery == Delivery::Background && !background {
+        return Err(ErrorCode::ForegroundRequired
+            .because("this input needs the real pointer or the focus; use an element, or delivery=foreground"));
+    }
+    // On a Mac the first click on an inactive window often does no more than bring it forward.
+    if let Some(window) = inactive {
+        display::activate(window.id)?;
+    }
+    match &request.input {
+        Input::Paste(paste) => display::paste(id, &contents(paste), &events).map(drop)?,
+        _ => display::send(id, &events)?,
+    }
+    Ok(background)
+}
+
+fn locate(target: &Target) -> Result<Point> {
+    match target {
+        Target::Point(point) => Ok(*point),
+        Target::Element(node) => node.bounds.map(|bounds| bounds.centre()).ok_or_else(|| {
+            ErrorCode::ElementUnavailable
+                .because("the element has no place on the screen; use one of its actions")
+        }),
+    }
+}
+
+fn contents(Paste { text, format }: &Paste) -> Vec<Content> {
+    let rich = match format {
+        TextFormat::Text => None,
+        TextFormat::Markdown => Some("text/markdown"),
+        TextFormat::Html => Some("text/html"),
+    };
+    let content = |mime_type: &str| Content { mime_type: mime_type.into(), text: text.clone() };
+    rich.into_iter().chain(["text/plain"]).map(content).collect()
+}
