@@ -9,7 +9,7 @@ use agent_rigs::wait::{poll, wait_for};
 use serde_json::Value;
 use std::net::TcpListener;
 
-const PROMPT: &str = "Call the function computer with the action \"windows\".";
+const PROMPT: &str = r#"Call the function computer with the action "windows"."#;
 const CONTEXT_TOKENS: &str = "8192";
 
 #[test]

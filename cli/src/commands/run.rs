@@ -17,6 +17,9 @@ const MAX_PROMPT_BYTES: usize = 4 << 20;
 pub struct Args {
     /// What to ask; with none, or -, it is read from stdin
     prompt: Option<String>,
+    /// Add stdin after the prompt
+    #[arg(value_name = "-", value_parser = ["-"], hide_possible_values = true)]
+    and_stdin: Option<String>,
     /// Print each event as a line of JSON, in place of the answer
     #[arg(long)]
     json: bool,
@@ -25,10 +28,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let prompt = match args.prompt {
-        Some(prompt) if prompt != "-" => prompt,
-        None if io::stdin().is_terminal() => String::new(),
-        _ => stdin::read("the prompt", MAX_PROMPT_BYTES)?,
+    // Unless it is asked for, stdin may be a pipe that some parent holds open for ever.
+    let piped = || stdin::read("the prompt", MAX_PROMPT_BYTES);
+    let prompt = match (args.prompt.as_deref(), args.and_stdin) {
+        (None, _) if io::stdin().is_terminal() => String::new(),
+        (None | Some("-"), _) => piped()?,
+        (Some(prompt), None) => prompt.into(),
+        (Some(prompt), Some(_)) => format!("{prompt}\n\n{}", piped()?),
     };
     if prompt.trim().is_empty() {
         return Err(Failure::Usage(

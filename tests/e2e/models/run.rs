@@ -34,6 +34,10 @@ fn the_prompt_may_come_on_stdin() {
     assert_eq!((request.last_said(), &*request.model), ("two\nlines é", "other"));
     assert_eq!(request.tools, []);
 
+    provider.script([Reply::text("ok")]);
+    agent.run_with_stdin(&["run", "Review this:", "-"], "a diff").ok();
+    assert_eq!(provider.last_request().last_said(), "Review this:\n\na diff");
+
     for (input, cause) in
         [(b" \n".to_vec(), "no prompt"), (vec![0xff], "UTF-8"), (vec![b'a'; 5 << 20], "limit")]
     {

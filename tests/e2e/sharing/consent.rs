@@ -43,6 +43,23 @@ fn desktop_access_and_sharing_are_each_asked_for() {
     assert_eq!(call(&agent, "observe", &json!({})).status, 3);
 }
 
+#[test]
+fn a_grant_for_one_app_binds_outside_callers_too() {
+    let desktop = Desktop::x11(800, 600);
+    let _apps = ["granted", "other"].map(|name| desktop.probe(&["--name", name, "--title", name]));
+    let agent = crate::agent().envs(desktop.env());
+    let mut tui = agent.tui(&[]);
+    tui.computer_on("--app granted");
+    tui.say("/computer share");
+    tui.confirm();
+    wait_until("sharing", || call(&agent, "windows", &json!({})).status == 0);
+
+    let windows = call(&agent, "windows", &json!({}));
+    assert!(windows.ok().contains("granted") && !windows.ok().contains("other"), "{windows:?}");
+    assert_ne!(call(&agent, "observe", &json!({"app": "other"})).status, 0);
+    assert!(tool(&agent, &["list"]).ok().contains("click"));
+}
+
 /// Ends sharing with `end`, then tries a click that would have worked, both ways.
 fn assert_ends_sharing(end: impl FnOnce(&mut Sharing)) {
     let mut sharing = Sharing::start();
