@@ -50,6 +50,9 @@ fn a_real_click_finds_an_element_in_a_floating_window_at_scale_two() {
     let (app, _) = sitting.gallery();
     sitting.act(json!({"action": "click", "match": {"name": "Vanish"}, "strategy": "event"})).ok();
     await_line(&app, "clicked Vanish");
+    let banner = json!({"role": "scroll area", "name": "Banner"});
+    sitting.act(json!({"action": "scroll", "match": banner, "dx": 2, "strategy": "event"})).ok();
+    await_line(&app, "scrolled right");
 }
 
 #[test]
@@ -135,7 +138,7 @@ fn a_locked_screen_takes_no_input() {
     wait_until("the lock", || driver.survey().locked);
     assert_eq!(driver.refusal(None, text("guess\n")).code, ErrorCode::ScreenLocked);
     locker.kill();
-    assert!(!driver.survey().locked);
+    wait_until("the lock to end", || !driver.survey().locked);
 }
 
 #[test]

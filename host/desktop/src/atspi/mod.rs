@@ -3,6 +3,8 @@
 //! This is where a grant's apps, protected apps and passwords are enforced, whatever a plugin asks.
 
 pub(crate) mod bus;
+mod cache;
+mod children;
 mod details;
 pub(crate) mod item;
 mod operate;
@@ -30,7 +32,8 @@ use wire::{Fault, Line, PATIENCE, TEXT};
 const JOINING: Duration = Duration::from_secs(2);
 
 /// The patience left for an app that has just used up all of it, so that waits do not add up.
-const SECOND_CHANCE: Duration = Duration::from_millis(200);
+const SECOND_CHANCE: Duration = Duration::from_millis(250);
+const SECOND_CHANCES_FOR: Duration = Duration::from_secs(1);
 
 /// Connects when it is first used, and again if the bus was restarted.
 pub struct Atspi {
@@ -38,7 +41,8 @@ pub struct Atspi {
     bus: Option<Bus>,
     /// By bus name.
     peers: HashMap<String, Peer>,
-    silent: HashSet<String>,
+    /// When each app last used up all patience.
+    silent: HashMap<String, Instant>,
     /// Processes that were given time to join the bus.
     awaited: HashSet<u32>,
     watch: Option<Watch>,
@@ -143,7 +147,6 @@ impl Atspi {
     /// Stops listening, so that an animated app costs nothing between calls.
     pub fn call_ended(&mut self) {
         self.watch = None;
-        self.silent.clear();
     }
 
     /// An object's bus name and path, if the call may look at its app.
@@ -171,6 +174,12 @@ impl Atspi {
     /// The bus names of a process that the call may look at.
     fn names_of(&mut self, pid: u32, ticket: &Ticket) -> Result<Vec<String>, CallError> {
         self.check_covered(pid, ticket)?;
+        // An open socket shows that the app is still there, without asking the registry.
+        let is_live = |peer: &Peer| peer.has_own_socket() && !peer.line.connection.is_closed();
+        let mut own = self.peers.iter().filter(|(name, _)| self.pid_of(name) == Some(pid));
+        if let Some((name, _)) = own.find(|(_, peer)| is_live(peer) && !peer.frames.is_empty()) {
+            return Ok(vec![name.clone()]);
+        }
         let began = Instant::now();
         loop {
             let own = ticket.block_on(self.listed())??.into_iter().filter(|(_, own)| *own == pid);
@@ -206,7 +215,8 @@ impl Atspi {
         ticket: &Ticket,
         question: impl AsyncFnOnce(&mut Peer) -> Result<T, Fault>,
     ) -> Result<T, CallError> {
-        let patience = if self.silent.contains(name) { SECOND_CHANCE } else { PATIENCE };
+        self.silent.retain(|_, since| since.elapsed() < SECOND_CHANCES_FOR);
+        let patience = if self.silent.contains_key(name) { SECOND_CHANCE } else { PATIENCE };
         let answer = ticket.block_on(async {
             let known = self.peers.remove(name).filter(|peer| !peer.line.connection.is_closed());
             let peer = match known {
@@ -221,7 +231,9 @@ impl Atspi {
             question(peer).await
         })?;
         if matches!(answer, Err(Fault::Silent)) {
-            self.silent.insert(name.into());
+            self.silent.entry(name.into()).or_insert_with(Instant::now);
+        } else {
+            self.silent.remove(name);
         }
         Ok(answer?)
     }

@@ -17,6 +17,8 @@ pub struct Peer {
     socket: Option<String>,
     /// A second connection to that socket, while no operation is running on it.
     idle: Arc<Mutex<Option<Connection>>>,
+    /// Its windows by path, each with whether it is crowded, once that is known.
+    pub frames: HashMap<String, Option<bool>>,
     /// By path.
     pub lasting: HashMap<String, Lasting>,
     /// The paths of progress bars, whose events say nothing about an input.
@@ -43,13 +45,14 @@ impl Peer {
             socket: socket.filter(|_| !line.connection.is_bus()),
             line,
             idle: Arc::default(),
+            frames: HashMap::new(),
             lasting: HashMap::new(),
             meters: HashSet::new(),
         })
     }
 
-    /// Whether one call gives the whole tree. Only the ATK bridge keeps its cache complete.
-    pub fn has_cache(&self) -> bool {
+    /// Apps that go through the ATK bridge have one, and only they keep a complete cache.
+    pub fn has_own_socket(&self) -> bool {
         self.socket.is_some()
     }
 

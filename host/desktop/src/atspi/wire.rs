@@ -103,6 +103,9 @@ impl Batch<'_> {
 
     pub async fn send(self) -> Result<Replies, Fault> {
         let Self { line: Line { connection, patience, .. }, calls } = self;
+        if calls.is_empty() {
+            return Ok(Replies(Vec::new()));
+        }
         let mut replies = vec![None; calls.len()];
         let serials = calls.iter().map(|call| call.primary_header().serial_num());
         let mut awaited: HashMap<_, usize> = serials.zip(0..).collect();

@@ -15,7 +15,8 @@ pub fn is_running(apps: &Apps) -> bool {
 fn is_a_locker(process: &Path) -> bool {
     // Some distributions wrap programs as `.NAME-wrapped`.
     let name = fs::read_to_string(process.join("comm")).unwrap_or_default();
-    LOCKERS.iter().any(|locker| name.trim_start_matches('.').starts_with(locker))
+    let has_ended = || fs::read(process.join("cmdline")).unwrap_or_default().is_empty();
+    LOCKERS.iter().any(|locker| name.trim_start_matches('.').starts_with(locker)) && !has_ended()
 }
 
 /// One that guards its memory hides its variables too, and then its owner has to decide.

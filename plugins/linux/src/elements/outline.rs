@@ -59,6 +59,7 @@ impl<'a> Outline<'a> {
             "entry" | "combo box" | "slider" | "spin button" | "toggle button" | "switch"
             | "checkbox" => self.label_inside(index).or_else(|| self.label_to_the_left(index)),
             "button" | "tab" | "menu item" | "link" | "list item" => self.label_inside(index),
+            "cell" => self.descendant(index, &|part| !part.name.trim().is_empty()),
             _ => None,
         });
         match label.map(|label| without_colon(&self.own_names[label])) {

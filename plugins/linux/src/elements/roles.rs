@@ -60,6 +60,8 @@ impl Facts for Item {
             6 | 13 => "canvas",
             7 => "checkbox",
             CHECK_MENU_ITEM | 35 | RADIO_MENU_ITEM | 59 => "menu item",
+            // A chooser is a dialog only if it is not inside one.
+            9 | 19 | 22 if self.parent.is_some() => "group",
             9 | 16 | 19 | 22 => "dialog",
             10 | 57 => "column header",
             11 => "combo box",
@@ -127,7 +129,8 @@ impl Facts for Item {
             || self.is(CHECKABLE)
             || self.action(&["toggle"]).is_some();
         let is_field = matches!(kind, "entry" | "text area" | "spin button");
-        let is_passive = matches!(kind, "label" | "group" | "window" | "dialog" | "image");
+        // GTK 3 says of a tab with a close button that it is insensitive.
+        let is_passive = matches!(kind, "label" | "group" | "window" | "dialog" | "image" | "tab");
         let all = [
             (self.is(FOCUSED), States::FOCUSED),
             (self.is(SELECTED), States::SELECTED),

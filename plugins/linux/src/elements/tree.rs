@@ -25,7 +25,7 @@ pub fn build(view: &View) -> Tree {
 
 fn note(view: &View) -> Option<String> {
     if view.cut {
-        return Some("The window has too many elements to read, so the last are missing.".into());
+        return Some("The window has too many elements to read, so some are missing; use show=image for those.".into());
     }
     let has_a_page = view.items.iter().any(|item| item.kind() == "document");
     (view.toolkit == Toolkit::Chromium && !has_a_page)
@@ -55,6 +55,10 @@ impl Builder<'_> {
             "separator" => false,
             "window" => !name.is_empty(),
             "label" | "group" | "image" => is_new || items[index].action(&["click"]).is_some(),
+            // A cell with several renderers has a cell for each.
+            "cell" if items[parent].kind() == "cell" => {
+                is_new || items[index].action(&["toggle"]).is_some()
+            }
             "scroll area" => {
                 self.outline.children[index].iter().any(|bar| items[*bar].kind() == "scroll bar")
             }

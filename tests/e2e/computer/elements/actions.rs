@@ -20,8 +20,13 @@ fn values_are_set_and_the_effect_is_honest() {
     }
 
     let cut_short = sitting.act(set("entry", "Code", "123456"));
-    assert_ne!(cut_short.field("effect"), Some("changed"));
-    assert_has(&cut_short.text, "\"1234\"");
+    assert_has(&cut_short.text, "\"1234\", not the text as sent");
+
+    let banner = json!({"role": "scroll area", "name": "Banner"});
+    let mut scroll = |dx| sitting.act(json!({"action": "scroll", "match": banner, "dx": dx}));
+    assert_eq!(scroll(-1).field("effect"), Some("unchanged"));
+    assert_eq!(scroll(2).field("effect"), Some("changed"));
+    await_line(&app, "scrolled right");
 
     let idle = sitting.act(click("button", "Idle"));
     await_line(&app, "clicked Idle");

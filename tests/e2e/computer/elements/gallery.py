@@ -69,6 +69,13 @@ def table():
     return Gtk.ScrolledWindow(child=view, min_content_width=200, overlay_scrolling=False)
 
 
+def banner():
+    area = Gtk.ScrolledWindow(child=Gtk.Label(label="wide " * 50), overlay_scrolling=False)
+    area.get_accessible().set_name("Banner")
+    area.get_hadjustment().connect("value-changed", lambda _: say("scrolled right"))
+    return area
+
+
 def show(title, content):
     made = Gtk.Window(title=title, child=content)
     made.show_all()
@@ -102,6 +109,7 @@ else:
         field("Secret", "dummy-pw-4821", visibility=False),
         column(Gtk.Label(label="Copies"), copies, **row),
         column(Gtk.Label(label="Colour"), colour, **row),
+        banner(),
         column(idle, off, **row),
         column(button("Ask", ask), button("Vanish", Gtk.Widget.destroy), **row),
     )

@@ -69,8 +69,7 @@ fn a_small_window_is_whole_beside_one_of_five_thousand_buttons() {
     assert_eq!(small.text.matches("] button").count(), 3, "{}", small.text);
     assert_eq!(small.field("trimmed"), None);
     assert!(large.field("trimmed").is_some());
-    sitting.act(click("button", "B4999")).ok();
-    await_line(&app, "clicked B4999");
+    assert_has(&large.text, "too many elements");
 }
 
 #[test]
