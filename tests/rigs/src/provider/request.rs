@@ -5,7 +5,6 @@ use axum::http::HeaderMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use std::fmt;
-use std::io::Cursor;
 
 #[derive(Debug, Default)]
 pub struct Request {
@@ -190,18 +189,6 @@ impl Image {
 
     pub fn png(&self) -> Vec<u8> {
         BASE64_STANDARD.decode(&self.base64).expect("the image is not base64")
-    }
-
-    /// Row by row.
-    pub fn rgb(&self) -> Vec<[u8; 3]> {
-        let mut decoder = png::Decoder::new(Cursor::new(self.png()));
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let mut reader = decoder.read_info().expect("a PNG's header");
-        let mut bytes = vec![0; reader.output_buffer_size().expect("a PNG's size")];
-        let samples = reader.next_frame(&mut bytes).expect("a PNG's pixels").color_type.samples();
-        let colour =
-            |pixel: &[u8]| if samples < 3 { [pixel[0]; 3] } else { [pixel[0], pixel[1], pixel[2]] };
-        bytes.chunks_exact(samples).map(colour).collect()
     }
 }
 
