@@ -28,7 +28,7 @@ impl Verdict {
         let Evidence { trees, desktops, pixels_differ } = evidence;
         let tree_differs = trees.map(|(before, after)| !alike(input, before, after));
         let windows_differ = desktops.is_some_and(|(before, after)| {
-            window.is_some_and(|window| outline(before, window) != outline(after, window))
+            window.is_some_and(|window| windows::differ(before, after, &window.app))
         });
         if let Some(verdict) = trees.and_then(|(before, after)| read_back(input, before, after))
             && !(verdict.effect == Effect::Unchanged && windows_differ)
@@ -126,23 +126,6 @@ fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements) -> bool {
         })
     };
     essence(before).eq(essence(after))
-}
-
-/// The windows of this window's app, apart from their order and focus, which input itself moves.
-fn outline<'a>(desktop: &'a Desktop, of: &Window) -> Vec<(u64, &'a str, [i64; 4])> {
-    let own = desktop.windows.iter().filter(|window| windows::same_app(&window.app, &of.app));
-    let mut outline: Vec<_> = own
-        .filter(|window| !window.hidden)
-        .map(|Window { id, title, bounds, .. }| {
-            (
-                *id,
-                title.as_str(),
-                [bounds.x.into(), bounds.y.into(), bounds.right(), bounds.bottom()],
-            )
-        })
-        .collect();
-    outline.sort_unstable();
-    outline
 }
 
 #[cfg(test)]

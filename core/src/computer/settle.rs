@@ -23,6 +23,12 @@ pub fn poll(so_far: Duration) -> Duration {
     (so_far / 10).clamp(Duration::from_millis(10), Duration::from_millis(100))
 }
 
+/// How much longer to watch an app that showed no reaction to an input that `took` this long. One
+/// that was slow to take the input may be as slow to act on it.
+pub fn linger(took: Duration) -> Duration {
+    took.saturating_sub(Duration::from_millis(400)).min(Duration::from_secs(2))
+}
+
 /// Painting trails an app's other events by a frame or two.
 pub fn after_input(then_capture: bool) -> Settle {
     Settle { first_ms: 200, quiet_ms: if then_capture { 40 } else { 15 }, cap_ms: 600 }

@@ -1,9 +1,10 @@
 //! Which window a name, a point or an app stands for, and which windows take no input.
 
 use super::{Selector, quoted};
-use crate::backend::{App, Desktop, Point, Window, WindowKind};
+use crate::backend::{App, Desktop, Point, Rect, Window, WindowKind};
 use crate::gate::Permit;
 use crate::{CallError, ErrorCode};
+use std::collections::HashMap;
 
 /// The most apps that an error names.
 const NAMED: usize = 20;
@@ -30,6 +31,15 @@ pub fn active(desktop: &Desktop) -> Option<&Window> {
 
 pub fn at(desktop: &Desktop, point: Point) -> Option<&Window> {
     desktop.windows.iter().find(|window| !window.hidden && window.bounds.contains(point))
+}
+
+/// Whether an app's windows have changed, apart from their order and focus, which input moves.
+pub fn differ(before: &Desktop, after: &Desktop, app: &App) -> bool {
+    let outline = |desktop: &Desktop| -> HashMap<u64, (String, Rect)> {
+        let own = desktop.windows.iter().filter(|it| same_app(&it.app, app) && !it.hidden);
+        own.map(|window| (window.id, (window.title.clone(), window.bounds))).collect()
+    };
+    outline(before) != outline(after)
 }
 
 /// The windows that a result may name, front to back.

@@ -53,11 +53,14 @@ impl Flow {
         if text.len() > MAX_BYTES {
             return Err(FlowError(format!("a flow has at most {MAX_BYTES} bytes; split it")));
         }
-        let file: File =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-                let cause = one_line(&error.to_string(), 200);
-                FlowError(format!("this is not a flow: {cause}; correct the JSON there"))
-            })?;
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim().is_empty() {
+            return Err(FlowError("the file is empty; `/flow save FILE` writes a flow".into()));
+        }
+        let file: File = serde_json::from_str(text).map_err(|error| {
+            let cause = one_line(&error.to_string(), 200);
+            FlowError(format!("{cause}; a flow is plain JSON, with no comments or code fence"))
+        })?;
         let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
         if file.version.is_some_and(|version| number(&version) != Some(VERSION.into())) {
             return Err(FlowError(format!(

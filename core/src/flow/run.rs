@@ -71,7 +71,9 @@ impl Run {
                 return self.advance(None);
             }
             _ if !matches!(step.kind, StepKind::Input(_)) => (Phase::Act, self.act(step, None)?),
-            (Phase::None, Some(title), _) => (Phase::AwaitDialog, wait(json!({"name": title}))),
+            (Phase::None, Some(title), _) => {
+                (Phase::AwaitDialog, wait(json!({"role": "window", "name": title})))
+            }
             (Phase::None | Phase::AwaitDialog, _, Some(target)) => {
                 (Phase::Look, wait(json!(target)))
             }

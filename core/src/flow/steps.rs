@@ -32,11 +32,8 @@ pub fn input(
     elements: Option<&Elements>,
 ) -> Option<String> {
     let mut step = json!({"app": app});
-    if let Some(root) = elements.and_then(|elements| elements.nodes().first())
-        && window.kind == WindowKind::Dialog
-        && !root.name.is_empty()
-    {
-        step["dialog"] = root.name.as_str().into();
+    if window.kind == WindowKind::Dialog && !window.title.is_empty() {
+        step["dialog"] = window.title.as_str().into();
     }
     step["action"] = input.gesture.name().into();
     let routing = [
@@ -140,7 +137,8 @@ mod tests {
 
     fn saved(step: Value) -> Option<Value> {
         let StepKind::Input(given) = parse_step(step).unwrap().kind else { panic!() };
-        let window = Window { kind: WindowKind::Dialog, ..Window::default() };
+        let window =
+            Window { kind: WindowKind::Dialog, title: "Log in".into(), ..Window::default() };
         Some(serde_json::from_str(&input("mail", &window, &given, Some(&elements(FORM)))?).unwrap())
     }
 

@@ -61,6 +61,7 @@ fn a_faulty_file_is_refused_with_the_place() {
     check("\"click\"", "\"tap\"", "step 2: `action` must be one of wait, open, click");
     check("\"Password\"}", "\"Password\"},", "trailing comma at line 7");
     check("\"version\": 1", "\"version\": 2", "only flows of version 1");
+    check(LOGIN, " \r\n", "the file is empty");
     check("\"steps\"", "\"step\"", "unknown field `step`");
     check(r#""match": {"role": "button", "name": "Log in"}"#, r#""x": 1, "y": 2"#, "by `match`");
     check("\"secret\"", "\"text\": \"a\", \"secret\"", "step 3: give `secret` or `text`");
@@ -73,7 +74,7 @@ fn each_step_looks_and_then_acts_on_that_frame() {
     assert_eq!(end, Next::Done);
     let actions: Vec<_> = calls.iter().map(|call| call["action"].as_str().unwrap()).collect();
     assert_eq!(actions, ["open", "wait", "click", "wait", "type"]);
-    assert_eq!(calls[3]["until"], json!({"match": {"name": "Account"}}));
+    assert_eq!(calls[3]["until"], json!({"match": {"role": "window", "name": "Account"}}));
     assert_eq!((&calls[4]["text"], &calls[4]["frame_id"]), (&json!("hunter2"), &json!("f1")));
 }
 

@@ -15,6 +15,8 @@ use std::time::Instant;
 struct Progress {
     done: usize,
     sent: bool,
+    /// The gate refused a step, so the batch may not look again either.
+    refused: bool,
     secrets: Vec<String>,
     effects: Vec<Effect>,
     /// Each piece of advice, with the steps that it is for.
@@ -57,7 +59,7 @@ impl Call<'_> {
             let then_capture = is_last && show.is_some_and(Show::image);
             self.step(gate, &mut course, step, then_capture, &mut progress)
         });
-        let Progress { done, sent, mut secrets, effects, notes } = progress;
+        let Progress { done, sent, refused, mut secrets, effects, notes } = progress;
         let error = outcome.err().map(|error| {
             secrets.extend(self.secrets_of_unrun(&steps[done..]));
             let (count, name) = (steps.len(), steps[done].kind.name());
@@ -77,7 +79,7 @@ impl Call<'_> {
 
         let ticket = &ticket.extended(started.elapsed());
         let mut seen = match &error {
-            Some(error) if error.unanswered || done == 0 => Seen::default(),
+            Some(error) if error.unanswered || refused || done == 0 => Seen::default(),
             _ => {
                 self.forget_old_reads();
                 let show = show.unwrap_or(self.usual_show(course.view()));
@@ -114,7 +116,8 @@ impl Call<'_> {
         then_capture: bool,
         progress: &mut Progress,
     ) -> Result<(), CallError> {
-        let ticket = gate.begin(kind.name(), kind.class(), arguments.clone())?;
+        let ticket = gate.begin(kind.name(), kind.class(), arguments.clone());
+        let ticket = ticket.inspect_err(|_| progress.refused = true)?;
         let mut result = CallResult::default();
         let finished = match self.carry_out(&ticket, course, kind, then_capture, &mut result) {
             Err(error) => failed(error, result),

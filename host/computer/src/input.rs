@@ -100,17 +100,28 @@ impl Call<'_> {
         let held = if let Gesture::Key(chord) = gesture { chord.hold_ms } else { 0 };
         self.forget_reads();
         self.computer.untouched = None;
-        let acted = self
-            .computer
-            .backend
-            .act(&ticket.extended(Duration::from_millis(held.into())), &request);
+        let (started, held) = (Instant::now(), Duration::from_millis(held.into()));
+        let acted = self.computer.backend.act(&ticket.extended(held), &request);
         if acted.is_ok() || ticket.was_sent() {
             result.marks = grounded.marks.clone();
         }
         let acted = acted?;
         result.flow_step = flow_step;
         course.advance(window.as_ref());
+        if let (Effect::Unchanged, Some(window)) = (acted.effect, window) {
+            let time = settle::linger(started.elapsed().saturating_sub(held));
+            self.linger(&ticket.extended(started.elapsed()), &aimed.desktop, window, time);
+        }
         Ok(Sent { aimed, acted })
+    }
+
+    /// Waits at most `time` for the app's windows to change.
+    fn linger(&mut self, ticket: &Ticket, before: &Desktop, window: &Window, time: Duration) {
+        let started = Instant::now();
+        while started.elapsed() < time
+            && self.survey(ticket).is_ok_and(|now| !windows::differ(before, &now, &window.app))
+            && self.pause(ticket, started).is_ok()
+        {}
     }
 
     /// A match may be for something that an earlier step is still bringing about.
@@ -152,13 +163,8 @@ impl Call<'_> {
             Some(window) if aims.iter().any(|aim| !matches!(aim, Aim::Pixel(_))) => {
                 Some(self.read(ticket, window)?)
             }
-            // Only the tree says whether text is a password, and what a flow calls a dialog.
-            Some(window)
-                if gesture.entered().is_some()
-                    || (aims.is_empty() && window.kind == WindowKind::Dialog) =>
-            {
-                self.read(ticket, window).ok()
-            }
+            // Only the tree says whether text is a password.
+            Some(window) if gesture.entered().is_some() => self.read(ticket, window).ok(),
             window => window.as_ref().and_then(|window| self.already_read(window)),
         };
         let grounded = course.ground(gesture, &placed, elements.as_deref())?;
@@ -168,20 +174,39 @@ impl Call<'_> {
     /// Reads only as much as it takes to be sure.
     pub fn judge(&mut self, ticket: &Ticket, sent: &Sent, pixels_differ: Option<bool>) -> Verdict {
         let Sent { aimed: Aimed { grounded, window, desktop, elements }, acted } = sent;
-        let verdict = |evidence| Verdict::of(&grounded.input, window.as_ref(), *acted, evidence);
-        let mut evidence = Evidence { pixels_differ, ..Evidence::default() };
+        let verdict =
+            |evidence: Evidence| Verdict::of(&grounded.input, window.as_ref(), *acted, evidence);
         let is_text =
             matches!(grounded.input, backend::Input::Type(_) | backend::Input::SetValue { .. });
-        let is_sure = |verdict: Verdict| verdict.effect == Effect::Changed && !is_text;
-        let now = window.as_ref().filter(|_| !is_sure(verdict(evidence)));
-        let Some((window, Ok(now))) = now.map(|window| (window, self.survey(ticket))) else {
+        let is_sure = |evidence: Evidence| verdict(evidence).effect == Effect::Changed && !is_text;
+        let evidence = Evidence { pixels_differ, ..Evidence::default() };
+        let Some(window) = window.as_ref().filter(|_| !is_sure(evidence)) else {
             return verdict(evidence);
         };
-        evidence.desktops = Some((desktop, &now));
-        let window = windows::current(&now, window).filter(|_| !is_sure(verdict(evidence)));
-        let after = elements.as_ref().and_then(|_| self.read(ticket, window?).ok());
-        evidence.trees = elements.as_deref().zip(after.as_deref());
-        verdict(evidence)
+        let Ok(now) = self.survey(ticket) else { return verdict(evidence) };
+        let evidence = Evidence { desktops: Some((desktop, &now)), ..evidence };
+        let window = windows::current(&now, window).filter(|_| !is_sure(evidence));
+        // An app that has answered a read has dealt with the input before it.
+        let is_worth_it = elements.is_some() || verdict(evidence).effect == Effect::Unchanged;
+        let Some(window) = window.filter(|_| is_worth_it) else { return verdict(evidence) };
+        let after = self.read(ticket, window);
+        let is_silent = after.as_ref().is_err_and(|error| {
+            elements.is_some() || error.code != ErrorCode::StructuredStateUnavailable
+        });
+        let evidence =
+            Evidence { trees: elements.as_deref().zip(after.as_deref().ok()), ..evidence };
+        if verdict(evidence).effect != Effect::Unchanged {
+            return verdict(evidence);
+        }
+        // The read waited for the app to finish its work, which may have ended in a window.
+        self.forget_survey();
+        let now = self.survey(ticket).unwrap_or_else(|_| now.clone());
+        match verdict(Evidence { desktops: Some((desktop, &now)), ..evidence }) {
+            Verdict { effect: Effect::Unchanged, .. } if is_silent => {
+                Verdict { effect: Effect::Unknown, advice: None }
+            }
+            verdict => verdict,
+        }
     }
 
     /// Text that was refused may still be a password, and it is in the record.

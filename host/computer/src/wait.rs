@@ -109,7 +109,8 @@ impl Call<'_> {
         }
         let desktop = self.survey(ticket)?;
         let window = course.watched(aim, &desktop)?;
-        let shows = ticket.permit().covers(&window.app) && self.read(ticket, window)?.shows(aim);
+        let shows = ticket.permit().covers(&window.app)
+            && (aim.is_title_of(window) || self.read(ticket, window)?.shows(aim));
         if shows {
             course.advance(Some(window));
         }

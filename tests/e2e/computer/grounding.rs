@@ -3,6 +3,7 @@
 use super::driver::{Driver, assert_refused};
 use agent_rigs::desktop::{Desktop, MAGENTA};
 use agent_rigs::wait::wait_until;
+use rustix::process::Signal;
 use serde_json::json;
 
 #[test]
@@ -98,6 +99,24 @@ fn a_batch_stops_at_its_first_failure_and_says_how_far_it_got() {
     let actions: Vec<_> = calls.iter().map(|call| call["action"].as_str().unwrap()).collect();
     assert_eq!(actions, ["observe", "batch", "type", "wait", "click"]);
     assert!(driver.events("revoked").is_empty());
+}
+
+#[test]
+fn a_wait_ends_on_a_dialogs_title_and_a_busy_app_is_not_said_to_have_done_nothing() {
+    let desktop = Desktop::x11(1200, 900);
+    let app = desktop.spawn("mousepad", &["--disable-server"]);
+    let mut driver = Driver::on(&desktop);
+    driver.call(json!({"action": "wait", "app": "mousepad", "until": {"role": "text area"}})).ok();
+    let asked = driver.act(json!({"action": "batch", "steps": [
+        {"action": "type", "text": "draft"},
+        {"action": "key", "key": "ctrl+w"},
+        {"action": "wait", "until": {"name": "Save Changes"}},
+    ]}));
+    assert_eq!(asked.field("title"), Some("Save Changes"));
+
+    app.signal(Signal::STOP);
+    assert_ne!(driver.act(json!({"action": "key", "key": "x"})).field("effect"), Some("unchanged"));
+    app.signal(Signal::CONT);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::Elements;
 use super::rows::title;
-use crate::backend::Node;
+use crate::backend::{Node, Window};
 use crate::computer::keys::fold;
 use crate::computer::quote::word;
 use crate::computer::{Aim, Match, Selection, quoted};
@@ -97,6 +97,16 @@ impl Elements {
     }
 }
 
+impl Aim {
+    /// Whether a wait for this target is one for a window with this title, which its tree may lack.
+    pub fn is_title_of(&self, window: &Window) -> bool {
+        let Self::Match(Match { role, name }) = self else { return false };
+        role.as_deref().is_none_or(|role| matches!(&*fold(role), "window" | "dialog"))
+            && !name.is_empty()
+            && plain(name) == plain(&window.title)
+    }
+}
+
 fn is_passive(node: &Node) -> bool {
     matches!(node.role.as_str(), "label" | "image" | "group" | "heading" | "window" | "dialog")
 }
@@ -115,11 +125,11 @@ fn has_role(node: &Node, role: &str) -> bool {
         }
 }
 
-/// A name without its letter case, spacing, and the dots or colon that a toolkit puts after it.
+/// A name without its letter case, spacing, curly apostrophes, and the dots or colon that a toolkit puts after it.
 fn plain(name: &str) -> String {
     let bare = name.trim().trim_end_matches(['.', '…', ':']);
     let words = if bare.is_empty() { name } else { bare }.split_whitespace();
-    words.collect::<Vec<_>>().join(" ").to_lowercase()
+    words.collect::<Vec<_>>().join(" ").to_lowercase().replace('’', "'")
 }
 
 /// The offsets, in characters, of the one place where `text` stands between the other two.
