@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 pub const COLUMNS: u16 = 100;
-pub const ROWS: u16 = 42;
+pub const ROWS: u16 = 45;
 
 /// The font's cell is the size that the pseudo-terminal reports, so pictures fill their rows.
 const XTERM: &[&str] = &[
@@ -46,7 +46,7 @@ pub fn browser(page: &Path, picture: &Path) {
     let profile = page.with_file_name("chromium");
     run(Command::new("chromium")
         .env("HOME", &profile)
-        .args(["--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1200,900"])
+        .args(["--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1200,1160"])
         .args(["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"])
         .arg("--virtual-time-budget=5000")
         .arg(format!("--user-data-dir={}", profile.display()))

@@ -92,7 +92,8 @@ pub fn parse(line: &str) -> Option<Result<Command, String>> {
 /// If `text` ends with a command that turns access off, what stands before that.
 pub fn before_off(text: &str) -> Option<&str> {
     let (before, command) = text.split_at(text.rfind('/')?);
-    (parse(command) == Some(Ok(Command::Send(Op::Off)))).then_some(before)
+    let alone = before.trim().is_empty() || command.split_whitespace().count() == 2;
+    (alone && parse(command) == Some(Ok(Command::Send(Op::Off)))).then_some(before)
 }
 
 fn misuse(name: &str) -> String {
@@ -178,6 +179,7 @@ mod tests {
         }
         assert_eq!(parse("/etc/hosts is what?"), None);
         assert_eq!(before_off("half a thought/computer off"), Some("half a thought"));
+        assert_eq!(before_off("what does /computer off do?"), None);
     }
 
     #[test]

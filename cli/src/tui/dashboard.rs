@@ -62,15 +62,12 @@ fn permissions(status: &Status) -> Vec<(&'static str, String)> {
     let consent = &status.consent;
     let allowed =
         |scope| consent.grant_for(scope, agent_home::now()).map_or("no".into(), allowance);
-    let shell = match status.shell_mode {
-        "" | "none" => format!("no commands; files in {}", status.shell_place),
-        mode => format!("{}; mode {mode}, in {}", allowed(Scope::Shell), status.shell_place),
-    };
     let default = status.default.as_ref().map(|place| format!("start on, for {place}"));
     vec![
         ("Capture", allowed(Scope::Capture)),
         ("Control", allowed(Scope::Control)),
-        ("Shell", shell),
+        ("Shell", allowed(Scope::Shell)),
+        ("Workspace", status.shell_place.clone()),
         ("Shared", if consent.shared { "with your other programs" } else { "no" }.into()),
         ("Saved choice", words::choice(&consent.choice)),
         ("New sessions", default.unwrap_or_else(|| "start off".into())),

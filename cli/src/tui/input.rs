@@ -37,6 +37,9 @@ impl App {
             KeyCode::Esc if self.status.busy => self.cancel_turn(),
             KeyCode::Esc => self.viewport.follow(),
             KeyCode::Enter if key.modifiers.is_empty() => {
+                if !self.status.consent.live.is_empty() && self.off_after_draft() {
+                    return;
+                }
                 if let Some(line) = self.composer.enter() {
                     self.last_typed = None;
                     self.submit(line);
@@ -61,23 +64,32 @@ impl App {
     }
 
     fn question_key(&mut self, key: KeyEvent, at: Instant) {
-        let Some(question) = &mut self.question else { return };
-        if key.code == KeyCode::Enter {
-            // Ending access never waits for an answer, whatever the draft held before.
-            let draft = self.composer.text();
-            let before = command::before_off(&draft);
-            if before.is_some() || command::before_off(question.secret()).is_some() {
-                self.composer.set(before.unwrap_or(&draft));
-                self.ops.push(Op::Off);
-                return self.answer(Answer::Cancel);
-            }
+        if key.code == KeyCode::Enter && (self.off_after_draft() || self.off_as_secret()) {
+            return self.answer(Answer::Cancel);
         }
+        let Some(question) = &mut self.question else { return };
         match question.key(key, at) {
             Reaction::Answer(answer) => self.answer(answer),
             Reaction::NotMine if key.code == KeyCode::Esc => self.cancel_turn(),
             Reaction::NotMine => self.scroll_or_type(key, at),
             Reaction::Taken => {}
         }
+    }
+
+    /// Ending access waits for no answer, and needs no empty draft. What stood there is kept.
+    fn off_after_draft(&mut self) -> bool {
+        let draft = self.composer.text();
+        let Some(before) = command::before_off(&draft) else { return false };
+        self.composer.set(before);
+        self.last_typed = None;
+        self.submit(draft[before.len()..].into());
+        true
+    }
+
+    fn off_as_secret(&mut self) -> bool {
+        let off = self.question.as_ref().and_then(|it| command::before_off(it.secret())).is_some();
+        self.ops.extend(off.then_some(Op::Off));
+        off
     }
 
     fn overlay_key(&mut self, key: KeyEvent, at: Instant) {

@@ -4,7 +4,7 @@
 //! text goes on into the draft, and Enter, Tab and the arrows do nothing.
 
 use super::panel;
-use super::theme::{AMBER, DIM, PLAIN, SELECTED, STRONG, WARNING};
+use super::theme::{AMBER, DIM, PLAIN, SELECTED, STRONG};
 use super::wrap::{Lines, fit, wrap, wrap_text};
 use agent_runtime::{Answer, Prompt};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -115,9 +115,9 @@ impl Question {
             let text = [
                 Span::styled(
                     "Needs more room: make the terminal larger to read this question and confirm it, or press Esc to cancel.\n",
-                    WARNING,
+                    STRONG,
                 ),
-                Span::styled(&self.prompt.title, STRONG),
+                Span::styled(&self.prompt.title, AMBER),
             ];
             return frame.render_widget(Paragraph::new(wrap(&text, area.width.into())), area);
         };

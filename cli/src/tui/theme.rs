@@ -9,9 +9,10 @@ pub const SELECTED: Style = STRONG.add_modifier(Modifier::REVERSED);
 pub const ACCENT: Style = Style::new().fg(Color::Cyan);
 pub const GOOD: Style = Style::new().fg(Color::Green);
 pub const BAD: Style = Style::new().fg(Color::Red);
+/// For a mark or a word. A whole sentence in it is hard to read on white.
 pub const WARNING: Style = Style::new().fg(Color::Yellow);
 /// Kept for consent: questions, grants and live access.
-pub const AMBER: Style = Style::new().fg(Color::Indexed(214));
+pub const AMBER: Style = Style::new().fg(Color::Indexed(172));
 
 /// Whether `NO_COLOR` leaves us any.
 pub fn has_colour() -> bool {

@@ -54,7 +54,7 @@ fn live_access_is_amber_and_the_last_thing_to_leave_the_footer() {
 
     tui.resize(11, 24);
     tui.wait_until("a narrow footer", |_| tui.footer() == "computer on");
-    assert_eq!(format!("{:?}", tui.terminal().cell(23, 0).unwrap().fgcolor()), "Idx(214)");
+    assert_eq!(format!("{:?}", tui.terminal().cell(23, 0).unwrap().fgcolor()), "Idx(172)");
 
     tui.resize(80, 24);
     tui.computer_off();

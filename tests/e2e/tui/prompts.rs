@@ -105,3 +105,14 @@ fn off_gets_through_whatever_is_on_the_screen() {
     wait_for_draft(&tui, "half a thought");
     assert_nothing_was_approved(&agent);
 }
+
+#[test]
+fn off_at_the_end_of_a_draft_ends_access_and_keeps_the_rest() {
+    let (puppet, _agent, mut tui) = with_puppet(LOCAL_SHELL);
+    puppet.send(&mut tui, "shell", json!({"command": "sleep 600"}));
+    tui.confirm();
+    tui.wait_for("● shell");
+    tui.keys("after that, /computer off\r");
+    tui.wait_for("Access ended");
+    wait_for_draft(&tui, "after that,");
+}

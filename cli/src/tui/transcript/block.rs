@@ -7,6 +7,7 @@ use crate::tui::theme::{ACCENT, DIM, STRONG};
 use crate::tui::wrap::{Lines, hang, wrap_text};
 use crate::tui::{help, markdown};
 use agent_core::ImageRef;
+use agent_core::redact::Redactor;
 use ratatui::layout::Size;
 use ratatui::text::{Line, Span};
 
@@ -16,6 +17,8 @@ pub enum Block {
     Earlier,
     Message(String),
     Reply(String),
+    /// Masked as it is laid out, since a secret may come in pieces.
+    Streaming(String),
     Call(Box<Card>),
     Note(Note),
 }
@@ -45,7 +48,7 @@ pub struct Slot {
 
 impl Block {
     /// Its rows, after a blank one. A block with nothing to show has none.
-    pub fn lay_out(&self, format: Format, pictures: &Pictures) -> Laid {
+    pub fn lay_out(&self, format: Format, pictures: &Pictures, redactor: &Redactor) -> Laid {
         let width = usize::from(format.width);
         let plain = |lines| Laid { lines, picture: None };
         let mut laid = match self {
@@ -59,7 +62,8 @@ impl Block {
                 plain(hang(Span::styled("› ", ACCENT.bold()), &[Span::styled(text, STRONG)], width))
             }
             Self::Reply(text) => plain(markdown::render(text, width)),
-            Self::Call(card) => card.lay_out(format, pictures),
+            Self::Streaming(text) => plain(markdown::render(&redactor.text(text), width)),
+            Self::Call(card) => card.lay_out(format, pictures, redactor),
             Self::Note(note) => plain(note.lay_out(width)),
         };
         if !laid.lines.is_empty() {
@@ -73,7 +77,7 @@ impl Block {
     pub fn texts(&mut self) -> Vec<&mut String> {
         match self {
             Self::Welcome | Self::Earlier => Vec::new(),
-            Self::Message(text) | Self::Reply(text) => vec![text],
+            Self::Message(text) | Self::Reply(text) | Self::Streaming(text) => vec![text],
             Self::Call(card) => card.texts(),
             Self::Note(note) => vec![&mut note.headline, &mut note.rest],
         }

@@ -6,7 +6,8 @@ use super::text_of;
 use crate::tui::pictures::Pictures;
 use crate::tui::theme::{ACCENT, BAD, DIM, GOOD, PLAIN, STRONG, WARNING};
 use crate::tui::words;
-use crate::tui::wrap::{Lines, hang, spread};
+use crate::tui::wrap::{Lines, fit, hang, spread, wrap_text};
+use agent_core::redact::Redactor;
 use agent_core::{Caller, Detail, Event, ImageRef, Outcome, Record, Seq};
 use ratatui::layout::Size;
 use ratatui::style::Style;
@@ -20,7 +21,8 @@ const OUTPUT_ROWS: usize = 12;
 pub struct Card {
     /// The action of the computer tool, or else the tool.
     name: String,
-    caller: Caller,
+    /// None for the model.
+    caller: Option<Caller>,
     grant: Option<Seq>,
     /// Each name and value. Arguments that are no JSON object are one value with no name.
     arguments: Vec<(String, String)>,
@@ -28,7 +30,7 @@ pub struct Card {
     command: Option<String>,
     state: State,
     milliseconds: Option<u64>,
-    /// The output so far, and then the result.
+    /// The output so far, which is masked as it is laid out, and then the result.
     text: String,
     image: Option<ImageRef>,
     pub steps: Vec<Card>,
@@ -55,7 +57,7 @@ impl Card {
         };
         let mut card = Self {
             name: action.as_ref().unwrap_or(tool).clone(),
-            caller: caller.clone(),
+            caller: (*caller != Caller::Model).then(|| caller.clone()),
             grant,
             arguments: Vec::new(),
             command: None,
@@ -82,12 +84,17 @@ impl Card {
         self.text = excerpt::keep(text_of(finished), self.telling_end());
     }
 
-    pub fn take_output(&mut self) -> String {
-        std::mem::take(&mut self.text)
+    /// A step says who made it and under which grant only where its call does not.
+    pub fn add_step(&mut self, mut step: Self) -> usize {
+        step.grant = step.grant.filter(|grant| Some(*grant) != self.grant);
+        step.caller = None;
+        self.steps.push(step);
+        self.steps.len() - 1
     }
 
-    pub fn set_output(&mut self, output: &str) {
-        self.text = excerpt::tail(output).into();
+    pub fn add_output(&mut self, output: &str) {
+        self.text.push_str(output);
+        self.text = excerpt::tail(&self.text).into();
     }
 
     pub fn texts(&mut self) -> Vec<&mut String> {
@@ -96,7 +103,7 @@ impl Card {
         values.chain(steps).chain(&mut self.command).chain([&mut self.text]).collect()
     }
 
-    pub fn lay_out(&self, format: Format, pictures: &Pictures) -> Laid {
+    pub fn lay_out(&self, format: Format, pictures: &Pictures, redactor: &Redactor) -> Laid {
         let width = usize::from(format.width.saturating_sub(GUTTER));
         let mut body = Lines::new();
         if let Some(command) = &self.command {
@@ -114,10 +121,14 @@ impl Card {
         for step in &self.steps {
             body.push(step.headline(width, true));
             if step.has_failed() {
-                body.extend(step.result(width, format.detailed));
+                body.extend(step.result(&step.text, width, format.detailed));
             }
         }
-        body.extend(self.result(width, format.detailed));
+        let text = match self.state {
+            State::Running => redactor.text(&self.text),
+            State::Ended(_) | State::Refused => self.text.as_str().into(),
+        };
+        body.extend(self.result(text.trim_end(), width, format.detailed));
 
         let rows =
             if format.detailed { format.height * 2 / 3 } else { (format.height / 3).min(14) };
@@ -159,7 +170,7 @@ impl Card {
             left.extend([Span::styled(label, DIM), format!("{quote}{value}{quote}").into()]);
         }
 
-        let caller = (self.caller != Caller::Model).then(|| format!("by {}", self.caller));
+        let caller = self.caller.as_ref().map(|caller| format!("by {caller}"));
         let grant = self.grant.map(|grant| format!("grant {grant}"));
         let facts = [caller, grant, self.milliseconds.map(words::duration)];
         let facts: Vec<_> = facts.into_iter().flatten().collect();
@@ -177,13 +188,19 @@ impl Card {
         }
     }
 
-    fn result(&self, width: usize, detailed: bool) -> Lines {
-        let (style, rows) = match self.has_failed() || self.command.is_some() {
-            true => (PLAIN, OUTPUT_ROWS),
-            false => (DIM, RESULT_ROWS),
+    fn result(&self, text: &str, width: usize, detailed: bool) -> Lines {
+        // Errors and a command's output are there to be read. Other results are for the model.
+        let for_the_person = self.has_failed() || self.command.is_some();
+        let (rows, limit) = match (for_the_person, detailed) {
+            _ if text.is_empty() => return Lines::new(),
+            (_, true) => return wrap_text(text, PLAIN, width),
+            (true, false) => (wrap_text(text, PLAIN, width), OUTPUT_ROWS),
+            (false, false) => (
+                text.lines().map(|line| fit(&[Span::styled(line, DIM)], width)).collect(),
+                RESULT_ROWS,
+            ),
         };
-        let rows = if detailed { usize::MAX } else { rows };
-        excerpt::rows(&self.text, style, width, rows, self.telling_end())
+        excerpt::fold(rows, limit, self.telling_end())
     }
 
     fn has_failed(&self) -> bool {
@@ -214,6 +231,9 @@ impl Card {
                 }
                 // Each step has a row of its own once it starts.
                 ("steps", Value::Array(steps)) => steps.len().to_string(),
+                ("match", Value::Object(target)) if target.values().all(Value::is_string) => {
+                    target.values().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+                }
                 (_, Value::String(text)) if text.is_empty() => "\"\"".into(),
                 (_, Value::String(text)) => text,
                 (_, other) => other.to_string(),

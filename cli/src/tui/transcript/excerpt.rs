@@ -2,8 +2,8 @@
 
 use crate::tui::theme::DIM;
 use crate::tui::words;
-use crate::tui::wrap::{Lines, fit, wrap_text};
-use ratatui::style::Style;
+use crate::tui::wrap::Lines;
+
 use ratatui::text::Span;
 
 const KEPT_BYTES: usize = 4096;
@@ -45,14 +45,12 @@ pub fn tail(text: &str) -> &str {
 }
 
 /// At most `limit` rows from one end, and a row that counts the others.
-pub fn rows(text: &str, style: Style, width: usize, limit: usize, end: End) -> Lines {
-    let text = text.trim_end();
-    let mut rows = if text.is_empty() { Lines::new() } else { wrap_text(text, style, width) };
+pub fn fold(mut rows: Lines, limit: usize, end: End) -> Lines {
     let hidden = rows.len().saturating_sub(limit);
     if hidden > 1 {
         let count = format!("… {} (Ctrl+O)", words::count(hidden as u64, "more line"));
         let range = if end == End::Start { limit..rows.len() } else { 0..hidden };
-        rows.splice(range, [fit(&[Span::styled(count, DIM)], width)]);
+        rows.splice(range, [Span::styled(count, DIM).into()]);
     }
     rows
 }

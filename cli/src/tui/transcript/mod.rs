@@ -28,8 +28,8 @@ pub struct Transcript {
     revision: u64,
     redactor: Redactor,
     running: HashMap<Seq, Running>,
-    /// The block of the reply that is streaming, and its text before masking.
-    streaming: Option<(usize, String)>,
+    /// The block of the reply that is streaming.
+    streaming: Option<usize>,
     last_revocation: Option<String>,
     has_content: bool,
     pub tokens: Tokens,
@@ -92,7 +92,7 @@ impl Transcript {
             Event::ModelReplied { usage, .. } => {
                 self.tokens.add(usage);
                 let reply = Block::Reply(text_of(&record).into());
-                match self.streaming.take().and_then(|(number, _)| self.change(number)) {
+                match self.streaming.take().and_then(|number| self.change(number)) {
                     Some(streamed) => *streamed = reply,
                     None if text_of(&record).is_empty() => {}
                     None => _ = self.push(reply),
@@ -125,30 +125,21 @@ impl Transcript {
     }
 
     pub fn stream(&mut self, delta: &str) {
-        let (number, mut text) = match self.streaming.take() {
-            Some(streaming) => streaming,
-            None => (self.push(Block::Reply(String::new())), String::new()),
-        };
-        text.push_str(delta);
-        let masked = self.mask(&text).into_owned();
-        if let Some(block) = self.change(number) {
-            *block = Block::Reply(masked);
+        match self.streaming.and_then(|number| self.change(number)) {
+            Some(Block::Streaming(text)) => text.push_str(delta),
+            _ => self.streaming = Some(self.push(Block::Streaming(delta.into()))),
         }
-        self.streaming = Some((number, text));
     }
 
     pub fn drop_stream(&mut self) {
-        if let Some(block) = self.streaming.take().and_then(|(number, _)| self.change(number)) {
+        if let Some(block) = self.streaming.take().and_then(|number| self.change(number)) {
             *block = Block::Reply(String::new());
         }
     }
 
     pub fn output(&mut self, call: Seq, text: &str) {
-        // Masked as a whole, since a secret may come in two pieces.
-        let Some(so_far) = self.card(call).map(|card| card.take_output()) else { return };
-        let masked = self.mask(&(so_far + text)).into_owned();
         if let Some(card) = self.card(call) {
-            card.set_output(&masked);
+            card.add_output(text);
         }
     }
 
@@ -188,10 +179,7 @@ impl Transcript {
     fn add_card(&mut self, card: Card, step_of: Option<Seq>) -> (usize, Option<usize>) {
         let parent = step_of.and_then(|call| self.running.get(&call)).map(|call| call.block);
         match parent.and_then(|number| Some((number, self.change(number)?))) {
-            Some((number, Block::Call(parent))) => {
-                parent.steps.push(card);
-                (number, Some(parent.steps.len() - 1))
-            }
+            Some((number, Block::Call(parent))) => (number, Some(parent.add_step(card))),
             _ => (self.push(Block::Call(Box::new(card))), None),
         }
     }

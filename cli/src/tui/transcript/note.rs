@@ -96,7 +96,9 @@ impl Note {
     }
 
     pub fn lay_out(&self, width: usize) -> Lines {
-        let mut spans = vec![Span::styled(&self.headline, self.style)];
+        let style =
+            Style { fg: self.style.fg.filter(|_| self.style.fg != WARNING.fg), ..self.style };
+        let mut spans = vec![Span::styled(&self.headline, style)];
         if !self.rest.is_empty() {
             spans.extend(["\n".into(), Span::styled(&self.rest, DIM)]);
         }

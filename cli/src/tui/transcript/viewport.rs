@@ -120,7 +120,12 @@ impl Blocks<'_> {
         let kept = &self.transcript.blocks[number - self.transcript.first];
         let (_, laid) = self.used.entry(number).or_insert_with(|| {
             let old = self.old.remove(&number).filter(|(revision, _)| *revision == kept.revision);
-            old.unwrap_or_else(|| (kept.revision, kept.block.lay_out(self.format, pictures)))
+            old.unwrap_or_else(|| {
+                (
+                    kept.revision,
+                    kept.block.lay_out(self.format, pictures, &self.transcript.redactor),
+                )
+            })
         });
         laid
     }

@@ -1,7 +1,7 @@
 //! Shares the screen out, from the bottom up, and draws each part.
 
 use super::app::{App, Overlay, TICK};
-use super::theme::{ACCENT, DIM, PLAIN, WARNING};
+use super::theme::{ACCENT, DIM, PLAIN, STRONG};
 use super::wrap::{Lines, fit, spread};
 use super::{dashboard, footer, help, panel};
 use agent_core::text::one_line;
@@ -80,7 +80,7 @@ fn overlay(app: &mut App, frame: &mut Frame, area: Rect) {
 fn activity(app: &App, width: usize) -> Line<'static> {
     let mut left = Vec::new();
     if app.about_to_quit {
-        left.push(Span::styled("Press Ctrl+C again to leave", WARNING));
+        left.push(Span::styled("Press Ctrl+C again to leave", STRONG));
     } else if let Some(elapsed) = app.busy_since.map(|since| since.elapsed()) {
         let turn = (elapsed.as_millis() / TICK.as_millis()) as usize % SPINNER.len();
         left.extend(match app.question {
@@ -92,7 +92,7 @@ fn activity(app: &App, width: usize) -> Line<'static> {
         });
         left.push(Span::styled(" · Esc to cancel", DIM));
         if let Some(reason) = &app.retrying {
-            left.push(Span::styled(format!(" · Trying again: {reason}"), WARNING));
+            left.push(Span::styled(format!(" · Trying again: {reason}"), STRONG));
         }
     }
     let more = if app.viewport.is_following() { "" } else { "↓ more below (Ctrl+End)" };
