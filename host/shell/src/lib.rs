@@ -69,21 +69,14 @@ impl Workspace {
         }
     }
 
-    /// Where the tools work, in a few words.
+    /// The directory that the tools start in, and the sandbox if it is in one.
     pub fn describe(settings: &Settings) -> String {
         let shell = &settings.shell;
-        let here = || match disk::workspace(shell) {
-            Ok(workspace) => workspace.display().to_string(),
-            Err(_) => "a workspace that cannot be opened".into(),
-        };
-        match shell.mode {
-            _ if in_sandbox(shell) => {
-                let workspace = sandbox::workspace(shell);
-                format!("commands and files in the sandbox at {}, from {workspace}", shell.endpoint)
-            }
-            ShellMode::Local => format!("commands and files on this computer, from {}", here()),
-            ShellMode::None | ShellMode::Sandbox => format!("files in {}, and no commands", here()),
+        if in_sandbox(shell) {
+            return format!("{} in the sandbox at {}", sandbox::workspace(shell), shell.endpoint);
         }
+        let real = disk::workspace(shell).ok().or_else(|| shell.workspace.clone());
+        real.unwrap_or_default().display().to_string()
     }
 
     /// Blocks until the call has ended. `output` gets a command's output as it comes.
