@@ -153,7 +153,7 @@ class Job:
 
     def report(self, ending: int | str | None, problem: str | None = None) -> None:
         start, end = (base64.b64encode(part).decode() for part in (self.start, self.end))
-        report = dict(start=start, omitted=self.omitted, end=end, fresh=self.fresh)
+        report = {"start": start, "omitted": self.omitted, "end": end, "fresh": self.fresh}
         self.file("draft").write_text(json.dumps(dict(report, ending=ending, problem=problem)))
         self.file("draft").rename(self.file("json"))
         if ending is not None or problem:
@@ -174,7 +174,7 @@ class Job:
                 self.dismiss_earlier()
                 fcntl.flock(turn, fcntl.LOCK_EX)
                 output = self.run(command)
-        except Exception as error:
+        except (OSError, ValueError) as error:
             self.report(None, problem=str(error))
             return
         # A background job may print on, and must neither block nor die of a broken pipe.

@@ -33,7 +33,7 @@ fn a_gateway_error_is_retried_after_1_2_and_4_seconds_and_no_other_is() {
     site.fails("list_directory", json!({}), DOWN, "is the container running");
     let seen = site.sandbox().seen(LIST);
     let pauses: Vec<_> = seen.windows(2).map(|pair| (pair[1].at - pair[0].at).as_secs()).collect();
-    assert!(matches!(pauses[..], [1.., 2.., 4..]), "{pauses:?}");
+    assert!(matches!(pauses[..], [a, b, c] if a >= 1 && b >= 2 && c >= 4), "{pauses:?}");
 
     site.sandbox().fail(LIST, [Fault::Refuse(422), Fault::Refuse(500), Fault::WebPage]);
     for words in ["answered 422", "answered 500", "cannot be read"] {

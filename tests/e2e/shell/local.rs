@@ -61,6 +61,16 @@ fn no_process_is_left_after_agent_is_killed() {
 
     site.tui.kill();
     wait_until("every process to end", || !all.iter().any(|process| site.is_running(process)));
+
+    // The next shell clears away what this one had saved, and then its own.
+    let folders = || site.agent.home().join("shells").read_dir().unwrap().count();
+    let agent = site.agent.clone().config("[computer]\nenabled = true\nunattended = true");
+    let mut next = agent.tui(&[]);
+    site.puppet.call(&mut next, "shell", json!({"command": "true"})).ok();
+    assert_eq!(folders(), 1);
+    site.puppet.finish(&mut next);
+    next.quit();
+    assert_eq!(folders(), 0);
 }
 
 #[test]

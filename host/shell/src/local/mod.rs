@@ -4,10 +4,11 @@
 //! bash takes up the saved state, and the old one's supervisor stays for its background jobs.
 
 mod bash;
+mod folder;
 mod outlet;
 
 use crate::relay::Relay;
-use crate::{Command, SHELL_PROGRAM, disk};
+use crate::{Command, disk};
 use agent_core::workspace::{Clipped, Ending, Ran};
 use agent_core::{CallError, Class, ErrorCode};
 use agent_home::Home;
@@ -15,11 +16,11 @@ use agent_home::settings::ShellSettings;
 use agent_process::{Census, Supervised};
 use agent_ticket::Ticket;
 use bash::Bash;
+use folder::Folder;
 use outlet::Outlet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{fs, io};
-use tempfile::TempDir;
 
 pub(crate) struct LocalShell {
     home: Home,
@@ -29,7 +30,7 @@ pub(crate) struct LocalShell {
     bash: Option<Bash>,
     retired: Vec<Supervised>,
     /// Last, so that it is removed after the shells have ended.
-    folder: Option<TempDir>,
+    folder: Option<Folder>,
 }
 
 impl LocalShell {
@@ -61,8 +62,7 @@ impl LocalShell {
             return Ok((folder.path().into(), false));
         }
         self.retired.extend(self.bash.take().map(Bash::retire));
-        let folder = TempDir::with_prefix_in("", self.home.folder("shells")?)?;
-        fs::write(folder.path().join("shell.sh"), SHELL_PROGRAM)?;
+        let folder = Folder::create(&self.home)?;
         Ok((folder.path().into(), self.folder.replace(folder).is_some()))
     }
 

@@ -3,10 +3,10 @@
 use boon::{Compiler, SchemaIndex, Schemas};
 use serde_json::Value;
 use std::io::Write;
+use std::path::Path;
 use std::sync::LazyLock;
 
-const FILE: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/reference/aio-openapi.json");
+const FILE: &str = "shared/reference/aio-openapi.json";
 const DOCUMENT: &str = "file:///aio-openapi.json";
 
 /// The method and path of each route that the stand-in has, as the file spells them.
@@ -50,7 +50,8 @@ pub fn check(route: &str, side: Side, body: &Value) -> Result<(), String> {
 
 impl Contract {
     fn load() -> Option<Self> {
-        let Ok(text) = std::fs::read_to_string(FILE) else {
+        let mut above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+        let Some(text) = above.find_map(|it| std::fs::read_to_string(it.join(FILE)).ok()) else {
             assert!(std::env::var_os("CI").is_none(), "{FILE} is missing");
             // Written directly, since the test harness hides what `eprintln` prints.
             let _ = writeln!(std::io::stderr(), "skipped the check against {FILE}: it is missing");
