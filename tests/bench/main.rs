@@ -7,6 +7,7 @@ mod long_session;
 mod measure;
 mod overhead;
 mod product;
+mod shell;
 mod stopping;
 
 use agent_rigs::agent::Agent;
@@ -16,6 +17,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_agent");
 const SECTIONS: &[(&str, fn())] = &[
     ("overhead", overhead::run),
     ("long-session", long_session::run),
+    ("shell", shell::run),
     ("stopping", stopping::run),
 ];
 

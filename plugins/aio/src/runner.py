@@ -250,6 +250,10 @@ def detach(work: Callable[[], None]) -> None:
         for stream in range(3):
             os.dup2(null, stream)
         os.closerange(3, 1024)
+        # `pkill python` is how a model often ends its own server.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        with contextlib.suppress(OSError):
+            Path("/proc/self/comm").write_text("agent-runner")
         work()
     finally:
         os._exit(0)

@@ -121,7 +121,8 @@ fn endless_output_is_bounded(site: &mut Site) {
 
     // What a job prints after its own call is in no later result.
     site.shell("while :; do echo noise; sleep 0.01; done &");
-    assert_eq!(site.shell("sleep 0.1; kill $!; echo quiet"), "quiet");
+    assert_eq!(site.shell("sleep 0.1; echo quiet"), "quiet");
+    site.shell("kill $!");
 }
 
 fn output_streams_and_esc_stops_the_command(site: &mut Site) {

@@ -47,6 +47,7 @@ fn keys_and_the_pointer_reach_an_app_in_the_sandbox() {
     driven.act(json!({"action": "type", "text": "old"}));
     driven.act(json!({"action": "key", "key": "ctrl+a"}));
     driven.act(json!({"action": "type", "text": "Größe 你好!"}));
+    driven.probe.wait_for_text("Größe 你好!");
     driven.act(json!({"action": "key", "key": "backspace"}));
     driven.probe.wait_for_text("Größe 你好");
 

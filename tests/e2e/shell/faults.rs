@@ -47,7 +47,7 @@ fn a_command_that_is_never_answered_is_not_sent_again() {
     let mut site = site();
     site.shell("KEPT=yes");
     site.sandbox().fail(EXEC, [Fault::Hang]);
-    let command = json!({"command": "echo hi >> runs; exit 0", "timeout": 1});
+    let command = json!({"command": "echo hi >> runs; exit 0", "timeout": 2});
     site.fails("shell", command, "TIMEOUT", "outcome is unknown");
     assert_eq!(site.sandbox().seen(EXEC).len(), 2);
     assert_eq!(site.shell("cat runs; echo $KEPT"), "hi\nyes");
@@ -59,6 +59,10 @@ fn an_expired_session_is_made_again_and_lost_state_is_reported() {
     site.shell("KEPT=yes");
     site.sandbox().expire_sessions();
     assert_eq!(site.shell("echo $KEPT"), "yes");
+
+    // The shell's parent is part of the runner.
+    assert_eq!(site.shell("kill $PPID; cat /proc/$PPID/comm"), "agent-runner");
+    assert_eq!(site.ok("shell", json!({"command": "exit 3"})), "[exit status 3]");
 
     site.sandbox().restart();
     let output = site.shell("echo ${KEPT-lost}");

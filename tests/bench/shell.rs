@@ -1,0 +1,80 @@
+//! What a local command costs beyond bash itself, and memory under a flood of output.
+
+use crate::measure::{Goal, Samples, heading, megabytes, rounds, row};
+use crate::product::UNATTENDED;
+use agent_rigs::provider::{Api, Provider, Reply};
+use serde_json::json;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::channel;
+use std::time::Instant;
+
+/// Calls in one reply, so that the request between two replies is a small part of their time.
+const CALLS: u32 = 20;
+
+pub fn run() {
+    let provider = Provider::start(Api::Anthropic);
+    let agent = crate::agent().config(UNATTENDED).config("[shell]\nmode = \"local\"");
+    let agent = provider.attach(agent);
+    let mut tui = agent.tui(&[]);
+    let pid = tui.pid();
+
+    // From the model's reply to its next request: gate, record and transcript included.
+    let mut time_calls = |command: &str, calls: u32| {
+        let arguments = json!({"command": command});
+        let first = Reply::call("shell", arguments.clone());
+        let mut reply =
+            Some((1..calls).fold(first, |it, _| it.and_call("shell", arguments.clone())));
+        let (sender, times) = channel();
+        let replied = sender.clone();
+        provider.then(move |_| replied.send(Instant::now()).ok().and(reply.take()).unwrap());
+        provider.then(move |_| sender.send(Instant::now()).map(|()| Reply::text("Done.")).unwrap());
+        tui.say("Go.");
+        let (began, ended) = (times.recv().unwrap(), times.recv().unwrap());
+        tui.wait_idle();
+        let request = provider.last_request();
+        let mut results = request.results.iter().rev().take(calls as usize);
+        assert!(results.all(|result| result.ok().ends_with("[exit status 0]")));
+        (ended - began) / calls
+    };
+
+    time_calls("true", 1);
+    let ours: Samples = (0..rounds().min(10)).map(|_| time_calls("true", CALLS)).collect();
+    let bash = in_bash();
+    let extra = ours.median() - bash.median();
+    heading("A `shell` call, gate and record on", "A running bash");
+    row(
+        "`true` (the ratio is the extra time over 10 ms)",
+        &ours,
+        &bash,
+        extra / 10.0,
+        Goal::AtMost(1.0),
+    );
+
+    let [small, large] = ["1M", "1G"].map(|size| {
+        time_calls(&format!("yes 'a line of output' | head -c {size}"), 1);
+        megabytes(pid, "VmHWM")
+    });
+    println!();
+    heading("After 1 GB", "After 1 MB");
+    let [large_text, small_text] = [large, small].map(|peak| format!("{peak:.1} MB"));
+    row("Peak memory", large_text, small_text, large / small, Goal::AtMost(1.1));
+}
+
+fn in_bash() -> Samples {
+    let spawned = Command::new("bash").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut bash = spawned.unwrap();
+    let mut input = bash.stdin.take().unwrap();
+    let mut statuses = BufReader::new(bash.stdout.take().unwrap()).lines();
+    let mut samples = Samples::default();
+    for _ in 0..10 * rounds() {
+        let status = samples.time(|| {
+            input.write_all(b"true; echo $?\n").unwrap();
+            statuses.next().unwrap().unwrap()
+        });
+        assert_eq!(status, "0");
+    }
+    drop(input);
+    bash.wait().unwrap();
+    samples
+}
