@@ -122,7 +122,8 @@ impl Atspi {
     ) -> Result<bool, CallError> {
         ticket.require(Class::Input)?;
         let (name, path) = self.admit(object, ticket)?;
-        if self.pid_of(name).is_none_or(|pid| self.apps.is_protected(pid)) {
+        let shows_agent = self.peers.get(name).is_some_and(|peer| peer.shows_agent);
+        if shows_agent || self.pid_of(name).is_none_or(|pid| self.apps.is_protected(pid)) {
             return Err(ErrorCode::NotAuthorized.because(
                 "that is the terminal that shows agent, or an authorisation dialog, and it takes \
                  no input from you; ask the person",

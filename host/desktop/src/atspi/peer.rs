@@ -19,6 +19,8 @@ pub struct Peer {
     idle: Arc<Mutex<Option<Connection>>>,
     /// Its windows by path, each with whether it is crowded, once that is known.
     pub frames: HashMap<String, Option<bool>>,
+    /// When its windows were last listed, one had the title of an `agent` terminal.
+    pub shows_agent: bool,
     /// By path.
     pub lasting: HashMap<String, Lasting>,
     /// The paths of progress bars, whose events say nothing about an input.
@@ -46,6 +48,7 @@ impl Peer {
             line,
             idle: Arc::default(),
             frames: HashMap::new(),
+            shows_agent: false,
             lasting: HashMap::new(),
             meters: HashSet::new(),
         })

@@ -3,6 +3,7 @@
 use super::item::{Application, Interfaces, Item, Reading, Toolkit, rect, role, state};
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, COMPONENT, Fault, ROOT, Reference};
+use crate::display::shows_agent;
 use std::collections::{HashMap, HashSet};
 
 const MAX_ITEMS: usize = 20_000;
@@ -35,6 +36,7 @@ impl Peer {
         let described = self.describe(&Vec::from_iter(paths.iter().map(String::as_str))).await?;
         let showing = described.into_iter().flatten().filter(|frame| frame.is(state::SHOWING));
         let mut frames: Vec<_> = showing.collect();
+        self.shows_agent = frames.iter().any(|frame| shows_agent(&frame.name));
         self.add_details(&mut frames).await?;
         Ok(Application { toolkit: self.toolkit, frames })
     }

@@ -51,7 +51,8 @@ impl<'a> Outline<'a> {
         let kind = item.kind();
         // GTK 3 names a combo box after its choice, so a label says more.
         let is_chosen = kind == "combo box" && self.toolkit == Toolkit::Gtk3;
-        if !own.is_empty() && !is_chosen {
+        let has_a_mnemonic = self.toolkit == Toolkit::Gtk4 && kind == "tab" && own.contains('_');
+        if !own.is_empty() && !is_chosen && !has_a_mnemonic {
             return own.clone();
         }
         let labels = item.labelled_by.iter().filter_map(|label| self.by_object.get(label.as_str()));
@@ -64,7 +65,8 @@ impl<'a> Outline<'a> {
         });
         match label.map(|label| without_colon(&self.own_names[label])) {
             Some(label) if !label.is_empty() => label.into(),
-            _ if own.is_empty() && kind != "group" => tidy(&item.description),
+            // GTK 3 describes a slider by its value.
+            _ if own.is_empty() && !matches!(kind, "group" | "slider") => tidy(&item.description),
             _ => own.clone(),
         }
     }

@@ -90,6 +90,7 @@ impl Facts for Item {
             60 => "terminal",
             61 | 79 if self.is(MULTI_LINE) => "text area",
             61 | 79 => "entry",
+            62 if self.action(&["toggle"]).is_some() => "switch",
             62 => "toggle button",
             63 => "toolbar",
             64 => "tooltip",
