@@ -49,6 +49,7 @@ $(VENV)/installed: tests/requirements.txt
 
 soak: test-setup
 	SOAK_ROUNDS=1000 cargo test --locked --release -p agent --test e2e faults:: -- --nocapture --test-threads=1
+	SOAK_ROUNDS=20000 cargo test --locked --release -p agent-store
 
 app: build
 	host/broker/bundle/build.sh target/release/agent target

@@ -5,7 +5,9 @@ use crate::error::Attempt;
 use crate::projections::{Indexes, Rows, machine_row, session_row};
 use crate::tables::{self, BLOBS, BlobKey, EVENTS, MACHINE, SESSIONS};
 use crate::{Result, Store, StoreError, envelope};
-use agent_core::{Entry, Event, Hash, ImageRef, Png, Record, Seq, SessionId, Time};
+use agent_core::{
+    CallResult, Detail, Entry, Event, Hash, ImageRef, Png, Record, Seq, SessionId, Time,
+};
 use redb::{ReadableTable, Table, WriteTransaction};
 use std::sync::Arc;
 
@@ -33,7 +35,13 @@ impl Store {
     /// same; the next append with an `expect` then finds it [`StoreError::Stale`].
     pub fn append(&self, append: Append) -> Result<Vec<Record>> {
         let session = append.session;
-        let images = session.map(|id| self.0.waiting.of(id)).unwrap_or_default();
+        let waiting = |entry: &Entry| match &entry.detail {
+            Some(Detail::Result(CallResult { image: Some(image), .. })) => {
+                Some((image.hash, self.0.waiting.get(session?, image.hash)?))
+            }
+            _ => None,
+        };
+        let images: Vec<_> = append.entries.iter().filter_map(waiting).collect();
         let records = self.0.database.write(|transaction| {
             let rows = rows_for(transaction, &append)?;
             let details = self.store_content(transaction, &append, &images)?;
@@ -45,7 +53,7 @@ impl Store {
         Ok(records)
     }
 
-    /// Names an image. It can be read at once, and is durable after the session's next append.
+    /// Names an image. It can be read at once, and is durable with the result that holds it.
     pub fn put_image(&self, id: SessionId, png: &Png) -> Result<ImageRef> {
         let hash = self.0.contents.writer(id)?.hash(&png.bytes);
         self.0.waiting.add(id, hash, &png.bytes);
@@ -62,7 +70,7 @@ impl Store {
             transaction.open_table(BLOBS)?.retain_in(its_blobs, |_, _| false)?;
             store_events(transaction, rows_for(transaction, &append)?, append, Vec::new())
         })?;
-        self.0.waiting.of(id).iter().for_each(|(hash, _)| self.0.waiting.remove(id, *hash));
+        self.0.waiting.clear(id);
         self.0.contents.remove(id)
     }
 
@@ -73,7 +81,7 @@ impl Store {
         append: &Append,
         images: &[(Hash, Arc<[u8]>)],
     ) -> Attempt<Vec<Option<Blob>>> {
-        if append.entries.iter().all(|entry| entry.detail.is_none()) && images.is_empty() {
+        if append.entries.iter().all(|entry| entry.detail.is_none()) {
             return Ok(Vec::new());
         }
         let id = append.session.ok_or(StoreError::Misuse("a detail outside a session"))?;

@@ -35,7 +35,7 @@ pub struct ContentFile {
     unwritten: Vec<u8>,
 }
 
-/// Images that have their name, and go to disk with their session's next append.
+/// Images that have their name, and go to disk with the append that names them.
 #[derive(Default)]
 pub struct Waiting(Mutex<WaitingImages>);
 
@@ -59,7 +59,7 @@ impl Contents {
         let path = self.path(id);
         let open = || {
             create_private_folder(&self.0)?;
-            let mut file = private_file().write(true).open(&path)?;
+            let mut file = private_file().open(&path)?;
             if file.metadata()?.len() < HEADER_BYTES as u64 {
                 // Before the header, so that a file with one is known to have a durable name.
                 self.0.ancestors().take(2).try_for_each(sync_folder)?;
@@ -144,10 +144,8 @@ impl Waiting {
         self.images().get(&(id, hash)).cloned()
     }
 
-    pub fn of(&self, id: SessionId) -> Vec<(Hash, Arc<[u8]>)> {
-        let images = self.images();
-        let ours = images.iter().filter(|((session, _), _)| *session == id);
-        ours.map(|((_, hash), bytes)| (*hash, bytes.clone())).collect()
+    pub fn clear(&self, id: SessionId) {
+        self.images().retain(|(session, _), _| *session != id);
     }
 
     pub fn remove(&self, id: SessionId, hash: Hash) {
@@ -159,10 +157,10 @@ impl Waiting {
     }
 }
 
-/// Options that read a file, and create it for its owner alone if it is missing.
-pub fn private_file() -> OpenOptions {
+/// Options that open a file, and create it for its owner alone if it is missing.
+fn private_file() -> OpenOptions {
     let mut options = File::options();
-    options.read(true).create(true);
+    options.read(true).write(true).create(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options

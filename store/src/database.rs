@@ -1,7 +1,7 @@
 //! The connection to `log.redb`. It is made anew after any fault, so a full disk or a suspended
 //! peer fails one operation and not the rest of the process's life.
 
-use crate::content::{create_private_folder, private_file, sync_folder};
+use crate::content::{create_private_folder, sync_folder};
 use crate::error::{Attempt, Trouble};
 use crate::locking::{WithDeadline, until_deadline};
 use crate::{Result, StoreError, projections, tables};
@@ -11,9 +11,11 @@ use redb::{
 };
 use std::cell::Cell;
 use std::fs::File;
+use std::io::ErrorKind;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use tempfile::NamedTempFile;
 
 /// An append touches a few pages, and a peer's commit empties the cache anyway.
 const CACHE_BYTES: usize = 2 << 20;
@@ -83,17 +85,14 @@ impl Database {
         if let Some(connection) = known {
             return Ok(connection);
         }
-        let file = File::open(&self.path).map_err(StoreError::io(&self.path))?;
-        if file.metadata().map_err(StoreError::io(&self.path))?.len() > 0 {
-            match builder().open_read_only_with_backend(WithDeadline((self.disk)(file))) {
-                Ok(database) if is_ready(&database)? => {
-                    let connection = Connection::Reader(Arc::new(database));
-                    return Ok(self.connection().get_or_insert(connection).clone());
-                }
-                // An older log, or one whose writer was killed: a writer mends both.
-                Ok(_) | Err(DatabaseError::RepairAborted) => {}
-                Err(error) => return Err(error.into()),
+        match builder().open_read_only_with_backend(self.backend(Access::Read)?) {
+            Ok(database) if is_ready(&database)? => {
+                let connection = Connection::Reader(Arc::new(database));
+                return Ok(self.connection().get_or_insert(connection).clone());
             }
+            // An older log, or one whose writer was killed: a writer mends both.
+            Ok(_) | Err(DatabaseError::RepairAborted) => {}
+            Err(error) => return Err(error.into()),
         }
         self.writer().map(Connection::Writer)
     }
@@ -102,10 +101,10 @@ impl Database {
         if let Some(Connection::Writer(database)) = &*self.connection() {
             return Ok(database.clone());
         }
-        create_private_folder(&self.home).map_err(StoreError::io(&self.home))?;
-        let file = private_file().write(true).open(&self.path);
-        let file = file.map_err(StoreError::io(&self.path))?;
-        let database = builder().create_with_backend(WithDeadline((self.disk)(file)))?;
+        if !self.exists() {
+            self.create()?;
+        }
+        let database = builder().create_with_backend(self.backend(Access::Write)?)?;
         if !is_ready(&database)? {
             let transaction = begin_write(&database)?;
             if !tables::is_current(&transaction.open_table(tables::VERSIONS)?)? {
@@ -117,6 +116,30 @@ impl Database {
         let database = Arc::new(database);
         *self.connection() = Some(Connection::Writer(database.clone()));
         Ok(database)
+    }
+
+    /// Under another name first: redb would refuse for good a file that a crash left half made.
+    fn create(&self) -> Attempt<()> {
+        let failed = || StoreError::io(&self.path);
+        create_private_folder(&self.home).map_err(failed())?;
+        let draft = NamedTempFile::with_prefix_in("new-log-", &self.home).map_err(failed())?;
+        let draft = draft.into_temp_path();
+        builder().create(&draft)?.close()?;
+        match draft.persist_noclobber(&self.path) {
+            Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => {
+                Err(failed()(lost.error).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn backend(&self, access: Access) -> Attempt<WithDeadline> {
+        let file = File::options().read(true).write(access == Access::Write).open(&self.path);
+        let file = file.map_err(StoreError::io(&self.path))?;
+        if file.metadata().map_err(StoreError::io(&self.path))?.len() == 0 {
+            return Err(Trouble::Damaged("it is empty".into()));
+        }
+        Ok(WithDeadline((self.disk)(file)))
     }
 
     fn connection(&self) -> MutexGuard<'_, Option<Connection>> {

@@ -67,14 +67,14 @@ fn images_and_long_texts_are_stored_once() {
     log.add(A, [created()]);
     let image = log.store.put_image(A, &png(7)).unwrap();
     assert_eq!(log.store.image(A, &image).unwrap(), png(7).bytes);
-    log.add(A, [said(&long), said(&long)]);
+    log.add(A, [said(&long), said(&long), finished(1, Some(image))]);
     let size = log.store.content_size(A);
-    assert!((17_000..17_100).contains(&size), "{size}");
+    assert!((17_000..17_200).contains(&size), "{size}");
 
     let later = Store::open(log.home()).unwrap();
     assert_eq!(later.put_image(A, &png(7)).unwrap(), image);
-    add(&later, A, [said(&long)]).unwrap();
-    assert_eq!(later.content_size(A), size);
+    add(&later, A, [said(&long), finished(1, Some(image))]).unwrap();
+    assert!(later.content_size(A) < size + 100);
     assert_eq!(later.image(A, &image).unwrap(), png(7).bytes);
     assert_eq!(texts(&later, A), [&*long; 3]);
     assert_ne!(later.put_image(B, &png(7)).unwrap().hash, image.hash, "each session has its salt");

@@ -34,15 +34,16 @@ fn after_power_loss(operations: &[Operation], random: &mut fastrand::Rng) -> Vec
 
 #[test]
 fn power_loss_at_any_point_keeps_every_acknowledged_append() {
-    let home = tempfile::tempdir().unwrap();
-    let operations = Arc::new(Mutex::new(Vec::new()));
+    let (home, data) = Log::new().closed();
+    let made =
+        [Operation::SetLen(data.len()), Operation::Write { offset: 0, data }, Operation::Sync];
+    let operations = Arc::new(Mutex::new(made.to_vec()));
     let seen = operations.clone();
     let store = disk::open(home.path(), move |operation| {
         seen.lock().unwrap().push(operation);
         Ok(())
     });
     let (store, so_far) = (store.unwrap(), || operations.lock().unwrap().len());
-    let opened = so_far();
     let messages: Vec<String> = (0..12).map(|n| n.to_string().repeat(n * 200 + 1)).collect();
     // How many operations and how much content there were as each append returned.
     let mut acknowledged = Vec::new();
@@ -58,7 +59,7 @@ fn power_loss_at_any_point_keeps_every_acknowledged_append() {
 
     for seed in rounds(150) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let cut = random.usize(opened..=operations.len());
+        let cut = random.usize(made.len()..=operations.len());
         let safe = acknowledged.iter().filter(|(at, _)| *at <= cut).count();
         let content_len = acknowledged.get(safe).map_or(content.len(), |(_, len)| *len);
         fs::write(home.path().join("log.redb"), after_power_loss(&operations[..cut], &mut random))

@@ -143,9 +143,9 @@ fn mutate(random: &mut fastrand::Rng, bytes: &mut Vec<u8>) {
     }
 }
 
-/// `AGENT_SOAK` multiplies the number of rounds of each seeded test.
+/// `SOAK_ROUNDS` sets a longer run.
 pub fn rounds(usual: u64) -> std::ops::Range<u64> {
-    0..usual * std::env::var("AGENT_SOAK").map_or(1, |times| times.parse().unwrap())
+    0..std::env::var("SOAK_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
 
 #[test]
@@ -174,6 +174,7 @@ fn a_file_that_is_no_log_is_named_and_left_as_it_is() {
     let sound = Log::of_two_sessions().closed().1;
     let headless = [&[0x55; 4096][..], &sound[4096..]].concat();
     for bytes in [
+        Vec::new(),
         b"not a log".to_vec(),
         headless,
         sound[..100].to_vec(),
@@ -184,7 +185,8 @@ fn a_file_that_is_no_log_is_named_and_left_as_it_is() {
         let path = home.path().join("log.redb");
         fs::write(&path, &bytes).unwrap();
         for error in [Store::inspect(home.path()).err(), Store::open(home.path()).err()] {
-            let error = error.unwrap();
+            let error =
+                error.unwrap_or_else(|| panic!("{} of {} bytes opened", bytes.len(), sound.len()));
             assert!(
                 matches!(&error, StoreError::Damaged { path: named, .. } if *named == path),
                 "{error}"
