@@ -1,1 +1,10 @@
-//! The record, as replay, the export and the local page show it.
+//! The record: `agent replay`, `agent sessions`, the export and `agent web`.
+
+mod browser;
+mod keeping;
+mod pages;
+mod pictures;
+mod real_apps;
+mod replay;
+mod story;
+mod web;

@@ -1,0 +1,147 @@
+//! The terminal and JSON views.
+
+use super::story::{HOSTILE, PASSWORD, SESSION, Writer, recorded, text};
+use agent_core::*;
+use serde_json::{Value, json};
+use std::process::Stdio;
+
+#[test]
+fn the_timeline_says_who_allowed_what_and_what_went_wrong() {
+    let agent = recorded();
+    insta::assert_snapshot!("timeline", agent.run(&["replay"]).ok());
+    insta::assert_snapshot!("grants", agent.run(&["replay", "3F", "--grants"]).ok());
+    insta::assert_snapshot!("json", agent.run(&["replay", "--json"]).ok());
+    let grants = agent.run(&["replay", "--grants", "--json"]).json_lines();
+    let told: Vec<Value> =
+        grants.iter().map(|event| json!([event["type"], event["calls"]])).collect();
+    let expected =
+        json!([["granted", 5], ["revoked", null], ["granted", 1], ["kill_switch", null]]);
+    assert_eq!(json!(told), expected);
+}
+
+#[test]
+fn no_view_shows_a_password_or_acts_on_the_terminal() {
+    let agent = recorded();
+    let views: [&[&str]; 5] = [
+        &["replay"],
+        &["replay", "--json"],
+        &["replay", "--html", "/dev/stdout"],
+        &["sessions"],
+        &["sessions", "--json"],
+    ];
+    for view in views {
+        let ran = agent.run(view);
+        assert!(ran.ok().contains("Sign in with ••••••"), "{view:?}");
+        for hidden in [PASSWORD, "perhaps-a-pin", "\x1b", "\u{9b}"] {
+            assert!(!ran.stdout.contains(hidden), "{view:?} shows {hidden:?}");
+        }
+    }
+    let mut events = agent.events().into_iter();
+    assert!(events.any(|event| event["arguments"]["command"] == format!("ls '{HOSTILE}'")));
+}
+
+#[test]
+fn a_terminal_gets_colour_unless_no_color_is_set_and_lines_that_fit() {
+    for (no_color, coloured) in [("", true), ("1", false)] {
+        let mut shown = recorded().env("NO_COLOR", no_color).in_terminal(&["replay"], 72, 100);
+        shown.wait_for("new sessions start off");
+        assert!(shown.wait_exit().success());
+        assert_eq!(shown.output().contains('\x1b'), coloured);
+        let screen = shown.terminal();
+        assert!((1..100).all(|row| !screen.row_wrapped(row)), "{}", shown.screen());
+    }
+}
+
+#[test]
+fn at_gives_the_grants_that_were_live_just_after_an_event() {
+    let agent = recorded();
+    let live = |seq: &str| {
+        let allowed = agent.run(&["replay", "--at", seq, "--json"]).json();
+        json!(allowed["grants"].as_array().unwrap().iter().map(|it| &it["seq"]).collect::<Vec<_>>())
+    };
+    let found = ["1", "#2", "13", "14", "19", "20"].map(live);
+    assert_eq!(json!(found), json!([[], [2], [2], [], [16], []]));
+    assert!(
+        agent.run(&["replay", "--at", "5"]).ok().contains("capture and control on this computer")
+    );
+    assert!(
+        agent.run(&["replay", "--at", "15"]).ok().contains("nothing, because a call's outcome")
+    );
+    let beyond = agent.run(&["replay", "--at", "99"]);
+    assert!(beyond.status == 1 && beyond.stderr.contains("from 1 to 20"), "{beyond:?}");
+}
+
+#[test]
+fn a_grant_ends_by_its_clock_by_a_later_kill_switch_or_with_its_process() {
+    let agent = crate::agent();
+    let mut expiring = Writer::begin(&agent, SessionId(1 << 60));
+    expiring.grant(&[Scope::Capture], Source::Command, Some(expiring.time + 400));
+    expiring.say("later");
+    let mut suspended = Writer::begin(&agent, SessionId(2 << 60));
+    suspended.grant(&[Scope::Capture], Source::UnattendedSetting, None);
+    let mut crashed = Writer::begin(&agent, SessionId(3 << 60));
+    crashed.add_to(None, Event::KillSwitch.into());
+    crashed.grant(&[Scope::Control], Source::Prompt, None);
+    crashed.call(Class::Input, json!({"action": "key"}), Outcome::Done, text(""));
+    crashed.start(Class::Input, json!({"action": "click"}));
+
+    let shows = |args: &[&str], wanted: &str| {
+        let ran = agent.run(args);
+        assert!(ran.ok().contains(wanted), "{}", ran.stdout);
+    };
+    shows(&["replay", "1"], "its time ran out");
+    shows(&["replay", "--at", "3"], "nothing");
+    shows(&["replay", "2"], "the kill switch was used (#7)");
+    shows(&["replay", "2"], "the setting computer.unattended");
+    shows(&["replay"], "with its process");
+    shows(&["replay"], "uncertain  1: click #11");
+}
+
+#[test]
+fn a_plugins_install_shows_with_or_without_a_session() {
+    let agent = crate::agent();
+    let what = Install::Plugin { name: "demo".into(), hash: Hash([1; 32]) };
+    let entries = vec![Event::Installed { what, outcome: InstallOutcome::Succeeded }.into()];
+    let append = agent_store::Append { session: None, expect: None, time: 0, entries };
+    agent_store::Store::open(agent.home()).unwrap().append(append).unwrap();
+    assert_eq!(agent.events()[0]["type"], "installed");
+    Writer::begin(&agent, SESSION);
+    assert!(agent.run(&["replay"]).ok().contains("the plugin demo, with hash 0101"));
+}
+
+#[test]
+fn bad_input_names_the_cause_and_the_next_step() {
+    let (empty, agent) = (crate::agent(), recorded());
+    Writer::begin(&agent, SessionId(SESSION.0 + 1));
+    let log = agent.home().join("log.redb");
+    let cases: [(_, &[&str], _, _); 9] = [
+        (&empty, &["replay"], 1, "start a session"),
+        (&empty, &["sessions", "forget", "ab", "--yes"], 1, "agent sessions"),
+        (&agent, &["replay", "zz"], 1, "agent sessions"),
+        (&agent, &["replay", "3fa1"], 1, "give more of the id"),
+        (&agent, &["replay", "--head", "abc"], 2, "64 hexadecimal digits"),
+        (&agent, &["replay", "--grants", "--verify"], 2, "cannot be used with"),
+        (&agent, &["replay", "--html", "missing/page.html"], 1, "cannot write missing/page.html"),
+        (&agent, &["replay", "--html", log.to_str().unwrap()], 1, "choose another place"),
+        (&agent, &["replay", "--flow", "flow.json"], 1, "no desktop step"),
+    ];
+    for (agent, args, status, advice) in cases {
+        let ran = agent.run(args);
+        assert!(ran.status == status && ran.stderr.contains(advice), "{args:?}: {ran:?}");
+        assert_eq!(ran.stdout, "");
+    }
+    assert_eq!(empty.run(&["sessions", "--json"]).json(), json!([]));
+    assert!(!empty.home().join("log.redb").exists());
+    agent.run(&["replay", "--verify"]).ok();
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let agent = recorded();
+    for args in [&["replay"][..], &["replay", "--json"], &["sessions"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = agent.command(args).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert!(ended.status.success() && ended.stderr.is_empty(), "{args:?}: {ended:?}");
+    }
+}
