@@ -1,7 +1,8 @@
 //! What a view reads from the store.
 
+use agent_core::consent::Consent;
 use agent_core::redact::Redactor;
-use agent_core::{Content, Detail, Event, Record, Seq, SessionId, Standing};
+use agent_core::{Content, Detail, Event, Record, SessionId, Standing};
 use agent_home::Home;
 use agent_store::{Result, Store};
 use std::collections::HashSet;
@@ -39,8 +40,7 @@ impl History {
         let open = home.session_lock(id).is_held();
         let mut records = store.read(id, 0)?;
         let damaged = records.iter().any(|record| record.content == Content::Damaged);
-        let last = records.last().map_or(0, |record| record.seq);
-        records.extend(bearing_on(&standing, last, store.machine_records(0)?));
+        records.extend(bearing_on(&standing, &records, store.machine_records(0)?));
         records.sort_by_key(|record| record.seq);
         let damaged = damaged.then(|| store.content_path(id));
         Ok(Self { standing: Some(standing), records, open, damaged })
@@ -58,14 +58,18 @@ impl History {
 }
 
 /// The plugins that the session could load, and what was done outside any session from its
-/// beginning until another one followed it. The first kill switch after it also counts, since a
-/// session that was suspended could not record that its grant ended.
-fn bearing_on(session: &Standing, last: Seq, machine: Vec<Record>) -> Vec<Record> {
+/// beginning until another one followed it. Also the next kill switch, if it left a grant live:
+/// a session that was suspended could not record the end.
+fn bearing_on(session: &Standing, own: &[Record], machine: Vec<Record>) -> Vec<Record> {
+    let mut consent = Consent::default();
+    own.iter().for_each(|record| consent.apply(record));
+    let last = own.last().map_or(0, |record| record.seq);
     let first_after = |wanted: fn(&Event) -> bool| {
         machine.iter().find(|record| record.seq > last && wanted(&record.event)).map(|r| r.seq)
     };
     let end = first_after(|event| matches!(event, Event::SessionCreated { .. }));
-    let kill = first_after(|event| *event == Event::KillSwitch);
+    let kill =
+        first_after(|event| *event == Event::KillSwitch).filter(|_| !consent.live.is_empty());
     let bears = |record: &Record| {
         let in_time = end.is_none_or(|end| record.seq < end);
         let during = in_time && record.seq > session.first_seq;

@@ -2,17 +2,15 @@
 
 use crate::timeline::{CallView, Ending, Kind, Rail, Row, Span, Tone};
 use crate::{Allowed, Listed, Timeline, words};
-use agent_core::text::one_line;
+use agent_core::text::{inert, one_line};
 use agent_core::{Caller, Choice};
 use std::io::{self, IsTerminal, Write};
 
 /// Where a row's text starts, after its number: the time, the rail and the label.
 const TEXT_COLUMN: usize = 25;
 const LABEL_WIDTH: usize = 11;
-/// More lines of one message or one command's output are left to `--json` and `--html`.
+/// More lines of one message are left to `--json` and `--html`. A command is never cut.
 const MESSAGE_LINES: usize = 12;
-const OUTPUT_LINES: usize = 4;
-const LONGEST_LINE: usize = 2000;
 const MOST_NAMED: usize = 8;
 
 pub struct Printer<W> {
@@ -214,32 +212,41 @@ impl<W: Write> Printer<W> {
             let lines = block(&row.text, MESSAGE_LINES, tone);
             return if lines.is_empty() { vec![String::new()] } else { lines };
         };
-        // An audit must not hide the end of a long command.
         let most = if call.is_command { usize::MAX } else { MESSAGE_LINES };
         let mut lines = block(&row.text, most, Tone::Plain);
         let (ending, facts) = (format!("→ {}", call.ending.words()), facts(call));
         let verdict = self.paint(row.tone, &ending) + &self.paint(Tone::Quiet, &facts);
-        let width = indent + width(&format!("{}  {ending}{facts}", row.text));
+        let alone = indent + width(&ending) + width(&facts);
+        let beside =
+            alone + 2 + self.wrap(&row.text, indent).iter().map(|line| width(line)).sum::<usize>();
         match &mut lines[..] {
-            [only] if self.columns.is_none_or(|all| width <= all) => {
+            [only] if self.columns.is_none_or(|all| beside <= all) => {
                 *only += &format!("  {verdict}")
             }
-            _ => lines.push(verdict),
+            _ if self.columns.is_none_or(|all| alone <= all) => lines.push(verdict),
+            _ => {
+                lines.extend(block(&ending, most, row.tone));
+                lines.extend(block(facts.trim_start(), most, Tone::Quiet));
+            }
         }
-        let output = call.problem().or(call.is_command.then_some(&call.result));
-        lines.extend(block(output.unwrap_or_default(), OUTPUT_LINES, Tone::Quiet));
+        let output = if call.is_command { Some(&*call.result) } else { call.problem() };
+        lines.extend(block(output.unwrap_or_default(), most, Tone::Quiet));
         lines
     }
 
     /// Makes the text inert, and breaks it at spaces where it can.
     fn wrap(&self, text: &str, indent: usize) -> Vec<String> {
-        let text = one_line(text, text.len().max(LONGEST_LINE));
-        let room = self.columns.map_or(LONGEST_LINE, |all| all.saturating_sub(indent).max(24));
+        let text = inert(text).replace('\t', "    ").replace('\n', " ");
+        let room = self.columns.map_or(usize::MAX, |all| all.saturating_sub(indent).max(24));
         let (mut lines, mut line, mut used) = (Vec::new(), String::new(), 0);
         for c in text.chars() {
             let cells = unicode_width::UnicodeWidthChar::width(c).unwrap_or(0);
             if used + cells > room {
-                let carried = line.rfind(' ').map(|at| line.split_off(at + 1)).unwrap_or_default();
+                let carried = line
+                    .rfind(' ')
+                    .filter(|at| *at > line.len() / 2)
+                    .map(|at| line.split_off(at + 1))
+                    .unwrap_or_default();
                 lines.push(std::mem::replace(&mut line, carried));
                 used = width(&line);
             }
@@ -277,6 +284,7 @@ fn facts(call: &CallView) -> String {
     };
     let facts = [
         call.effect.as_deref().filter(|effect| *effect == "unchanged").map(String::from),
+        call.failed_status().map(String::from),
         call.grant.map(|seq| format!("grant #{seq}")),
         caller,
         call.milliseconds.map(words::duration),

@@ -88,12 +88,25 @@ impl Redactor {
         Record { seq, time, session, event: record.event.clone(), content }
     }
 
-    /// Masks the known secrets in any text, such as a reply or a command's output as it streams.
+    /// Masks the known secrets in any text.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.secrets.iter().fold(text.into(), |text, secret| match mask(&text, secret) {
             Some(masked) => masked.into(),
             None => text,
         })
+    }
+
+    /// As [`Redactor::text`], for text that is still arriving: an end that may turn out to be the
+    /// start of a secret is left off.
+    pub fn unfinished<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut text = self.text(text);
+        let starts = self.secrets.iter().flat_map(|s| s.char_indices().map(|(at, _)| &s[..at]));
+        let held = starts.filter(|start| text.ends_with(start)).map(str::len).max().unwrap_or(0);
+        if held > 0 {
+            let end = text.len() - held;
+            text.to_mut().truncate(end);
+        }
+        text
     }
 
     fn learn(&mut self, secret: &str) {

@@ -115,3 +115,12 @@ fn a_refused_call_hides_its_text_and_a_command_hides_nothing() {
     let command = json!({ "command": "echo '{\"text\": \"plain\"}'" }).to_string();
     assert_eq!(shown(&call("shell", &command, None)).matches("plain").count(), 2);
 }
+
+#[test]
+fn no_start_of_a_secret_shows_while_it_streams() {
+    let redactor = Redactor::of(&call("computer", "{}", Some((Outcome::Done, &[SECRET]))));
+    for (at, _) in SECRET.char_indices() {
+        assert_eq!(redactor.unfinished(&format!("It is {}", &SECRET[..at])), "It is ");
+    }
+    assert_eq!(redactor.unfinished(&format!("{SECRET} päx")), format!("{MASK} päx"));
+}

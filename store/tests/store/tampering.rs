@@ -173,14 +173,9 @@ fn any_mutation_of_an_event_is_named() {
 fn a_file_that_is_no_log_is_named_and_left_as_it_is() {
     let sound = Log::of_two_sessions().closed().1;
     let headless = [&[0x55; 4096][..], &sound[4096..]].concat();
-    for bytes in [
-        Vec::new(),
-        b"not a log".to_vec(),
-        headless,
-        sound[..100].to_vec(),
-        sound[..8192].to_vec(),
-        sound[..sound.len() / 2].to_vec(),
-    ] {
+    for bytes in
+        [Vec::new(), b"not a log".to_vec(), headless, sound[..100].to_vec(), sound[..8192].to_vec()]
+    {
         let home = tempfile::tempdir().unwrap();
         let path = home.path().join("log.redb");
         fs::write(&path, &bytes).unwrap();

@@ -1,12 +1,10 @@
 //! Headless Chromium, driven through its DevTools protocol on a pair of pipes.
 
 use agent_rigs::wait::wait_until;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use tempfile::TempDir;
 
@@ -98,7 +96,7 @@ impl Browser {
     pub fn bounds(&mut self, selector: &str) -> [f64; 4] {
         let bounds = self.eval(&format!(
             "(async e => {{
-                e.scrollIntoView({{block: 'center'}});
+                e.scrollIntoView({{block: 'nearest'}});
                 for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
                 const r = e.getBoundingClientRect();
                 return [r.x, r.y, r.width, r.height];
@@ -130,12 +128,6 @@ impl Browser {
 
     pub fn set(&mut self, selector: &str, value: &str) {
         assert_eq!(self.eval(&format!("{}.value = {}", find(selector), json!(value))), value);
-    }
-
-    pub fn screenshot(&mut self, path: &Path) {
-        let shot = self.send("Page.captureScreenshot", json!({}));
-        std::fs::write(path, BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap())
-            .unwrap();
     }
 
     fn send(&mut self, method: &str, params: Value) -> Value {

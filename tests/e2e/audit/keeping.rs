@@ -163,7 +163,8 @@ fn one_agent_waits_at_a_prompt_while_another_runs_a_turn() {
     puppet.send(&mut waiting, "shell", json!({"command": "echo after the prompt"}));
     waiting.wait_for_prompt();
 
-    let other = Provider::start(Api::Chat).script([Reply::text("the other answer")]);
+    let other = Provider::start(Api::Chat);
+    other.script([Reply::text("the other answer")]);
     let profile = other.config().replace("[model]", "[profiles.other.model]");
     let headless = agent.clone().config(profile).envs(other.env());
     assert_eq!(

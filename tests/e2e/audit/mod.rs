@@ -3,7 +3,6 @@
 mod browser;
 mod keeping;
 mod pages;
-mod pictures;
 mod real_apps;
 mod replay;
 mod story;

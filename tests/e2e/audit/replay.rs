@@ -3,6 +3,8 @@
 use super::story::{HOSTILE, PASSWORD, SESSION, Writer, recorded, text};
 use agent_core::*;
 use serde_json::{Value, json};
+use std::fs;
+use std::path::Path;
 use std::process::Stdio;
 
 #[test]
@@ -10,13 +12,27 @@ fn the_timeline_says_who_allowed_what_and_what_went_wrong() {
     let agent = recorded();
     insta::assert_snapshot!("timeline", agent.run(&["replay"]).ok());
     insta::assert_snapshot!("grants", agent.run(&["replay", "3F", "--grants"]).ok());
-    insta::assert_snapshot!("json", agent.run(&["replay", "--json"]).ok());
     let grants = agent.run(&["replay", "--grants", "--json"]).json_lines();
     let told: Vec<Value> =
         grants.iter().map(|event| json!([event["type"], event["calls"]])).collect();
     let expected =
         json!([["granted", 5], ["revoked", null], ["granted", 1], ["kill_switch", null]]);
     assert_eq!(json!(told), expected);
+}
+
+/// `first-format` is the same story as version 0.1 stored it. Never regenerate it.
+#[test]
+fn a_home_in_the_first_format_verifies_reads_and_takes_new_events() {
+    const HEAD: &str = "606391a32484a3f4a046b4b25b5d379feac91ddb53aafd576821f0f1678cd534";
+    let agent = crate::agent();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/e2e/audit/first-format");
+    fs::create_dir(agent.home().join("content")).unwrap();
+    for file in ["log.redb".into(), format!("content/{SESSION}.bin")] {
+        fs::copy(fixture.join(&file), agent.home().join(&file)).unwrap();
+    }
+    insta::assert_snapshot!("json", agent.run(&["replay", "--json"]).ok());
+    Writer::begin(&agent, SessionId(1)).say("hello");
+    assert!(agent.run(&["replay", "--head", HEAD]).ok().contains("at event 20, with 2 since"));
 }
 
 #[test]
@@ -80,6 +96,7 @@ fn a_grant_ends_by_its_clock_by_a_later_kill_switch_or_with_its_process() {
     let mut suspended = Writer::begin(&agent, SessionId(2 << 60));
     suspended.grant(&[Scope::Capture], Source::UnattendedSetting, None);
     let mut crashed = Writer::begin(&agent, SessionId(3 << 60));
+    crashed.time += 60_000;
     crashed.add_to(None, Event::KillSwitch.into());
     crashed.grant(&[Scope::Control], Source::Prompt, None);
     crashed.call(Class::Input, json!({"action": "key"}), Outcome::Done, text(""));

@@ -36,7 +36,7 @@ pub fn row(row: &Row, images: Images, from: Option<SessionId>) -> Markup {
                     }
                     @if let Some(call) = &row.call { (verdict(call, &page)) }
                 }
-                @if let Some(call) = &row.call { (evidence(call, images)) }
+                @if let Some(call) = &row.call { (evidence(row, call, images)) }
             }
         }
     }
@@ -80,6 +80,7 @@ fn verdict(call: &CallView, page: &str) -> Markup {
                 Caller::Outside(name) => span { "by the program " (one_line(name, 64)) },
             }
             @if call.effect.as_deref() == Some("unchanged") { span { "nothing changed" } }
+            @if let Some(status) = call.failed_status() { span.cause { (status) } }
             @if let Some(took) = call.milliseconds { span { (words::duration(took)) } }
             @if let Some(seq) = call.grant { a href={ (page) "#e" (seq) } { "grant #" (seq) } }
             span.ending { (call.ending.words()) }
@@ -87,7 +88,9 @@ fn verdict(call: &CallView, page: &str) -> Markup {
     }
 }
 
-fn evidence(call: &CallView, images: Images) -> Markup {
+fn evidence(row: &Row, call: &CallView, images: Images) -> Markup {
+    let seen =
+        if row.label == "batch" { "What it saw after the steps below" } else { "What it saw" };
     let result = inert(&call.result);
     let preview: Vec<&str> = match call.is_command {
         true => result.lines().collect(),
@@ -100,7 +103,7 @@ fn evidence(call: &CallView, images: Images) -> Markup {
             p.cause { (inert(problem)) }
         }
         @if !call.shots.is_empty() {
-            div.shots { @for each in &call.shots { (shot(each, images)) } }
+            div.shots { @for each in &call.shots { (shot(each, seen, images)) } }
         }
         @if !preview.is_empty() {
             pre.preview { (lines(call, preview.into_iter().take(PREVIEW_LINES))) }
@@ -144,12 +147,12 @@ fn change(call: &CallView, line: &str) -> Option<&'static str> {
     }
 }
 
-fn shot(Shot { seq, image, marks }: &Shot, images: Images) -> Markup {
+fn shot(Shot { seq, image, marks }: &Shot, seen: &str, images: Images) -> Markup {
     let (embedded, served) = match images {
         Images::Embedded => (Some(image.hash.to_string()), None),
         Images::Served => (None, Some(format!("image?seq={seq}"))),
     };
-    let caption = if marks.is_empty() { "What it saw" } else { "Where it acted" };
+    let caption = if marks.is_empty() { seen } else { "Where it acted" };
     let points = marks.iter().map(|(x, y)| format!("{x},{y}")).collect::<Vec<_>>().join(" ");
     let radius = (image.width.max(image.height) / 36).max(6);
     html! {

@@ -87,6 +87,12 @@ impl Ending {
 }
 
 impl CallView {
+    /// Such as `exit status 2`: the call is done, and its command failed.
+    pub fn failed_status(&self) -> Option<&str> {
+        let last = self.result.lines().last()?.strip_prefix('[')?.strip_suffix(']')?;
+        (self.is_command && last.strip_prefix("exit status ")? != "0").then_some(last)
+    }
+
     /// The cause that an error line gives after its codes.
     pub fn problem(&self) -> Option<&str> {
         let line = self.result.lines().find(|line| line.starts_with("error code="))?;
@@ -178,11 +184,11 @@ impl Seen {
             return Some(name.cloned().unwrap_or_else(|| format!("element {index}")));
         }
         if let Some(wanted) = take("match") {
-            return Some(format!(
-                "{} {}",
-                wanted["role"].as_str().unwrap_or("element"),
-                wanted["name"]
-            ));
+            let role = wanted["role"].as_str().unwrap_or("element");
+            return Some(match &wanted["name"] {
+                name if name == "" || name.is_null() => role.into(),
+                name => format!("{role} {name}"),
+            });
         }
         let (x, y) = (take("x"), take("y"));
         (x.is_some() || y.is_some())

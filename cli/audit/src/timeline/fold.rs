@@ -9,12 +9,15 @@ use agent_core::{
     Content, Detail, Ends, Event, InstallOutcome, Outcome, Reason, Record, Seq, Time, TurnEnd,
 };
 use serde_json::Value;
+use std::mem::replace;
 
 #[derive(Default)]
 struct Fold {
     rows: Vec<Row>,
     spans: Spans,
     seen: Seen,
+    /// The last record created the session, so opening it is no news.
+    just_created: bool,
 }
 
 impl Timeline {
@@ -59,6 +62,12 @@ impl Fold {
         };
         if let Event::CallFinished { call, outcome } = record.event {
             return self.finish(call, outcome, record);
+        }
+        let creates = matches!(record.event, Event::SessionCreated { .. });
+        if replace(&mut self.just_created, creates)
+            && matches!(record.event, Event::SessionOpened { .. })
+        {
+            return;
         }
         let call = self.begin(record);
         let (kind, tone, label, text) = match &call {
@@ -164,7 +173,7 @@ fn describe(record: &Record) -> Option<(Kind, Tone, &'static str, String)> {
             (Session, Quiet, "session", format!("began in {}", words::surface(*surface)))
         }
         Event::SessionOpened { surface } => {
-            (Session, Quiet, "session", format!("opened in {}", words::surface(*surface)))
+            (Session, Quiet, "session", format!("resumed in {}", words::surface(*surface)))
         }
         Event::SessionForgotten => {
             (Session, Plain, "forgotten", "messages, arguments, results and images erased".into())
