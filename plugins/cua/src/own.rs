@@ -1,6 +1,6 @@
 //! `list` and `call`: the driver's own tools, under the rules that hold for the common actions.
 
-use crate::desktop::{self, text};
+use crate::desktop::text;
 use crate::driver::Driver;
 use crate::{policy, reads, roles};
 use agent_plugin_kit::types::{Class, ErrorCode, OwnTool};
@@ -8,9 +8,6 @@ use agent_plugin_kit::{OwnResult, Result};
 use serde_json::Value;
 
 const WITHHELD: &str = "(withheld)";
-
-/// Input tools that name a browser's tab, and no window.
-const BROWSER: &str = "browser_";
 
 pub fn list(driver: &Driver) -> Vec<OwnTool> {
     let own = driver.tools.iter().map(|tool| OwnTool {
@@ -35,9 +32,6 @@ pub fn classify(driver: &Driver, name: &str, arguments: &Value) -> Result<Class>
 
 pub fn call(driver: &Driver, name: &str, arguments: &Value) -> Result<OwnResult> {
     classify(driver, name, arguments)?;
-    if driver.allowed(name)?.1 == Class::Input && !name.starts_with(BROWSER) {
-        refuse_protected(driver, arguments)?;
-    }
     reads::forget();
     let mut answer = driver.ask(name, arguments)?;
     if let Some(explained) = answer.explanation() {
@@ -57,27 +51,6 @@ pub fn call(driver: &Driver, name: &str, arguments: &Value) -> Result<OwnResult>
         said = format!("{said}\n{}", answer.structured);
     }
     Ok(OwnResult { text: said, image: answer.image, failed: answer.failed })
-}
-
-/// Input that names no process could land anywhere, so any protected window in view refuses it.
-fn refuse_protected(driver: &Driver, arguments: &Value) -> Result<()> {
-    let target = &arguments["target"];
-    let named = |name: &str| [&arguments[name], &target[name]].map(Value::as_u64);
-    let (pids, ids) = (named("pid"), named("window_id"));
-    let on_desktop = arguments["scope"] == "desktop" || target["kind"] == "desktop";
-    let is_aimed = pids != [None, None] && !on_desktop;
-    let at_risk = desktop::windows(driver)?.into_iter().filter(|it| it.protected).any(|it| {
-        pids.contains(&Some(it.app.pid.into()))
-            || ids.contains(&Some(it.id))
-            || !is_aimed && (!it.hidden || !arguments["element_token"].is_null())
-    });
-    if at_risk {
-        return Err(ErrorCode::NotAuthorized.because(
-            "this input could reach the terminal that shows agent, or an authorisation dialog; \
-             name another window's pid and window_id",
-        ));
-    }
-    Ok(())
 }
 
 /// The driver quotes what it was told to enter, which may have been a password.

@@ -91,6 +91,10 @@ pub fn classify(tool: &Tool, class: Class, arguments: &Value) -> Result<Class> {
             tool.name
         )));
     }
+    // The host refuses input to a protected window, and cannot tell whose a token is.
+    if given.contains_key("element_token") && !arguments["pid"].is_u64() {
+        return Err(ErrorCode::InvalidArgument.because("give `pid` beside `element_token`"));
+    }
     let is_page =
         |url: &str| ["http://", "https://", "about:"].iter().any(|it| url.starts_with(it));
     if arguments["url"].as_str().is_some_and(|url| !is_page(&url.to_lowercase())) {

@@ -19,7 +19,7 @@ pub fn normalise(role: &str) -> String {
         _ if is_password(role) => "entry",
         // UI Automation's `Text` is a label, and AT-SPI's `text` is a field.
         "text" if role == "Text" => "label",
-        "text" | "edit" | "text field" | "text area" | "search field" => "entry",
+        "text" | "edit" | "text field" | "search field" => "entry",
         "static text" | "static" => "label",
         "push button" | "split button" => "button",
         "check box" => "checkbox",
@@ -28,6 +28,10 @@ pub fn normalise(role: &str) -> String {
         "table cell" | "data item" => "cell",
         "table column header" | "header item" => "column header",
         "frame" => "window",
+        "file chooser" => "dialog",
+        "check menu item" | "radio menu item" => "menu item",
+        "level bar" => "progress bar",
+        "icon" => "image",
         "menu bar item" => "menu",
         "hyperlink" => "link",
         "spinner" | "incrementor" => "spin button",
@@ -38,7 +42,7 @@ pub fn normalise(role: &str) -> String {
 
 /// Whether an element of this normalised role takes a value, and so is named by a label beside it.
 pub fn is_field(role: &str) -> bool {
-    matches!(role, "entry" | "combo box" | "spin button" | "slider")
+    matches!(role, "entry" | "text area" | "combo box" | "spin button" | "slider")
 }
 
 fn words(role: &str) -> String {

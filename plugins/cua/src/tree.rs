@@ -47,7 +47,10 @@ fn showing(mut rows: Vec<Row>) -> Vec<Row> {
 }
 
 fn node(row: &Row) -> Node {
-    let (element, role) = (row.element, roles::normalise(row.role));
+    let element = row.element;
+    // A one-line field can be activated, which is all that tells the two apart here.
+    let is_area = row.role == "text" && element["actions"][0].is_null();
+    let role = if is_area { "text area".into() } else { roles::normalise(row.role) };
     let password = roles::is_password(row.role) || roles::is_password_element(element);
     let value = match &element["value"] {
         Value::Null => None,
@@ -56,10 +59,12 @@ fn node(row: &Row) -> Node {
     };
     // A field with no name is given its value as a label, and so is a password field.
     let is_value = password || roles::is_field(&role) && value.as_ref() == Some(&row.label);
-    let checkable = ["check", "radio", "switch"].iter().any(|kind| role.contains(kind));
+    let checkable =
+        ["check", "radio", "switch"].iter().any(|kind| row.role.to_lowercase().contains(kind));
     let mut states = States::empty();
     states.set(States::PASSWORD, password);
-    states.set(States::EDITABLE, role == "entry" || role == "spin button");
+    states.set(States::EDITABLE, matches!(role.as_str(), "entry" | "text area" | "spin button"));
+    states.set(States::MULTI_LINE, role == "text area");
     states.set(States::DISABLED, row.disabled);
     states.set(States::FOCUSED, element["focused"] == true);
     states.set(States::CHECKABLE, checkable);

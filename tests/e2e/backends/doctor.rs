@@ -1,0 +1,62 @@
+//! `agent computer doctor`.
+
+use super::assert_says;
+use agent_rigs::agent::Agent;
+use agent_rigs::cua::{FakeDriver, install_real_driver, is_alive};
+use agent_rigs::desktop::Desktop;
+use serde_json::{Value, json};
+
+/// The sandbox's endpoint is emptied, so that its backend asks nobody.
+fn agent() -> Agent {
+    crate::agent().config("[shell]\nendpoint = \"\"")
+}
+
+fn diagnosis(agent: &Agent, backend: &str) -> Value {
+    let all = agent.run(&["computer", "doctor", "--json"]).json();
+    all.as_array().unwrap().iter().find(|one| one["backend"] == backend).unwrap().clone()
+}
+
+#[test]
+fn a_missing_driver_is_unknown_and_every_backend_is_listed() {
+    let ran = agent().run(&["computer", "doctor"]);
+    for wanted in ["linux: unknown", "macos: unknown", "cua: unknown", "aio: ", "/computer setup"] {
+        assert_says(ran.ok(), wanted);
+    }
+}
+
+#[test]
+fn the_real_driver_is_healthy_on_a_desktop_and_not_without_one() {
+    let desktop = Desktop::x11(640, 480);
+    let agent = agent();
+    install_real_driver(&agent);
+    assert_eq!(diagnosis(&agent, "cua")["health"], "degraded");
+    assert_eq!(diagnosis(&agent.envs(desktop.env()), "cua")["health"], "healthy");
+}
+
+#[test]
+fn a_fallback_before_the_json_is_degraded_and_no_json_is_unknown() {
+    let agent = agent();
+    let warning = "\x1b[33mWARN\x1b[0m UIA probe exceeded 4000ms; falling back to Win32-only tools";
+    let report = json!({"ok": true, "probes": [{"label": "binary", "status": "ok"}]});
+    let fake = FakeDriver::install(&agent, json!({"doctor": format!("{warning}\n{report}")}));
+    let found = diagnosis(&agent, "cua");
+    assert_eq!(found["health"], "degraded");
+    assert_says(found["cause"].as_str().unwrap(), "usable");
+
+    fake.set(json!({"doctor": warning}));
+    assert_eq!(diagnosis(&agent, "cua")["health"], "unknown");
+    for start in fake.starts() {
+        assert_eq!(start["args"], json!(["doctor", "--json"]));
+        assert_eq!(start["variables"]["CUA_DRIVER_RS_TELEMETRY_ENABLED"], "false");
+    }
+}
+
+#[test]
+fn a_hung_doctor_is_unknown_and_leaves_no_child() {
+    let agent = agent();
+    let fake = FakeDriver::install(&agent, json!({"doctor": "hang"}));
+    let found = diagnosis(&agent, "cua");
+    assert_eq!(found["health"], "unknown");
+    assert_says(found["cause"].as_str().unwrap(), "timed out");
+    assert_eq!(fake.pids().into_iter().map(is_alive).collect::<Vec<_>>(), [false, false]);
+}

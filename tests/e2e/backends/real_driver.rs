@@ -1,0 +1,102 @@
+//! The real Cua Driver on a real desktop.
+
+use super::{Granted, USE_CUA, assert_says, magenta_button, wait_until_gone};
+use crate::computer::elements::tasks::{self, Task};
+use agent_rigs::cua::{install_real_driver, is_alive, processes};
+use agent_rigs::desktop::Desktop;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
+
+fn on(desktop: &Desktop) -> Granted {
+    let agent = crate::agent().envs(desktop.env());
+    let agent = agent.config(format!("{USE_CUA}\ntimeout_seconds = 120"));
+    install_real_driver(&agent);
+    Granted::start(agent, "")
+}
+
+fn run(task: Task) {
+    let desktop = Desktop::x11(1280, 800);
+    let mut session = on(&desktop);
+    task(&desktop, &mut |arguments| {
+        let result = session.computer(arguments);
+        if result.is_error { Err(result.text) } else { Ok(result.text) }
+    });
+    assert!(!json!(session.agent.events()).to_string().contains(tasks::PASSWORD));
+}
+
+#[test]
+fn the_galculator_task() {
+    run(tasks::galculator);
+}
+
+#[test]
+fn the_mousepad_task() {
+    run(tasks::mousepad);
+}
+
+#[test]
+fn the_zenity_task() {
+    run(tasks::zenity);
+}
+
+#[test]
+fn a_click_on_a_pixel_and_non_ascii_typing_arrive() {
+    let desktop = Desktop::x11(800, 600);
+    let probe = desktop.probe(&["--name", "probe", "--at", "90,70"]);
+    let mut session = on(&desktop);
+    let text = "Émile Größe ø Привет 你好, and more than one piece";
+    let seen = session.computer(json!({"action": "observe", "app": "probe", "show": "image"}));
+    let seen =
+        session.computer(json!({"action": "type", "frame_id": seen.frame_id(), "text": text}));
+    probe.wait_for_text(text);
+    let (x, y) = magenta_button(&seen);
+    session.computer(json!({"action": "click", "frame_id": seen.frame_id(), "x": x, "y": y})).ok();
+    probe.wait_for("clicked", 1);
+}
+
+#[test]
+fn scripts_recording_config_and_sessions_are_denied() {
+    let desktop = Desktop::x11(640, 480);
+    let mut session = on(&desktop);
+    let listed = session.computer(json!({"action": "list"})).ok().to_owned();
+    assert_says(&listed, "get_window_state");
+    for tool in [
+        "run_script",
+        "run_steps",
+        "start_recording",
+        "replay_trajectory",
+        "get_config",
+        "set_config",
+        "start_session",
+        "escalate_session",
+        "check_permissions",
+        "health_report",
+        "kill_app",
+        "nonesuch",
+    ] {
+        assert!(!listed.contains(tool), "{tool}");
+        assert_says(&session.own_tool(tool, json!({})).text, "NOT_AUTHORIZED action_sent=false");
+    }
+    assert_says(
+        &session.own_tool("get_screen_size", json!({"session": "a"})).text,
+        "NOT_AUTHORIZED",
+    );
+    assert_says(session.own_tool("get_screen_size", json!({})).ok(), "640x480");
+}
+
+#[test]
+fn after_sigkill_the_driver_is_gone_and_the_app_that_it_opened_is_not() {
+    let desktop = Desktop::x11(800, 600);
+    let mut session = on(&desktop);
+    let missing = session.computer(json!({"action": "open", "app": "no-such-app"}));
+    assert_says(&missing.text, "APP_NOT_FOUND");
+    let opened = session.computer(json!({"action": "open", "app": "galculator"}));
+    let app: u32 = opened.field("pid").unwrap().parse().unwrap();
+    let drivers = processes(&session.agent, "cua-driver");
+    let supervisors = processes(&session.agent, "agent");
+    session.tui.kill();
+    wait_until_gone(&[drivers.clone(), supervisors].concat());
+    assert!(!drivers.is_empty() && is_alive(app));
+    desktop.wait_for_window("galculator");
+    kill_process(Pid::from_raw(app.cast_signed()).unwrap(), Signal::KILL).unwrap();
+}
