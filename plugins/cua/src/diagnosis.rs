@@ -169,7 +169,7 @@ mod tests {
     }
 
     #[test]
-    fn noise_changes_no_verdict_and_a_cut_report_is_never_healthy() {
+    fn fuzz_noise_changes_no_verdict_and_a_cut_report_is_never_healthy() {
         let pieces = [
             "{",
             "}",
@@ -190,7 +190,10 @@ mod tests {
             (probed(true, "binary", "ok", "0.37.0"), Healthy),
             (probed(true, "UI Automation", "warn", FALLBACK), Degraded),
         ];
-        for _ in 0..2000 {
+        let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+        let start = std::time::Instant::now();
+        for _ in (0_u64..).take_while(|round| *round < 2000 || start.elapsed().as_secs() < seconds)
+        {
             let mut noise = || -> String {
                 (0..random.usize(..40)).map(|_| random.choice(pieces).unwrap()).collect()
             };

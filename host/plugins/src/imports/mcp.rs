@@ -8,6 +8,7 @@ use crate::{Manifest, Package};
 use agent_core::text::one_line;
 use agent_core::{CallError, Class, ErrorCode, Place};
 use agent_cua::{Apps, Server, Variables, driver_variables};
+use agent_desktop::lock::ScreenLock;
 use agent_image::Pixels;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
@@ -24,6 +25,7 @@ static REVIEWED: LazyLock<Manifest> = LazyLock::new(|| {
 #[derive(Default)]
 pub(crate) struct Mcp {
     server: Option<Server>,
+    lock: Option<ScreenLock>,
 }
 
 impl Mechanism for Mcp {
@@ -79,6 +81,13 @@ impl mcp::Host for State {
             let apps = super::apps::Apps::shared(cx);
             let app = cfg!(target_os = "linux").then(|| apps.identify(pid, &[&class]).into());
             Ok(Process { app, protected: apps.is_protected(pid) })
+        })
+    }
+
+    fn is_locked(&mut self) -> Result<bool, Error> {
+        self.import(|mcp: &mut Mcp, cx| {
+            let apps = super::apps::Apps::shared(cx);
+            mcp.lock.get_or_insert_with(|| ScreenLock::new(&apps)).is_locked(&cx.ticket)
         })
     }
 
