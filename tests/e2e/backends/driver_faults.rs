@@ -1,6 +1,6 @@
 //! A driver that is old, noisy, hung or crashing.
 
-use super::{Granted, USE_CUA, assert_says, wait_until_gone};
+use super::{Granted, NO_SUCH_DISPLAY, assert_says, cua_agent, wait_until_gone};
 use agent_rigs::agent::Tui;
 use agent_rigs::cua::FakeDriver;
 use agent_rigs::provider::Puppet;
@@ -32,7 +32,7 @@ fn wait_for_words(tui: &Tui, wanted: &str) {
 #[test]
 fn the_driver_starts_only_after_a_grant_and_gets_only_its_variables() {
     let puppet = Puppet::start();
-    let agent = puppet.attach(crate::agent()).config(USE_CUA).envs([
+    let agent = puppet.attach(cua_agent()).envs([
         ("CUA_TELEMETRY_ENABLED", "true"),
         ("CUA_DRIVER_PERMISSION_MODE", "unrestricted"),
         ("WAYLAND_DISPLAY", "/nonexistent/wayland"),
@@ -55,6 +55,7 @@ fn the_driver_starts_only_after_a_grant_and_gets_only_its_variables() {
         "CUA_DRIVER_RS_UPDATE_CHECK": "false",
         "CUA_DRIVER_WINDOW_CHANGE_TIMEOUT_MS": "0",
         "CUA_TELEMETRY_ENABLED": "false",
+        "DISPLAY": NO_SUCH_DISPLAY,
         "WAYLAND_DISPLAY": "/nonexistent/wayland",
     });
     assert_eq!(Value::Object(variables), wanted);
@@ -79,8 +80,7 @@ fn a_driver_that_cannot_serve_is_named_and_ended_and_the_tui_goes_on() {
     ] {
         let puppet = Puppet::start();
         let seconds = if faults["flood"] == true { 3 } else { 60 };
-        let agent = puppet.attach(crate::agent());
-        let agent = agent.config(format!("{USE_CUA}\ntimeout_seconds = {seconds}"));
+        let agent = puppet.attach(cua_agent().config(format!("timeout_seconds = {seconds}")));
         let fake = FakeDriver::install(&agent, faults);
         agent.run(&["computer", "status"]).ok();
         let mut tui = agent.tui(&[]);

@@ -1,7 +1,7 @@
 //! `agent plugin`, and the example backend in use.
 
 use super::components::component;
-use super::{Granted, assert_says, magenta_button};
+use super::{Granted, NO_SUCH_DISPLAY, assert_says, magenta_button};
 use agent_rigs::agent::Agent;
 use agent_rigs::desktop::Desktop;
 use serde_json::{Value, json};
@@ -90,7 +90,7 @@ fn a_file_that_is_no_fitting_component_is_refused_with_its_cause() {
 
 #[test]
 fn a_file_that_changed_since_its_install_is_not_loaded_and_can_be_removed() {
-    let agent = crate::agent().env("DISPLAY", "/nonexistent/display:0");
+    let agent = crate::agent().env("DISPLAY", NO_SUCH_DISPLAY);
     let agent = agent.config("[computer]\nbackend = \"clicker\"");
     agent.run(&["plugin", "install", &component("clicker"), "--yes"]).ok();
     assert_says(agent.run(&["computer", "status"]).ok(), "clicker (x11)");
@@ -108,7 +108,7 @@ fn a_file_that_changed_since_its_install_is_not_loaded_and_can_be_removed() {
 
 #[test]
 fn a_damaged_cache_is_compiled_again() {
-    let agent = crate::agent().env("DISPLAY", "/nonexistent/display:0");
+    let agent = crate::agent().env("DISPLAY", NO_SUCH_DISPLAY);
     let agent = agent.config("[computer]\nbackend = \"clicker\"");
     let cache = agent.home().join("cache");
     fs::remove_file(&cache).unwrap();

@@ -19,6 +19,14 @@ use serde_json::{Value, json};
 
 const USE_CUA: &str = "[computer]\nbackend = \"cua\"";
 
+/// No server has this display. With none set, `/computer on` would offer a private desktop.
+const NO_SUCH_DISPLAY: &str = "/nonexistent/display:0";
+
+/// For the fake driver, which needs no desktop.
+fn cua_agent() -> Agent {
+    crate::agent().config(USE_CUA).env("DISPLAY", NO_SUCH_DISPLAY)
+}
+
 /// A TUI with desktop access, in which the test is the model.
 struct Granted {
     tui: Tui,
@@ -36,7 +44,7 @@ impl Granted {
     }
 
     fn with_fake(faults: Value) -> (Self, FakeDriver) {
-        let agent = crate::agent().config(USE_CUA);
+        let agent = cua_agent();
         let fake = FakeDriver::install(&agent, faults);
         (Self::start(agent, ""), fake)
     }

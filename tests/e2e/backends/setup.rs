@@ -1,6 +1,6 @@
 //! `/computer setup`, with a local script in place of Cua's installer.
 
-use super::{assert_says, wait_until_gone};
+use super::{assert_says, cua_agent, wait_until_gone};
 use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::cua::{Download, FakeDriver, installed_path};
 use agent_rigs::wait::wait_for;
@@ -37,7 +37,7 @@ fn is_granted(agent: &Agent) -> bool {
 #[test]
 fn setup_installs_opts_out_and_then_asks_for_access_separately() {
     let script = format!("env; echo \"flags: $*\"; {}", Download::INSTALL_FAKE);
-    let agent = crate::agent().env("HTTPS_PROXY", "proxy.invalid").env("SOME_KEY", "secret-key");
+    let agent = cua_agent().env("HTTPS_PROXY", "proxy.invalid").env("SOME_KEY", "secret-key");
     let hook = agent.write("hook.sh", "echo hook-ran");
     let (agent, download) = Download::of(agent.env("BASH_ENV", hook), &script);
     let fake = FakeDriver::stage(&agent, json!({}));
@@ -70,7 +70,7 @@ fn setup_installs_opts_out_and_then_asks_for_access_separately() {
 
 #[test]
 fn a_driver_that_is_there_is_never_upgraded() {
-    let (agent, download) = Download::of(crate::agent(), "exit 1");
+    let (agent, download) = Download::of(cua_agent(), "exit 1");
     FakeDriver::install(&agent, json!({}));
     let mut tui = agent.tui(&[]);
     tui.say("/computer setup");
@@ -87,7 +87,7 @@ fn each_step_that_fails_is_named_with_the_log_and_grants_nothing() {
         ("", true, "left no cua-driver"),
         (Download::INSTALL_FAKE, true, "`cua-driver telemetry disable`"),
     ] {
-        let (agent, download) = Download::of(crate::agent(), script);
+        let (agent, download) = Download::of(cua_agent(), script);
         FakeDriver::stage(&agent, json!({"opt_out_fails": true}));
         if !is_online {
             download.take_offline();
@@ -102,7 +102,7 @@ fn each_step_that_fails_is_named_with_the_log_and_grants_nothing() {
 #[test]
 fn off_a_session_switch_and_plan_mode_each_end_the_installer_s_whole_tree() {
     for command in ["/computer off", "/new", "/plan"] {
-        let (agent, _download) = Download::of(crate::agent(), STALLS);
+        let (agent, _download) = Download::of(cua_agent(), STALLS);
         let mut tui = confirm_install(&agent);
         let pids = stalled_pids(&agent);
         tui.say(command);
@@ -115,7 +115,7 @@ fn off_a_session_switch_and_plan_mode_each_end_the_installer_s_whole_tree() {
 #[test]
 fn no_installer_outlives_agent() {
     for end in [Tui::quit, Tui::kill] {
-        let (agent, _download) = Download::of(crate::agent(), STALLS);
+        let (agent, _download) = Download::of(cua_agent(), STALLS);
         let mut tui = confirm_install(&agent);
         let pids = stalled_pids(&agent);
         end(&mut tui);

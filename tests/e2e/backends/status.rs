@@ -1,6 +1,6 @@
 //! `agent computer status` and `agent computer setup`, which only look.
 
-use super::assert_says;
+use super::{NO_SUCH_DISPLAY, assert_says};
 use agent_rigs::agent::Agent;
 use agent_rigs::cua::{FakeDriver, installed_path};
 use serde_json::{Value, json};
@@ -25,8 +25,7 @@ fn auto_prefers_the_native_backend_and_starts_no_driver() {
     let agent = crate::agent();
     let fake = FakeDriver::install(&agent, json!({}));
     assert_eq!(status(&agent)["backend"], "cua");
-    // No server has this display, so an answer shows that none was asked.
-    let found = status(&agent.clone().env("DISPLAY", "/nonexistent/display:0"));
+    let found = status(&agent.clone().env("DISPLAY", NO_SUCH_DISPLAY));
     assert_eq!((&found["backend"], &found["desktop_warning"]), (&json!("linux"), &Value::Null));
     assert_eq!(found["driver"], json!(installed_path(&agent)));
     assert_eq!(fake.starts(), [] as [Value; 0]);
@@ -34,7 +33,7 @@ fn auto_prefers_the_native_backend_and_starts_no_driver() {
 
 #[test]
 fn auto_compiles_only_the_backend_that_it_takes() {
-    let agent = crate::agent().env("DISPLAY", "/nonexistent/display:0");
+    let agent = crate::agent().env("DISPLAY", NO_SUCH_DISPLAY);
     FakeDriver::install(&agent, json!({}));
     let cache = agent.home().join("cache");
     fs::remove_file(&cache).unwrap();
