@@ -66,11 +66,28 @@ impl Act<'_> {
         let (count, modifier) = (click.count, modifier_names(click.modifiers));
         let arguments = json!({"button": button, "count": count, "modifier": modifier});
         match &click.target {
+            Target::Element(node) if self.needs_pointer(node) => {
+                let Point { x, y } = self.point(&Target::Element(self.current(node)?))?;
+                let mut arguments = arguments;
+                (arguments["x"], arguments["y"]) = (x.into(), y.into());
+                // Aiming at the window would activate it, and so close the menu.
+                self.on_desktop("click", arguments)
+            }
             Target::Element(node) if is_plain && self.request.strategy != Strategy::Event => {
                 self.on_element("click", json!({}), node)
             }
             target => self.at_points("click", arguments, &[("", self.point(target)?)]),
         }
+    }
+
+    /// GTK runs a modal dialog inside the action that opened it, and until that returns the driver
+    /// cannot read the app. Menu items often open one.
+    fn needs_pointer(&self, node: &Node) -> bool {
+        runs_on("linux")
+            && node.role == "menu item"
+            && node.bounds.is_some()
+            && self.request.strategy != Strategy::Accessibility
+            && self.request.delivery != Delivery::Background
     }
 
     fn drag(&self, drag: &Drag) -> Result<Acted> {

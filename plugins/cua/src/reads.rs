@@ -10,8 +10,7 @@ use std::time::{Duration, Instant};
 
 const MAX_ELEMENTS: u32 = 5000;
 const WALK_MS: u32 = 4000;
-/// A window that has only just opened reads as bare.
-const BARE_READS: usize = 3;
+const SLOW_WALK_MS: u32 = 12_000;
 /// Well within the five idle minutes after which the driver drops its tokens.
 const TOKENS_LAST: Duration = Duration::from_secs(60);
 /// How long the read that ended a settle can stand for the observation that follows it.
@@ -34,14 +33,19 @@ pub fn read(driver: &Driver, window: &Window) -> Result<Tree> {
     arguments["tree_format"] = "both".into();
     arguments["include_screenshot"] = false.into();
     arguments["max_elements"] = MAX_ELEMENTS.into();
-    arguments["timeout_ms"] = WALK_MS.into();
-    let once = || driver.call("get_window_state", &arguments).map(|it| tree::build(&it.structured));
-    let (start, mut tree) = (Instant::now(), once()?);
-    for _ in 1..BARE_READS {
-        if tree::is_bare(&tree.nodes) && start.elapsed().as_millis() < WALK_MS.into() {
-            tree = once()?;
-        }
-    }
+    let mut once = |budget: u32| {
+        arguments["timeout_ms"] = budget.into();
+        let state = driver.call("get_window_state", &arguments)?.structured;
+        Ok((tree::build(&state), state["truncated"] == true))
+    };
+    let (tree, is_cut) = once(WALK_MS)?;
+    let tree = match (tree::is_bare(&tree.nodes), is_cut) {
+        // The app answers, but slowly.
+        (false, true) => once(SLOW_WALK_MS)?.0,
+        // A window that has only just opened reads as bare.
+        (true, false) => once(WALK_MS)?.0,
+        _ => tree,
+    };
     let ended = Instant::now();
     LATEST.set(Some(Read { window: window.id, tree: tree.clone(), ended, settled: false }));
     Ok(tree)

@@ -34,6 +34,8 @@ pub fn normalise(role: &str) -> String {
         "icon" => "image",
         "menu bar item" => "menu",
         "hyperlink" => "link",
+        "document web" => "document",
+        "panel" | "filler" | "pane" | "section" | "paragraph" | "form" => "group",
         "spinner" | "incrementor" => "spin button",
         _ => return words,
     };

@@ -14,7 +14,9 @@ pub fn build(state: &Value) -> Tree {
     name_fields(&rows, &mut nodes);
     link(&rows, &mut nodes);
     identify(&rows, &mut nodes, &state["window_id"]);
-    let note = if is_bare(&nodes) {
+    let note = if is_bare(&nodes) && state["truncated"] == true {
+        Some("the app did not answer the driver; observe with show=image, and use keys or pixels")
+    } else if is_bare(&nodes) {
         Some(
             "the app shows no elements; turn its accessibility on (for Chromium, start it with \
              --force-renderer-accessibility), or observe with show=image",
@@ -33,7 +35,12 @@ pub fn is_bare(nodes: &[Node]) -> bool {
 /// Drops what is off the screen, the outline's rows among it, and rows that say nothing.
 fn showing(mut rows: Vec<Row>) -> Vec<Row> {
     let mut hidden_from = None;
-    rows.retain(|row| {
+    rows.retain_mut(|row| {
+        // This character stands for a child, which has a row of its own.
+        row.label.retain(|c| c != '\u{fffc}');
+        if row.label.trim().is_empty() && roles::normalise(row.role) == "group" {
+            return false;
+        }
         if row.element.is_null() {
             hidden_from.take_if(|depth| row.depth < *depth);
             return hidden_from.is_none() && !row.label.trim().is_empty();
@@ -71,8 +78,8 @@ fn node(row: &Row) -> Node {
     let chosen = if checkable { States::CHECKED } else { States::SELECTED };
     states.set(chosen, element["selected"] == true);
     // The driver can only run an element's first action, which it does for a click.
-    let first_action =
-        element["actions"][0].as_str().filter(|_| !states.contains(States::EDITABLE));
+    let is_offered = |action: &&str| *action != "doDefault" && !states.contains(States::EDITABLE);
+    let first_action = element["actions"][0].as_str().filter(is_offered);
     Node {
         identity: 0,
         handle: text(&element["element_token"]).into(),

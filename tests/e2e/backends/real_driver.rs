@@ -4,8 +4,9 @@ use super::{Granted, USE_CUA, assert_says, magenta_button, wait_until_gone};
 use crate::computer::elements::tasks::{self, Task};
 use agent_rigs::cua::{install_real_driver, is_alive, processes};
 use agent_rigs::desktop::Desktop;
+use agent_rigs::wait::wait_until;
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::json;
+use serde_json::{Value, json};
 
 fn on(desktop: &Desktop) -> Granted {
     let agent = crate::agent().envs(desktop.env());
@@ -59,7 +60,8 @@ fn scripts_recording_config_and_sessions_are_denied() {
     let desktop = Desktop::x11(640, 480);
     let mut session = on(&desktop);
     let listed = session.computer(json!({"action": "list"})).ok().to_owned();
-    assert_says(&listed, "get_window_state");
+    // Every tool of the manifest passes the policy with this driver's capabilities.
+    assert_says(&listed, "tools=30");
     for tool in [
         "run_script",
         "run_steps",
@@ -99,4 +101,42 @@ fn after_sigkill_the_driver_is_gone_and_the_app_that_it_opened_is_not() {
     assert!(!drivers.is_empty() && is_alive(app));
     desktop.wait_for_window("galculator");
     kill_process(Pid::from_raw(app.cast_signed()).unwrap(), Signal::KILL).unwrap();
+}
+
+#[test]
+fn keys_other_buttons_scrolling_and_dragging_arrive() {
+    let desktop = Desktop::x11(800, 600);
+    let probe = desktop.probe(&["--name", "probe", "--at", "90,70"]);
+    let mut session = on(&desktop);
+    let look = json!({"action": "observe", "app": "probe", "show": "image"});
+    let (x, y) = magenta_button(&session.computer(look.clone()));
+    let mut send = |mut input: Value| {
+        input["frame_id"] = session.computer(look.clone()).frame_id().into();
+        session.computer(input)
+    };
+    let background = json!({"action": "type", "text": "é", "delivery": "background"});
+    assert_says(&send(background).text, "FOREGROUND_REQUIRED action_sent=false");
+
+    send(json!({"action": "key", "key": "ctrl+page_up"})).ok();
+    wait_until("the chord", || probe.events("key").iter().any(|key| key["key"] == "Page_Up"));
+    assert_eq!(probe.events("key").last().unwrap()["modifiers"].as_array().unwrap().len(), 1);
+    send(json!({"action": "click", "x": x, "y": y, "button": "right"})).ok();
+    assert_eq!(probe.wait_for("press", 1)[0]["button"], 3);
+    send(json!({"action": "scroll", "x": x, "y": y, "dy": 2})).ok();
+    probe.wait_for("scroll", 2);
+    send(json!({"action": "drag", "from": {"x": x, "y": y}, "to": {"x": x + 40, "y": y}})).ok();
+    let pressed = probe.wait_for("press", 2)[1]["x"].as_i64().unwrap();
+    assert_eq!(probe.wait_for("release", 2)[1]["x"], pressed + 40);
+}
+
+#[test]
+fn on_a_private_desktop_the_driver_s_apps_end_with_the_grant() {
+    let agent = crate::agent().config(format!("{USE_CUA}\ntimeout_seconds = 120"));
+    install_real_driver(&agent);
+    let mut session = Granted::start(agent, "private");
+    let opened = session.computer(json!({"action": "open", "app": "galculator"}));
+    assert_says(opened.ok(), "sqrt");
+    let app = opened.field("pid").unwrap().parse().unwrap();
+    session.tui.computer_off();
+    wait_until_gone(&[app]);
 }

@@ -13,7 +13,7 @@ const STALLS: &str = "touch ~/half; setsid sleep 600 & echo $$ $! > ~/p; mv ~/p 
 
 fn confirm_install(agent: &Agent) -> Tui {
     let mut tui = agent.in_terminal(&[], 200, 50);
-    tui.wait_idle();
+    tui.session();
     tui.say("/computer setup");
     tui.confirm();
     tui

@@ -10,6 +10,7 @@ use agent_core::{CallError, Class, ErrorCode, Place};
 use agent_cua::{Apps, Server, Variables, driver_variables};
 use agent_desktop::lock::ScreenLock;
 use agent_image::Pixels;
+use agent_ticket::Ticket;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use std::path::Path;
@@ -44,7 +45,7 @@ impl Mcp {
         let apps = if cx.site.place == Some(Place::Private) { Apps::End } else { Apps::LiveOn };
         let server = match self.server.take() {
             Some(server) => server,
-            None => Server::start(&variables(&cx.site), apps, &cx.ticket)?,
+            None => Server::start(&variables(&cx.site), apps, &one_request(cx))?,
         };
         Ok(self.server.insert(server))
     }
@@ -53,7 +54,7 @@ impl Mcp {
 impl mcp::Host for State {
     fn tools(&mut self) -> Result<Vec<Tool>, Error> {
         self.import(|mcp: &mut Mcp, cx| {
-            Ok(mcp.server(cx)?.tools(&cx.ticket)?.iter().map(tool).collect())
+            Ok(mcp.server(cx)?.tools(&one_request(cx))?.iter().map(tool).collect())
         })
     }
 
@@ -105,6 +106,11 @@ impl mcp::Host for State {
             })
         })
     }
+}
+
+/// Connecting has longer than a call, and a driver that hangs should not use all of that.
+fn one_request(cx: &Context) -> Ticket {
+    cx.ticket.within(cx.site.settings.computer.timeout)
 }
 
 /// A private desktop's own variables are passed whole, since its apps need them too.
