@@ -6,15 +6,30 @@ mod client;
 mod long_session;
 mod measure;
 mod overhead;
+mod peer;
 mod product;
 mod shell;
+mod starting;
 mod stopping;
+mod tasks;
+
+/// The end-to-end tests' tasks, with their judges.
+#[path = "../e2e/computer/elements"]
+#[allow(dead_code, reason = "the tests use more of these than the benchmark does")]
+mod elements {
+    mod page;
+    pub mod tasks;
+    pub mod witness;
+}
 
 use agent_rigs::agent::Agent;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_agent");
 
 const SECTIONS: &[(&str, fn())] = &[
+    ("peer", peer::run),
+    ("tasks", tasks::run),
+    ("starting", starting::run),
     ("overhead", overhead::run),
     ("long-session", long_session::run),
     ("shell", shell::run),

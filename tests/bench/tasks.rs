@@ -1,0 +1,184 @@
+//! The six element tasks, done by each product in its own best way and judged by the same code.
+//!
+//! Each reads the window once, as a model would have to, and then acts in one call. Cua's bytes are
+//! its text alone: the structured copy beside it is not counted.
+
+use crate::client::Client;
+use crate::elements::tasks::{self, Cost, PASSWORD, Task};
+use crate::measure::{Goal, Samples, compare, heading, rounds, row};
+use crate::peer::{driver, joined, window_of};
+use crate::product::Product;
+use agent_rigs::desktop::Desktop;
+use serde_json::{Value, json};
+use std::time::Instant;
+
+/// Cua's `run_steps` for a task, given its read of the window and the steps of our batch.
+type Plan = fn(&Read, &Value) -> Value;
+
+/// The structured part of `get_window_state`. Steps that name its tokens are Cua's quickest, since
+/// a step that names a label walks the tree again.
+#[derive(Default)]
+struct Read(Value);
+
+impl Read {
+    fn outline(&self) -> &str {
+        self.0["tree_markdown"].as_str().unwrap_or_default()
+    }
+
+    /// Of the first row that starts so.
+    fn token(&self, row: &str) -> String {
+        let index = tasks::index_of(self.outline(), |own| own.starts_with(row));
+        format!("{}:{index}", self.0["snapshot_id"].as_str().unwrap())
+    }
+
+    fn click(&self, row: &str) -> Value {
+        json!({"click": {"element_token": self.token(row)}})
+    }
+
+    fn set(&self, row: &str, value: impl Into<Value>) -> Value {
+        json!({"set_value": {"element_token": self.token(row), "value": value.into()}})
+    }
+}
+
+const MAX_REREADS: usize = 10;
+
+const TASKS: [(&str, Task, Plan); 6] = [
+    ("galculator", tasks::galculator, galculator),
+    ("mousepad", tasks::mousepad, mousepad),
+    ("zenity", tasks::zenity, zenity),
+    ("widget-factory", tasks::widget_factory, widget_factory),
+    ("replace a word", tasks::replace_word, replace_word),
+    ("Chromium", tasks::chromium, chromium),
+];
+
+pub fn run() {
+    let desktop = Desktop::x11(1920, 1080);
+    let (mut cua, mut product) = (Client::start(driver(&desktop)), Product::on(&desktop));
+    // For each round and task, Cua's cost and ours.
+    let costs: Vec<[[Cost; 2]; 6]> = (0..rounds().min(10))
+        .map(|_| {
+            TASKS.map(|(_, task, plan)| {
+                let theirs = by_cua(&desktop, &mut cua, task, plan);
+                [theirs, task(&desktop, &mut |arguments| product.call(arguments).result())]
+            })
+        })
+        .collect();
+
+    heading("Cua Driver", "agent");
+    let each = TASKS.iter().enumerate().map(|(at, (name, ..))| (*name, at..at + 1));
+    for (name, which) in each.chain([("All six tasks", 0..TASKS.len())]) {
+        let sides = |side: usize| {
+            let which = which.clone();
+            costs.iter().map(move |round| round[which.clone()].iter().map(move |it| it[side]))
+        };
+        let [theirs, ours]: [Samples; 2] =
+            [0, 1].map(|side| sides(side).map(|round| round.map(|it| it.time).sum()).collect());
+        compare(&format!("{name}: wall time"), &theirs, &ours, Goal::AtLeast(5.0));
+        let [theirs, ours] = [0, 1]
+            .map(|side| sides(side).flatten().map(|it| it.bytes).sum::<usize>() / costs.len());
+        let ratio = theirs as f64 / ours as f64;
+        row(&format!("{name}: text bytes"), theirs, ours, ratio, Goal::AtLeast(3.0));
+    }
+    println!(
+        "\nThe goals are for all six together. Cua cannot select text, so for \"replace a word\" it \
+         sets the whole text. It saves with shortcuts, since it cannot read a dialog that its own \
+         click on a menu item opened."
+    );
+}
+
+/// Answers the task's calls with Cua's, and counts those in their place.
+fn by_cua(desktop: &Desktop, cua: &mut Client, task: Task, plan: Plan) -> Cost {
+    let (mut cost, mut window, mut read) = (Cost::default(), Value::Null, Read::default());
+    let look = json!({"include_screenshot": false, "timeout_ms": 10_000});
+    task(desktop, &mut |call| {
+        let mut counted = |cua: &mut Client, tool, arguments| {
+            let began = Instant::now();
+            let mut result = cua.call(tool, arguments);
+            cost.time += began.elapsed();
+            cost.calls += 1;
+            cost.bytes += result.ok().len();
+            Read(result.0["structuredContent"].take())
+        };
+        match call["action"].as_str().unwrap() {
+            "windows" => return Ok(windows(cua)),
+            "observe" => {
+                window = window_of(cua, call["pid"].as_u64().unwrap() as u32);
+                read = counted(cua, "get_window_state", joined(&window, look.clone()));
+            }
+            "wait" => {
+                let name = call["until"]["match"]["name"].as_str().unwrap();
+                for _ in 0..MAX_REREADS {
+                    if !read.outline().contains(&format!("{name:?}")) {
+                        read = counted(cua, "get_window_state", joined(&window, look.clone()));
+                    }
+                }
+            }
+            _ => {
+                let steps = json!({"steps": plan(&read, &call["steps"]), "observe": look});
+                counted(cua, "run_steps", joined(&window, steps));
+            }
+        }
+        // The task looks these rows up for its own batch, which the plan replaces.
+        Ok("[0] checkbox\n[0] slider".into())
+    });
+    cost
+}
+
+/// As our `windows` lists them, for the task's wait until its app has started.
+fn windows(cua: &mut Client) -> String {
+    let listed = cua.call("list_windows", json!({})).0;
+    let listed = listed["structuredContent"]["windows"].as_array().unwrap();
+    listed.iter().map(|window| format!("pid={} {}\n", window["pid"], window["title"])).collect()
+}
+
+fn galculator(read: &Read, _: &Value) -> Value {
+    "12*34=".chars().map(|key| read.click(&format!("toggle button \"{key}\""))).collect()
+}
+
+fn mousepad(read: &Read, ours: &Value) -> Value {
+    let name =
+        json!({"window": "Save As", "role": "text", "name": "Name", "value": ours[3]["value"]});
+    json!([
+        read.set("text ", ours[0]["value"].clone()),
+        key("s", &["ctrl", "shift"]),
+        {"set_value": name, "timeout_ms": 10_000},
+        key("enter", &[]),
+    ])
+}
+
+/// Cua gives each of this form's fields the next one's label.
+fn zenity(read: &Read, _: &Value) -> Value {
+    json!([
+        read.set("text \"Town", "Zoë"),
+        read.set("text \"Password", "Łódź"),
+        read.set("password text", PASSWORD),
+        read.click("push button \"OK"),
+    ])
+}
+
+fn widget_factory(read: &Read, _: &Value) -> Value {
+    json!([
+        read.click("check box"),
+        read.set("slider", "73"),
+        read.set("combo box \"Left", "Right")
+    ])
+}
+
+fn replace_word(read: &Read, _: &Value) -> Value {
+    json!([read.set("text ", "één fish, two birds, red\n"), key("s", &["ctrl"])])
+}
+
+fn chromium(read: &Read, _: &Value) -> Value {
+    json!([
+        read.set("entry \"Name", "Zoë 你好"),
+        // Its `set_value` cannot pick from a page's list.
+        key("tab", &[]),
+        key("l", &[]),
+        read.click("check box \"Gift wrap"),
+        read.click("push button \"Send"),
+    ])
+}
+
+fn key(key: &str, modifiers: &[&str]) -> Value {
+    json!({"press_key": {"key": key, "modifiers": modifiers, "delivery_mode": "foreground"}})
+}
