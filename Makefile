@@ -5,7 +5,7 @@ DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: run build test test-local-model lint cross-check bench pictures soak dist test-setup wasm-target
+.PHONY: run build test test-local-model lint cross-check bench pictures soak dist app test-setup wasm-target
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -27,6 +27,13 @@ lint: test-setup
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	git grep -lE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell=' | xargs shellcheck
 	$(VENV)/bin/ruff check --no-cache .
+
+# A C build script cannot run for macOS from here, so only the crates without one are checked.
+cross-check: wasm-target
+	rustup target add aarch64-apple-darwin x86_64-pc-windows-gnu
+	.ci/install-packages gcc-mingw-w64-x86-64-win32
+	cargo clippy --locked --target aarch64-apple-darwin -p agent-broker -p agent-desktop -p agent-process -- -D warnings
+	cargo clippy --locked --target x86_64-pc-windows-gnu --workspace -- -D warnings
 
 bench: test-setup
 	cargo bench --locked -p agent --bench bench -- $(ARGS)

@@ -29,7 +29,8 @@ impl Config {
         let mut settings = Settings::load(home, profile)?;
         let shell = &mut settings.shell;
         let no_endpoint = shell.mode == ShellMode::Sandbox && shell.endpoint.trim().is_empty();
-        if no_endpoint || surface == Surface::Run {
+        let disabled = settings.computer.enabled == Some(false) && shell.mode == ShellMode::Local;
+        if no_endpoint || disabled || surface == Surface::Run {
             // A sandbox's workspace is not a path on this machine.
             shell.workspace.take_if(|_| shell.mode == ShellMode::Sandbox);
             shell.mode = ShellMode::None;

@@ -91,14 +91,14 @@ fn desktop(terms: &Terms) -> String {
 
 fn shell(grant: &Grant, workspace: &str) -> String {
     let reach = match grant.terms.place {
-        Place::Sandbox(_) => "inside the sandbox",
+        Place::Sandbox(_) => "",
         Place::Mine | Place::Private => {
-            "on this machine with your rights, which reach your files, these settings and your desktop"
+            " They run with your rights, which reach all your files, these settings and your desktop."
         }
     };
     format!(
-        "The model asks to run commands and use files {reach}. It starts in {workspace}. You are \
-         not asked before each command. Output goes to the model's provider and stays in the log."
+        "The model asks for {workspace}.{reach} You are not asked before each command. Output \
+         goes to the model's provider and stays in the log."
     )
 }
 

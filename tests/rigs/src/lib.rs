@@ -1,5 +1,7 @@
 //! Desktops, terminals and strict fake servers for the tests.
 
+#![cfg(target_os = "linux")]
+
 pub mod agent;
 pub mod aio;
 pub mod cua;

@@ -80,17 +80,15 @@ impl Engine {
         let in_advance = self.gate.answers_in_advance(ledger);
         let desktop = match self.gate.access(ledger) {
             Access::Barred(bar) => format!("No desktop or commands: {}.", bar.explain()),
-            _ if in_advance => "Unattended: desktop access and sharing need no prompt.".into(),
+            _ if in_advance => "Unattended: the model gets desktop access with no prompt.".into(),
             _ if policy.may_ask => "The model may ask for desktop access.".into(),
-            _ => "Only /computer on gives desktop access.".into(),
+            _ => "The model gets desktop access only from /computer on.".into(),
         };
         let place = self.workspace_name();
         let commands = match &policy.shell {
             _ if policy.bar.is_some() => String::new(),
-            None => format!(" No commands; file tools stay in {place}."),
-            Some(Place::Sandbox(_)) => format!(" Commands and files: {place}."),
-            Some(_) if in_advance => format!(" Commands run on this machine, unasked, in {place}."),
-            Some(_) => format!(" Commands run on this machine, after one prompt, in {place}."),
+            Some(Place::Mine) if !in_advance => format!(" After one prompt it has {place}."),
+            _ => format!(" It has {place}."),
         };
         let profile = self.config.settings.profile.as_ref().map(|name| format!("Profile {name}. "));
         self.updates.info(format!("{}{desktop}{commands}", profile.unwrap_or_default()));
