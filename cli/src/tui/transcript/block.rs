@@ -62,7 +62,7 @@ impl Block {
                 plain(hang(Span::styled("› ", ACCENT.bold()), &[Span::styled(text, STRONG)], width))
             }
             Self::Reply(text) => plain(markdown::render(text, width)),
-            Self::Streaming(text) => plain(markdown::render(&redactor.text(text), width)),
+            Self::Streaming(text) => plain(markdown::render(&redactor.unfinished(text), width)),
             Self::Call(card) => card.lay_out(format, pictures, redactor),
             Self::Note(note) => plain(note.lay_out(width)),
         };

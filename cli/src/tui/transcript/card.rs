@@ -125,7 +125,7 @@ impl Card {
             }
         }
         let text = match self.state {
-            State::Running => redactor.text(&self.text),
+            State::Running => redactor.unfinished(&self.text),
             State::Ended(_) | State::Refused => self.text.as_str().into(),
         };
         body.extend(self.result(text.trim_end(), width, format.detailed));

@@ -60,6 +60,7 @@ fn a_password_never_shows_while_it_is_typed_and_is_masked_wherever_it_was() {
     assert_eq!(session.screen().matches("dummy-pw").count(), 1);
     session.finish(call, "typed", &["dummy-pw-4821"]);
     session.transcript.stream("I typed dummy-");
+    assert!(!session.screen().contains("dummy"));
     session.transcript.stream("pw-4821.");
     session.viewport.toggle_detail();
     let screen = session.screen();
