@@ -3,6 +3,7 @@
 //! Arguments pick sections by name. `BENCH_ROUNDS` sets how often each thing is timed.
 
 mod client;
+mod large_log;
 mod long_session;
 mod measure;
 mod overhead;
@@ -32,6 +33,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("starting", starting::run),
     ("overhead", overhead::run),
     ("long-session", long_session::run),
+    ("large-log", large_log::run),
     ("shell", shell::run),
     ("stopping", stopping::run),
 ];
