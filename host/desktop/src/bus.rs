@@ -1,10 +1,10 @@
 //! Calls on a desktop's D-Bus buses.
 
 use crate::apps::Apps;
+use futures_util::StreamExt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use zbus::Connection;
-use zbus::{DynamicType, OwnedVariant, Type};
+use zbus::{Connection, DynamicType, MatchRule, Message, MessageStream, OwnedVariant, Type};
 
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 
@@ -54,11 +54,22 @@ impl Object {
         reply.body().deserialize()
     }
 
+    /// Its signals from now on.
+    pub async fn signals(&self) -> zbus::Result<MessageStream> {
+        let rule = MatchRule::builder().msg_type(zbus::message::Type::Signal);
+        let rule = rule.path(&*self.path).interface(&*self.interface).build()?;
+        MessageStream::for_match_rule(rule, &self.bus, None).await
+    }
+
     pub async fn property<T: TryFrom<OwnedVariant>>(&self, name: &str) -> Option<T> {
         let properties = Self { interface: PROPERTIES.into(), ..self.clone() };
         let value: OwnedVariant = properties.call("Get", &(&self.interface, name)).await.ok()?;
         value.try_into().ok()
     }
+}
+
+pub async fn next(signals: &mut MessageStream) -> zbus::Result<Message> {
+    signals.next().await.unwrap_or_else(|| Err(zbus::Error::Failure("the bus closed".into())))
 }
 
 /// The names that have an owner now. Asking starts no service.

@@ -60,9 +60,13 @@ impl Taken {
         self.0.store(taken, Ordering::SeqCst);
     }
 
+    pub fn get(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+
     pub fn wait(&self, ticket: &Ticket) -> Result<bool> {
         let start = Instant::now();
-        while !self.0.load(Ordering::SeqCst) {
+        while !self.get() {
             if start.elapsed() > TIME_TO_HAND_OVER {
                 return Ok(false);
             }

@@ -7,6 +7,8 @@ pub mod macos;
 #[cfg_attr(not(target_os = "linux"), path = "private_elsewhere.rs")]
 pub mod private;
 #[cfg(target_os = "linux")]
+pub mod remote;
+#[cfg(target_os = "linux")]
 pub mod screens;
 #[cfg(target_os = "linux")]
 pub mod wayland;
@@ -21,5 +23,7 @@ mod clipboard;
 pub mod lock;
 #[cfg(target_os = "linux")]
 mod memory;
+#[cfg(target_os = "linux")]
+mod pipewire;
 #[cfg(target_os = "linux")]
 mod region;

@@ -4,6 +4,7 @@ use crate::apps::Apps;
 use crate::bus::{self, Object};
 use crate::display::Result;
 use agent_core::ErrorCode;
+use rustix::fs::{Access, access};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -24,13 +25,15 @@ pub fn connect(apps: &Apps) -> Result<Connection> {
     })
 }
 
-/// Whether a fact holds: `socket`, a protocol's name, or `bus:` and a service's name. None does
-/// without a compositor. Asking starts nothing.
+/// Whether a fact holds: `socket`, `pipewire`, `uinput`, a protocol's name, or `bus:` and a
+/// service's name. None does without a compositor. Asking starts nothing.
 pub fn holds(apps: &Apps, fact: &str) -> bool {
     let Ok(connection) = connect(apps) else { return false };
     let (apps, fact) = (apps.clone(), fact.to_owned());
     let answer = within_time(move || match fact.strip_prefix("bus:") {
         Some(service) => has_service(&apps, service) == Some(true),
+        None if fact == "pipewire" => crate::pipewire::socket(&apps).is_some(),
+        None if fact == "uinput" => access(crate::remote::uinput::PATH, Access::WRITE_OK).is_ok(),
         None => fact == "socket" || has_protocol(&connection, &fact),
     });
     answer == Some(true)

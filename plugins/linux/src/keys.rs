@@ -26,8 +26,12 @@ pub fn type_text(window: Option<&Window>, text: &str) -> Result<()> {
     let keyboard = Keyboard::for_text(&text)?;
     let send = |text: &[char]| display::send(window.map(|it| it.id), &keyboard.strokes(text));
     let lacks = |character: &char| keyboard.spare.is_empty() && keyboard.find(*character).is_none();
-    if !text.iter().any(lacks) {
-        return send(&text);
+    let Some(lacking) = text.iter().copied().find(lacks) else { return send(&text) };
+    if !keyboard.clipboard {
+        return Err(ErrorCode::ActionUnavailable.because(format!(
+            "this desktop can type only what its keyboard layouts have, and not {lacking:?}; use \
+             set_value on the field"
+        )));
     }
     // Tab and Enter must stay keys, since they may move on to another field.
     for line in text.split_inclusive(|character| character.is_control()) {
@@ -82,7 +86,7 @@ pub fn chord(chord: &Chord) -> Result<Vec<Event>> {
     let mut pressed = Vec::from_iter((chord.hold_ms > 0).then_some(Event::Pause(chord.hold_ms)));
     if let Some(key) = &chord.key {
         let is_shortcut = !modifiers.difference(Modifiers::SHIFT).is_empty();
-        let Layout { positions, spare } =
+        let Layout { positions, spare, .. } =
             display::find_keys(std::slice::from_ref(key), is_shortcut)?;
         let code = match (positions[0], spare.first()) {
             (Some(Position { code, shift }), _) => {
@@ -142,16 +146,23 @@ struct Keyboard {
     known: Vec<(char, Position)>,
     spare: Vec<u32>,
     shift: u32,
+    clipboard: bool,
 }
 
 impl Keyboard {
     fn for_text(text: &[char]) -> Result<Self> {
         let characters = std::collections::BTreeSet::from_iter(text.iter().copied());
         let keys = characters.iter().copied().map(key_of).chain([Key::Named("Shift_L".into())]);
-        let Layout { mut positions, spare } = display::find_keys(&Vec::from_iter(keys), false)?;
+        let Layout { mut positions, spare, clipboard } =
+            display::find_keys(&Vec::from_iter(keys), false)?;
         let shift = positions.pop().flatten().ok_or_else(no_such_key)?.code;
         let known = characters.into_iter().zip(positions);
-        Ok(Self { known: known.filter_map(|(it, at)| Some((it, at?))).collect(), spare, shift })
+        Ok(Self {
+            known: known.filter_map(|(it, at)| Some((it, at?))).collect(),
+            spare,
+            shift,
+            clipboard,
+        })
     }
 
     fn find(&self, character: char) -> Option<Position> {
@@ -250,7 +261,12 @@ mod tests {
         for spare in 1..8 {
             let position = |shift| Position { code: 38, shift };
             let known = vec![('A', position(true)), ('a', position(false))];
-            let keyboard = Keyboard { known, spare: (200..200 + spare).collect(), shift: SHIFT };
+            let keyboard = Keyboard {
+                known,
+                spare: (200..200 + spare).collect(),
+                shift: SHIFT,
+                clipboard: false,
+            };
             assert_eq!(received(keyboard.strokes(&Vec::from_iter(text.chars()))), text);
         }
     }

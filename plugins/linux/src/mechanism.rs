@@ -2,7 +2,7 @@
 
 use crate::elements::Space;
 use agent_plugin_kit::types::{Environment, ErrorCode, Features, Readiness};
-use agent_plugin_kit::{Result, wlr, x11};
+use agent_plugin_kit::{Result, mutter, portal, uinput, wlr, x11};
 
 const FOR_WAYLAND: &str = "Wayland needs GNOME, a wlroots compositor, or xdg-desktop-portal with \
     your desktop's backend for it; on older GNOME, gnome-screenshot and setup-uinput.sh also work";
@@ -33,6 +33,13 @@ impl Mechanism {
         }
         let all = [Self::Mutter, Self::Wlr, Self::Portal, Self::Uinput, Self::X11];
         let ready = Vec::from_iter(all.into_iter().filter(|it| it.is_ready(environment)));
+        if let Some(wanted) = environment.variable("AGENT_LINUX_MECHANISM") {
+            let chosen = ready.iter().find(|it| it.name().eq_ignore_ascii_case(wanted.trim()));
+            let names = Vec::from_iter(ready.iter().map(|it| it.name())).join(", ");
+            return chosen.map(|it| vec![*it]).ok_or_else(|| {
+                format!("AGENT_LINUX_MECHANISM is {wanted}, and only [{names}] are ready; unset it")
+            });
+        }
         match environment.variable("WAYLAND_DISPLAY") {
             _ if !ready.is_empty() => Ok(ready),
             Some(_) if environment.holds("wayland:socket") => Err(FOR_WAYLAND.into()),
@@ -66,7 +73,7 @@ impl Mechanism {
 
     pub fn readiness(self, environment: &Environment) -> Readiness {
         let mut features = Features::WINDOWS | Features::ELEMENTS | Features::LAUNCH;
-        features.set(Features::PASTE, self != Self::Uinput);
+        features.set(Features::PASTE, !matches!(self, Self::Portal | Self::Uinput));
         features.set(Features::APP_GRANTS, self == Self::X11);
         let advice = self.advice(environment);
         Readiness { mechanism: self.name().into(), features, advice }
@@ -77,7 +84,7 @@ impl Mechanism {
             Self::Mutter => "mutter",
             Self::Wlr => "wlroots",
             Self::Portal => "portal",
-            Self::Uinput => "gnome-screenshot and uinput",
+            Self::Uinput => "uinput",
             Self::X11 => "x11",
         }
     }
@@ -117,7 +124,9 @@ impl Mechanism {
         match self {
             Self::X11 => x11::open(),
             Self::Wlr => wlr::open(),
-            _ => Err(ErrorCode::HelperUnavailable.because(FOR_WAYLAND)),
+            Self::Mutter => mutter::open(),
+            Self::Portal => portal::open(),
+            Self::Uinput => uinput::open(),
         }
     }
 }

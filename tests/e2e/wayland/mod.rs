@@ -1,3 +1,4 @@
 //! The computer tool on Wayland compositors.
 
+mod gnome;
 mod sway;

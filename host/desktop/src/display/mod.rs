@@ -71,6 +71,10 @@ impl Display {
         self.with(ticket, |server, _| server.find_keys(keys, shortcut))
     }
 
+    pub fn has_clipboard(&self) -> bool {
+        self.server.as_ref().is_some_and(|server| server.has_clipboard())
+    }
+
     pub fn activate(&mut self, ticket: &Ticket, id: u64) -> Result<()> {
         let guard = self.guard(ticket, Some(id))?;
         self.with(ticket, |server, _| {

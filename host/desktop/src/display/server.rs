@@ -63,6 +63,10 @@ pub trait Server: Send {
     /// Whether every pixel and every event can be tied to an app.
     fn tells_apps_apart(&self) -> bool;
 
+    fn has_clipboard(&self) -> bool {
+        true
+    }
+
     fn survey(&mut self) -> Result<Desktop>;
 
     /// Every monitor, with everything black but the windows that `shown` accepts, if it is given.

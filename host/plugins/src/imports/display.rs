@@ -11,11 +11,14 @@ use agent_ticket::Ticket;
 
 /// A function of `agent_desktop` that only Linux has, or elsewhere one that says so.
 macro_rules! on_linux {
-    ($($function:ident)::+) => {{
+    ($($function:ident)::+ $(, $more:expr)?) => {{
         #[cfg(target_os = "linux")]
-        let function = agent_desktop::$($function)::+;
+        let function = |apps: &agent_desktop::apps::Apps, ticket: &agent_ticket::Ticket| {
+            agent_desktop::$($function)::+(apps, ticket $(, $more)?)
+        };
         #[cfg(not(target_os = "linux"))]
         let function = |_: &agent_desktop::apps::Apps, _: &agent_ticket::Ticket| {
+            $(let _ = $more;)?
             Err(agent_core::ErrorCode::HelperUnavailable.because("this mechanism needs Linux"))
         };
         function
@@ -105,10 +108,12 @@ impl display::Host for State {
         shortcut: bool,
     ) -> Result<display::Layout, types::Error> {
         let keys: Vec<_> = keys.into_iter().map(key).collect();
-        let found = self.display(|display, cx| display.find_keys(&cx.ticket, &keys, shortcut))?;
+        let (found, clipboard) = self.display(|display, cx| {
+            Ok((display.find_keys(&cx.ticket, &keys, shortcut)?, display.has_clipboard()))
+        })?;
         let position = |own::Position { code, shift }| display::Position { code, shift };
         let positions = found.positions.into_iter().map(|found| found.map(position)).collect();
-        Ok(display::Layout { positions, spare: found.spare })
+        Ok(display::Layout { positions, spare: found.spare, clipboard })
     }
 
     fn activate(&mut self, window: u64) -> Result<(), types::Error> {

@@ -10,6 +10,7 @@ mod cg;
 mod display;
 mod http;
 mod mcp;
+mod wayland;
 mod wlr;
 mod x11;
 
@@ -32,6 +33,9 @@ static ALL: &[Listed] = &[
     Listed::of::<display::Display>(),
     Listed::of::<http::Http>(),
     Listed::of::<mcp::Mcp>(),
+    Listed::of::<wayland::Mutter>(),
+    Listed::of::<wayland::Portal>(),
+    Listed::of::<wayland::Uinput>(),
     Listed::of::<wlr::Wlr>(),
     Listed::of::<x11::X11>(),
 ];

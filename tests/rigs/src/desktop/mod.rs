@@ -1,5 +1,6 @@
 //! Real desktops with no screen, and an app that reports what it receives.
 
+mod gnome;
 mod probe;
 mod screenshot;
 mod session;
@@ -52,6 +53,11 @@ impl Desktop {
     #[track_caller]
     pub fn run(&self, program: &str, args: &[&str]) -> String {
         self.session.run(program, args)
+    }
+
+    /// Kills every `program` that was started here.
+    pub fn kill(&self, program: &str) {
+        self.session.kill(program);
     }
 
     /// What the servers and apps have written to stderr.

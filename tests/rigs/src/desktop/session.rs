@@ -3,6 +3,7 @@
 use crate::wait::poll;
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::process::CommandExt;
@@ -27,6 +28,7 @@ pub(super) struct Session {
 #[derive(Clone)]
 pub struct App {
     child: Arc<Mutex<Child>>,
+    program: OsString,
     stdout: PathBuf,
 }
 
@@ -97,9 +99,17 @@ impl Session {
         let log = File::options().create(true).append(true).open(self.path("log")).unwrap();
         command.process_group(0).stdout(File::create(&stdout).unwrap()).stderr(log);
         let child = command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        let app = App { child: Arc::new(Mutex::new(child)), stdout };
+        let app = App {
+            child: Arc::new(Mutex::new(child)),
+            program: command.get_program().into(),
+            stdout,
+        };
         self.apps.lock().unwrap().push(app.clone());
         app
+    }
+
+    pub fn kill(&self, program: &str) {
+        self.apps.lock().unwrap().iter().filter(|app| app.program == program).for_each(App::kill);
     }
 
     pub fn try_run(&self, program: &str, args: &[&str]) -> Result<String, String> {

@@ -1,0 +1,241 @@
+//! A remote desktop session with a video stream for each monitor. Mutter's own interface and the
+//! portal's start differently, and then take the same calls.
+
+use super::layout::{self, Codes, HARDWARE};
+use super::selection::Selection;
+use super::{FRAME_POLL, Seat, TIME_TO_ANSWER, button_code, finish};
+use crate::apps::Apps;
+use crate::bus::Object;
+use crate::display::{Content, Event, Result, Stroke, lost};
+use crate::pipewire::Video;
+use crate::screens::compose;
+use agent_core::ErrorCode;
+use agent_core::backend::{Monitor, Point, Rect};
+use agent_image::Pixels;
+use agent_ticket::Ticket;
+use std::collections::HashMap;
+use std::time::Instant;
+use xkeysym::Keysym;
+use zbus::wire::StructureBuilder;
+use zbus::{Connection, OwnedObjectPath, Variant};
+
+const KEY_CAPS_LOCK: u32 = 58;
+
+pub type Options<'a> = HashMap<&'a str, Variant<'a>>;
+
+/// What differs between the two interfaces.
+pub trait Source: Send {
+    /// The monitors, if they can be told without a session.
+    fn monitors(&self, ticket: &Ticket) -> Result<Option<Vec<Monitor>>>;
+
+    fn start(&mut self, ticket: &Ticket) -> Result<Session>;
+}
+
+/// It lasts as long as its connection to the bus.
+pub struct Session {
+    pub input: Object,
+    /// The portal's name for the session, which it wants first in every call.
+    pub handle: Option<OwnedObjectPath>,
+    pub streams: Vec<Stream>,
+    pub selection: Option<Selection>,
+    /// The monitors that it was started for.
+    pub monitors: Option<Vec<Monitor>>,
+}
+
+pub struct Stream {
+    /// What pointer calls name it by.
+    pub name: Variant<'static>,
+    pub area: Rect,
+    pub video: Video,
+}
+
+pub struct Cast<S> {
+    source: S,
+    apps: Apps,
+    session: Option<Session>,
+    turned_caps_lock_off: bool,
+}
+
+impl<S: Source> Cast<S> {
+    pub fn start(source: S, apps: &Apps, ticket: &Ticket) -> Result<Self> {
+        let mut cast =
+            Self { source, apps: apps.clone(), session: None, turned_caps_lock_off: false };
+        match cast.session(ticket) {
+            Err(error) if error.code != ErrorCode::ScreenLocked => Err(error),
+            _ => Ok(cast),
+        }
+    }
+
+    /// The compositor ends a session when the screen is locked or a monitor changes.
+    fn session(&mut self, ticket: &Ticket) -> Result<&mut Session> {
+        self.session.take_if(|session| session.streams.iter().any(|it| it.video.has_ended()));
+        match &mut self.session {
+            Some(session) => Ok(session),
+            none => {
+                let session = self.source.start(ticket)?;
+                session.plug_in(&self.apps, ticket)?;
+                Ok(none.insert(session))
+            }
+        }
+    }
+
+    /// A session that ends in the middle of an input is not started again for the rest of it.
+    fn live(&mut self) -> Result<&mut Session> {
+        self.session.as_mut().ok_or_else(|| lost("the compositor ended the session"))
+    }
+}
+
+impl Session {
+    fn notify(&self, method: &str, arguments: &[Variant], ticket: &Ticket) -> Result<()> {
+        let mut body = StructureBuilder::new();
+        if let Some(handle) = &self.handle {
+            body = body.add_field(handle.clone()).add_field(Options::new());
+        }
+        for argument in arguments {
+            body = body.append_field(argument.try_clone().map_err(lost)?);
+        }
+        finish(ticket, self.input.call(method, &body.build().map_err(lost)?))
+    }
+
+    fn state(&self, stroke: Stroke) -> Variant<'static> {
+        let is_down = stroke == Stroke::Down;
+        if self.handle.is_some() { u32::from(is_down).into() } else { is_down.into() }
+    }
+
+    fn key(&self, code: u32, stroke: Stroke, ticket: &Ticket) -> Result<()> {
+        let method =
+            if code & HARDWARE == 0 { "NotifyKeyboardKeysym" } else { "NotifyKeyboardKeycode" };
+        let code = code & !HARDWARE;
+        let code = if self.handle.is_some() { (code as i32).into() } else { code.into() };
+        self.notify(method, &[code, self.state(stroke)], ticket)
+    }
+
+    fn tap(&self, code: u32, ticket: &Ticket) -> Result<()> {
+        [Stroke::Down, Stroke::Up].into_iter().try_for_each(|stroke| self.key(code, stroke, ticket))
+    }
+
+    fn move_to(&self, point: Point, ticket: &Ticket) -> Result<()> {
+        let stream = self.streams.iter().find(|stream| stream.area.contains(point));
+        let Stream { name, area, .. } = stream.ok_or_else(|| {
+            ErrorCode::StaleState.because("that point is on no shared monitor; observe again")
+        })?;
+        let (x, y) = (f64::from(point.x - area.x), f64::from(point.y - area.y));
+        let arguments = [name.try_clone().map_err(lost)?, x.into(), y.into()];
+        self.notify("NotifyPointerMotionAbsolute", &arguments, ticket)
+    }
+
+    /// A machine with no keyboard or mouse gets ours at their first event, which apps then miss.
+    /// These two events press no key and move nothing.
+    fn plug_in(&self, apps: &Apps, ticket: &Ticket) -> Result<()> {
+        let seat = layout::read(apps)?;
+        if !seat.has_keyboard {
+            self.tap(Keysym::VoidSymbol.raw(), ticket)?;
+        }
+        if !seat.has_pointer {
+            let method = ["NotifyPointerMotionRelative", "NotifyPointerMotion"];
+            self.notify(
+                method[usize::from(self.handle.is_some())],
+                &[0.0.into(), 0.0.into()],
+                ticket,
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl<S: Source> Seat for Cast<S> {
+    fn codes(&self) -> Codes {
+        Codes::Keysyms
+    }
+
+    fn monitors(&mut self, ticket: &Ticket) -> Result<Vec<Monitor>> {
+        let monitors = self.source.monitors(ticket)?;
+        self.session.take_if(|session| session.monitors != monitors);
+        let shared = |stream: &Stream| Monitor { bounds: stream.area, scale: 1.0 };
+        match (self.session(ticket), monitors) {
+            (Ok(session), None) => Ok(session.streams.iter().map(shared).collect()),
+            (Err(error), _) if error.code != ErrorCode::ScreenLocked => Err(error),
+            (_, monitors) => Ok(monitors.unwrap_or_default()),
+        }
+    }
+
+    fn capture(&mut self, ticket: &Ticket) -> Result<(Pixels, Rect)> {
+        let start = Instant::now();
+        loop {
+            let streams = self.session(ticket)?.streams.iter();
+            let frames: Option<Vec<_>> =
+                streams.map(|it| Some((it.area, it.video.latest()?))).collect();
+            match frames {
+                Some(frames) => return Ok(compose(&frames)),
+                None if start.elapsed() > TIME_TO_ANSWER => {
+                    return Err(lost("PipeWire gave no frame; is WirePlumber running?"));
+                }
+                None => ticket.sleep(FRAME_POLL)?,
+            }
+        }
+    }
+
+    fn frames(&self) -> Option<u64> {
+        Some(self.session.as_ref()?.streams.iter().map(|stream| stream.video.frames()).sum())
+    }
+
+    fn emit(&mut self, event: &Event, ticket: &Ticket) -> Result<()> {
+        let session = self.live()?;
+        match *event {
+            Event::Move(point) => session.move_to(point, ticket),
+            Event::Button(button, stroke) => {
+                let arguments = [i32::from(button_code(button)).into(), session.state(stroke)];
+                session.notify("NotifyPointerButton", &arguments, ticket)
+            }
+            Event::Wheel(Point { x, y }) => {
+                let mut turned = [(0u32, y), (1, x)].into_iter().filter(|(_, steps)| *steps != 0);
+                turned.try_for_each(|(axis, steps)| {
+                    let arguments = [axis.into(), steps.signum().into()];
+                    session.notify("NotifyPointerAxisDiscrete", &arguments, ticket)
+                })
+            }
+            Event::Key(code, stroke) => session.key(code, stroke, ticket),
+            Event::Unlock => {
+                let caps_lock = ticket.block_on(session.input.property("CapsLockState"))?;
+                if caps_lock == Some(true)
+                    && !std::mem::replace(&mut self.turned_caps_lock_off, true)
+                {
+                    self.live()?.tap(KEY_CAPS_LOCK | HARDWARE, ticket)?;
+                }
+                Ok(())
+            }
+            Event::Pause(_) | Event::Bind(_) | Event::Lift => Ok(()),
+        }
+    }
+
+    fn has_clipboard(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.selection.is_some())
+    }
+
+    fn offer(&mut self, contents: &[Content], ticket: &Ticket) -> Result<()> {
+        let selection = self.live()?.selection.as_mut();
+        selection.ok_or_else(super::no_clipboard)?.offer(contents, ticket)
+    }
+
+    fn await_taken(&mut self, ticket: &Ticket) -> Result<bool> {
+        self.live()?.selection.as_ref().map_or(Ok(false), |it| it.await_taken(ticket))
+    }
+
+    fn end(&mut self, ticket: &Ticket) -> Result<()> {
+        let caps_lock = std::mem::take(&mut self.turned_caps_lock_off);
+        let Some(session) = &mut self.session else { return Ok(()) };
+        if caps_lock {
+            session.tap(KEY_CAPS_LOCK | HARDWARE, ticket)?;
+        }
+        session.selection.as_mut().map_or(Ok(()), |selection| selection.give_back(ticket))
+    }
+}
+
+pub fn session_bus(apps: &Apps, ticket: &Ticket) -> Result<Connection> {
+    ticket.block_on(crate::bus::session(apps))?.map_err(lost)
+}
+
+pub fn no_video() -> agent_core::CallError {
+    ErrorCode::HelperUnavailable
+        .because("PipeWire cannot be reached; install and start pipewire and wireplumber")
+}

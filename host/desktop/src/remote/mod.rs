@@ -1,0 +1,271 @@
+//! Wayland desktops whose compositor has no protocols for capture and input, as GNOME's and
+//! KDE's have not. Windows come from accessibility, and pixels and input from a [`Seat`].
+
+mod actors;
+mod cast;
+mod layout;
+mod monitors;
+pub mod mutter;
+mod pairing;
+pub mod portal;
+mod selection;
+pub mod uinput;
+
+use crate::apps::Apps;
+use crate::display::{Content, Event, Layout, Result, Server, Stroke, gone, lost, quiet};
+use crate::screens::{self, crop_window};
+use actors::Scanner;
+use agent_core::backend::{Button, Desktop, Key, Monitor, Point, Rect, Settle, Window, WindowKind};
+use agent_core::{CallError, ErrorCode};
+use agent_image::Pixels;
+use agent_ticket::Ticket;
+use layout::Codes;
+use std::time::{Duration, Instant};
+
+const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
+const FRAME_POLL: Duration = Duration::from_millis(1);
+/// The longest that a busy compositor is taken to be working on one frame.
+const TIME_TO_RENDER: Duration = Duration::from_millis(250);
+
+/// Linux's codes for Alt and Escape.
+const KEY_ALT: u32 = 56;
+const KEY_ESCAPE: u32 = 1;
+
+/// One way to a compositor's pixels and input.
+trait Seat: Send {
+    fn codes(&self) -> Codes;
+
+    fn monitors(&mut self, ticket: &Ticket) -> Result<Vec<Monitor>>;
+
+    fn capture(&mut self, ticket: &Ticket) -> Result<(Pixels, Rect)>;
+
+    /// A number that grows with each new frame. None if frames come only when they are asked for.
+    fn frames(&self) -> Option<u64>;
+
+    fn emit(&mut self, event: &Event, ticket: &Ticket) -> Result<()>;
+
+    fn has_clipboard(&self) -> bool {
+        false
+    }
+
+    fn offer(&mut self, _: &[Content], _: &Ticket) -> Result<()> {
+        Err(no_clipboard())
+    }
+
+    fn await_taken(&mut self, _: &Ticket) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Puts Caps Lock and the clipboard back.
+    fn end(&mut self, ticket: &Ticket) -> Result<()>;
+}
+
+struct Remote {
+    seat: Box<dyn Seat>,
+    scanner: Scanner,
+    apps: Apps,
+    ticket: Ticket,
+    /// As of the latest scan, front to back.
+    windows: Vec<Window>,
+    watch: Option<Watch>,
+}
+
+struct Watch {
+    frames: Option<u64>,
+    picture: Option<Pixels>,
+    pid: u32,
+}
+
+impl Remote {
+    fn over(seat: impl Seat + 'static, apps: &Apps, ticket: &Ticket) -> Box<dyn Server> {
+        let (seat, scanner) = (Box::new(seat), Scanner::new(apps));
+        let (apps, ticket) = (apps.clone(), ticket.clone());
+        Box::new(Self { seat, scanner, apps, ticket, windows: Vec::new(), watch: None })
+    }
+
+    fn scan(&mut self) -> Result<()> {
+        self.windows = self.ticket.block_on(self.scanner.scan())?;
+        Ok(())
+    }
+
+    /// The screen without the terminal, whose spinner never rests.
+    fn watched_picture(&mut self) -> Result<Pixels> {
+        let (mut pixels, area) = self.seat.capture(&self.ticket)?;
+        let scale = screens::scale_of(&pixels, area);
+        let mut in_front = Vec::new();
+        for window in self.windows.iter().filter(|window| !window.hidden) {
+            if window.protected {
+                let parts =
+                    in_front.iter().copied().fold(vec![window.bounds], crate::region::subtract);
+                for part in parts {
+                    pixels.blank(screens::scaled(crate::region::within(part, area), scale));
+                }
+            }
+            in_front.push(window.bounds);
+        }
+        Ok(pixels)
+    }
+
+    fn repainted(&mut self, watch: &mut Watch, time: Duration) -> Result<bool> {
+        let start = Instant::now();
+        while self.seat.frames() == watch.frames {
+            let is_rendering = || start.elapsed() < TIME_TO_RENDER && self.scanner.shell_is_busy();
+            if start.elapsed() >= time && !is_rendering() {
+                return Ok(false);
+            }
+            self.ticket.sleep(FRAME_POLL)?;
+        }
+        watch.frames = self.seat.frames();
+        let picture = Some(self.watched_picture()?);
+        Ok(std::mem::replace(&mut watch.picture, picture) != watch.picture)
+    }
+}
+
+impl Server for Remote {
+    fn begin(&mut self, ticket: &Ticket) {
+        self.ticket = ticket.clone();
+    }
+
+    fn end(&mut self) {
+        self.watch = None;
+        if let Err(error) = self.seat.end(&self.ticket) {
+            tracing::warn!(%error, "could not put Caps Lock or the clipboard back");
+        }
+    }
+
+    fn tells_apps_apart(&self) -> bool {
+        false
+    }
+
+    fn has_clipboard(&self) -> bool {
+        self.seat.has_clipboard()
+    }
+
+    fn survey(&mut self) -> Result<Desktop> {
+        let monitors = self.seat.monitors(&self.ticket)?;
+        self.scan()?;
+        Ok(Desktop { monitors, windows: self.windows.clone(), locked: false })
+    }
+
+    fn capture(&mut self, _: Option<&dyn Fn(&Window) -> bool>) -> Result<(Pixels, Rect)> {
+        self.seat.capture(&self.ticket)
+    }
+
+    fn capture_window(&mut self, id: u64) -> Result<(Pixels, Rect)> {
+        if self
+            .windows
+            .iter()
+            .any(|window| window.id == id && pairing::is_unplaced(window.bounds.x))
+        {
+            return Err(unplaced());
+        }
+        crop_window(&self.seat.capture(&self.ticket)?, &self.windows, id)
+    }
+
+    fn window_at(&mut self, point: Point) -> Result<Option<Window>> {
+        if pairing::is_unplaced(point.x) {
+            return Err(unplaced());
+        }
+        let is_there = |window: &&Window| !window.hidden && window.bounds.contains(point);
+        Ok(self.windows.iter().find(is_there).cloned())
+    }
+
+    fn focus(&mut self) -> Result<Option<Window>> {
+        if !self.ticket.block_on(self.scanner.focus_is_unchanged())? {
+            self.scan()?;
+        }
+        Ok(self.windows.iter().find(|window| window.active).cloned())
+    }
+
+    fn grabber(&mut self) -> Result<Option<Window>> {
+        let asks = self.ticket.block_on(self.scanner.shell_shows_a_dialog())?;
+        Ok(asks.then(|| Window { protected: true, ..Window::default() }))
+    }
+
+    fn find_keys(&mut self, keys: &[Key], shortcut: bool) -> Result<Layout> {
+        let keymap = layout::read(&self.apps)?.keymap(self.seat.codes(), shortcut);
+        Ok(Layout { positions: keymap.find_all(keys)?, spare: Vec::new() })
+    }
+
+    /// No client may move the focus here, so this uses GNOME's key for the next window down.
+    fn activate(&mut self, id: u64) -> Result<()> {
+        let mut windows = self.windows.iter().filter(|window| window.kind != WindowKind::Popup);
+        let depth = windows.position(|window| window.id == id).ok_or_else(gone)?;
+        if !self.scanner.knows_the_shell() || self.grabber()?.is_some() {
+            return Err(ErrorCode::ForegroundRequired
+                .because("the window cannot be raised from here; click it in a desktop image"));
+        }
+        let codes = self.seat.codes();
+        let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
+        let step = [key(KEY_ESCAPE, Stroke::Down), key(KEY_ESCAPE, Stroke::Up)];
+        let steps = step.into_iter().cycle().take(2 * depth.max(1));
+        let mut events =
+            [key(KEY_ALT, Stroke::Down)].into_iter().chain(steps).chain([key(KEY_ALT, Stroke::Up)]);
+        events.try_for_each(|event| self.seat.emit(&event, &self.ticket))
+    }
+
+    fn emit(&mut self, event: &Event) -> Result<()> {
+        self.seat.emit(event, &self.ticket)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn offer(&mut self, contents: &[Content]) -> Result<()> {
+        self.seat.offer(contents, &self.ticket)
+    }
+
+    fn await_taken(&mut self) -> Result<bool> {
+        let taken = self.seat.await_taken(&self.ticket)?;
+        // An app inserts what it has read a moment later, and the next key must not overtake that.
+        self.ticket.block_on(self.scanner.await_active_app())?;
+        Ok(taken)
+    }
+
+    fn watch(&mut self, window: Option<u64>) -> Result<()> {
+        let is_it = |it: &&Window| window.map_or(it.active, |id| it.id == id);
+        let pid = self.windows.iter().find(is_it).map_or(0, |window| window.app.pid);
+        let frames = self.seat.frames();
+        let picture = frames.map(|_| self.watched_picture()).transpose()?;
+        self.watch = Some(Watch { frames, picture, pid });
+        Ok(())
+    }
+
+    fn await_quiet(&mut self, settle: Settle) -> Result<bool> {
+        let Some(mut watch) = self.watch.take() else { return Ok(false) };
+        let (pid, ticket) = (watch.pid, self.ticket.clone());
+        let changed =
+            quiet::await_quiet(settle, pid, &ticket, |it| self.repainted(&mut watch, it))?;
+        // With no frames to go by, nothing says that the screen stayed the same.
+        let changed = changed || watch.frames.is_none();
+        self.watch = Some(watch);
+        Ok(changed)
+    }
+}
+
+fn no_clipboard() -> CallError {
+    ErrorCode::ActionUnavailable.because("this desktop lends us no clipboard; use type")
+}
+
+fn unplaced() -> CallError {
+    ErrorCode::ActionUnavailable.because(
+        "this desktop does not say where windows are; observe the whole desktop and use its points",
+    )
+}
+
+/// Waits for a call that must not be given up halfway, and that clean-up needs after a stop.
+fn finish<T>(ticket: &Ticket, call: impl Future<Output = zbus::Result<T>>) -> Result<T> {
+    let answer =
+        ticket.runtime().block_on(async { tokio::time::timeout(TIME_TO_ANSWER, call).await });
+    answer.map_err(|_| lost("the compositor does not answer"))?.map_err(lost)
+}
+
+/// Linux's code for a button.
+fn button_code(button: Button) -> u16 {
+    match button {
+        Button::Left => 0x110,
+        Button::Right => 0x111,
+        Button::Middle => 0x112,
+    }
+}

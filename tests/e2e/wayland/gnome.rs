@@ -1,0 +1,132 @@
+//! GNOME Shell takes seconds to start, so each test does several things in one session.
+
+use crate::x11::driver::{Driver, GREEN, click, control, offset, text};
+use crate::x11::pixels::exercise_the_pointer;
+use agent_core::backend::{Input, Subject, Target, TextFormat};
+use agent_core::{Class, ErrorCode};
+use agent_rigs::desktop::{Desktop, MAGENTA, Screenshot};
+use agent_rigs::wait::{wait_for, wait_until};
+
+const TEXT: &str = "Émile ÑÜ Größe ø Привет 你好 The End!";
+
+/// What a command of the rig's helper prints.
+#[track_caller]
+fn person(desktop: &Desktop, args: &[&str]) -> String {
+    let helper = desktop.gnome_helper(args);
+    assert!(helper.wait().success(), "{}", desktop.log());
+    helper.stdout().trim_end().into()
+}
+
+fn with_mechanism(desktop: &Desktop, name: &str) -> Result<Driver, agent_core::CallError> {
+    let variables =
+        desktop.env().into_iter().chain([("AGENT_LINUX_MECHANISM".into(), name.into())]);
+    Driver::with(variables.map(|(name, value)| (name, Some(value))))
+}
+
+#[test]
+fn mutter_points_types_and_pastes_and_respects_the_lock() {
+    let desktop = Desktop::gnome(1280, 800);
+    let mut driver = Driver::on(&desktop);
+    assert_eq!(driver.backend.readiness().mechanism, "mutter");
+    let probe = desktop.probe(&[]);
+    exercise_the_pointer(&mut driver, &probe);
+
+    let window = driver.window("Probe");
+    let image = driver.capture(Subject::Window(window.clone())).unwrap();
+    let (x, y, width, height) = image.find(MAGENTA).unwrap();
+    assert_eq!((x, width, y + height), (0, image.width, image.height));
+
+    let copier = desktop.gnome_helper(&["copy", "the person's own"]);
+    wait_until("the clipboard", || copier.stdout().contains("copied"));
+    assert_eq!(person(&desktop, &["caps-lock", "toggle"]), "True");
+    driver.send(Some(&window), text(TEXT)).unwrap();
+    probe.wait_for_text(TEXT);
+    assert_eq!(person(&desktop, &["caps-lock"]), "True");
+
+    let other = desktop.probe(&["--title", "Other", "--name", "other", "--colour", "#00ff00"]);
+    wait_until("the focus to move", || driver.window("Other").active);
+    for input in [control('a'), Input::Paste { text: "pasted".into(), format: TextFormat::Text }] {
+        let window = driver.window("Probe");
+        driver.send(Some(&window), input).unwrap();
+    }
+    probe.wait_for_text("pasted");
+    assert_eq!(other.text(), "");
+    assert_eq!(person(&desktop, &["paste"]), "the person's own");
+
+    person(&desktop, &["lock"]);
+    wait_until("the lock", || driver.survey().locked);
+    assert_eq!(driver.refusal(None, text("x")).code, ErrorCode::ScreenLocked);
+}
+
+#[test]
+fn mutter_follows_monitors_scales_and_layouts() {
+    let layouts = "[org/gnome/desktop/input-sources]\nsources=[('xkb', 'ru')]\n";
+    let desktop = Desktop::gnome_with(&[(1920, 1200), (800, 600)], layouts);
+    let mut driver = Driver::on(&desktop);
+    let image = driver.capture(Subject::Desktop).unwrap();
+    assert_eq!((driver.survey().monitors.len(), image.width, image.height), (2, 2720, 1200));
+    let before = driver.survey().monitors;
+
+    person(&desktop, &["scale", "2"]);
+    wait_until("the change", || driver.survey().monitors != before);
+    let probe = desktop.probe(&["--colour", "#00ff00"]);
+    let corner = driver.find(GREEN);
+    let window = driver.window("Probe");
+    driver.send(Some(&window), click(offset(corner, 80, 60))).unwrap();
+    let tree = driver.backend.read_tree(&driver.ticket(Class::Observe), &window).unwrap();
+    let button = tree.nodes.into_iter().find(|node| node.name == "Target").unwrap();
+    driver.send(Some(&window), click(Target::Element(button))).unwrap();
+    let presses = probe.wait_for("press", 2);
+    let at = |index: usize| {
+        (presses[index]["x"].as_i64().unwrap(), presses[index]["y"].as_i64().unwrap())
+    };
+    assert_eq!(at(0), (40, 30));
+    assert!(at(1).0 == 250 && (130..=135).contains(&at(1).1), "{:?}", at(1));
+
+    driver.send(Some(&window), text(TEXT)).unwrap();
+    probe.wait_for_text(TEXT);
+}
+
+#[test]
+fn a_compositor_that_restarts_gets_no_input_until_it_is_looked_at() {
+    let desktop = Desktop::gnome(800, 600);
+    let mut driver = Driver::on(&desktop);
+    driver.capture(Subject::Desktop).unwrap();
+    desktop.kill("gnome-shell");
+    assert_eq!(driver.refusal(None, text("x")).code, ErrorCode::HelperUnavailable);
+    desktop.start_gnome_shell(&[(1024, 768)]);
+    assert_eq!(driver.refusal(None, text("x")).code, ErrorCode::HelperUnavailable);
+    driver.survey();
+    assert_eq!(driver.capture(Subject::Desktop).unwrap().width, 1024);
+
+    let _probe = desktop.probe(&[]);
+    let apps =
+        agent_desktop::apps::Apps::new(desktop.env().into_iter().chain([path()]).collect(), false);
+    wait_for("gnome-screenshot to show the probe", || {
+        let pixels =
+            agent_desktop::remote::uinput::screenshot(&apps, &driver.ticket(Class::Observe));
+        Screenshot::from_png(&pixels.unwrap().to_png().bytes).find(MAGENTA)
+    });
+}
+
+fn path() -> (String, String) {
+    ("PATH".into(), std::env::var("PATH").unwrap())
+}
+
+#[test]
+fn the_portal_works_only_once_the_person_allows_it() {
+    let desktop = Desktop::gnome(1280, 800);
+    desktop.start_portal();
+    desktop.gnome_helper(&["portal", "Cancel"]);
+    let refused = with_mechanism(&desktop, "portal").err().unwrap();
+    assert_eq!(refused.code, ErrorCode::PermissionDenied, "{refused}");
+
+    desktop.gnome_helper(&["portal", "Share"]);
+    let mut driver = with_mechanism(&desktop, "portal").unwrap();
+    let probe = desktop.probe(&[]);
+    exercise_the_pointer(&mut driver, &probe);
+    let window = driver.window("Probe");
+    assert_eq!(driver.refusal(Some(&window), text("a 你")).code, ErrorCode::ActionUnavailable);
+    driver.send(Some(&window), text("Hello, portal!")).unwrap();
+    probe.wait_for_text("Hello, portal!");
+}

@@ -1,0 +1,144 @@
+"""What a person, or the rest of a system, does to a GNOME session.
+
+display-manager       answer as GDM, without which the shell has no lock screen
+leave-overview
+lock, unlock
+scale FACTOR          scale the first monitor and turn the others off
+caps-lock [toggle]    print whether it is on, after toggling it if asked
+copy TEXT, paste      use the clipboard
+portal BUTTON         allow remote interaction in the portal's dialog, and press that button
+"""
+
+import os
+import sys
+import time
+
+from gi.repository import Gio, GLib
+
+REMOTE = "org.gnome.Mutter.RemoteDesktop"
+PROPERTIES = "org.freedesktop.DBus.Properties"
+bus = Gio.bus_get_sync(Gio.BusType.SESSION)
+
+
+def call(name, path, interface, method, signature=None, *arguments):
+    body = signature and GLib.Variant(signature, arguments)
+    return bus.call_sync(name, path, interface, method, body, None, 0, 60000).unpack()
+
+
+def remote_session():
+    (path,) = call(REMOTE, "/org/gnome/Mutter/RemoteDesktop", REMOTE, "CreateSession")
+    call(REMOTE, path, REMOTE + ".Session", "Start")
+    return path
+
+
+def display_manager():
+    xml = """<node><interface name="org.gnome.DisplayManager.Manager">
+        <property name="Version" type="s" access="read"/></interface></node>"""
+    interface = Gio.DBusNodeInfo.new_for_xml(xml).interfaces[0]
+    system = Gio.bus_get_sync(Gio.BusType.SYSTEM)
+    path = "/org/gnome/DisplayManager/Manager"
+    system.register_object(path, interface, None, lambda *_: GLib.Variant("s", "43.0"), None)
+    Gio.bus_own_name_on_connection(system, "org.gnome.DisplayManager", 0, None, None)
+    GLib.MainLoop().run()
+
+
+def leave_overview():
+    change = ("org.gnome.Shell", "OverviewActive", GLib.Variant("b", False))
+    call("org.gnome.Shell", "/org/gnome/Shell", PROPERTIES, "Set", "(ssv)", *change)
+
+
+def lock(on=True):
+    shield = ("org.gnome.Shell.ScreenShield", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver")
+    call(*shield, "SetActive", "(b)", on)
+
+
+def unlock():
+    lock(False)
+
+
+def scale(factor):
+    name = "org.gnome.Mutter.DisplayConfig"
+    config = (name, "/org/gnome/Mutter/DisplayConfig", name)
+    serial, monitors, _, _ = call(*config, "GetCurrentState")
+    (connector, *_), modes, _ = monitors[0]
+    placed = [(0, 0, float(factor), 0, True, [(connector, modes[0][0], {})])]
+    call(*config, "ApplyMonitorsConfig", "(uua(iiduba(ssa{sv}))a{sv})", serial, 1, placed, {})
+
+
+def caps_lock(toggle=None):
+    session = (REMOTE, remote_session())
+
+    def state():
+        return call(*session, PROPERTIES, "Get", "(ss)", REMOTE + ".Session", "CapsLockState")[0]
+
+    if toggle:
+        before = state()
+        for down in (True, False):
+            call(*session, REMOTE + ".Session", "NotifyKeyboardKeycode", "(ub)", 58, down)
+        while state() == before:
+            time.sleep(0.01)
+    print(state())
+
+
+def pipe(path, method, signature, argument):
+    body = GLib.Variant(signature, (argument,))
+    target = (REMOTE, path, REMOTE + ".Session", method)
+    _, files = bus.call_with_unix_fd_list_sync(*target, body, None, 0, 60000, None)
+    file = files.get(0)
+    os.set_blocking(file, True)
+    os.close(files.steal_fds()[0])
+    return file
+
+
+def copy(text):
+    path = remote_session()
+    loop = GLib.MainLoop()
+
+    def transfer(*signal):
+        _, serial = signal[5].unpack()
+        with open(pipe(path, "SelectionWrite", "(u)", serial), "w") as file:
+            file.write(text)
+        call(REMOTE, path, REMOTE + ".Session", "SelectionWriteDone", "(ub)", serial, True)
+        print("copied", flush=True)
+
+    bus.signal_subscribe(None, None, "SelectionTransfer", path, None, 0, transfer)
+    types = {"mime-types": GLib.Variant("as", ["text/plain;charset=utf-8"])}
+    call(REMOTE, path, REMOTE + ".Session", "EnableClipboard", "(a{sv})", types)
+    loop.run()
+
+
+def paste():
+    path = remote_session()
+    call(REMOTE, path, REMOTE + ".Session", "EnableClipboard", "(a{sv})", {})
+    with open(pipe(path, "SelectionRead", "(s)", "text/plain;charset=utf-8")) as file:
+        print(file.read(), end="")
+
+
+def portal(button):
+    import gi
+
+    gi.require_version("Atspi", "2.0")
+    from gi.repository import Atspi
+
+    def below(node):
+        for index in range(node.get_child_count()):
+            child = node.get_child_at_index(index)
+            if child and child.get_name() != "gnome-shell":
+                yield child
+                yield from below(child)
+
+    def find(fits):
+        while True:
+            Atspi.get_desktop(0).clear_cache()
+            for node in below(Atspi.get_desktop(0)):
+                if fits(node):
+                    return node
+            time.sleep(0.1)
+
+    target = find(lambda it: it.get_role_name() == "push button" and button in it.get_name())
+    find(lambda it: it.get_role_name() == "check box").do_action(0)
+    time.sleep(0.5)
+    target.do_action(0)
+
+
+globals()[sys.argv[1].replace("-", "_")](*sys.argv[2:])
