@@ -1,11 +1,14 @@
 //! GNOME Shell takes seconds to start, so each test does several things in one session.
 
+use crate::computer::elements::sitting::Sitting;
+use crate::computer::elements::tasks;
 use crate::x11::driver::{Driver, GREEN, click, control, offset, text};
 use crate::x11::pixels::exercise_the_pointer;
 use agent_core::backend::{Input, Subject, Target, TextFormat};
 use agent_core::{Class, ErrorCode};
 use agent_rigs::desktop::{Desktop, MAGENTA, Screenshot};
 use agent_rigs::wait::{wait_for, wait_until};
+use serde_json::json;
 
 const TEXT: &str = "Émile ÑÜ Größe ø Привет 你好 The End!";
 
@@ -21,6 +24,22 @@ fn with_mechanism(desktop: &Desktop, name: &str) -> Result<Driver, agent_core::C
     let variables =
         desktop.env().into_iter().chain([("AGENT_LINUX_MECHANISM".into(), name.into())]);
     Driver::with(variables.map(|(name, value)| (name, Some(value))))
+}
+
+#[test]
+fn the_pixel_task_passes() {
+    crate::computer::pixels::mousepad(&Desktop::gnome(1280, 800));
+}
+
+#[test]
+fn the_element_tasks_pass_and_a_locked_screen_is_refused() {
+    let mut sitting = Sitting::on(Desktop::gnome(1600, 1000), "");
+    let desktop = sitting.desktop.clone();
+    for task in [tasks::galculator, tasks::mousepad, tasks::zenity] {
+        task(&desktop, &mut |arguments| sitting.answer(arguments));
+    }
+    person(&desktop, &["lock"]);
+    assert_eq!(sitting.call(json!({"action": "observe"})).code(), Some("SCREEN_LOCKED"));
 }
 
 #[test]

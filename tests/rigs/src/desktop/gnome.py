@@ -2,7 +2,7 @@
 
 display-manager       answer as GDM, without which the shell has no lock screen
 leave-overview
-lock, unlock
+lock
 scale FACTOR          scale the first monitor and turn the others off
 caps-lock [toggle]    print whether it is on, after toggling it if asked
 copy TEXT, paste      use the clipboard
@@ -47,13 +47,11 @@ def leave_overview():
     call("org.gnome.Shell", "/org/gnome/Shell", PROPERTIES, "Set", "(ssv)", *change)
 
 
-def lock(on=True):
+def lock():
     shield = ("org.gnome.Shell.ScreenShield", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver")
-    call(*shield, "SetActive", "(b)", on)
-
-
-def unlock():
-    lock(False)
+    call(*shield, "SetActive", "(b)", True)
+    while not call(*shield, "GetActive")[0]:
+        time.sleep(0.01)
 
 
 def scale(factor):
