@@ -5,7 +5,7 @@ DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: run build test test-local-model lint cross-check bench pictures soak dist app test-setup wasm-target
+.PHONY: run build test test-local-model lint cross-check bench pictures soak uinput-check dist app test-setup wasm-target
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -60,3 +60,8 @@ soak: test-setup
 
 app: build
 	host/broker/bundle/build.sh target/release/agent target
+
+uinput-check:
+	.ci/install-packages qemu-system-x86 cpio
+	cargo build --locked -p agent-desktop --example uinput_guest
+	host/desktop/setup/check-uinput.sh target/debug/examples/uinput_guest target/uinput

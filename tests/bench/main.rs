@@ -3,6 +3,7 @@
 //! Arguments pick sections by name. `BENCH_ROUNDS` sets how often each thing is timed.
 
 mod client;
+mod gnome;
 mod large_log;
 mod long_session;
 mod measure;
@@ -36,6 +37,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("large-log", large_log::run),
     ("shell", shell::run),
     ("stopping", stopping::run),
+    ("gnome", gnome::run),
 ];
 
 fn agent() -> Agent {

@@ -15,8 +15,9 @@ fn main() {
     assert_eq!(std::process::id(), 1, "run this only through `make uinput-check`");
     for (kind, place) in [(c"devtmpfs", c"/dev"), (c"sysfs", c"/sys")] {
         // SAFETY: every pointer is to a string that lives for ever, or null where that is allowed.
-        let mounted =
-            unsafe { libc::mount(kind.as_ptr(), place.as_ptr(), kind.as_ptr(), 0, std::ptr::null()) };
+        let mounted = unsafe {
+            libc::mount(kind.as_ptr(), place.as_ptr(), kind.as_ptr(), 0, std::ptr::null())
+        };
         assert_eq!(mounted, 0);
     }
     assert!(Devices::create().is_err(), "there is no device before its module is loaded");

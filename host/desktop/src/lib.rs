@@ -17,6 +17,7 @@ pub mod wlr;
 #[cfg(target_os = "linux")]
 pub mod x11;
 
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod bus;
 #[cfg(target_os = "linux")]
 mod clipboard;

@@ -136,10 +136,11 @@ fn path() -> (String, String) {
 fn the_portal_works_only_once_the_person_allows_it() {
     let desktop = Desktop::gnome(1280, 800);
     desktop.start_portal();
-    desktop.gnome_helper(&["portal", "Cancel"]);
+    let declining = desktop.gnome_helper(&["portal", "Cancel"]);
     let refused = with_mechanism(&desktop, "portal").err().unwrap();
     assert_eq!(refused.code, ErrorCode::PermissionDenied, "{refused}");
 
+    declining.wait();
     desktop.gnome_helper(&["portal", "Share"]);
     let mut driver = with_mechanism(&desktop, "portal").unwrap();
     let probe = desktop.probe(&[]);
@@ -148,4 +149,9 @@ fn the_portal_works_only_once_the_person_allows_it() {
     assert_eq!(driver.refusal(Some(&window), text("a 你")).code, ErrorCode::ActionUnavailable);
     driver.send(Some(&window), text("Hello, portal!")).unwrap();
     probe.wait_for_text("Hello, portal!");
+
+    // That ends the sharing, as the indicator's button would, and nothing starts it again.
+    desktop.kill("/usr/libexec/xdg-desktop-portal-gnome");
+    let error = wait_for("the end", || driver.capture(Subject::Desktop).err());
+    assert_eq!(error.code, ErrorCode::PermissionDenied);
 }

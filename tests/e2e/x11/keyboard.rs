@@ -24,6 +24,17 @@ fn more_characters_than_spare_keys_reach_a_slow_app_exactly() {
     assert!(desktop.keys_down().is_empty());
 }
 
+#[test]
+fn typing_ends_only_once_a_slow_app_has_read_the_keys() {
+    let desktop = Desktop::x11(800, 600);
+    let probe = desktop.probe(&["--lag", "0.02"]);
+    let mut driver = Driver::on(&desktop);
+    let window = driver.window("Probe");
+    let typed = "slow ".repeat(10);
+    driver.send(Some(&window), text(&typed)).unwrap();
+    assert_eq!(probe.text(), typed);
+}
+
 fn display(desktop: &Desktop) -> String {
     desktop.env().into_iter().find(|(name, _)| name == "DISPLAY").unwrap().1
 }

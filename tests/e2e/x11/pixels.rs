@@ -69,13 +69,17 @@ pub fn exercise_the_pointer(driver: &mut Driver, probe: &Probe) {
     ] {
         driver.send(Some(&window), input).unwrap();
     }
-    let button = |event, x, y, held: &[&str]| json!({"event": event, "x": x, "y": y, "button": 1, "modifiers": held});
+    let button = |event, x, y, modifiers: &[&str]| -> serde_json::Value {
+        json!({"event": event, "x": x, "y": y, "button": 1, "modifiers": modifiers})
+    };
     let pressed = [button("press", 40, 30, &[]), button("press", 100, 50, &["control"])];
     assert_eq!(probe.wait_for("press", 2), pressed);
     assert_eq!(probe.wait_for("release", 2)[1], button("release", 200, 90, &["control"]));
     let turns =
         Vec::from_iter(probe.wait_for("scroll", 3).iter().map(|it| it["direction"].clone()));
-    assert_eq!(turns, ["left", "down", "down"]);
+    // On Wayland, GTK 3 scrolls the right way but names a sideways step the wrong way round.
+    let left = if driver.backend.readiness().mechanism == "x11" { "left" } else { "right" };
+    assert_eq!(turns, [left, "down", "down"]);
 }
 
 #[test]

@@ -150,9 +150,10 @@ impl Display {
         if self.server.is_none() && ticket.permit().class() != Class::Input {
             self.server = Some((self.open)(&self.apps, ticket)?);
         }
-        let mut desktop = self.with(ticket, |server, _| server.survey())?;
-        desktop.locked |= self.lock.is_locked(ticket)?;
-        Ok(desktop)
+        if self.lock.is_locked(ticket)? {
+            return Ok(Desktop { locked: true, ..Desktop::default() });
+        }
+        self.with(ticket, |server, _| server.survey())
     }
 
     fn guard<'a>(&mut self, ticket: &'a Ticket, window: Option<u64>) -> Result<Guard<'a>> {

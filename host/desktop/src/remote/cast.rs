@@ -66,10 +66,15 @@ impl<S: Source> Cast<S> {
         }
     }
 
-    /// The compositor ends a session when the screen is locked or a monitor changes.
+    /// One that ended is not replaced, since the person may have stopped it from the indicator.
     fn session(&mut self, ticket: &Ticket) -> Result<&mut Session> {
-        self.session.take_if(|session| session.streams.iter().any(|it| it.video.has_ended()));
         match &mut self.session {
+            Some(session) if session.streams.iter().any(|it| it.video.has_ended()) => {
+                Err(ErrorCode::PermissionDenied.because(
+                    "the desktop stopped sharing, at the person's word or at a lock or restart; \
+                     they can use `/computer on` again",
+                ))
+            }
             Some(session) => Ok(session),
             none => {
                 let session = self.source.start(ticket)?;
@@ -79,7 +84,7 @@ impl<S: Source> Cast<S> {
         }
     }
 
-    /// A session that ends in the middle of an input is not started again for the rest of it.
+    /// Input never starts a session, since nobody has seen what it shows.
     fn live(&mut self) -> Result<&mut Session> {
         self.session.as_mut().ok_or_else(|| lost("the compositor ended the session"))
     }
@@ -150,6 +155,7 @@ impl<S: Source> Seat for Cast<S> {
 
     fn monitors(&mut self, ticket: &Ticket) -> Result<Vec<Monitor>> {
         let monitors = self.source.monitors(ticket)?;
+        // Streams do not survive a change of monitors.
         self.session.take_if(|session| session.monitors != monitors);
         let shared = |stream: &Stream| Monitor { bounds: stream.area, scale: 1.0 };
         match (self.session(ticket), monitors) {

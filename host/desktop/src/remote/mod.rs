@@ -224,6 +224,8 @@ impl Server for Remote {
     }
 
     fn watch(&mut self, window: Option<u64>) -> Result<()> {
+        // This is what tells a compositor that has gone from one that has stopped sharing.
+        self.seat.monitors(&self.ticket)?;
         let is_it = |it: &&Window| window.map_or(it.active, |id| it.id == id);
         let pid = self.windows.iter().find(is_it).map_or(0, |window| window.app.pid);
         let frames = self.seat.frames();

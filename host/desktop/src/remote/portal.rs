@@ -27,14 +27,12 @@ struct Portal {
     apps: Apps,
     bus: Connection,
     token_file: PathBuf,
-    /// The person ended a session, or it ended by itself. Only a new grant asks them again.
-    has_asked: bool,
 }
 
 /// `token_file` keeps the portal's note of the person's answer, where it gives one.
 pub fn open(apps: &Apps, ticket: &Ticket, token_file: &Path) -> Result<Box<dyn Server>> {
     let (bus, token_file) = (session_bus(apps, ticket)?, token_file.into());
-    let portal = Portal { apps: apps.clone(), bus, token_file, has_asked: false };
+    let portal = Portal { apps: apps.clone(), bus, token_file };
     Ok(Remote::over(Cast::start(portal, apps, ticket)?, apps, ticket))
 }
 
@@ -45,10 +43,9 @@ impl Source for Portal {
     }
 
     fn start(&mut self, ticket: &Ticket) -> Result<Session> {
-        if std::mem::replace(&mut self.has_asked, true) {
-            return Err(refused("sharing has stopped"));
-        }
         let (bus, monitors) = (session_bus(&self.apps, ticket)?, self.monitors(ticket)?);
+        // Ending a little early lets the error say what was being waited for.
+        let ticket = ticket.within(ticket.remaining().mul_f32(0.95));
         let session = ticket.block_on(self.begin(&bus)).map_err(|error| match error.code {
             ErrorCode::Timeout => refused("nobody answered its dialog"),
             _ => error,

@@ -21,6 +21,7 @@ use xkeysym::Keysym;
 /// Stays as it is, since it changes only the keypad.
 const NUM_LOCK: u16 = 1 << 4;
 const TIME_TO_READ_KEYS: Duration = Duration::from_secs(10);
+const TIME_TO_CATCH_UP: Duration = Duration::from_secs(3);
 /// An app that answers no ping counts as having read its keys after being idle this long.
 const IDLE_AFTER_KEYS: Duration = Duration::from_millis(40);
 
@@ -130,12 +131,10 @@ impl Keyboard {
         Ok(())
     }
 
-    /// Waits for the app to read keys whose meaning will not last.
-    pub fn await_bound_keys(&mut self, link: &Link) -> Outcome<()> {
-        if !self.bound.is_empty() {
-            self.await_read(link, TIME_TO_READ_KEYS)?;
-        }
-        Ok(())
+    /// Settling has a cap, and a slow app may still have keys queued when that passes.
+    pub fn await_keys(&mut self, link: &Link) -> Outcome<()> {
+        let patience = if self.bound.is_empty() { TIME_TO_CATCH_UP } else { TIME_TO_READ_KEYS };
+        self.await_read(link, patience).map(drop)
     }
 
     /// An app looks a key up when it gets round to it, in the map as it is by then. So the map
@@ -165,7 +164,7 @@ impl Keyboard {
                 None => {
                     link.sync()?;
                     active = if is_running(pid) { Instant::now() } else { active };
-                    active.elapsed() > IDLE_AFTER_KEYS
+                    self.bound.is_empty() || active.elapsed() > IDLE_AFTER_KEYS
                 }
             };
             if done {

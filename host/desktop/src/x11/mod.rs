@@ -287,7 +287,7 @@ impl Server for X11 {
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.keyboard.await_bound_keys(&self.link)?;
+        self.keyboard.await_keys(&self.link)?;
         Ok(self.link.sync()?)
     }
 

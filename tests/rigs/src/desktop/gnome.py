@@ -125,18 +125,26 @@ def portal(button):
                 yield child
                 yield from below(child)
 
-    def find(fits):
-        while True:
-            Atspi.get_desktop(0).clear_cache()
-            for node in below(Atspi.get_desktop(0)):
-                if fits(node):
-                    return node
-            time.sleep(0.1)
+    def find(role, name=""):
+        Atspi.get_desktop(0).clear_cache()
+        nodes = below(Atspi.get_desktop(0))
+        return next((it for it in nodes if it.get_role_name() == role and name in it.get_name()), None)
 
-    target = find(lambda it: it.get_role_name() == "push button" and button in it.get_name())
-    find(lambda it: it.get_role_name() == "check box").do_action(0)
-    time.sleep(0.5)
-    target.do_action(0)
+    # A dialog that has only just opened can miss an action, so this goes on until it closes.
+    pressed = False
+    while True:
+        try:
+            target, switch = find("push button", button), find("check box")
+            if pressed and not target:
+                return
+            if switch and not switch.get_state_set().contains(Atspi.StateType.CHECKED):
+                switch.do_action(0)
+            elif switch and target:
+                pressed = True
+                target.do_action(0)
+        except GLib.Error as error:
+            print(error, file=sys.stderr)
+        time.sleep(0.5)
 
 
 globals()[sys.argv[1].replace("-", "_")](*sys.argv[2:])
