@@ -155,7 +155,7 @@ impl Pair<'_> {
     /// Our time includes the observation that shows the text. Cua's is the typing alone.
     fn typing(&mut self, probe: &Probe) {
         let pid = probe.app.pid();
-        let window = window_of(&mut self.cua, pid);
+        let (window, mut early) = (window_of(&mut self.cua, pid), 0);
         self.desktop.activate(self.desktop.wait_for_window("Probe"));
         let (mut theirs, mut ours) = (Samples::default(), Samples::default());
         for round in 0..2 * rounds() {
@@ -170,11 +170,19 @@ impl Pair<'_> {
                 let frame = self.ours.call(json!({"action": "observe", "pid": pid})).frame_id();
                 let typing =
                     json!({"action": "type", "frame_id": frame, "text": text, "strategy": "event"});
-                shows(&ours.time(|| self.ours.call(typing)), text);
+                let look = json!({"action": "observe", "pid": pid, "full": true});
+                ours.time(|| {
+                    // A result that came too early does not stop the clock.
+                    if !self.ours.call(typing).ok().contains(text) {
+                        early += 1;
+                        wait_until("the text", || self.ours.call(look.clone()).ok().contains(text));
+                    }
+                });
             }
             probe.wait_for_text(text);
         }
-        compare("200 characters as key events", &theirs, &ours, Goal::AtLeast(10.0));
+        let work = format!("200 characters as key events ({early} of our results came too early)");
+        compare(&work, &theirs, &ours, Goal::AtLeast(10.0));
     }
 
     /// Ours is the TUI and `agent mcp`, with whatever they started. PSS counts a shared page once.

@@ -81,7 +81,7 @@ pub fn run() {
     }
     println!(
         "\nThe goals are for all six together. Cua cannot select text, so for \"replace a word\" it \
-         sets the whole text. It saves with shortcuts, since it cannot read a dialog that its own \
+         sets the whole text. It opens Save As by its shortcut, since it cannot read a dialog that its own \
          click on a menu item opened."
     );
 }
@@ -142,7 +142,8 @@ fn mousepad(read: &Read, ours: &Value) -> Value {
         read.set("text ", ours[0]["value"].clone()),
         key("s", &["ctrl", "shift"]),
         {"set_value": name, "timeout_ms": 10_000},
-        key("enter", &[]),
+        // Its keys do not get past the list of completions that the name opens.
+        {"click": {"window": "Save As", "role": "push button", "name": "Save"}, "timeout_ms": 10_000},
     ])
 }
 
@@ -169,11 +170,11 @@ fn replace_word(read: &Read, _: &Value) -> Value {
 }
 
 fn chromium(read: &Read, _: &Value) -> Value {
+    let size = json!({"element_token": read.token("combo box \"Size")});
     json!([
         read.set("entry \"Name", "Zoë 你好"),
         // Its `set_value` cannot pick from a page's list.
-        key("tab", &[]),
-        key("l", &[]),
+        json!({"press_key": joined(&key("l", &[])["press_key"], size)}),
         read.click("check box \"Gift wrap"),
         read.click("push button \"Send"),
     ])

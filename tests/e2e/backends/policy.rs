@@ -1,6 +1,7 @@
 //! Which of the driver's own tools can be called, and what comes back from them.
 
-use super::{Granted, assert_says};
+use super::{Granted, assert_says, cua_agent};
+use agent_rigs::cua::FakeDriver;
 use serde_json::json;
 
 const PASSWORD: &str = "dummy-pw-4821";
@@ -68,4 +69,14 @@ fn a_screenshot_to_a_file_is_input_and_stays_out_of_the_home() {
     puppet.interrupt(tui);
     assert_says(&puppet.result_next_turn(tui).text, "action_sent=true");
     assert_eq!(session.revocations(), ["uncertain"]);
+}
+
+#[test]
+fn a_grant_for_one_app_is_refused_since_the_driver_cannot_keep_to_it() {
+    let agent = cua_agent();
+    let fake = FakeDriver::install(&agent, json!({}));
+    let mut tui = agent.tui(&[]);
+    tui.say("/computer on --app Form");
+    tui.wait_for("cannot enforce --app");
+    assert!(fake.starts().is_empty());
 }

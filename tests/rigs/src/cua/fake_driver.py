@@ -28,15 +28,13 @@ BOUNDS = {"x": 10, "y": 10, "width": 200, "height": 100}
 WINDOW = {"app_name": "Form", "title": "Form", "pid": 4194000, "window_id": 7, "bounds": BOUNDS}
 AIM = "pid window_id session"
 INPUT = f"{AIM} element_token delivery_mode scope"
+TREE = "tree_format include_accessibility_tree max_elements timeout_ms"
+SHOT = "include_screenshot max_image_dimension display_only"
 TOOLS = {
     "list_windows": ("window.list", "session"),
     "get_screen_size": ("screen.dimensions", "session"),
     "get_desktop_state": ("screen.capture", "screenshot_out_file session"),
-    "get_window_state": (
-        "accessibility.tree",
-        f"{AIM} tree_format include_screenshot include_accessibility_tree max_elements"
-        " timeout_ms max_image_dimension display_only",
-    ),
+    "get_window_state": ("accessibility.tree", f"{AIM} {TREE} {SHOT}"),
     "click": ("input.pointer.click", f"{INPUT} x y coordinate_frame button count modifier"),
     "press_key": ("input.keyboard.press", f"{INPUT} key modifiers"),
     "set_value": ("input.keyboard.type", f"{INPUT} value"),
