@@ -21,6 +21,19 @@ pub fn one_line(text: &str, limit: usize) -> String {
     line
 }
 
+/// JSON on one line. It escapes only the ASCII controls by itself, and terminals act on more.
+pub fn json_line(value: &serde_json::Value) -> String {
+    let json = value.to_string();
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match is_active(c) || matches!(c, '\u{2028}' | '\u{2029}') {
+            true => escaped += &format!("\\u{:04x}", u32::from(c)),
+            false => escaped.push(c),
+        }
+    }
+    escaped
+}
+
 fn is_active(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t')
         || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -42,6 +55,13 @@ mod tests {
     fn controls_become_visible_and_other_text_stays() {
         assert_eq!(inert("a\x1b[2J\rb\u{9b}\u{202e}"), "a␛[2J␍b��");
         assert_eq!(inert("é\t你\r\n"), "é\t你\n");
+    }
+
+    #[test]
+    fn json_keeps_its_value_and_holds_no_control() {
+        let value = serde_json::json!("\x1b\u{9b}\u{202e}é");
+        assert_eq!(json_line(&value), r#""\u001b\u009b\u202eé""#);
+        assert_eq!(json_line(&value).parse::<serde_json::Value>().unwrap(), value);
     }
 
     #[test]

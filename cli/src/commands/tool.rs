@@ -3,7 +3,7 @@
 use super::run::stdin;
 use crate::failure::{Failure, Outcome, notice};
 use agent_core::computer::ACTIONS;
-use agent_core::text::{inert, one_line};
+use agent_core::text::{inert, json_line, one_line};
 use agent_core::{CallError, ErrorCode};
 use agent_home::Home;
 use agent_link::{Answer, Client, LinkError, MAX_ARGUMENT_BYTES, ToolInfo};
@@ -96,7 +96,7 @@ fn failure(error: LinkError) -> Failure {
 fn list(tools: &[ToolInfo], json: bool) -> Outcome {
     let mut out = io::stdout().lock();
     if json {
-        return Ok(writeln!(out, "{}", tools.iter().map(summary).collect::<Value>())?);
+        return Ok(writeln!(out, "{}", json_line(&tools.iter().map(summary).collect()))?);
     }
     let width = tools.iter().map(|tool| tool.name.len().min(40)).max().unwrap_or(0);
     for tool in tools {
@@ -121,7 +121,7 @@ fn describe(tools: &[ToolInfo], name: &str, json: bool) -> Outcome {
     let text = if json {
         let mut whole = summary(tool);
         whole["schema"] = schema;
-        whole.to_string()
+        json_line(&whole)
     } else {
         let verdict =
             tool.denied.as_ref().map_or("allowed".into(), |reason| format!("denied: {reason}"));
@@ -181,7 +181,7 @@ impl Call {
             if let Some(code) = answer.code {
                 result["error"] = code.to_string().into();
             }
-            writeln!(io::stdout(), "{result}")
+            writeln!(io::stdout(), "{}", json_line(&result))
         } else if answer.ok {
             writeln!(io::stdout(), "{}", inert(answer.text.trim_end()))
         } else {
