@@ -65,3 +65,14 @@ uinput-check:
 	.ci/install-packages qemu-system-x86 cpio
 	cargo build --locked -p agent-desktop --example uinput_guest
 	host/desktop/setup/check-uinput.sh target/debug/examples/uinput_guest target/uinput
+
+dist: build
+	rm -rf target/dist
+	mkdir -p target/dist/$(DIST)/completions
+	cp -R target/release/agent LICENSE README.md SECURITY.md docs examples/flows target/dist/$(DIST)
+	cp -R host/desktop/setup/70-agent-uinput.rules host/desktop/setup/setup-uinput.sh target/dist/$(DIST)
+	target/release/agent completions --man > target/dist/$(DIST)/agent.1
+	for shell in bash fish zsh; do \
+		target/release/agent completions $$shell > target/dist/$(DIST)/completions/agent.$$shell; \
+	done
+	tar -C target/dist -czf target/dist/$(DIST).tar.gz $(DIST)

@@ -13,6 +13,7 @@ mod product;
 mod shell;
 mod starting;
 mod stopping;
+mod sway;
 mod tasks;
 
 /// The end-to-end tests' tasks, with their judges.
@@ -38,6 +39,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("shell", shell::run),
     ("stopping", stopping::run),
     ("gnome", gnome::run),
+    ("sway", sway::run),
 ];
 
 fn agent() -> Agent {
