@@ -95,7 +95,11 @@ impl Call<'_> {
         let reached = if class == Class::Input { reached(&objects, &desktop) } else { Vec::new() };
         let fields = || objects.iter().flat_map(|object| object.iter());
         let by_handle = fields().any(|(name, _)| name.starts_with("element") || name == "ref");
-        for (_, text) in fields().filter(|(name, _)| ["text", "value"].contains(&name.as_str())) {
+        let enters_text = |(name, value): &(&String, &Value)| match name.as_str() {
+            "key" => value.as_str().is_some_and(|key| key.chars().count() == 1),
+            name => ["text", "value"].contains(&name),
+        };
+        for (_, text) in fields().filter(enters_text) {
             let text = text.as_str().map_or_else(|| text.to_string(), str::to_owned);
             if by_handle {
                 // A read of ours would expire the handle, which came from such a tool's result.

@@ -23,8 +23,7 @@ impl Seat {
         let (name, private) = match place {
             Place::Mine => (own_display(), None),
             Place::Private => {
-                let mut hidden = agent_models::key_variables(&settings.model);
-                hidden.extend(settings.shell.token_env.clone());
+                let hidden = settings.secret_variables();
                 (format!("private-{session}"), Some(private::start(&hidden, ticket)?))
             }
             Place::Sandbox(endpoint) => (endpoint.trim_end_matches('/').to_owned(), None),

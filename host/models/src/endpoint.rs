@@ -30,13 +30,6 @@ pub struct Key {
     pub secret: String,
 }
 
-/// The variables that may hold a model's key, which commands must not inherit.
-pub fn key_variables(settings: &ModelSettings) -> Vec<String> {
-    let usual = [ANTHROPIC_KEY, OPENAI_KEY].map(String::from);
-    let own = settings.api_key_env.clone().filter(|name| !usual.contains(name));
-    usual.into_iter().chain(own).collect()
-}
-
 impl Endpoint {
     pub fn resolve(
         settings: &ModelSettings,

@@ -7,7 +7,6 @@ mod error;
 mod retry;
 mod wire;
 
-pub use endpoint::key_variables;
 pub use error::ModelError;
 
 use agent_core::computer::ImageLimits;

@@ -21,6 +21,8 @@ pub struct Settings {
     pub profile: Option<String>,
     /// Every profile in the file.
     pub profiles: Vec<String>,
+    /// The variables that any profile, or the top level, names for a key or a token.
+    pub named_secrets: Vec<String>,
     pub model: ModelSettings,
     pub computer: ComputerSettings,
     pub shell: ShellSettings,

@@ -32,6 +32,16 @@ impl Settings {
         })
     }
 
+    /// The variables that may hold a key or a token, which nothing that we start may inherit.
+    pub fn secret_variables(&self) -> Vec<String> {
+        let usual = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"].map(String::from);
+        usual.into_iter().chain(self.own_secrets()).chain(self.named_secrets.clone()).collect()
+    }
+
+    fn own_secrets(&self) -> impl Iterator<Item = String> {
+        [self.model.api_key_env.clone(), self.shell.token_env.clone()].into_iter().flatten()
+    }
+
     /// A sandbox has a home directory of its own, so its paths stay as they are.
     fn expand_workspace(&mut self) {
         if self.shell.mode != ShellMode::Sandbox
@@ -86,6 +96,7 @@ impl Source {
         }
 
         let (mut known, mut chosen) = (Vec::new(), None);
+        let mut named_secrets = Vec::from_iter(base.own_secrets());
         if root.contains_key(PROFILES) {
             let profiles = self.table(root, PROFILES)?;
             for (name, _) in profiles.iter() {
@@ -93,6 +104,7 @@ impl Source {
                 for (section, _) in sections.iter() {
                     self.apply_section(&mut settings, sections, section)?;
                 }
+                named_secrets.extend(settings.own_secrets());
                 if profile == Some(name) {
                     chosen = Some(settings);
                 }
@@ -111,7 +123,12 @@ impl Source {
             settings.computer.enabled = Some(false);
         }
         settings.expand_workspace();
-        Ok(Settings { profile: profile.map(Into::into), profiles: known, ..settings })
+        Ok(Settings {
+            profile: profile.map(Into::into),
+            profiles: known,
+            named_secrets,
+            ..settings
+        })
     }
 
     fn apply_section(

@@ -226,3 +226,15 @@ fn fuzzed_files_load_or_name_a_line_and_survive_set() {
         }
     }
 }
+
+#[test]
+fn the_keys_and_tokens_of_every_profile_are_secret_in_each() {
+    let text = "model.api_key_env = 'TOP'\nprofiles.a.model.api_key_env = 'KEY'\n\
+                profiles.b.shell.token_env = 'TOKEN'";
+    for profile in [None, Some("a"), Some("b")] {
+        let secrets = parse(text, profile).unwrap().secret_variables();
+        for name in ["TOP", "KEY", "TOKEN", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"] {
+            assert!(secrets.contains(&name.into()), "{name} under {profile:?}");
+        }
+    }
+}

@@ -36,11 +36,7 @@ impl Site {
     }
 
     pub fn is_secret(&self, variable: &str) -> bool {
-        let Settings { model, shell, .. } = &*self.settings;
-        let named =
-            [&model.api_key_env, &shell.token_env].into_iter().flatten().map(String::as_str);
-        let mut secrets = named.chain(["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]);
-        secrets.any(|secret| secret.eq_ignore_ascii_case(variable))
+        self.settings.secret_variables().iter().any(|secret| secret.eq_ignore_ascii_case(variable))
     }
 
     fn holds(&self, fact: &str, place: &Place) -> bool {

@@ -131,7 +131,7 @@ impl Engine {
         self.workspace.get_or_insert_with(|| {
             let grant = ledger.consent.shell().map(|live| live.seq);
             let settings = Arc::clone(&self.config.settings);
-            let keys = agent_models::key_variables(&settings.model);
+            let keys = settings.secret_variables();
             let workspace =
                 Workspace::new(&self.home, settings, ledger.machine.plugins.clone(), keys);
             let handle = self.handle.clone();
