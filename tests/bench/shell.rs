@@ -3,7 +3,7 @@
 use crate::measure::{Goal, Samples, heading, megabytes, rounds, row};
 use crate::product::UNATTENDED;
 use agent_rigs::provider::{Api, Provider, Reply};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::channel;
@@ -20,11 +20,9 @@ pub fn run() {
     let pid = tui.pid();
 
     // From the model's reply to its next request: gate, record and transcript included.
-    let mut time_calls = |command: &str, calls: u32| {
-        let arguments = json!({"command": command});
-        let first = Reply::call("shell", arguments.clone());
-        let mut reply =
-            Some((1..calls).fold(first, |it, _| it.and_call("shell", arguments.clone())));
+    let mut time_calls = |tool: &str, arguments: Value, calls: u32| {
+        let first = Reply::call(tool, arguments.clone());
+        let mut reply = Some((1..calls).fold(first, |it, _| it.and_call(tool, arguments.clone())));
         let (sender, times) = channel();
         let replied = sender.clone();
         provider.then(move |_| replied.send(Instant::now()).ok().and(reply.take()).unwrap());
@@ -34,12 +32,17 @@ pub fn run() {
         tui.wait_idle();
         let request = provider.last_request();
         let mut results = request.results.iter().rev().take(calls as usize);
-        assert!(results.all(|result| result.ok().ends_with("[exit status 0]")));
+        let ending = if tool == "shell" { "[exit status 0]" } else { "files=0" };
+        assert!(results.all(|result| result.ok().ends_with(ending)));
         (ended - began) / calls
     };
 
-    time_calls("true", 1);
-    let ours: Samples = (0..rounds().min(10)).map(|_| time_calls("true", CALLS)).collect();
+    time_calls("shell", json!({"command": "true"}), 1);
+    let (mut ours, mut floor) = (Samples::default(), Samples::default());
+    for _ in 0..rounds().min(5) {
+        ours.push(time_calls("shell", json!({"command": "true"}), CALLS));
+        floor.push(time_calls("list_directory", json!({}), CALLS));
+    }
     let bash = in_bash();
     let extra = ours.median() - bash.median();
     heading("A `shell` call, gate and record on", "A running bash");
@@ -51,8 +54,11 @@ pub fn run() {
         Goal::AtMost(1.0),
     );
 
+    println!("\nOf that, any call takes {floor}: the time to list an empty directory.");
+
     let [small, large] = ["1M", "1G"].map(|size| {
-        time_calls(&format!("yes 'a line of output' | head -c {size}"), 1);
+        let command = format!("yes 'a line of output' | head -c {size}");
+        time_calls("shell", json!({"command": command}), 1);
         megabytes(pid, "VmHWM")
     });
     println!();

@@ -20,14 +20,20 @@ __agent_save() {
         *) __agent_names+=("$__agent_name") ;;
         esac
     done
+    # Emptied on its own, since ext4 flushes a file that is emptied and filled in one go.
+    builtin : >|"$__agent_folder/state"
     {
         builtin printf 'cd -- %q\n' "$PWD"
         builtin umask -p
         builtin shopt -p
+        # In braces, so that a file that was cut short unsets nothing.
+        # shellcheck disable=SC2016
+        builtin echo '{ unset $(compgen -e -X PWD)'
         builtin declare -p "${__agent_names[@]}"
+        builtin echo '}'
         builtin declare -f
         builtin alias -p
-    } >|"$__agent_folder/state"
+    } >>"$__agent_folder/state"
 }
 
 # Options such as `set -e` are meant for the script that sets them, not for the next one.
@@ -50,14 +56,12 @@ __agent_next() {
 export TERM=dumb PAGER=cat
 shopt -s expand_aliases
 if [ -s "$__agent_folder/state" ]; then
-    # shellcheck disable=SC2046
-    unset $(compgen -e -X PWD)
     # shellcheck disable=SC1091
     source "$__agent_folder/state"
 fi
 trap '__agent_after >/dev/null 2>&1' EXIT
 
 # One line outside any function, so that `declare` is global and errors count lines from 1.
-# The inner loop catches a stray `break` or `continue`.
+# The inner loop catches a stray `break` or `continue`. Nobody waits for the saving.
 # shellcheck disable=SC2016,SC2034
-__agent_loop='while __agent_next; do __agent_status=0; for __agent_once in 1; do \eval "$__agent_command" >|"$__agent_folder/$__agent_call.out" 2>&1 98<&- 99>&-; __agent_status=$?; done; __agent_after; \builtin echo "$__agent_status" >&99; done'
+__agent_loop='while __agent_next; do __agent_status=0; for __agent_once in 1; do \eval "$__agent_command" >|"$__agent_folder/$__agent_call.out" 2>&1 98<&- 99>&-; __agent_status=$?; done; \builtin echo "$__agent_status" >&99; __agent_after; done'

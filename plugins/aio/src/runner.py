@@ -137,7 +137,7 @@ class Job:
     def __init__(self, shell: Shell, number: int) -> None:
         self.shell = shell
         self.number = number
-        self.fresh = not (shell.folder / "state").exists()
+        self.fresh = not (shell.folder / "shell.sh").exists()
         self.start = self.end = b""
         self.omitted = 0
 
