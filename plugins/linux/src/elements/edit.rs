@@ -151,8 +151,10 @@ pub fn select_text(element: &Element, range: (u32, u32), settle: Settle) -> Resu
 
 /// The field that keys would go to. A window without the focus does not say, unless it has just one.
 pub fn focused_field(view: &View) -> Option<&Item> {
-    if let Some(focused) = view.items.iter().skip(1).rfind(|item| item.is(FOCUSED)) {
-        return focused.takes_text().then_some(focused);
+    // Qt also calls its current tab focused.
+    let mut focused = view.items.iter().skip(1).filter(|item| item.is(FOCUSED)).peekable();
+    if focused.peek().is_some() {
+        return focused.rfind(|item| item.takes_text());
     }
     let mut fields = view.items.iter().filter(|item| item.takes_text());
     fields.next().filter(|_| fields.next().is_none())

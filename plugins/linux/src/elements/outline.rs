@@ -65,6 +65,8 @@ impl<'a> Outline<'a> {
         });
         match label.map(|label| without_colon(&self.own_names[label])) {
             Some(label) if !label.is_empty() => label.into(),
+            // Qt describes things by their tooltips, which can be markup.
+            _ if item.description.starts_with('<') => own.clone(),
             // GTK 3 describes a slider by its value.
             _ if own.is_empty() && !matches!(kind, "group" | "slider") => tidy(&item.description),
             _ => own.clone(),

@@ -90,12 +90,16 @@ impl Builder<'_> {
             positions[index] = Some(position);
             let mut identity = DefaultHasher::new();
             item.object.hash(&mut identity);
-            let is_a_paragraph = item.kind() == "group" && item.text.is_some();
+            let role = match (item.kind(), parent.map(|parent| items[parent].kind())) {
+                ("group", _) if item.text.is_some() => "label",
+                ("menu item", Some("menu bar")) => "menu",
+                (kind, _) => kind,
+            };
             Node {
                 identity: identity.finish(),
                 handle: handle(item, &items[0]),
                 parent: parent.and_then(|parent| positions[parent]),
-                role: if is_a_paragraph { "label" } else { item.kind() }.into(),
+                role: role.into(),
                 name: self.names[index].clone(),
                 value: self.outline.value(index),
                 states: item.shared_states(),
