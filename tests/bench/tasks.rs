@@ -9,6 +9,7 @@ use crate::measure::{Goal, Samples, compare, heading, rounds, row};
 use crate::peer::{driver, joined, window_of};
 use crate::product::Product;
 use agent_rigs::desktop::Desktop;
+use agent_rigs::wait::wait_for;
 use serde_json::{Value, json};
 use std::time::Instant;
 
@@ -113,6 +114,11 @@ fn by_cua(desktop: &Desktop, cua: &mut Client, task: Task, plan: Plan) -> Cost {
                     }
                 }
             }
+            _ if call["steps"][2]["match"]["name"] == "Save As" => {
+                let steps = json!({"steps": plan(&read, &call["steps"])});
+                counted(cua, "run_steps", joined(&window, steps));
+                save_as(cua, &window, &call["steps"][3]["value"], &mut cost);
+            }
             _ => {
                 let steps = json!({"steps": plan(&read, &call["steps"]), "observe": look});
                 counted(cua, "run_steps", joined(&window, steps));
@@ -136,15 +142,34 @@ fn galculator(read: &Read, _: &Value) -> Value {
 }
 
 fn mousepad(read: &Read, ours: &Value) -> Value {
-    let name =
-        json!({"window": "Save As", "role": "text", "name": "Name", "value": ours[3]["value"]});
-    json!([
-        read.set("text ", ours[0]["value"].clone()),
-        key("s", &["ctrl", "shift"]),
-        {"set_value": name, "timeout_ms": 10_000},
-        // Its keys do not get past the list of completions that the name opens.
-        {"click": {"window": "Save As", "role": "push button", "name": "Save"}, "timeout_ms": 10_000},
-    ])
+    json!([read.set("text ", ours[0]["value"].clone()), key("s", &["ctrl", "shift"])])
+}
+
+/// The rest of the mousepad task. A step that names a label gives up on this dialog's large tree,
+/// and Save has no token until there is a name. So it is read twice, the first time only in part.
+/// The time of those reads counts, and their bytes do not.
+fn save_as(cua: &mut Client, window: &Value, name: &Value, cost: &mut Cost) {
+    const NAME: &str = "text \"Name:";
+    const SAVE: &str = "push button \"Save\"";
+    let read_up_to = |cua: &mut Client, row: &str, max_elements: u32| {
+        let front =
+            json!({"pid": window["pid"], "include_screenshot": false, "timeout_ms": 20_000});
+        let front = joined(&front, json!({ "max_elements": max_elements }));
+        wait_for("Cua to read the dialog", || {
+            let read =
+                Read(cua.call("get_window_state", front.clone()).0["structuredContent"].take());
+            (read.0["window_title"] == "Save As" && read.outline().contains(row)).then_some(read)
+        })
+    };
+    let began = Instant::now();
+    let start = read_up_to(cua, NAME, 40);
+    let dialog = json!({"pid": window["pid"], "window_id": start.0["window_id"]});
+    let naming = json!({"steps": [start.set(NAME, name.clone())]});
+    cost.bytes += cua.call("run_steps", joined(&dialog, naming)).ok().len();
+    let saving = json!({"steps": [read_up_to(cua, SAVE, 5000).click(SAVE)], "observe": window});
+    cost.bytes += cua.call("run_steps", joined(&dialog, saving)).ok().len();
+    cost.time += began.elapsed();
+    cost.calls += 4;
 }
 
 /// Cua gives each of this form's fields the next one's label.
