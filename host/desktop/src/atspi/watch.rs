@@ -1,6 +1,5 @@
 //! Waiting for an app to finish reacting, by its own events.
 
-use super::item::Toolkit;
 use super::peer::Peer;
 use super::wire::{Fault, Line, ROOT};
 use agent_core::backend::Settle;
@@ -13,21 +12,14 @@ use tokio::time::{Instant, timeout, timeout_at};
 use zbus::message::Type;
 use zbus::{Connection, MatchRule, Message, MessageStream};
 
-/// A new window exists for its app some time before the window manager shows it, and a browser
-/// takes a new page's title some time before its tree.
+/// A new window exists for its app some time before the window manager shows it.
 const MAPPING: Duration = Duration::from_millis(200);
 
 pub struct Watch {
     line: Line,
-    /// Changes with each event. It holds whether a window or a page is on its way to the screen.
+    /// Changes with each event. It holds whether a window is on its way to the screen.
     opening: watch::Receiver<bool>,
     listener: JoinHandle<()>,
-}
-
-/// The paths of objects whose events mean something special.
-struct Sources {
-    meters: HashSet<String>,
-    browsers: HashSet<String>,
 }
 
 impl Watch {
@@ -38,13 +30,11 @@ impl Watch {
         let events = MessageStream::for_match_rule(rule, bus, None).await;
         let mut events = events.map_err(|_| Fault::Gone)?;
         let (sender, opening) = watch::channel(false);
-        let browsers = peer.frames.keys().filter(|_| peer.toolkit == Toolkit::Chromium);
-        let sources =
-            Sources { meters: peer.meters.clone(), browsers: browsers.cloned().collect() };
+        let meters = peer.meters.clone();
         // An undrained stream would block the whole connection, so a task does it.
         let listener = tokio::spawn(async move {
             while let Some(Ok(event)) = events.next().await {
-                sender.send_if_modified(|opening| note(&event, &sources, opening));
+                sender.send_if_modified(|opening| note(&event, &meters, opening));
             }
         });
         Ok(Self { line: peer.line.clone(), opening, listener })
@@ -91,7 +81,7 @@ impl Drop for Watch {
 }
 
 /// Whether the event counts. Only its header is read: the body can hold a password.
-fn note(event: &Message, sources: &Sources, opening: &mut bool) -> bool {
+fn note(event: &Message, meters: &HashSet<String>, opening: &mut bool) -> bool {
     let header = event.header();
     let (Some(interface), Some(member), Some(path)) =
         (header.interface(), header.member(), header.path())
@@ -105,10 +95,9 @@ fn note(event: &Message, sources: &Sources, opening: &mut bool) -> bool {
         ("Object", "BoundsChanged" | "VisibleDataChanged") | ("Mouse" | "Focus", _) => {
             return false;
         }
-        ("Object", "PropertyChange") if sources.meters.contains(path.as_str()) => return false,
+        ("Object", "PropertyChange") if meters.contains(path.as_str()) => return false,
         ("Object", "ChildrenChanged") if path.as_str() == ROOT => *opening = true,
-        ("Object", "PropertyChange") if sources.browsers.contains(path.as_str()) => *opening = true,
-        ("Window", "Activate") | ("Document", "LoadComplete") => *opening = false,
+        ("Window", "Activate") => *opening = false,
         _ => {}
     }
     true
