@@ -45,12 +45,12 @@ __agent_after() {
 __agent_next() {
     if ! IFS= builtin read -r __agent_call <&98; then
         # `agent` is gone, and the saved variables should not stay on the disk.
-        builtin trap '' EXIT TERM
+        builtin trap '' TERM
         command -p rm -rf "$__agent_folder"
         builtin exit
     fi
     IFS= builtin read -r -d '' __agent_command <"$__agent_folder/$__agent_call.sh"
-    builtin return 0
+    builtin trap '__agent_after >/dev/null 2>&1' EXIT
 }
 
 export TERM=dumb PAGER=cat
@@ -59,9 +59,9 @@ if [ -s "$__agent_folder/state" ]; then
     # shellcheck disable=SC1091
     source "$__agent_folder/state"
 fi
-trap '__agent_after >/dev/null 2>&1' EXIT
 
 # One line outside any function, so that `declare` is global and errors count lines from 1.
-# The inner loop catches a stray `break` or `continue`. Nobody waits for the saving.
+# The inner loop catches a stray `break` or `continue`. A trap that stayed would fire in a later
+# command, with that one's variables. Nobody waits for the saving.
 # shellcheck disable=SC2016,SC2034
-__agent_loop='while __agent_next; do __agent_status=0; for __agent_once in 1; do \eval "$__agent_command" >|"$__agent_folder/$__agent_call.out" 2>&1 98<&- 99>&-; __agent_status=$?; done; \builtin echo "$__agent_status" >&99; __agent_after; done'
+__agent_loop='while __agent_next; do __agent_status=0; for __agent_once in 1; do \eval "$__agent_command" >|"$__agent_folder/$__agent_call.out" 2>&1 98<&- 99>&-; __agent_status=$?; done; \builtin trap - EXIT ERR DEBUG RETURN HUP INT QUIT TERM; \builtin echo "$__agent_status" >&99; __agent_after; done'

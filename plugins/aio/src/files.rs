@@ -47,9 +47,30 @@ pub fn download(path: &str, span: Option<Span>) -> Result<Response> {
 }
 
 pub fn upload(path: &str, bytes: &[u8]) -> Result<Envelope> {
-    let body =
-        json!({"file": path, "content": BASE64_STANDARD.encode(bytes), "encoding": "base64"});
-    Envelope::open(&client::send(&client::post("/v1/file/write", &body))?)
+    Envelope::open(&send_file(path, bytes)?)
+}
+
+fn send_file(path: &str, bytes: &[u8]) -> Result<Response> {
+    let content = BASE64_STANDARD.encode(bytes);
+    let body = json!({"file": path, "content": content, "encoding": "base64"});
+    client::send(&client::post("/v1/file/write", &body))
+}
+
+/// The server has no rename, so a write that may have failed halfway is undone by another.
+fn store(path: &str, content: &str, old: Option<&[u8]>) -> Outcome<()> {
+    let reply = send_file(path, content.as_bytes());
+    let refused = reply.as_ref().is_ok_and(|it| (300..500).contains(&it.status));
+    let mut written =
+        reply.and_then(|it| Envelope::open(&it)).map_err(Failure::from).and_then(data);
+    if !refused
+        && let Err(
+            Failure::File(Fault::System(cause)) | Failure::Sandbox(Error { message: cause, .. }),
+        ) = &mut written
+        && !old.is_some_and(|old| upload(path, old).is_ok_and(|it| it.success))
+    {
+        cause.insert_str(0, "the file may be cut short: ");
+    }
+    written.map(drop)
 }
 
 pub fn read(path: &str, offset: u64, length: u32) -> Outcome<Vec<u8>> {
@@ -67,21 +88,13 @@ pub fn read(path: &str, offset: u64, length: u32) -> Outcome<Vec<u8>> {
     })
 }
 
-/// The server has no rename, so a write that fails halfway is undone by another.
 pub fn write(path: &str, content: &str) -> Outcome<()> {
     let old = match entry(path)? {
         None => None,
         Some(entry) if entry.directory => return Err(Fault::IsDirectory.into()),
         Some(_) => Some(read(path, 0, MAX_RESTORED + 1)?),
     };
-    let written = data(upload(path, content.as_bytes())?).map(drop);
-    if let (Err(Failure::File(Fault::System(cause))), Some(old)) = (&written, old) {
-        let restored = old.len() <= MAX_RESTORED as usize && upload(path, &old)?.success;
-        if !restored {
-            return Err(Fault::System(format!("{cause}, and the file may be cut short")).into());
-        }
-    }
-    written
+    store(path, content, old.as_deref().filter(|old| old.len() <= MAX_RESTORED as usize))
 }
 
 pub fn create(path: &str, content: &str) -> Outcome<()> {
@@ -90,7 +103,7 @@ pub fn create(path: &str, content: &str) -> Outcome<()> {
         Ok(None) | Err(Failure::File(Fault::NoParent)) => {}
         Err(failure) => return Err(failure),
     }
-    let write = || data(upload(path, content.as_bytes())?).map(drop);
+    let write = || store(path, content, None);
     match write() {
         // Neither route promises to make directories. The second write shows whether one did.
         Err(Failure::File(Fault::NotFound)) => {

@@ -14,6 +14,7 @@ in_modes! {
         a_project_is_made_fixed_and_served,
         directory_variables_and_jobs_persist,
         no_command_wedges_the_shell,
+        a_trap_does_not_fire_in_a_later_command,
         a_timeout_ends_the_command_and_nothing_else,
         endless_output_is_bounded,
         output_streams_and_esc_stops_the_command,
@@ -96,6 +97,14 @@ fn no_command_wedges_the_shell(site: &mut Site) {
     site.puppet.finish(&mut site.tui);
     site.tui.quit();
     site.tui.assert_restored();
+}
+
+fn a_trap_does_not_fire_in_a_later_command(site: &mut Site) {
+    site.shell("d=scratch; trap 'rmdir $d' EXIT ERR TERM");
+    site.shell("d=results; mkdir $d");
+    let failed = site.ok("shell", json!({"command": "set -e; B=2; false"}));
+    assert_eq!(failed, "[exit status 1]");
+    assert_eq!(site.shell("echo $B; ls"), "2\nresults");
 }
 
 fn a_timeout_ends_the_command_and_nothing_else(site: &mut Site) {

@@ -92,6 +92,23 @@ fn files_survive_what_the_server_may_do_differently() {
 }
 
 #[test]
+fn a_write_that_breaks_off_is_undone_or_said_to_be_cut_short() {
+    let mut site = site();
+    site.directly("echo old > file");
+    let write = json!({"path": "file", "content": "abcdef"});
+    site.sandbox().fail(WRITE, [Fault::Crash]);
+    site.fails("write_file", write.clone(), DOWN, ": the sandbox answered 500");
+    assert_eq!(site.directly("cat file"), "old\n");
+
+    site.sandbox().fail(WRITE, [Fault::Refuse(413)]);
+    site.fails("write_file", write.clone(), DOWN, "answered 413");
+    assert_eq!(site.sandbox().seen(WRITE).len(), 3);
+
+    site.sandbox().fail(WRITE, [Fault::Crash, Fault::Refuse(500)]);
+    site.fails("write_file", write, DOWN, "may be cut short");
+}
+
+#[test]
 fn no_tool_touches_this_machine_and_nothing_is_left_in_the_sandbox() {
     let mut site = site();
     let local = site.agent.write("file", "local");

@@ -34,8 +34,7 @@ pub(crate) struct LocalShell {
 }
 
 impl LocalShell {
-    pub fn new(home: &Home, settings: &ShellSettings, mut hidden_variables: Vec<String>) -> Self {
-        hidden_variables.extend(settings.token_env.clone());
+    pub fn new(home: &Home, settings: &ShellSettings, hidden_variables: Vec<String>) -> Self {
         let (home, settings) = (home.clone(), settings.clone());
         let retired = Vec::new();
         Self { home, settings, hidden_variables, calls: 0, bash: None, retired, folder: None }

@@ -107,7 +107,7 @@ pub fn write(shared: &Shared, Call { body, fault, .. }: &Call) -> Answer {
             Some("base64") => BASE64_STANDARD.decode(content).map_err(io::Error::other)?,
             _ => content.into(),
         };
-        if *fault == Some(Fault::DiskFull) {
+        if matches!(fault, Some(Fault::DiskFull | Fault::Crash)) {
             fs::write(path, &bytes[..bytes.len() / 2])?;
             return Err(ErrorKind::StorageFull.into());
         }

@@ -48,6 +48,8 @@ pub enum Fault {
     Redirect(String),
     /// A write stores half of its content and fails.
     DiskFull,
+    /// A write stores half of its content, and the server answers 500.
+    Crash,
     /// A write makes no directories.
     NoParents,
     /// A download is sent whole, whatever range it asks for.

@@ -79,6 +79,7 @@ async fn handle(shared: Arc<Shared>, request: Request) -> Answer {
     let answer = tokio::task::spawn_blocking(move || checked(&shared, &call)).await;
     match fault {
         Some(Fault::LoseReply(status)) => refused(status, "the proxy lost the reply"),
+        Some(Fault::Crash) => refused(500, "Internal Server Error"),
         Some(Fault::Hang) => Answer::Never,
         _ => answer.unwrap_or_else(|panic| refused(500, &panic.to_string())),
     }
