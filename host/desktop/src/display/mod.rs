@@ -31,6 +31,7 @@ pub struct Display {
     /// The release of each key and button that is down, in the order that they were pressed.
     releases: Vec<Event>,
     used_in_this_call: bool,
+    reconnects: bool,
 }
 
 impl Display {
@@ -43,7 +44,13 @@ impl Display {
             lock: ScreenLock::new(apps),
             releases: Vec::new(),
             used_in_this_call: false,
+            reconnects: true,
         })
+    }
+
+    /// For a private desktop, whose grant covers this one server and no later one.
+    pub fn never_reconnect(&mut self) {
+        self.reconnects = false;
     }
 
     pub fn survey(&mut self, ticket: &Ticket) -> Result<Desktop> {
@@ -146,6 +153,12 @@ impl Display {
 
     fn survey_all(&mut self, ticket: &Ticket) -> Result<Desktop> {
         require_grant(ticket)?;
+        // Its display number is free again, and the next server to take it is not ours.
+        if self.server.is_none() && !self.reconnects {
+            return Err(ErrorCode::HelperUnavailable.because(
+                "the private desktop has ended; the person can run `/computer on private`",
+            ));
+        }
         // Only a look reconnects, so that no input reaches a desktop that nobody has seen.
         if self.server.is_none() && ticket.permit().class() != Class::Input {
             self.server = Some((self.open)(&self.apps, ticket)?);

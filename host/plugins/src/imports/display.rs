@@ -4,7 +4,7 @@ use super::Mechanism;
 use crate::bindings::{display, images, types};
 use crate::state::{Context, State};
 use agent_core::backend::Key;
-use agent_core::{CallError, ErrorCode};
+use agent_core::{CallError, ErrorCode, Place};
 use agent_desktop::apps::Apps;
 use agent_desktop::display::{self as own, Server, Stroke};
 use agent_ticket::Ticket;
@@ -51,7 +51,8 @@ impl Mechanism for Display {
 }
 
 impl Display {
-    /// Does nothing if `import` has opened it already, since a new instance asks again.
+    /// Does nothing if `import` has opened it already, since a new instance asks again. A private
+    /// desktop is opened only once.
     pub fn open(
         cx: &mut Context,
         import: &'static str,
@@ -60,9 +61,15 @@ impl Display {
         let apps = super::apps::Apps::shared(cx);
         let mut this = cx.others.take::<Self>();
         let mut result = Ok(());
-        if this.0.as_ref().is_none_or(|(opener, _)| *opener != import) {
+        let is_private = cx.site.place == Some(Place::Private);
+        if this.0.as_ref().is_none_or(|(opener, _)| *opener != import && !is_private) {
             let opened = own::Display::open(Box::new(open), &apps, &cx.ticket);
-            result = opened.map(|display| this.0 = Some((import, display)));
+            result = opened.map(|mut display| {
+                if is_private {
+                    display.never_reconnect();
+                }
+                this.0 = Some((import, display));
+            });
         }
         cx.others.put(this);
         result
