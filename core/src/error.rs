@@ -60,7 +60,7 @@ impl CallError {
         match self.code {
             _ if self.sent && self.unanswered => "never",
             PermissionDenied | NotAuthorized | ControllerBusy | ControlStopped | ScreenLocked
-            | VersionMismatch | InvalidApp | InvalidArgument => "never",
+            | VersionMismatch => "never",
             AppNotFound
             | AmbiguousApp
             | ElementUnavailable
@@ -70,7 +70,8 @@ impl CallError {
             | ActionUnavailable
             | StructuredStateUnavailable => "reobserve",
             _ if self.sent => "reobserve",
-            LaunchFailed | ForegroundRequired | HelperUnavailable | Timeout | Internal => "retry",
+            InvalidApp | InvalidArgument | LaunchFailed | ForegroundRequired
+            | HelperUnavailable | Timeout | Internal => "retry",
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The text of a result: a line of pairs, then notes, then rows.
 
 use super::{Frame, Listing, line, windows};
-use crate::backend::Effect;
+use crate::backend::{Effect, WindowKind};
 use std::fmt::{self, Display};
 
 const CUT: &str = "\n… cut at computer.max_output_bytes";
@@ -20,6 +20,9 @@ impl Report {
         let mut report = Self::default();
         report.pair("frame_id", &frame.id);
         report.pairs.extend(frame.view.window.as_ref().map(windows::label));
+        if frame.view.window.as_ref().is_some_and(|window| window.kind == WindowKind::Dialog) {
+            report.pair("dialog", true);
+        }
         if let Some(picture) = frame.picture {
             report.pair("image", format_args!("{}x{}", picture.width, picture.height));
         }

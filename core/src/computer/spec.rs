@@ -54,9 +54,9 @@ fn description(features: Features) -> String {
         ),
         (
             elements,
-            "A tree's rows read [index] role \"name\" = \"value\" states. Later trees of a window list only rows added (+), removed (-) or changed (~). A target is one of: element (an index, good while the element lives); match {role?, name} (the whole name, looked up when the step runs in the app's front window; must be unique); x, y (pixels of that frame's image). Input leaves the person's pointer and focus alone where it can; if it has no effect, try delivery=foreground once.",
+            "A tree's rows read [index] role \"name\" = \"value\" states. Later trees of a window list only rows added (+), removed (-) or changed (~). A <target> is one of these arguments: element (an index, good while the element lives); match {role?, name} (the whole name, looked up when the step runs in the app's front window; must be unique); x, y (pixels of that frame's image). Input leaves the person's pointer and focus alone where it can; if it has no effect, try delivery=foreground once.",
         ),
-        (!elements, "A target is x, y in pixels of that frame's image."),
+        (!elements, "A <target> is the arguments x, y in pixels of that frame's image."),
         (true, "\n\nActions"),
     ];
     let method = parts.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.into());
@@ -83,21 +83,21 @@ fn usage(features: Features, action: &str) -> &'static str {
         }
         "wait" => "{duration_ms}: waits, then observes.",
         "open" => "{app}: launches it unless it is running, then observes it.",
-        "click" => "{frame_id, target, button?, click_count?, modifiers?}",
+        "click" => "{frame_id, <target>, button?, click_count?, modifiers?}",
         "drag" => "{frame_id, from, to, modifiers?}: from one target to another.",
         "scroll" => {
-            "{frame_id, target, dx, dy or direction, pages}: dx and dy are wheel steps, positive right and down."
+            "{frame_id, <target>, dx, dy or direction, pages}: dx and dy are wheel steps, positive right and down."
         }
         "type" => "{frame_id, text}: up to 1000 characters, to the focused field.",
         "key" => "{frame_id, key, hold_ms?}: such as enter, arrow_up, ctrl+s.",
         "paste" => "{frame_id, text, format?}: for long or rich text; the clipboard is put back.",
         "set_value" => {
-            "{frame_id, target, value}: replaces a field's text, or sets a slider or a choice."
+            "{frame_id, <target>, value}: replaces a field's text, or sets a slider or a choice."
         }
         "select_text" => {
-            "{frame_id, target, text, prefix?, suffix?, selection?}: prefix and suffix tell equal texts apart."
+            "{frame_id, <target>, text, prefix?, suffix?, selection?}: prefix and suffix tell equal texts apart."
         }
-        "perform" => "{frame_id, target, name}: an action that `elements` lists.",
+        "perform" => "{frame_id, <target>, name}: an action that `elements` lists.",
         "batch" if features.elements && features.launch => {
             "{frame_id, steps}: up to 50 inputs, waits or opens, each written as an action without frame_id; stops at the first failure; one closing observation. Steps follow a dialog that an earlier step opens: use match there, or wait until it shows before sending keys. A batch that starts with open needs no frame_id."
         }

@@ -82,7 +82,9 @@ fn with_opens(steps: Vec<Value>) -> Vec<Value> {
     let mut opened = HashSet::new();
     let mut all = Vec::new();
     for step in steps {
-        if opened.insert(step["app"].to_string()) && step["action"] != "open" {
+        // An app that was first waited for is one that an earlier step starts.
+        let arrives = step["action"] == "wait" && !all.is_empty();
+        if opened.insert(step["app"].to_string()) && step["action"] != "open" && !arrives {
             all.push(json!({"app": step["app"], "action": "open"}));
         }
         all.push(step);

@@ -66,6 +66,12 @@ impl Run {
             (Phase::Look | Phase::Act, _, Some(target)) if missing => {
                 return Err(format!("its target {target} is missing"));
             }
+            // Keys go to whatever is in front, and could answer a question that nobody has read.
+            (Phase::Look, None, None) if head.is_some_and(|head| head.contains(" dialog=true")) => {
+                return Err("a dialog that the flow does not expect is in front; close it, or \
+                            name it in the step's `dialog`"
+                    .into());
+            }
             (Phase::Act, ..) => {
                 (self.at, self.phase) = (self.at + 1, Phase::None);
                 return self.advance(None);

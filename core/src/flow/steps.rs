@@ -32,8 +32,15 @@ pub fn input(
     elements: Option<&Elements>,
 ) -> Option<String> {
     let mut step = json!({"app": app});
-    if window.kind == WindowKind::Dialog && !window.title.is_empty() {
-        step["dialog"] = window.title.as_str().into();
+    let is_keys =
+        matches!(input.gesture, Gesture::Type(_) | Gesture::Key(_) | Gesture::Paste { .. });
+    match window.kind {
+        WindowKind::Dialog if !window.title.is_empty() => {
+            step["dialog"] = window.title.as_str().into()
+        }
+        // Nothing would tell this dialog from an unexpected one.
+        WindowKind::Dialog if is_keys => return None,
+        _ => {}
     }
     step["action"] = input.gesture.name().into();
     let routing = [

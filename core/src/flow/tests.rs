@@ -142,3 +142,17 @@ fn a_session_gives_its_successful_steps_and_no_password() {
     assert_eq!(Flow::parse(&flow.to_json()).unwrap(), flow);
     assert!(Flow::from_records(&records[4..6]).is_err());
 }
+
+#[test]
+fn keys_are_not_sent_to_a_dialog_that_the_step_does_not_name() {
+    let text = r#"{"version": 1, "steps": [{"app": "pad", "action": "type", "text": "n"}]}"#;
+    let after = |head| {
+        let mut run = Flow::parse(text).unwrap().start(Vec::new());
+        run.next(None);
+        run.next(Some(&seen(head)))
+    };
+    assert!(matches!(after("frame_id=f1"), Next::Call(call) if call.contains("type")));
+    assert!(
+        matches!(after("frame_id=f1 dialog=true"), Next::Failed(why) if why.contains("dialog"))
+    );
+}

@@ -84,3 +84,16 @@ fn no_session_sends_input_while_another_shows_a_prompt() {
     assert_eq!(stage.probe.wait_for("clicked", 1).len(), 1);
     stage.verify();
 }
+
+#[test]
+fn another_programs_input_is_refused_while_its_session_shows_a_prompt() {
+    let stage = Stage::new(&format!("{ENABLED}unattended = true"));
+    let mut tui = stage.agent.tui(&["--share"]);
+    tui.wait_for_footer("shar");
+    tui.say("/computer on");
+    tui.wait_for_prompt();
+    let key = r#"{"frame_id": "f1", "key": "tab"}"#;
+    let ran =
+        stage.agent.run(&["computer", "tool", "call", "--name", "key", "--arguments-json", key]);
+    assert!(ran.status == 1 && ran.stderr.contains("CONTROLLER_BUSY"), "{ran:?}");
+}

@@ -108,3 +108,28 @@ fn the_model_can_give_access_up_and_cannot_take_it_back() {
         ["granted unattended_setting", "revoked model_stop"]
     );
 }
+
+#[test]
+fn a_stop_in_the_middle_of_a_switch_lets_no_saved_grant_come_back() {
+    let stage = Stage::new("[shell]\nmode = 'local'");
+    let mut tui = stage.granted();
+    let first = tui.session();
+    tui.say("/new");
+    tui.wait_until("a new session", |_| tui.session() != first);
+    // A job that must be killed keeps the clean-up going while the stop arrives.
+    let stubborn = format!(
+        "(trap 'trap \"\" TERM HUP; \"{}\" computer stop' TERM HUP; touch ready; \
+         while :; do sleep 0.05; done) &",
+        crate::BINARY
+    );
+    stage.puppet.send(&mut tui, "shell", json!({"command": stubborn}));
+    tui.confirm();
+    stage.puppet.result(&mut tui).ok();
+    stage.puppet.finish(&mut tui);
+    wait_until("the job to start", || stage.agent.workspace().join("ready").exists());
+
+    tui.say(&format!("/resume {first}"));
+    tui.wait_for("this session stays open");
+    assert_eq!(stage.try_to_observe(&mut tui), "NOT_AUTHORIZED");
+    assert_eq!(stage.consent_story(&first), ["granted command", "revoked session_ended"]);
+}

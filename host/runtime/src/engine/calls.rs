@@ -183,7 +183,14 @@ impl Engine {
                 ErrorCode::ControlStopped.because("the call was cancelled before it started"),
             );
         }
-        self.turns.busy_for(&job.call)
+        self.prompt_in_the_way(job).or_else(|| self.turns.busy_for(&job.call))
+    }
+
+    /// Another program's input would be stale by the time that the person has answered.
+    pub(super) fn prompt_in_the_way(&self, job: &Job) -> Option<CallError> {
+        let is_input = matches!(job.origin, Origin::Outside(_)) && job.call.class.changes_desktop();
+        let why = "agent is showing a prompt, and no input is sent until it is answered";
+        (is_input && self.prompt.is_some()).then(|| ErrorCode::ControllerBusy.because(why))
     }
 
     /// A caller with no access should hear that, and not that its arguments need mending.
@@ -194,7 +201,7 @@ impl Engine {
         }
     }
 
-    fn refuse(&mut self, job: Job, error: &CallError) {
+    pub(super) fn refuse(&mut self, job: Job, error: &CallError) {
         self.record(vec![job.call.refused(error)]);
         self.deliver(job.origin, error.clone().into(), None);
     }

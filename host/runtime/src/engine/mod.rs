@@ -236,6 +236,10 @@ impl Engine {
     fn record_trips(&mut self) {
         for trip in self.handle.switch.reset() {
             self.abandon_granting();
+            // The other session would take its saved grant up again straight after the stop.
+            if self.leaving.take_if(|next| matches!(next, opening::Leaving::Switch(_))).is_some() {
+                self.updates.warn("Access was stopped, so this session stays open. Switch again.");
+            }
             match trip {
                 Trip::Off => _ = self.record(Gate::turn_off()),
                 Trip::Kill(saved) => {

@@ -58,7 +58,10 @@ impl Engine {
             )),
             Question::Call(arguments) => {
                 let job = Job::computer(caller, request(arguments), Origin::Outside(asker));
-                return self.waiting.push_back(job);
+                return match self.prompt_in_the_way(&job) {
+                    Some(error) => self.refuse(job, &error),
+                    None => self.waiting.push_back(job),
+                };
             }
             _ if !self.ledger().consent.shared => Response::Refused(
                 "the session has stopped sharing; run /computer share in it".into(),
