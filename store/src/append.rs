@@ -44,7 +44,7 @@ impl Store {
         let images: Vec<_> = append.entries.iter().filter_map(waiting).collect();
         let records = self.0.database.write(|transaction| {
             let rows = rows_for(transaction, &append)?;
-            let details = self.store_content(transaction, &append, &images)?;
+            let details = self.store_content(transaction, &rows, &append, &images)?;
             store_events(transaction, rows, append, details)
         })?;
         if let Some(id) = session {
@@ -55,7 +55,9 @@ impl Store {
 
     /// Names an image. It can be read at once, and is durable with the result that holds it.
     pub fn put_image(&self, id: SessionId, png: &Png) -> Result<ImageRef> {
-        let hash = self.0.contents.writer(id)?.hash(&png.bytes);
+        let row = self.0.database.read(|view| session_row(&view.open_table(SESSIONS)?, id))?;
+        let recorded = row.map_or(0, |row| row.content_len);
+        let hash = self.0.contents.writer(id, recorded)?.hash(&png.bytes);
         self.0.waiting.add(id, hash, &png.bytes);
         Ok(ImageRef { hash, width: png.width, height: png.height, bytes: png.bytes.len() as u64 })
     }
@@ -78,6 +80,7 @@ impl Store {
     fn store_content(
         &self,
         transaction: &WriteTransaction,
+        rows: &Rows,
         append: &Append,
         images: &[(Hash, Arc<[u8]>)],
     ) -> Attempt<Vec<Option<Blob>>> {
@@ -85,7 +88,8 @@ impl Store {
             return Ok(Vec::new());
         }
         let id = append.session.ok_or(StoreError::Misuse("a detail outside a session"))?;
-        let mut file = self.0.contents.writer(id)?;
+        let recorded = rows.sessions.get(&id).map_or(0, |row| row.content_len);
+        let mut file = self.0.contents.writer(id, recorded)?;
         let mut index = transaction.open_table(BLOBS)?;
         for (hash, bytes) in images {
             store_once(&mut file, &mut index, (id.0, hash.0), bytes)?;
@@ -151,10 +155,11 @@ fn store_events(
     for (seq, entry) in (last + 1..).zip(append.entries) {
         let record = entry.at(seq, append.time, append.session);
         let previous = rows.head(&record).map_err(StoreError::Misuse)?;
-        let (hash, bytes) = envelope::seal(&record, details.next().flatten(), &previous);
+        let detail = details.next().flatten();
+        let (hash, bytes) = envelope::seal(&record, detail, &previous);
         events.insert(seq, &*bytes)?;
         indexes.add(&record)?;
-        rows.apply(&record, hash);
+        rows.apply(&record, hash, detail);
         records.push(record);
     }
     if rows.machine.head != machine_head {

@@ -54,9 +54,13 @@ impl Contents {
         ContentFile::new(File::open(self.path(id))?)
     }
 
-    /// Makes the file if it is missing. Only the process that holds the session may call this.
-    pub fn writer(&self, id: SessionId) -> Result<ContentFile> {
+    /// Makes the file if nothing is `recorded` in it yet. Only the session's holder may call this.
+    pub fn writer(&self, id: SessionId, recorded: u64) -> Result<ContentFile> {
         let path = self.path(id);
+        // New content would take the place of the lost bytes, so that no backup could fit again.
+        if self.size(id) < recorded {
+            return Err(StoreError::LostContent { path, id });
+        }
         let open = || {
             create_private_folder(&self.0)?;
             let mut file = private_file().open(&path)?;

@@ -38,6 +38,12 @@ pub enum StoreError {
          which"
     )]
     NoImage(SessionId),
+    #[error(
+        "{} is missing or was cut short; restore it from a backup, or run `agent sessions forget \
+         {id}` to go on without it",
+        path.display()
+    )]
+    LostContent { path: PathBuf, id: SessionId },
     #[error("cannot record {0}; this is a bug in agent, please report it")]
     Misuse(&'static str),
 }

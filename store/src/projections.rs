@@ -1,5 +1,6 @@
 //! What is kept beside the events so that nothing has to read them all.
 
+use crate::content::Blob;
 use crate::envelope;
 use crate::error::{Attempt, Trouble};
 use crate::tables::{self, BLOBS, BY_SESSION, EVENTS, MACHINE, ON_MACHINE, SESSIONS, VERSIONS};
@@ -22,6 +23,8 @@ pub struct SessionRow {
     pub active: Seq,
     /// The content of earlier events is gone.
     pub forgotten_at: Seq,
+    /// How long the content file must be to hold all that the events name.
+    pub content_len: u64,
 }
 
 /// The machine's row, and those of the sessions in hand.
@@ -45,7 +48,7 @@ impl Rows {
         }
     }
 
-    pub fn apply(&mut self, record: &Record, hash: Hash) {
+    pub fn apply(&mut self, record: &Record, hash: Hash, detail: Option<Blob>) {
         let chain = record.event.chain();
         self.machine.machine.apply(record);
         if chain == Chain::Machine {
@@ -53,14 +56,22 @@ impl Rows {
         }
         if let Some(standing) = Standing::begin(record) {
             // A session's chain starts from the event that created it, on the machine's chain.
-            let row = SessionRow { standing, head: hash, active: record.seq, forgotten_at: 0 };
+            let row = SessionRow {
+                standing,
+                head: hash,
+                active: record.seq,
+                forgotten_at: 0,
+                content_len: 0,
+            };
             self.sessions.insert(row.standing.id, row);
         } else if let Some(row) = record.session.and_then(|id| self.sessions.get_mut(&id)) {
             row.standing.apply(record);
             match record.event {
-                Event::SessionForgotten => row.forgotten_at = record.seq,
+                Event::SessionForgotten => (row.forgotten_at, row.content_len) = (record.seq, 0),
                 _ => row.active = record.seq,
             }
+            let end = detail.map_or(0, |blob| blob.offset.saturating_add(blob.len));
+            row.content_len = row.content_len.max(end);
             if chain == Chain::Session {
                 row.head = hash;
             }
@@ -135,7 +146,7 @@ pub fn rebuild(transaction: &WriteTransaction) -> Attempt<()> {
     for row in transaction.open_table(EVENTS)?.iter()? {
         let (seq, bytes) = row?;
         let stored = envelope::open(seq.value(), bytes.value())?;
-        rows.apply(&stored.record, stored.hash);
+        rows.apply(&stored.record, stored.hash, stored.detail);
         indexes.add(&stored.record)?;
     }
     rows.save_machine(transaction)?;

@@ -139,7 +139,7 @@ impl<'a> Pass<'a> {
         for row in events.iter()? {
             let (seq, bytes) = row?;
             let stored = self.chained(seq.value(), bytes.value())?;
-            self.rows.apply(&stored.record, stored.hash);
+            self.rows.apply(&stored.record, stored.hash, stored.detail);
             self.count(&stored);
             if let Some(id) = stored.record.session {
                 self.check_in_session(id, &stored)?;

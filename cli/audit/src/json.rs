@@ -3,6 +3,7 @@
 use crate::words::timestamp;
 use crate::{Allowed, History, Listed, Timeline};
 use agent_core::redact::Redactor;
+use agent_core::text::json_line as line;
 use agent_core::{
     CallRequest, Caller, Choice, Content, Detail, Event, Grant, Install, Outcome, Place, Record,
 };
@@ -24,7 +25,7 @@ pub fn grants(history: &History, timeline: &Timeline) -> impl Iterator<Item = St
     let redactor = Redactor::of(&history.records);
     history.records.iter().filter(|record| timeline.is_consent(record.seq)).map(move |record| {
         let span = timeline.spans.iter().find(|span| span.seq == record.seq);
-        let calls = span.map(|span| json!({ "calls": span.tally.started() }));
+        let calls = span.map(|span| json!({ "calls": span.tally.ran() + span.tally.refused }));
         line(&merged([object(&redactor.redact(record)), calls.unwrap_or_default()]))
     })
 }
@@ -98,21 +99,6 @@ fn object(record: &Record) -> Value {
         "type": kind,
     });
     merged([head, fields, content(&record.content)])
-}
-
-/// JSON escapes only the ASCII controls, and terminals act on more than those.
-fn line(value: &Value) -> String {
-    let json = value.to_string();
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c {
-            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                escaped += &format!("\\u{:04x}", u32::from(c));
-            }
-            _ => escaped.push(c),
-        }
-    }
-    escaped
 }
 
 fn event(event: &Event) -> (&'static str, Value) {

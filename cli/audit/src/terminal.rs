@@ -112,13 +112,13 @@ impl<W: Write> Printer<W> {
         if timeline.spans.is_empty() {
             return writeln!(self.out, "\nNo access to a desktop or a shell was given.");
         }
-        for span @ Span { seq, time, grant, tally, .. } in &timeline.spans {
+        for span @ Span { seq, time, grant, .. } in &timeline.spans {
             writeln!(self.out, "\n{}", self.bold(&format!("Grant #{seq}")))?;
             self.field("allowed", Tone::Live, &words::grant(grant))?;
             self.field("by", Tone::Plain, &words::giver(grant))?;
             self.field("from", Tone::Plain, &words::moment(*time))?;
             self.field("ended", Tone::Plain, &span.ending(timeline.open))?;
-            self.field("ran", Tone::Plain, &tally.sentence())?;
+            self.field("ran", Tone::Plain, &span.calls())?;
         }
         Ok(())
     }

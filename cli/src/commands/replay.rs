@@ -134,6 +134,11 @@ fn export<T>(
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     let written = options.write(true).create(true).truncate(true).open(path).and_then(|file| {
+        // A file that was already there kept its mode. A device or a pipe is not ours to change.
+        #[cfg(unix)]
+        if file.metadata()?.is_file() {
+            file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        }
         let mut file = BufWriter::new(file);
         write(&mut file).and_then(|value| file.flush().map(|()| value))
     });

@@ -91,11 +91,29 @@ fn a_torn_end_of_the_content_is_passed_over() {
 }
 
 #[test]
-fn a_session_goes_on_after_its_content_was_lost() {
+fn lost_content_takes_no_more_until_it_is_restored_or_forgotten() {
     let log = Log::of_two_sessions();
-    fs::remove_file(log.store.content_path(B)).unwrap();
-    log.add(B, [said("still here")]);
-    assert_eq!(texts(&log.store, B), ["damaged", "still here"]);
+    let path = log.store.content_path(B);
+    let backup = fs::read(&path).unwrap();
+    let refuses = || {
+        let (size, more) = (log.store.content_size(B), add(&log.store, B, [said("more")]));
+        assert!(matches!(more, Err(StoreError::LostContent { .. })));
+        assert!(matches!(log.store.put_image(B, &png(2)), Err(StoreError::LostContent { .. })));
+        assert_eq!(log.store.content_size(B), size);
+        log.add(B, [revoked()]);
+    };
+    fs::write(&path, &backup[..backup.len() - 1]).unwrap();
+    refuses();
+    fs::write(&path, &backup).unwrap();
+    log.add(B, [said("restored")]);
+    log.verify().unwrap();
+
+    fs::remove_file(&path).unwrap();
+    refuses();
+    log.store.forget(B, 2000).unwrap();
+    log.add(B, [said("afresh")]);
+    assert_eq!(texts(&log.store, B), ["forgotten", "forgotten", "afresh"]);
+    log.verify().unwrap();
 }
 
 #[test]

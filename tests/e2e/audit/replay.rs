@@ -115,6 +115,28 @@ fn a_grant_ends_by_its_clock_by_a_later_kill_switch_or_with_its_process() {
 }
 
 #[test]
+fn a_call_that_is_denied_after_it_started_counts_as_refused() {
+    let agent = crate::agent();
+    let mut log = Writer::begin(&agent, SESSION);
+    log.grant(&[Scope::Control], Source::Prompt, None);
+    let denied = Finished::from(ErrorCode::NotAuthorized.because("that tool is not allowed"));
+    log.call(Class::Input, json!({"action": "call"}), denied.outcome(), denied.result);
+    let shown = agent.run(&["replay"]);
+    assert!(shown.ok().contains("refused    1: call #3") && shown.ok().contains("1 more refused"));
+    assert_eq!(agent.run(&["replay", "--grants", "--json"]).json()["calls"], 1);
+}
+
+#[test]
+fn an_export_over_a_readable_file_is_its_owners_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let agent = recorded();
+    let page = agent.write("page.html", "older");
+    fs::set_permissions(&page, PermissionsExt::from_mode(0o644)).unwrap();
+    agent.run(&["replay", "--html", "page.html"]).ok();
+    assert_eq!(page.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn a_plugins_install_shows_with_or_without_a_session() {
     let agent = crate::agent();
     let what = Install::Plugin { name: "demo".into(), hash: Hash([1; 32]) };

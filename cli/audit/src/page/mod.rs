@@ -120,7 +120,7 @@ fn grant(timeline: &Timeline, span: &Span) -> Markup {
                 dt { "Given by" } dd { (words::giver(&span.grant)) }
                 dt { "From" } dd { (words::moment(span.time)) }
                 dt { "Ended" } dd { (span.ending(timeline.open)) }
-                dt { "Ran" } dd { (span.tally.sentence()) }
+                dt { "Ran" } dd { (span.calls()) }
             }
             (bar(timeline, span))
         }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 pub struct CallView {
     pub caller: Caller,
-    /// None for a call that was refused.
+    /// None for a call that never started.
     pub class: Option<Class>,
     pub is_command: bool,
     pub grant: Option<Seq>,
@@ -50,6 +50,10 @@ impl From<Outcome> for Ending {
     fn from(outcome: Outcome) -> Self {
         match outcome {
             Outcome::Done => Self::Done,
+            // Some policies can be applied only once a call has started.
+            Outcome::Failed { code: code @ ErrorCode::NotAuthorized, sent: false } => {
+                Self::Refused(code)
+            }
             Outcome::Failed { code, sent } => Self::Failed { code, sent },
             Outcome::Uncertain { code } => Self::Uncertain(code),
         }

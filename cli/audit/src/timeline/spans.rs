@@ -76,6 +76,14 @@ impl Spans {
 }
 
 impl Span {
+    /// The calls that name this grant.
+    pub fn calls(&self) -> String {
+        match self.tally.refused {
+            0 => self.tally.sentence(),
+            refused => format!("{}; {refused} more refused", self.tally.sentence()),
+        }
+    }
+
     /// When and why it ended. `open` says whether a process still has the session.
     pub fn ending(&self, open: bool) -> String {
         match &self.end {
@@ -103,8 +111,8 @@ impl Tally {
         } += 1;
     }
 
-    /// A refused call never started.
-    pub fn started(&self) -> u64 {
+    /// A refused call did not run.
+    pub fn ran(&self) -> u64 {
         self.done + self.failed + self.uncertain + self.unfinished
     }
 
@@ -117,8 +125,8 @@ impl Tally {
             (self.unfinished, "with no result"),
         ];
         let parts = parts.iter().filter(|(n, _)| *n > 0).map(|(n, how)| format!("{n} {how}"));
-        let calls = words::count(self.started(), "call");
-        match self.started() {
+        let calls = words::count(self.ran(), "call");
+        match self.ran() {
             0 => calls,
             _ => format!("{calls}: {}", parts.collect::<Vec<_>>().join(", ")),
         }
