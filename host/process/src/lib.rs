@@ -95,6 +95,12 @@ impl Supervised {
         self.stdin = None;
         self.tree.end();
     }
+
+    /// Whether it is known that nothing is left to supervise.
+    pub fn is_over(&mut self) -> bool {
+        // On Windows the child is the helper itself, and its job can outlive it.
+        cfg!(unix) && !matches!(self.tree.child.try_wait(), Ok(None))
+    }
 }
 
 #[cfg(unix)]
@@ -108,11 +114,6 @@ impl Supervised {
     /// Starts what [`Supervised::kill`] does without waiting, so that several can end at once.
     pub fn begin_kill(&mut self) {
         self.tree.let_go();
-    }
-
-    /// Whether it is known that nothing is left to supervise.
-    pub fn is_over(&mut self) -> bool {
-        !matches!(self.tree.child.try_wait(), Ok(None))
     }
 }
 

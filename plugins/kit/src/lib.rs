@@ -5,6 +5,7 @@
 
 mod backend;
 mod helpers;
+pub mod pointer;
 
 #[doc(hidden)]
 pub mod bindings {

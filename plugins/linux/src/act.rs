@@ -1,7 +1,8 @@
 //! One input: through accessibility if that can do it, else as real events.
 
 use crate::elements::{self, Space};
-use crate::{keys, pointer};
+use crate::keys;
+use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Delivery, Effect, ErrorCode, Input, Modifiers, Point, Settle, Target, Window,
 };

@@ -5,7 +5,6 @@ mod diagnosis;
 mod elements;
 mod keys;
 mod mechanism;
-mod pointer;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{

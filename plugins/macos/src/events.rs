@@ -1,8 +1,9 @@
 //! Inputs as real pointer and key events.
 
-use crate::{keys, pointer};
+use crate::keys;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::display::{self, Content};
+use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Chord, Delivery, ErrorCode, Input, Key, Modifiers, Paste, Point, Strategy, Target,
     TextFormat,

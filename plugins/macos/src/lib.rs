@@ -3,8 +3,6 @@
 mod elements;
 mod events;
 mod keys;
-#[path = "../../linux/src/pointer.rs"]
-mod pointer;
 mod tree;
 
 use agent_plugin_kit::images::Picture;

@@ -21,8 +21,14 @@ fn the_export_is_one_offline_page_to_read_filter_and_step_through() {
     assert_eq!(page.texts("#e8 .preview .added"), ["+ [5] button \"Pay\"\n"]);
 
     // The click at (160, 300) of a 640 by 400 image is marked there, at any size.
-    let [left, top, width, height] = page.bounds("#e8 img");
-    let [x, y, across, down] = page.bounds("#e8 .mark");
+    // Both are measured at one moment, since rows change height as they scroll into view.
+    page.bounds("#e8 img");
+    let boxes = page.eval(
+        "['img', '.mark'].map(part => document.querySelector('#e8 ' + part).getBoundingClientRect())
+            .map(box => [box.x, box.y, box.width, box.height])",
+    );
+    let [[left, top, width, height], [x, y, across, down]]: [[f64; 4]; 2] =
+        serde_json::from_value(boxes).unwrap();
     let place =
         [(x + across / 2.0 - left) / width * 640.0, (y + down / 2.0 - top) / height * 400.0];
     assert!((place[0] - 160.0).abs() < 2.0 && (place[1] - 300.0).abs() < 2.0, "{place:?}");

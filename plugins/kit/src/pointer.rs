@@ -1,7 +1,7 @@
 //! Clicks, drags and scrolls as events.
 
-use agent_plugin_kit::display::Event;
-use agent_plugin_kit::types::{Button, Click, Point, Scroll, ScrollUnit, Window};
+use crate::display::Event;
+use crate::types::{Button, Click, Point, Scroll, ScrollUnit, Window};
 
 /// Toolkits start a drag only after several motions, and ask the drop target between them.
 const DRAG_STEPS: i64 = 8;
