@@ -74,6 +74,12 @@ fn the_dashboard_opens_in_a_turn_scrolls_and_revokes() {
     puppet.send(&mut tui, "shell", json!({"command": "true"}));
     tui.confirm();
     puppet.result(&mut tui);
+    // The backend's rows come a moment after the first opening, and would move the end.
+    tui.resize(100, 50);
+    tui.say("/computer");
+    tui.wait_for("Cua Driver");
+    tui.escape();
+    tui.wait_gone("Revoke all access");
     tui.resize(80, 20);
 
     tui.say("/computer");
