@@ -196,8 +196,11 @@ fn replace_word(read: &Read, _: &Value) -> Value {
 
 fn chromium(read: &Read, _: &Value) -> Value {
     let size = json!({"element_token": read.token("combo box \"Size")});
+    // A page's entry takes only keys, and those only in the foreground.
+    let mut name = read.set("entry \"Name", "Zoë 你好");
+    name["set_value"]["delivery_mode"] = "foreground".into();
     json!([
-        read.set("entry \"Name", "Zoë 你好"),
+        name,
         // Its `set_value` cannot pick from a page's list.
         json!({"press_key": joined(&key("l", &[])["press_key"], size)}),
         read.click("check box \"Gift wrap"),
