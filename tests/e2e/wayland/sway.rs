@@ -19,6 +19,11 @@ fn passes(task: tasks::Task) {
 }
 
 #[test]
+fn the_pixel_task_passes() {
+    crate::computer::pixels::mousepad(&sway());
+}
+
+#[test]
 fn galculator_multiplies() {
     passes(tasks::galculator);
 }
