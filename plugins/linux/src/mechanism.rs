@@ -42,7 +42,7 @@ impl Mechanism {
         }
         match environment.variable("WAYLAND_DISPLAY") {
             _ if !ready.is_empty() => Ok(ready),
-            Some(_) if environment.holds("wayland:socket") => Err(FOR_WAYLAND.into()),
+            Some(_) if environment.holds("wayland:socket") => Err(missing_for_wayland(environment)),
             Some(name) => Err(format!(
                 "no compositor listens at WAYLAND_DISPLAY={name}; start agent inside the session"
             )),
@@ -111,8 +111,13 @@ impl Mechanism {
             || environment.variable("XDG_SESSION_TYPE") == Some("wayland");
         match self {
             Self::X11 if is_wayland && !environment.holds("place:private") => {
-                Some(format!("x11 sees only the X apps of a Wayland session. {FOR_WAYLAND}"))
+                let missing = missing_for_wayland(environment);
+                Some(format!("x11 sees only the X apps of a Wayland session. {missing}"))
             }
+            Self::Wlr if environment.variable("SWAYSOCK").is_none() => {
+                Some("with sway and its SWAYSOCK, windows have places and trees".into())
+            }
+            Self::Portal => Some("on GNOME or wlroots, any text can be typed and pasted".into()),
             Self::Uinput => {
                 Some("with PipeWire running, capture is faster and any text can be typed".into())
             }
@@ -128,5 +133,44 @@ impl Mechanism {
             Self::Portal => portal::open(),
             Self::Uinput => uinput::open(),
         }
+    }
+}
+
+fn missing_for_wayland(environment: &Environment) -> String {
+    if !environment.holds("wayland:bus:org.gnome.Shell") {
+        return FOR_WAYLAND.into();
+    }
+    let needs = [
+        ("program:gnome-screenshot", "gnome-screenshot"),
+        ("wayland:uinput", "a writable /dev/uinput, which setup-uinput.sh gives"),
+    ];
+    let missing = needs.into_iter().filter(|(fact, _)| !environment.holds(fact));
+    let missing = Vec::from_iter(missing.map(|(_, name)| name)).join(" and ");
+    format!("GNOME needs pipewire and wireplumber running, or else {missing}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn on_wayland(facts: &[&str]) -> Result<Vec<Mechanism>, String> {
+        Mechanism::candidates(&Environment {
+            os: "linux".into(),
+            variables: vec![("WAYLAND_DISPLAY".into(), "wayland-9".into())],
+            facts: facts.iter().map(|fact| fact.to_string()).collect(),
+        })
+    }
+
+    #[test]
+    fn each_thing_that_is_missing_is_named() {
+        let gnome = ["wayland:socket", "wayland:bus:org.gnome.Shell", "program:gnome-screenshot"];
+        assert!(on_wayland(&[]).unwrap_err().contains("no compositor listens"));
+        assert!(on_wayland(&gnome[..1]).unwrap_err().contains("xdg-desktop-portal"));
+        let missing = on_wayland(&gnome).unwrap_err();
+        assert!(missing.contains("pipewire") && missing.contains("or else a writable /dev/uinput"));
+        assert_eq!(
+            on_wayland(&[&gnome[..], &["wayland:uinput"]].concat()),
+            Ok(vec![Mechanism::Uinput])
+        );
     }
 }

@@ -15,7 +15,8 @@ use std::thread::{self, JoinHandle};
 use system::{FakeMac, PASSWORD, TERMINAL};
 use tempfile::TempDir;
 
-const CONFIG: &str = "[computer]\nbackend = 'macos'";
+/// With no endpoint, `doctor` asks no sandbox.
+const CONFIG: &str = "[computer]\nbackend = 'macos'\n[shell]\nendpoint = ''";
 
 /// The binary inside a bundle, and an `open` that leaves its arguments for the test to act on.
 struct Bundled {

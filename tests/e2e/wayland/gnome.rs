@@ -155,3 +155,18 @@ fn the_portal_works_only_once_the_person_allows_it() {
     let error = wait_for("the end", || driver.capture(Subject::Desktop).err());
     assert_eq!(error.code, ErrorCode::PermissionDenied);
 }
+
+#[test]
+fn sharing_that_has_stopped_does_not_start_again_when_the_monitors_change() {
+    let desktop = Desktop::gnome(1920, 1200);
+    let mut driver = Driver::on(&desktop);
+    driver.capture(Subject::Desktop).unwrap();
+    // That ends the streams with the monitors as they were, as the indicator's button does.
+    desktop.kill("pipewire");
+    let mut code = || driver.backend.survey(&driver.ticket(Class::Observe)).err().map(|it| it.code);
+    wait_until("the end", || code() == Some(ErrorCode::PermissionDenied));
+    // The end may have come just after that look had passed the streams.
+    code();
+    person(&desktop, &["scale", "2"]);
+    assert_eq!(code(), Some(ErrorCode::PermissionDenied));
+}

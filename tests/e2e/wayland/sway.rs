@@ -5,7 +5,7 @@ use crate::computer::elements::tasks;
 use crate::x11::driver::{Driver, GREEN, click, control, offset, text};
 use crate::x11::pixels::exercise_the_pointer;
 use agent_core::ErrorCode;
-use agent_core::backend::{Input, Subject, TextFormat};
+use agent_core::backend::{Chord, Input, Key, Subject, TextFormat};
 use agent_rigs::desktop::{Desktop, MAGENTA, Screenshot};
 use agent_rigs::wait::{wait_for, wait_until};
 use serde_json::json;
@@ -173,4 +173,33 @@ fn a_compositor_that_has_ended_is_named_and_gets_nothing() {
     let error = wait_for("the end", || driver.capture(Subject::Desktop).err());
     assert_eq!(error.code, ErrorCode::HelperUnavailable, "{error}");
     assert_eq!(driver.refusal(None, text("x")).code, ErrorCode::HelperUnavailable);
+}
+
+#[test]
+fn a_held_key_is_let_go_when_the_screen_locks() {
+    let desktop = sway();
+    let mut driver = Driver::on(&desktop);
+    let probe = desktop.probe(&[]);
+    wait_until("the focus", || driver.window("Probe").active);
+    let hold = Chord { key: Some(Key::Character('a')), hold_ms: 100_000, ..Chord::default() };
+    let error = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            probe.wait_for("key", 1);
+            desktop.spawn("swaylock", &[]);
+        });
+        driver.send(None, Input::Key(hold)).unwrap_err()
+    });
+    assert_eq!(error.code, ErrorCode::ScreenLocked, "{error}");
+}
+
+#[test]
+fn a_stale_socket_of_sway_is_named() {
+    let desktop = sway();
+    let stale = desktop.home().join("gone").display().to_string();
+    let variables = desktop.env().into_iter().map(|(name, value)| match name.as_str() {
+        "SWAYSOCK" => (name, Some(stale.clone())),
+        _ => (name, Some(value)),
+    });
+    let error = Driver::with(variables).err().unwrap();
+    assert!(error.message.contains("SWAYSOCK"), "{error}");
 }

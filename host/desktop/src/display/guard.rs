@@ -28,6 +28,11 @@ pub(super) fn require_covered(window: &Window, permit: &Permit) -> Result<()> {
     if permit.covers(&window.app) { Ok(()) } else { Err(outside_grant(permit)) }
 }
 
+fn require_unlocked(desktop: &Desktop) -> Result<()> {
+    let why = "the screen is locked; ask the person to unlock it";
+    if desktop.locked { Err(ErrorCode::ScreenLocked.because(why)) } else { Ok(()) }
+}
+
 fn outside_grant(permit: &Permit) -> agent_core::CallError {
     let apps = permit.apps().join(", ");
     ErrorCode::NotAuthorized
@@ -44,10 +49,7 @@ pub(super) struct Guard<'a> {
 
 impl<'a> Guard<'a> {
     pub fn new(desktop: &Desktop, target: Option<u64>, permit: &'a Permit) -> Result<Self> {
-        if desktop.locked {
-            return Err(ErrorCode::ScreenLocked
-                .because("the screen is locked; ask the person to unlock it"));
-        }
+        require_unlocked(desktop)?;
         let target = target.map(|id| find(desktop, id)).transpose()?;
         let guard = Self { permit, target: target.cloned(), pointer: None };
         if target.is_some() {
@@ -73,6 +75,7 @@ impl<'a> Guard<'a> {
     }
 
     pub fn admit_repeat(&self, server: &mut dyn Server) -> Result<()> {
+        require_unlocked(&server.survey()?)?;
         self.allow(server.focus()?.as_ref())
     }
 

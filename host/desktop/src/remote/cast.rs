@@ -53,13 +53,19 @@ pub struct Cast<S> {
     source: S,
     apps: Apps,
     session: Option<Session>,
+    was_stopped: bool,
     turned_caps_lock_off: bool,
 }
 
 impl<S: Source> Cast<S> {
     pub fn start(source: S, apps: &Apps, ticket: &Ticket) -> Result<Self> {
-        let mut cast =
-            Self { source, apps: apps.clone(), session: None, turned_caps_lock_off: false };
+        let mut cast = Self {
+            source,
+            apps: apps.clone(),
+            session: None,
+            was_stopped: false,
+            turned_caps_lock_off: false,
+        };
         match cast.session(ticket) {
             Err(error) if error.code != ErrorCode::ScreenLocked => Err(error),
             _ => Ok(cast),
@@ -69,12 +75,10 @@ impl<S: Source> Cast<S> {
     /// One that ended is not replaced, since the person may have stopped it from the indicator.
     fn session(&mut self, ticket: &Ticket) -> Result<&mut Session> {
         match &mut self.session {
-            Some(session) if session.streams.iter().any(|it| it.video.has_ended()) => {
-                Err(ErrorCode::PermissionDenied.because(
-                    "the desktop stopped sharing, at the person's word or at a lock or restart; \
+            Some(session) if session.has_ended() => Err(ErrorCode::PermissionDenied.because(
+                "the desktop stopped sharing, at the person's word or at a lock or restart; \
                      they can use `/computer on` again",
-                ))
-            }
+            )),
             Some(session) => Ok(session),
             none => {
                 let session = self.source.start(ticket)?;
@@ -91,6 +95,10 @@ impl<S: Source> Cast<S> {
 }
 
 impl Session {
+    fn has_ended(&self) -> bool {
+        self.streams.iter().any(|stream| stream.video.has_ended())
+    }
+
     fn notify(&self, method: &str, arguments: &[Variant], ticket: &Ticket) -> Result<()> {
         let mut body = StructureBuilder::new();
         if let Some(handle) = &self.handle {
@@ -154,9 +162,11 @@ impl<S: Source> Seat for Cast<S> {
     }
 
     fn monitors(&mut self, ticket: &Ticket) -> Result<Vec<Monitor>> {
+        let had_ended = self.session.as_ref().is_some_and(Session::has_ended);
         let monitors = self.source.monitors(ticket)?;
-        // Streams do not survive a change of monitors.
-        self.session.take_if(|session| session.monitors != monitors);
+        // Streams do not survive a change of monitors. One that ended without a change stays ended.
+        self.session.take_if(|session| session.monitors != monitors && !self.was_stopped);
+        self.was_stopped |= had_ended && self.session.is_some();
         let shared = |stream: &Stream| Monitor { bounds: stream.area, scale: 1.0 };
         match (self.session(ticket), monitors) {
             (Ok(session), None) => Ok(session.streams.iter().map(shared).collect()),
