@@ -3,6 +3,8 @@
 use crate::display::Event;
 use crate::types::{Button, Click, Point, Scroll, ScrollUnit, Window};
 
+/// With no gap at all, the second click can be lost on its way through a busy window manager.
+const CLICK_GAP_MS: u32 = 30;
 /// Toolkits start a drag only after several motions, and ask the drop target between them.
 const DRAG_STEPS: i64 = 8;
 const DRAG_PAUSE_MS: u32 = 10;
@@ -11,8 +13,12 @@ const PIXELS_PER_STEP: u32 = 70;
 const USUAL_PAGE_PIXELS: u32 = 700;
 
 pub fn click(at: Point, click: &Click) -> Vec<Event> {
-    let once = |_| [Event::ButtonDown(click.button), Event::ButtonUp(click.button)];
-    [Event::Move(at)].into_iter().chain((0..click.count).flat_map(once)).collect()
+    let mut events = vec![Event::Move(at)];
+    for number in 0..click.count {
+        events.extend((number > 0).then_some(Event::Pause(CLICK_GAP_MS)));
+        events.extend([Event::ButtonDown(click.button), Event::ButtonUp(click.button)]);
+    }
+    events
 }
 
 pub fn drag(start: Point, end: Point) -> Vec<Event> {

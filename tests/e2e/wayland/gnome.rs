@@ -140,9 +140,10 @@ fn the_portal_works_only_once_the_person_allows_it() {
     let refused = with_mechanism(&desktop, "portal").err().unwrap();
     assert_eq!(refused.code, ErrorCode::PermissionDenied, "{refused}");
 
-    declining.wait();
-    desktop.gnome_helper(&["portal", "Share"]);
+    declining.kill();
+    let allowing = desktop.gnome_helper(&["portal", "Share"]);
     let mut driver = with_mechanism(&desktop, "portal").unwrap();
+    allowing.kill();
     let probe = desktop.probe(&[]);
     exercise_the_pointer(&mut driver, &probe);
     let window = driver.window("Probe");

@@ -130,21 +130,19 @@ def portal(button):
         nodes = below(Atspi.get_desktop(0))
         return next((it for it in nodes if it.get_role_name() == role and name in it.get_name()), None)
 
-    # A dialog that has only just opened can miss an action, so this goes on until it closes.
-    pressed = False
-    while True:
+    # A dialog that has only just opened can miss an action, so this goes on until it is killed.
+    for _ in range(12):
         try:
             target, switch = find("push button", button), find("check box")
-            if pressed and not target:
-                return
             if switch and not switch.get_state_set().contains(Atspi.StateType.CHECKED):
                 switch.do_action(0)
             elif switch and target:
-                pressed = True
                 target.do_action(0)
         except GLib.Error as error:
             print(error, file=sys.stderr)
-        time.sleep(0.5)
+        time.sleep(1)
+    # The library can keep a stale view of an app for good, and a new process has none.
+    os.execv(sys.executable, [sys.executable, *sys.argv])
 
 
 globals()[sys.argv[1].replace("-", "_")](*sys.argv[2:])
