@@ -17,7 +17,7 @@ build: wasm-target
 	cargo build --locked --release -p agent
 
 test: test-setup
-	cargo test --locked --workspace --no-fail-fast
+	.ci/test
 
 test-local-model: test-setup
 	tests/local-model/run

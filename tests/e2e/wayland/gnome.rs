@@ -133,14 +133,18 @@ fn path() -> (String, String) {
 }
 
 #[test]
-fn the_portal_works_only_once_the_person_allows_it() {
+fn a_portal_that_the_person_declines_gives_no_access() {
     let desktop = Desktop::gnome(1280, 800);
     desktop.start_portal();
-    let declining = desktop.gnome_helper(&["portal", "Cancel"]);
+    desktop.gnome_helper(&["portal", "Cancel"]);
     let refused = with_mechanism(&desktop, "portal").err().unwrap();
     assert_eq!(refused.code, ErrorCode::PermissionDenied, "{refused}");
+}
 
-    declining.kill();
+#[test]
+fn the_portal_works_once_the_person_allows_it() {
+    let desktop = Desktop::gnome(1280, 800);
+    desktop.start_portal();
     let allowing = desktop.gnome_helper(&["portal", "Share"]);
     let mut driver = with_mechanism(&desktop, "portal").unwrap();
     allowing.kill();
