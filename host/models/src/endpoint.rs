@@ -43,7 +43,7 @@ impl Endpoint {
                 ("https://api.anthropic.com/v1", "messages", Some("claude-sonnet-5-5"), 200_000)
             }
             Provider::OpenAi => {
-                ("https://api.openai.com/v1", "responses", Some("gpt-5.6"), 200_000)
+                ("https://api.openai.com/v1", "responses", Some("gpt-5.6-sol"), 200_000)
             }
             Provider::OpenAiChat => ("https://api.openai.com/v1", "chat/completions", None, 32_768),
         };

@@ -14,10 +14,26 @@ const TOO_LONG: &[&str] = &[
     "context limit",
     "context size",
     "context window",
+    "maximum model length",
     "maximum number of tokens",
 ];
 const OUT_OF_CREDIT: &[&str] =
     &["enforced_spend_limit_reached", "insufficient_quota", "credit balance"];
+const NO_TOOLS: &[&str] = &["does not support tools", "support tool use"];
+
+/// Parts of an error's type or code, with the status that each stands for. Any other is a 500.
+const STATUSES: &[(&str, u16)] = &[
+    ("invalid", 400),
+    ("policy", 400),
+    ("data_residency", 400),
+    ("authentication", 401),
+    ("billing", 402),
+    ("permission", 403),
+    ("not_found", 404),
+    ("request_too_large", 413),
+    ("rate_limit", 429),
+    ("overloaded", 529),
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}. {next}.")]
@@ -123,19 +139,21 @@ impl Rejection {
     pub fn from_event(event: &Value) -> Self {
         let event = event.get(0).unwrap_or(event);
         let error = event.get("error").filter(|error| !error.is_null()).unwrap_or(event);
-        let message = error
+        let mut message = error
             .as_str()
             .or(error["message"].as_str())
             .map_or_else(|| error.to_string(), Into::into);
+        // OpenRouter says only "Provider returned error", and puts the provider's words here.
+        match &error["metadata"]["raw"] {
+            Value::Null => {}
+            Value::String(raw) => message = format!("{message}: {raw}"),
+            raw => message = format!("{message}: {raw}"),
+        }
         let codes =
             format!("{} {} {}", error["type"], error["code"], error["details"]["error_code"]);
         let status = match error["code"].as_u64() {
             Some(status @ 400..600) => status as u16,
-            _ if codes.contains("invalid") => 400,
-            _ if codes.contains("authentication") => 401,
-            _ if codes.contains("rate_limit") => 429,
-            _ if codes.contains("overloaded") => 529,
-            _ => 500,
+            _ => STATUSES.iter().find(|(code, _)| codes.contains(code)).map_or(500, |it| it.1),
         };
         let message = if message.trim().is_empty() { "no reason given".into() } else { message };
         Self { status, message, codes, advice: Advice::default() }
@@ -152,7 +170,8 @@ impl Rejection {
             _ if says(OUT_OF_CREDIT) || self.status == 402 => {
                 return (Kind::Lasting, "Add credit or raise the account's spending limit".into());
             }
-            status if has_images && (status == 413 || about_content && says(&["image", "multimodal"])) => {
+            // vLLM speaks of images whenever the prompt of a model that takes them is too long.
+            status if has_images && !says(TOO_LONG) && (status == 413 || about_content && says(&["image", "multimodal"])) => {
                 return (Kind::Overflow(Overflow::Images), "Choose a model that takes images".into());
             }
             status if status == 413 || about_content && says(TOO_LONG) => {
@@ -160,8 +179,10 @@ impl Rejection {
                 return (Kind::Overflow(Overflow::Length), next.into());
             }
             200..400 => (Kind::Lasting, "That is not a stream of a reply. Check model.base_url, which includes the /v1".into()),
+            400 | 404 if says(NO_TOOLS) => (Kind::Lasting, "Choose a model that takes tools, or pass --no-tools".into()),
+            400 if self.codes.contains("policy") => (Kind::Lasting, "Ask in another way, or start a new session".into()),
             401 | 403 => (Kind::Lasting, match &endpoint.key {
-                Some(key) => format!("Check the key in {}", key.variable),
+                Some(key) => format!("Check the key in {}, and that it may use this model", key.variable),
                 None => "Name the variable that holds the key with `agent config set model.api_key_env NAME`".into(),
             }),
             404 => (Kind::Lasting, format!("Check the model's name ({}), model.provider and model.base_url, which includes the /v1", endpoint.name)),

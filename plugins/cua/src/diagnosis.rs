@@ -116,6 +116,7 @@ fn find_json(output: &str, wanted: impl Fn(&Value) -> bool) -> Option<(&str, Val
 mod tests {
     use super::*;
     use Health::{Degraded, Healthy, Unknown};
+    use fastrand::Rng;
     use serde_json::json;
 
     const FALLBACK: &str = "UIA health probe exceeded 4000ms; falling back to Win32-only tools";
@@ -169,42 +170,85 @@ mod tests {
     }
 
     #[test]
-    fn fuzz_noise_changes_no_verdict_and_a_cut_report_is_never_healthy() {
-        let pieces = [
-            "{",
-            "}",
-            "[",
-            "\"",
-            "\\",
-            "\n",
-            "\r\n",
-            "\x1b[31m",
-            "\0",
-            "é",
-            "你",
-            "\"ok\":true",
-            " ",
-        ];
-        let mut random = fastrand::Rng::with_seed(4);
-        let reports = [
-            (probed(true, "binary", "ok", "0.37.0"), Healthy),
-            (probed(true, "UI Automation", "warn", FALLBACK), Degraded),
-        ];
-        let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-        let start = std::time::Instant::now();
-        for _ in (0_u64..).take_while(|round| *round < 2000 || start.elapsed().as_secs() < seconds)
-        {
-            let mut noise = || -> String {
-                (0..random.usize(..40)).map(|_| random.choice(pieces).unwrap()).collect()
-            };
-            let (before, after) = (noise(), noise());
-            let (json, health) = random.choice(&reports).unwrap();
-            let whole = report(format!("{before}{json}{after}"));
-            assert_eq!(doctor(&whole).health, *health, "{whole:?}");
-            let cut = report(format!("{before}{}", &json[..random.usize(..json.len())]));
-            assert_eq!(doctor(&cut).health, Unknown, "{cut:?}");
-            assert_eq!(permissions(&whole).health, Unknown);
-        }
+    fn deep_nesting_is_no_report() {
         assert_eq!(doctor(&report("{\"a\":".repeat(200_000))).health, Unknown);
+    }
+
+    /// `FUZZ_SEED` is the first seed, and `FUZZ_SECONDS` makes the run longer.
+    #[test]
+    fn fuzz_doctor_output() {
+        let setting = |name| std::env::var(name).map_or(0, |number| number.parse::<u64>().unwrap());
+        let (first, seconds) = (setting("FUZZ_SEED"), setting("FUZZ_SECONDS"));
+        let (start, mut cases, mut accepted) = (std::time::Instant::now(), 0, 0);
+        while cases < 1000 || start.elapsed().as_secs() < seconds {
+            accepted += u64::from(check_mutated_report(first + cases) != Unknown);
+            cases += 1;
+        }
+        println!("fuzzed: seed {first}, {cases} cases, {accepted} accepted");
+        assert!(accepted > cases / 10);
+    }
+
+    /// Only a sound report is healthy, noise changes no verdict, and a cut report has none.
+    fn check_mutated_report(seed: u64) -> Health {
+        let random = &mut Rng::with_seed(seed);
+        let probe = |label, status| json!({"label": label, "status": status, "message": "m"});
+        let mut json = json!({
+            "ok": true,
+            "probes": [probe("binary", "ok"), probe("AT-SPI", "ok"), probe("home dir", "warn")],
+            "accessibility": true,
+            "screen_recording": true,
+            "screen_recording_capturable": null,
+        });
+        (0..random.usize(..5)).for_each(|_| mutate(&mut json, random));
+        let printed = if random.bool() { format!("{json:#}") } else { json.to_string() };
+        let (before, after) = (noise(random), noise(random));
+        let noisy = report(format!("{before}{printed}{after}"));
+        let cut = &printed[..printed.floor_char_boundary(random.usize(..printed.len()))];
+        let cut = report(format!("{before}{cut}"));
+
+        let [health, granted] = [doctor, permissions].map(|read| {
+            let found = read(&noisy);
+            assert_eq!(found.health, read(&report(&printed)).health, "seed {seed}");
+            assert_eq!(found.fix.is_none(), found.health == Healthy, "seed {seed}");
+            assert_eq!(read(&cut).health, Unknown, "seed {seed}");
+            found.health
+        });
+        let passed =
+            |it: &Value| it["status"] == "ok" || it["status"] == "warn" && it["label"] != "AT-SPI";
+        let probes = json["probes"].as_array().filter(|probes| !probes.is_empty());
+        let is_sound = json["ok"] == true
+            && probes.is_some_and(|all| {
+                all.iter().all(|it| passed(it) && !it.to_string().contains(FALLBACK))
+            });
+        assert_eq!(health == Healthy, is_sound, "seed {seed}");
+        let is_granted = json["accessibility"] == true
+            && json["screen_recording"] == true
+            && json["screen_recording_capturable"] != false;
+        assert_eq!(granted == Healthy, is_granted, "seed {seed}");
+        health
+    }
+
+    fn mutate(value: &mut Value, random: &mut Rng) {
+        let children: Vec<&mut Value> = match value {
+            Value::Array(items) => items.iter_mut().collect(),
+            Value::Object(fields) => fields.values_mut().collect(),
+            _ => Vec::new(),
+        };
+        match random.choice(children).filter(|_| random.u8(..10) > 0) {
+            Some(child) => mutate(child, random),
+            None => {
+                let odd = json!([
+                    null, true, false, 0, "true", "", "ok", "OK", "warn", "err", "AT-SPI", FALLBACK,
+                    noise(random), [], [null], {}, {"status": "ok"},
+                ]);
+                *value = random.choice(odd.as_array().unwrap()).unwrap().clone();
+            }
+        }
+    }
+
+    fn noise(random: &mut Rng) -> String {
+        let pieces = "{|}|[|\"|\\|\n|\r\n|\x1b[31m|\0|é|你|\"ok\":true| ".split('|');
+        let pieces: Vec<_> = pieces.collect();
+        (0..random.usize(..40)).map(|_| *random.choice(&pieces).unwrap()).collect()
     }
 }

@@ -39,6 +39,12 @@ fn passing_errors_are_tried_twice_more_and_lasting_ones_never() {
         (busy(400).header("x-should-retry", "true"), 3, "try later"),
         (busy(500).header("x-should-retry", "false"), 1, "try later"),
         (Reply::error(429, "slow down").header("retry-after", "3600"), 1, "Wait 3600 seconds"),
+        (
+            Reply::error(503, "closed").header("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT"),
+            1,
+            "seconds",
+        ),
+        (Reply::error(400, "gemma does not support tools"), 1, "--no-tools"),
         (Reply::document(429, spent), 1, "spending limit"),
         (Reply::error(404, "no such model"), 1, "fake-model"),
         (Reply::document(400, json!([{"error": {"message": "in a list"}}])), 1, "400: in a list"),

@@ -114,3 +114,11 @@ fn a_forgotten_session_goes_on_with_none_of_its_content() {
             && request.offers("read_file")
     );
 }
+
+#[test]
+fn claude_through_openrouter_is_asked_to_cache() {
+    let (provider, agent) = start(Api::Chat);
+    provider.script([Reply::text("Hello.")]);
+    agent.run(&["run", "--model", "anthropic/claude", "hello"]).ok();
+    assert_eq!(provider.last_request().body["cache_control"]["type"], "ephemeral");
+}

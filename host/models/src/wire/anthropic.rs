@@ -145,6 +145,7 @@ impl Reader for Blocks {
             "message_delta" => {
                 self.count(&event["usage"], ending);
                 ending.stop = event["delta"]["stop_reason"].as_str().map(stop).or(ending.stop);
+                ending.why = text(&event["delta"]["stop_details"]["explanation"]).into();
             }
             "message_stop" => ending.done = true,
             _ => {}
@@ -192,7 +193,7 @@ impl Blocks {
             }
             "input_json_delta" => json.push_str(text(&delta["partial_json"])),
             "thinking_delta" => append(&mut block["thinking"], text(&delta["thinking"])),
-            "signature_delta" => append(&mut block["signature"], text(&delta["signature"])),
+            "signature_delta" => block["signature"] = text(&delta["signature"]).into(),
             "citations_delta" => match &mut block["citations"] {
                 Value::Array(citations) => citations.push(delta["citation"].clone()),
                 none => *none = json!([delta["citation"]]),

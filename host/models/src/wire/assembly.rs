@@ -4,6 +4,7 @@ use super::{anthropic, chat, responses};
 use crate::Response;
 use crate::error::{Fault, Rejection};
 use agent_core::conversation::{Message, Request};
+use agent_core::text::one_line;
 use agent_core::{Reply, Usage};
 use agent_home::settings::Provider;
 use serde_json::Value;
@@ -23,6 +24,8 @@ pub(super) trait Reader: Send {
 #[derive(Default)]
 pub(super) struct Ending {
     pub stop: Option<Stop>,
+    /// The provider's own words for why the reply is not whole.
+    pub why: String,
     pub usage: Usage,
     /// Nothing more will come.
     pub done: bool,
@@ -35,6 +38,8 @@ pub(super) enum Stop {
     OutOfContext,
     Refused,
     OffSchema,
+    /// By the server, for a reason that no setting of ours changes.
+    Halted,
 }
 
 pub struct Assembly {
@@ -77,7 +82,7 @@ impl Assembly {
     }
 
     pub fn finish(self, request: &Request) -> Result<Response, Fault> {
-        let Ending { stop, usage, done } = self.ending;
+        let Ending { stop, why, usage, done } = self.ending;
         let mut reply = self.reader.reply();
         let is_empty = reply.text.trim().is_empty() && reply.calls.is_empty();
         let stop = stop.or((done && !is_empty).then_some(Stop::Whole));
@@ -100,14 +105,20 @@ impl Assembly {
                  the model to go on, or raise model.max_output_tokens."
             }
             Stop::Refused => {
-                "The model or its provider refused, so no call was run. Ask in another way."
+                "The model or its provider refused, so no call was run. Ask in another way, or \
+                 start a new session."
             }
+            Stop::Halted => "The server stopped the reply, so no call in it was run. Ask again.",
             Stop::OffSchema => {
                 "The model's call did not fit the tool's schema and was not run. Ask again."
             }
         };
         let reply = Reply { text: reply.text, ..Reply::default() };
-        Ok(Response { reply, usage, warning: Some(warning.into()) })
+        let warning = match why.trim() {
+            "" => warning.into(),
+            why => format!("{warning} The reason given: {}", one_line(why, 300)),
+        };
+        Ok(Response { reply, usage, warning: Some(warning) })
     }
 }
 

@@ -27,6 +27,9 @@ pub fn encode(prompt: &Prompt) -> Value {
     if prompt.allows(Extra::StreamUsage) {
         body["stream_options"] = json!({"include_usage": true});
     }
+    if endpoint.name.starts_with("anthropic/") && prompt.allows(Extra::CacheMark) {
+        body["cache_control"] = json!({"type": "ephemeral"});
+    }
     if let Some(tokens) = endpoint.max_output_tokens {
         let is_openai = endpoint.url.host_str() == Some("api.openai.com");
         body[if is_openai { "max_completion_tokens" } else { "max_tokens" }] = tokens.into();
@@ -51,6 +54,10 @@ fn add_user_text(messages: &mut Vec<Value>, said: &str) {
 /// Starts from the fields that the server wants echoed, such as reasoning and signatures.
 fn assistant_message(prompt: &Prompt, exchange: &Exchange, calls: &[PastCall]) -> Value {
     let mut message = prompt.raw(exchange).filter(Value::is_object).unwrap_or_else(|| json!({}));
+    if let Some(fields) = message.as_object_mut().filter(|_| !prompt.allows(Extra::EchoedReasoning))
+    {
+        fields.retain(|name, _| !name.starts_with("reasoning"));
+    }
     message["role"] = "assistant".into();
     message["content"] = (&*exchange.reply.text).into();
     if !calls.is_empty() {
@@ -86,7 +93,8 @@ pub struct Deltas {
     calls: Vec<Fragments>,
     /// Fields of the message that must be echoed.
     echo: Map<String, Value>,
-    details: Vec<Value>,
+    /// Some models want even an empty list back.
+    details: Option<Vec<Value>>,
 }
 
 struct Fragments {
@@ -111,12 +119,18 @@ impl Reader for Deltas {
             "error" => return Err(Fault::Rejected(Rejection::from_event(choice))),
             "length" => ending.stop = Some(Stop::OutOfTokens),
             "content_filter" => ending.stop = Some(Stop::Refused),
+            why @ ("abort" | "repetition") => {
+                (ending.stop, ending.why) = (Some(Stop::Halted), why.into())
+            }
             _ => ending.stop = ending.stop.or(Some(Stop::Whole)),
         }
 
         let delta = &choice["delta"];
         list(&delta["tool_calls"]).iter().for_each(|fragment| self.add_to_call(fragment));
-        list(&delta["reasoning_details"]).iter().for_each(|detail| self.add_detail(detail));
+        if let Some(fragments) = delta["reasoning_details"].as_array() {
+            let details = self.details.get_or_insert_default();
+            fragments.iter().for_each(|fragment| add_detail(details, fragment));
+        }
         for name in ["reasoning_content", "reasoning"] {
             if let Some(fragment) = delta[name].as_str() {
                 append(self.echo.entry(name).or_insert(Value::Null), fragment);
@@ -133,7 +147,7 @@ impl Reader for Deltas {
     }
 
     fn parts(&self) -> usize {
-        self.calls.len() + self.details.len()
+        self.calls.len() + self.details.as_ref().map_or(0, Vec::len)
     }
 
     fn reply(self: Box<Self>) -> Reply {
@@ -143,7 +157,12 @@ impl Reader for Deltas {
         if !calls.is_empty() {
             echo.insert("tool_calls".into(), echoes.into());
         }
-        if !details.is_empty() {
+        if let Some(mut details) = details {
+            details.retain(|detail| !lacks_its_signature(detail));
+            // Without details, OpenRouter would make an unsigned block of the plain text.
+            if details.is_empty() {
+                echo.shift_remove("reasoning");
+            }
             echo.insert("reasoning_details".into(), details.into());
         }
         Reply { text, calls, raw: Value::Object(echo).to_string() }
@@ -178,25 +197,32 @@ impl Deltas {
         });
         echo.extend(unknown.map(|(key, value)| (key.clone(), value.clone())));
     }
+}
 
-    /// OpenRouter streams each piece of reasoning in fragments, and wants it back whole.
-    fn add_detail(&mut self, detail: &Value) {
-        let Some(fields) = detail.as_object() else { return };
-        let same = |last: &&mut Value| {
-            last["type"] == detail["type"]
-                && last["index"] == detail["index"]
-                && detail["data"].is_null()
-        };
-        let Some(last) = self.details.last_mut().filter(same) else {
-            return self.details.push(detail.clone());
-        };
-        for (key, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
-            match key.as_str() {
-                "text" | "summary" => append(&mut last[key], text(value)),
-                _ => last[key] = value.clone(),
-            }
+/// OpenRouter streams each piece of reasoning in fragments, and wants it back whole.
+fn add_detail(details: &mut Vec<Value>, fragment: &Value) {
+    let Some(fields) = fragment.as_object() else { return };
+    let same = |last: &&mut Value| {
+        last["type"] == fragment["type"]
+            && last["index"] == fragment["index"]
+            && fragment["data"].is_null()
+    };
+    let Some(last) = details.last_mut().filter(same) else {
+        return details.push(fragment.clone());
+    };
+    for (key, value) in fields.iter().filter(|(_, value)| !value.is_null() && *value != "") {
+        match key.as_str() {
+            "text" | "summary" => append(&mut last[key], text(value)),
+            _ => last[key] = value.clone(),
         }
     }
+}
+
+/// Anthropic and Google refuse the text of their reasoning unless it is signed.
+fn lacks_its_signature(detail: &Value) -> bool {
+    detail["type"] == "reasoning.text"
+        && matches!(text(&detail["format"]), "" | "anthropic-claude-v1" | "google-gemini-v1")
+        && text(&detail["signature"]).is_empty()
 }
 
 impl Fragments {

@@ -33,6 +33,10 @@ pub enum Extra {
     EncryptedReasoning,
     OriginalDetail,
     StreamUsage,
+    /// OpenRouter caches for Anthropic's models only if it is asked to.
+    CacheMark,
+    /// Through OpenRouter there is no way to say that stale signatures may be dropped.
+    EchoedReasoning,
 }
 
 pub struct Prompt<'a> {
@@ -64,7 +68,11 @@ impl Extra {
             Provider::OpenAi => {
                 &[("encrypted", Self::EncryptedReasoning), ("original", Self::OriginalDetail)]
             }
-            Provider::OpenAiChat => &[("stream_options", Self::StreamUsage)],
+            Provider::OpenAiChat => &[
+                ("stream_options", Self::StreamUsage),
+                ("cache_control", Self::CacheMark),
+                ("`thinking` block", Self::EchoedReasoning),
+            ],
         };
         let complaint = complaint.to_lowercase();
         signs.iter().filter(move |(sign, _)| complaint.contains(sign)).map(|(_, extra)| *extra)

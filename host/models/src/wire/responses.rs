@@ -63,10 +63,7 @@ fn reply_items(prompt: &Prompt, exchange: &Exchange, calls: &[PastCall]) -> Vec<
     };
     if !items.iter().all(is_usable) {
         items.retain(|item| item["type"] != "reasoning");
-        items
-            .iter_mut()
-            .filter_map(Value::as_object_mut)
-            .for_each(|item| drop(item.shift_remove("id")));
+        items.iter_mut().for_each(detach);
     }
     for (item, call) in items.iter_mut().filter(|item| item["type"] == "function_call").zip(calls) {
         item["call_id"] = (&*call.id).into();
@@ -76,9 +73,22 @@ fn reply_items(prompt: &Prompt, exchange: &Exchange, calls: &[PastCall]) -> Vec<
     items
 }
 
+/// Makes an item stand without its id.
+fn detach(item: &mut Value) {
+    if item["type"] == "message" {
+        let phase = item["phase"].take();
+        *item = message_item(&message_text(item));
+        if phase.is_string() {
+            item["phase"] = phase;
+        }
+    } else if let Some(fields) = item.as_object_mut() {
+        fields.shift_remove("id");
+    }
+}
+
+/// A list of `output_text` is only for a message with an id and a status.
 fn message_item(said: &str) -> Value {
-    let content = json!([{"type": "output_text", "text": said, "annotations": []}]);
-    json!({"type": "message", "role": "assistant", "content": content})
+    json!({"type": "message", "role": "assistant", "content": said})
 }
 
 fn output_item(prompt: &Prompt, call: &PastCall) -> Value {
@@ -123,7 +133,11 @@ impl Reader for Items {
             "response.completed" => self.end(response, Stop::Whole, ending),
             "response.incomplete" => match text(&response["incomplete_details"]["reason"]) {
                 "content_filter" => self.end(response, Stop::Refused, ending),
-                _ => self.end(response, Stop::OutOfTokens, ending),
+                "max_output_tokens" | "" => self.end(response, Stop::OutOfTokens, ending),
+                why => {
+                    self.end(response, Stop::Halted, ending);
+                    ending.why = why.into();
+                }
             },
             "response.failed" => return Err(Fault::Rejected(Rejection::from_event(response))),
             _ => {}
@@ -181,11 +195,12 @@ impl Items {
             cached: count(&response["usage"]["input_tokens_details"]["cached_tokens"]),
             output: count(&response["usage"]["output_tokens"]),
         };
-        *ending = Ending { stop: Some(stop), usage, done: true };
+        *ending = Ending { stop: Some(stop), usage, done: true, ..Ending::default() };
     }
 }
 
 fn message_text(item: &Value) -> String {
-    let parts = if item["type"] == "message" { list(&item["content"]) } else { &[] };
-    parts.iter().map(|part| text(part.get("text").unwrap_or(&part["refusal"]))).collect()
+    let content = if item["type"] == "message" { &item["content"] } else { &Value::Null };
+    let parts = list(content).iter().map(|part| part.get("text").unwrap_or(&part["refusal"]));
+    parts.chain([content]).map(text).collect()
 }

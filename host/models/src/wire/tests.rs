@@ -1,3 +1,5 @@
+mod fuzz;
+
 use super::*;
 use crate::Response;
 use crate::error::Fault;
@@ -93,7 +95,7 @@ fn sample(provider: Provider) -> Vec<Value> {
         Provider::OpenAiChat => {
             let mut events = chat(&[
                 json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "sea"}]}),
-                json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "led"}], "content": "Hi"}),
+                json!({"reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "led", "signature": "s"}], "content": "Hi"}),
                 json!({"tool_calls": [{"index": 0, "id": "id", "function": {"name": "a", "arguments": "{\"x\""}}]}),
                 json!({"tool_calls": [{"index": 0, "function": {"arguments": ":1}"}}]}),
             ]);
@@ -186,6 +188,7 @@ fn what_a_server_refuses_is_named_and_left_out() {
         (Provider::Anthropic, "adaptive thinking is not supported on this model", "thinking"),
         (Provider::OpenAi, "Encrypted content is not supported with this model.", "encrypted"),
         (Provider::OpenAiChat, "Unknown parameter: stream_options", "stream_options"),
+        (Provider::OpenAiChat, "Invalid `signature` in `thinking` block", "reasoning"),
     ] {
         let request = request_after(provider, &[&first_reply(provider, &sample(provider))]);
         let refused: Vec<_> = Extra::named_in(provider, complaint).collect();
@@ -215,93 +218,76 @@ fn errors_inside_a_stream_are_judged_like_statuses() {
     let too_long =
         json!({"error": {"code": 400, "type": "exceed_context_size_error", "message": ""}});
     assert_eq!(judge(too_long), (false, Some(Overflow::Length)));
-}
-
-fn mutate(value: &mut Value, random: &mut fastrand::Rng) {
-    let children: Vec<&mut Value> = match value {
-        Value::Array(items) => items.iter_mut().collect(),
-        Value::Object(fields) => fields.values_mut().collect(),
-        _ => Vec::new(),
-    };
-    match random.choice(children) {
-        Some(child) if random.u8(..8) > 0 => mutate(child, random),
-        _ => {
-            let odd = json!([
-                null, "", " ", "é.:/", "{", "[1]", "tool_use", "text", "thinking", "function_call", "reasoning",
-                "message", "x".repeat(99), 0, 1, -1, 0.5, u64::MAX, true, [], [null], {}, {"type": 1},
-            ]);
-            *value = random.choice(list(&odd)).cloned().unwrap_or_default();
-        }
+    for code in [
+        "billing_error",
+        "permission_error",
+        "not_found_error",
+        "bio_policy",
+        "misalignment_policy_violation",
+        "data_residency_mismatch",
+    ] {
+        assert_eq!(judge(json!({"error": {"code": code}})), (false, None), "{code}");
+    }
+    for code in ["server_error", "timeout_error", "api_error", "rate_limit_exceeded"] {
+        assert_eq!(judge(json!({"error": {"type": code}})), (true, None), "{code}");
+    }
+    let vllm = "The decoder prompt (length 9000) is longer than the maximum model length of 8192.";
+    let relayed = json!({"raw": "{\"error\":{\"message\":\"prompt is too long\"}}"});
+    for error in [
+        json!({"code": 400, "message": vllm}),
+        json!({"code": 400, "message": "Provider returned error", "metadata": relayed}),
+    ] {
+        assert_eq!(judge(json!({"error": error})), (false, Some(Overflow::Length)), "{error}");
     }
 }
 
-/// The calls of a body, as id, name and arguments, and the ids of its results.
-fn pairs(provider: Provider, body: &Value) -> (Vec<[String; 3]>, Vec<String>) {
-    let (parts, kind, call, result): (Vec<&Value>, _, _, _) = match provider {
-        Provider::Anthropic => {
-            let blocks = list(&body["messages"]).iter().flat_map(|turn| list(&turn["content"]));
-            (blocks.collect(), "tool_use", ["/id", "/name", "/input"], "tool_use_id")
-        }
-        Provider::OpenAi => {
-            let items = list(&body["input"]).iter();
-            (items.collect(), "function_call", ["/call_id", "/name", "/arguments"], "call_id")
-        }
-        Provider::OpenAiChat => {
-            let messages = list(&body["messages"]).iter();
-            let parts = messages.flat_map(|turn| list(&turn["tool_calls"]).iter().chain([turn]));
-            (
-                parts.collect(),
-                "function",
-                ["/id", "/function/name", "/function/arguments"],
-                "tool_call_id",
-            )
-        }
-    };
-    let calls = parts.iter().filter(|part| part["type"] == kind);
-    let results = parts.iter().filter(|part| part.to_string().contains("CONTROL_STOPPED"));
-    (
-        calls.map(|part| call.map(|field| arguments_of(part.pointer(field).unwrap()))).collect(),
-        results.map(|part| text(&part[result]).into()).collect(),
-    )
-}
-
-/// `FUZZ_SECONDS` makes it longer.
 #[test]
-fn no_fuzzed_stream_panics_or_makes_a_later_request_invalid() {
-    let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let start = std::time::Instant::now();
-    for seed in (0..).take_while(|seed| *seed < 1500 || start.elapsed().as_secs() < seconds) {
-        let random = &mut fastrand::Rng::with_seed(seed);
-        let provider = PROVIDERS[random.usize(..3)];
-        let mut events = sample(provider);
-        for _ in 0..random.usize(1..5) {
-            let (at, other) = (random.usize(..events.len()), random.usize(..events.len()));
-            match random.u8(..6) {
-                0 => events.swap(at, other),
-                1 => events.insert(at, events[other].clone()),
-                2 => drop(events.remove(at)),
-                _ => mutate(&mut events[at], random),
-            }
-        }
-        let Ok(response) = assemble(provider, &events, &request_after(provider, &[])) else {
-            continue;
-        };
-        let request = request_after(provider, &[&response]);
-        for next in PROVIDERS {
-            let (calls, results) = pairs(next, &body(next, &request, &[]));
-            assert_eq!(calls.len(), response.reply.calls.len(), "seed {seed}");
-            assert!(calls.iter().map(|[id, ..]| id).eq(&results), "seed {seed}");
-            for [id, name, arguments] in calls {
-                assert!(
-                    next == provider && !id.is_empty() || is_plain(&id, LONGEST_ID),
-                    "seed {seed}"
-                );
-                assert!(is_plain(&name, LONGEST_NAME), "seed {seed}");
-                assert!(
-                    serde_json::from_str::<Value>(&arguments).unwrap().is_object(),
-                    "seed {seed}"
-                );
-            }
-        }
+fn a_reply_that_the_server_stopped_runs_no_call_and_gives_its_reason() {
+    let refusal = json!({"stop_reason": "refusal", "stop_details": {"explanation": "a policy"}});
+    let late = json!({"incomplete_details": {"reason": "reasoning_deadline_exceeded"}});
+    for (provider, end, why) in [
+        (Provider::Anthropic, json!({"type": "message_delta", "delta": refusal}), "a policy"),
+        (Provider::OpenAi, json!({"type": "response.incomplete", "response": late}), "deadline"),
+        (Provider::OpenAiChat, json!({"choices": [{"finish_reason": "abort"}]}), "abort"),
+    ] {
+        let response = first_reply(provider, &[sample(provider), vec![end]].concat());
+        assert_eq!((&*response.reply.text, calls(&response)), ("Hi", vec![]));
+        assert!(response.warning.unwrap().contains(why));
     }
+}
+
+#[test]
+fn openrouter_gets_back_only_the_reasoning_that_it_takes() {
+    let provider = Provider::OpenAiChat;
+    let detail = |format: &str, signature: &str| json!({"type": "reasoning.text", "text": "a", "format": format, "signature": signature});
+    let signed = [detail("anthropic-claude-v1", "s"), detail("anthropic-claude-v1", "")];
+    for (streamed, kept) in [
+        (&signed[..], 1),
+        (&signed[1..], 0),
+        (&[detail("google-gemini-v1", "")], 0),
+        (&[detail("xai-responses-v1", "")], 1),
+        (&[], 0),
+    ] {
+        let delta = json!({"content": "Hi", "reasoning": "a", "reasoning_details": streamed});
+        let request = request_after(provider, &[&first_reply(provider, &chat(&[delta]))]);
+        let sent = &body(provider, &request, &[])["messages"][2];
+        assert_eq!(sent["reasoning_details"].as_array().map(Vec::len), Some(kept), "{sent}");
+        assert_eq!(sent["reasoning"].is_string(), kept > 0, "{sent}");
+    }
+}
+
+#[test]
+fn a_message_without_its_reasoning_loses_its_id_and_keeps_its_phase() {
+    let provider = Provider::OpenAi;
+    let content = json!([{"type": "output_text", "text": "Hi"}]);
+    let output = json!([
+        {"type": "reasoning", "id": "rs"},
+        {"type": "message", "id": "m", "role": "assistant", "phase": "commentary", "content": content},
+    ]);
+    let end = json!({"type": "response.completed", "response": {"output": output}});
+    let request = request_after(provider, &[&first_reply(provider, &[end])]);
+    assert_eq!(
+        list(&body(provider, &request, &[])["input"])[1..],
+        [json!({"type": "message", "role": "assistant", "content": "Hi", "phase": "commentary"})]
+    );
 }

@@ -1,15 +1,19 @@
 //! Chat Completions, with the demands of several of its servers at once: OpenAI's on ids and tool
-//! messages, Gemini's on signatures, and a local chat template's on roles and arguments.
+//! messages, Gemini's and OpenRouter's on signatures, and a local chat template's on roles and arguments.
 
 use super::reply::fragments;
 use super::rules::{self, Calls, Checked, filled, require, string, word};
 use super::{Image, Reply, Request, Stop};
 use serde_json::{Value, json};
 
-const FIELDS: &str = "model stream stream_options max_tokens tools messages";
+const FIELDS: &str = "model stream stream_options max_tokens cache_control tools messages";
 
 pub fn read(body: &Value, request: &mut Request) -> Checked {
     rules::read_top(body, FIELDS, request)?;
+    require(
+        body.get("cache_control").is_none() || request.model.starts_with("anthropic/"),
+        "only Anthropic's models take cache_control",
+    )?;
     for tool in rules::tools(body)? {
         require(tool["type"] == "function", "a tool must be a function")?;
         rules::read_tool(&tool["function"], "parameters", request)?;
@@ -62,6 +66,8 @@ fn read_user(message: &Value, request: &mut Request) -> Checked {
 }
 
 fn read_assistant(message: &Value, calls: &mut Calls, request: &Request) -> Checked {
+    let mut details = message["reasoning_details"].as_array().into_iter().flatten();
+    require(details.all(|detail| detail["signature"].is_string()), "Corrupted thought signature")?;
     if message.get("tool_calls").is_none() {
         return require(
             !string(message, "content")?.is_empty(),
@@ -85,7 +91,9 @@ fn read_assistant(message: &Value, calls: &mut Calls, request: &Request) -> Chec
 
 /// The events of the content, and those that close it.
 pub fn write(reply: &Reply, request: &Request) -> (Vec<String>, Vec<String>) {
-    let mut deltas = vec![json!({"role": "assistant", "content": null})];
+    let unsigned = json!({"type": "reasoning.text", "text": "hm", "format": "google-gemini-v1"});
+    let mut deltas =
+        vec![json!({"role": "assistant", "content": null, "reasoning_details": [unsigned]})];
     deltas.extend(fragments(&reply.text).iter().map(|part| json!({"content": part})));
     for (index, (name, arguments)) in reply.calls.iter().enumerate() {
         let start = json!({

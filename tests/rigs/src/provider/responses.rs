@@ -35,11 +35,12 @@ pub fn read(body: &Value, request: &mut Request) -> Checked {
                     request.hear(string(part, "text")?);
                 }
             }
+            ("message", Some("assistant")) if item.get("id").is_none() => {
+                string(item, "content")?;
+            }
             ("message", Some("assistant")) => {
-                require(
-                    item.get("id").is_none() || item["phase"].is_string(),
-                    "a message has lost its phase",
-                )?;
+                string(item, "status")?;
+                require(item["phase"].is_string(), "a message has lost its phase")?;
                 require(
                     filled(item, "content")?.iter().all(|part| part["type"] == "output_text"),
                     "an assistant's text must be output_text",
@@ -93,7 +94,7 @@ pub fn write(reply: &Reply, request: &Request) -> (Vec<String>, Vec<String>) {
     let mut items = vec![reasoning];
     if !reply.text.is_empty() {
         let content = json!([{"type": "output_text", "text": reply.text, "annotations": []}]);
-        items.push(json!({"type": "message", "id": format!("msg_{number}"), "role": "assistant", "phase": "final_answer", "content": content}));
+        items.push(json!({"type": "message", "id": format!("msg_{number}"), "role": "assistant", "status": "completed", "phase": "final_answer", "content": content}));
     }
     for (index, (name, arguments)) in reply.calls.iter().enumerate() {
         let (id, call_id) =
@@ -118,7 +119,11 @@ pub fn write(reply: &Reply, request: &Request) -> (Vec<String>, Vec<String>) {
                     item["arguments"].as_str().unwrap_or_default(),
                 )
             }
-            _ => ("", ""),
+            _ => {
+                // Only the finished item has all of it.
+                start["encrypted_content"] = "".into();
+                ("", "")
+            }
         };
         events.push(
             json!({"type": "response.output_item.added", "output_index": index, "item": start}),
