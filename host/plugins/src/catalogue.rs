@@ -8,7 +8,7 @@ use agent_core::backend::Readiness;
 use agent_core::gate::Permit;
 use agent_core::{CallError, ErrorCode, Hash, Place};
 use agent_home::Home;
-use agent_home::settings::{DesktopSetting, Settings};
+use agent_home::settings::{DesktopSetting, Settings, ShellMode};
 use agent_ticket::Ticket;
 use std::collections::BTreeMap;
 use std::env::consts::OS;
@@ -123,8 +123,12 @@ impl Catalogue {
     /// A bounded check that neither captures nor sends input.
     pub fn diagnose(&self, name: &str) -> Diagnosis {
         let diagnosed = self.package(name).and_then(|package| {
-            let place =
-                if reaches_sandbox(&package.manifest) { self.place_for(true) } else { Place::Mine };
+            let place = match reaches_sandbox(&package.manifest) {
+                true if self.uses_sandbox() => self.place_for(true),
+                // Whatever listens at the default endpoint is then some other program.
+                true => return Err("not checked, since the settings use no sandbox".into()),
+                false => Place::Mine,
+            };
             let plugin = self.load(package, Purpose::Diagnose(&place), Environment::default())?;
             let ticket = self.inert_ticket(DIAGNOSIS_TIME);
             Backend::new(plugin, &place).diagnose(&ticket).map_err(|error| error.message)
@@ -219,6 +223,10 @@ impl Catalogue {
         };
         let plugin = self.load(package, Purpose::Probe, environment)?;
         Backend::new(plugin, place).probe(&self.inert_ticket(PROBE_TIME))
+    }
+
+    fn uses_sandbox(&self) -> bool {
+        self.settings.shell.mode == ShellMode::Sandbox || self.drives_sandbox()
     }
 
     fn place_for(&self, sandbox: bool) -> Place {

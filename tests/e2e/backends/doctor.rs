@@ -1,15 +1,12 @@
 //! `agent computer doctor`.
 
 use super::assert_says;
+use crate::agent;
 use agent_rigs::agent::Agent;
+use agent_rigs::aio::Sandbox;
 use agent_rigs::cua::{FakeDriver, install_real_driver, is_alive};
 use agent_rigs::desktop::Desktop;
 use serde_json::{Value, json};
-
-/// The sandbox's endpoint is emptied, so that its backend asks nobody.
-fn agent() -> Agent {
-    crate::agent().config("[shell]\nendpoint = \"\"")
-}
 
 fn diagnosis(agent: &Agent, backend: &str) -> Value {
     let all = agent.run(&["computer", "doctor", "--json"]).json();
@@ -22,6 +19,22 @@ fn a_missing_driver_is_unknown_and_every_backend_is_listed() {
     for wanted in ["linux: unknown", "macos: unknown", "cua: unknown", "aio: ", "/computer setup"] {
         assert_says(ran.ok(), wanted);
     }
+}
+
+#[test]
+fn the_sandbox_is_asked_only_if_the_settings_use_it() {
+    let sandbox = Sandbox::start();
+    let with = |settings: &str| {
+        agent().config(format!("[shell]\nendpoint = '{}'\n{settings}", sandbox.endpoint()))
+    };
+    for unused in ["", "mode = 'local'"] {
+        assert_says(diagnosis(&with(unused), "aio")["cause"].as_str().unwrap(), "use no sandbox");
+    }
+    assert!(sandbox.seen("/v1/sandbox").is_empty());
+    for used in ["mode = 'sandbox'", "[computer]\nbackend = 'aio'"] {
+        assert_eq!(diagnosis(&with(used), "aio")["health"], "healthy");
+    }
+    assert!(!sandbox.seen("/v1/sandbox").is_empty());
 }
 
 #[test]

@@ -15,8 +15,7 @@ use std::thread::{self, JoinHandle};
 use system::{FakeMac, PASSWORD, TERMINAL};
 use tempfile::TempDir;
 
-/// With no endpoint, `doctor` asks no sandbox.
-const CONFIG: &str = "[computer]\nbackend = 'macos'\n[shell]\nendpoint = ''";
+const CONFIG: &str = "[computer]\nbackend = 'macos'";
 
 /// The binary inside a bundle, and an `open` that leaves its arguments for the test to act on.
 struct Bundled {
