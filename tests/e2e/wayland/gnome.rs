@@ -133,18 +133,14 @@ fn path() -> (String, String) {
 }
 
 #[test]
-fn a_portal_that_the_person_declines_gives_no_access() {
+fn the_portal_works_only_once_the_person_allows_it() {
     let desktop = Desktop::gnome(1280, 800);
     desktop.start_portal();
-    desktop.gnome_helper(&["portal", "Cancel"]);
+    let declining = desktop.gnome_helper(&["portal", "Cancel"]);
     let refused = with_mechanism(&desktop, "portal").err().unwrap();
     assert_eq!(refused.code, ErrorCode::PermissionDenied, "{refused}");
-}
 
-#[test]
-fn the_portal_works_once_the_person_allows_it() {
-    let desktop = Desktop::gnome(1280, 800);
-    desktop.start_portal();
+    declining.kill();
     let allowing = desktop.gnome_helper(&["portal", "Share"]);
     let mut driver = with_mechanism(&desktop, "portal").unwrap();
     allowing.kill();
@@ -166,12 +162,9 @@ fn sharing_that_has_stopped_does_not_start_again_when_the_monitors_change() {
     let desktop = Desktop::gnome(1920, 1200);
     let mut driver = Driver::on(&desktop);
     driver.capture(Subject::Desktop).unwrap();
-    // That ends the streams with the monitors as they were, as the indicator's button does.
-    desktop.kill("pipewire");
-    let mut code = || driver.backend.survey(&driver.ticket(Class::Observe)).err().map(|it| it.code);
-    wait_until("the end", || code() == Some(ErrorCode::PermissionDenied));
-    // The end may have come just after that look had passed the streams.
-    code();
+    // No call meets the stop before the change.
+    person(&desktop, &["stop-sharing"]);
     person(&desktop, &["scale", "2"]);
-    assert_eq!(code(), Some(ErrorCode::PermissionDenied));
+    let error = driver.backend.survey(&driver.ticket(Class::Observe)).unwrap_err();
+    assert_eq!(error.code, ErrorCode::PermissionDenied, "{error}");
 }

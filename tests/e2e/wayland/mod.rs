@@ -1,4 +1,5 @@
 //! The computer tool on Wayland compositors.
 
+mod fallback;
 mod gnome;
 mod sway;

@@ -203,3 +203,14 @@ fn a_stale_socket_of_sway_is_named() {
     let error = Driver::with(variables).err().unwrap();
     assert!(error.message.contains("SWAYSOCK"), "{error}");
 }
+
+#[test]
+fn a_point_from_before_a_change_of_monitors_is_refused() {
+    let mut sitting = Sitting::on(sway(), "");
+    let probe = sitting.desktop.probe(&[]);
+    let frame = sitting.call(json!({"action": "observe"})).frame_id().to_owned();
+    sitting.desktop.run("swaymsg", &["output * scale 2"]);
+    let clicked = sitting.call(json!({"action": "click", "frame_id": frame, "x": 50, "y": 50}));
+    assert_eq!(clicked.code(), Some("STALE_STATE"), "{}", clicked.text);
+    assert!(probe.events("press").is_empty());
+}

@@ -1,6 +1,7 @@
 //! A remote desktop session with a video stream for each monitor. Mutter's own interface and the
 //! portal's start differently, and then take the same calls.
 
+use super::closing::Closing;
 use super::layout::{self, Codes, HARDWARE};
 use super::selection::Selection;
 use super::{FRAME_POLL, Seat, TIME_TO_ANSWER, button_code, finish};
@@ -38,6 +39,7 @@ pub struct Session {
     pub handle: Option<OwnedObjectPath>,
     pub streams: Vec<Stream>,
     pub selection: Option<Selection>,
+    pub closing: Closing,
     /// The monitors that it was started for.
     pub monitors: Option<Vec<Monitor>>,
 }
@@ -53,19 +55,13 @@ pub struct Cast<S> {
     source: S,
     apps: Apps,
     session: Option<Session>,
-    was_stopped: bool,
     turned_caps_lock_off: bool,
 }
 
 impl<S: Source> Cast<S> {
     pub fn start(source: S, apps: &Apps, ticket: &Ticket) -> Result<Self> {
-        let mut cast = Self {
-            source,
-            apps: apps.clone(),
-            session: None,
-            was_stopped: false,
-            turned_caps_lock_off: false,
-        };
+        let mut cast =
+            Self { source, apps: apps.clone(), session: None, turned_caps_lock_off: false };
         match cast.session(ticket) {
             Err(error) if error.code != ErrorCode::ScreenLocked => Err(error),
             _ => Ok(cast),
@@ -96,7 +92,7 @@ impl<S: Source> Cast<S> {
 
 impl Session {
     fn has_ended(&self) -> bool {
-        self.streams.iter().any(|stream| stream.video.has_ended())
+        self.closing.was_stopped() || self.streams.iter().any(|stream| stream.video.has_ended())
     }
 
     fn notify(&self, method: &str, arguments: &[Variant], ticket: &Ticket) -> Result<()> {
@@ -162,11 +158,10 @@ impl<S: Source> Seat for Cast<S> {
     }
 
     fn monitors(&mut self, ticket: &Ticket) -> Result<Vec<Monitor>> {
-        let had_ended = self.session.as_ref().is_some_and(Session::has_ended);
         let monitors = self.source.monitors(ticket)?;
         // Streams do not survive a change of monitors. One that ended without a change stays ended.
-        self.session.take_if(|session| session.monitors != monitors && !self.was_stopped);
-        self.was_stopped |= had_ended && self.session.is_some();
+        self.session
+            .take_if(|session| session.monitors != monitors && !session.closing.was_stopped());
         let shared = |stream: &Stream| Monitor { bounds: stream.area, scale: 1.0 };
         match (self.session(ticket), monitors) {
             (Ok(session), None) => Ok(session.streams.iter().map(shared).collect()),

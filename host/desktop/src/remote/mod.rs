@@ -3,6 +3,7 @@
 
 mod actors;
 mod cast;
+mod closing;
 mod layout;
 mod monitors;
 pub mod mutter;

@@ -15,10 +15,14 @@ type Mode = (String, i32, i32, f64, f64, Vec<f64>, Properties);
 type Placed = (i32, i32, f64, u32, bool, Vec<Name>, Properties);
 type State = (u32, Vec<(Name, Vec<Mode>, Properties)>, Vec<Placed>, Properties);
 
+/// It signals each change.
+pub fn config(bus: &Connection) -> Object {
+    Object::called(bus, "org.gnome.Mutter.DisplayConfig")
+}
+
 /// Each monitor, by its connector.
 pub async fn read(bus: &Connection) -> zbus::Result<Vec<(String, Monitor)>> {
-    let config = Object::called(bus, "org.gnome.Mutter.DisplayConfig");
-    let (_, attached, placed, layout): State = config.call("GetCurrentState", &()).await?;
+    let (_, attached, placed, layout): State = config(bus).call("GetCurrentState", &()).await?;
     let is_logical = layout.get("layout-mode").is_none_or(|it| it.downcast_ref() == Ok(LOGICAL));
     let monitor = |(x, y, scale, transform, _, names, _): Placed| {
         let (name, modes, _) = attached.iter().find(|(name, ..)| names.first() == Some(name))?;

@@ -1,6 +1,7 @@
 //! Mutter's own RemoteDesktop and ScreenCast interfaces, which show no dialog.
 
 use super::cast::{Cast, Options, Session, Source, Stream, no_video, session_bus};
+use super::closing::Closing;
 use super::selection::Selection;
 use super::{Remote, monitors};
 use crate::apps::Apps;
@@ -36,6 +37,7 @@ impl Source for Mutter {
         let (connectors, monitors): (Vec<_>, Vec<_>) =
             ticket.block_on(monitors::read(&bus))?.map_err(lost)?.into_iter().unzip();
         let (input, nodes) = ticket.block_on(begin(&bus, &connectors))?.map_err(refusal)?;
+        let closing = ticket.block_on(Closing::watch(&input, ticket))?.map_err(lost)?;
         let mut streams = Vec::new();
         for ((path, node), monitor) in nodes.into_iter().zip(&monitors) {
             let video =
@@ -47,7 +49,7 @@ impl Source for Mutter {
             });
         }
         let selection = Some(Selection::new(&input));
-        Ok(Session { input, handle: None, streams, selection, monitors: Some(monitors) })
+        Ok(Session { input, handle: None, streams, selection, closing, monitors: Some(monitors) })
     }
 }
 

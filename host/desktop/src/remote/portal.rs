@@ -1,6 +1,7 @@
 //! The desktop portal. The person answers its dialog: until they have, we can send no input.
 
 use super::cast::{Cast, Options, Session, Source, Stream, no_video, session_bus};
+use super::closing::Closing;
 use super::{Remote, monitors};
 use crate::apps::Apps;
 use crate::bus::{self, Object};
@@ -46,16 +47,17 @@ impl Source for Portal {
         let (bus, monitors) = (session_bus(&self.apps, ticket)?, self.monitors(ticket)?);
         // Ending a little early lets the error say what was being waited for.
         let ticket = ticket.within(ticket.remaining().mul_f32(0.95));
-        let session = ticket.block_on(self.begin(&bus)).map_err(|error| match error.code {
-            ErrorCode::Timeout => refused("nobody answered its dialog"),
-            _ => error,
-        })??;
+        let session =
+            ticket.block_on(self.begin(&bus, &ticket)).map_err(|error| match error.code {
+                ErrorCode::Timeout => refused("nobody answered its dialog"),
+                _ => error,
+            })??;
         Ok(Session { monitors, ..session })
     }
 }
 
 impl Portal {
-    async fn begin(&self, bus: &Connection) -> Result<Session> {
+    async fn begin(&self, bus: &Connection, ticket: &Ticket) -> Result<Session> {
         let [input, cast] = ["RemoteDesktop", "ScreenCast"]
             .map(|name| Object::new(bus, SERVICE, PATH, &format!("org.freedesktop.portal.{name}")));
         let named = options("create", [("session_handle_token", "agent".into())]);
@@ -103,7 +105,16 @@ impl Portal {
         if streams.is_empty() {
             return Err(refused("no monitor was shared"));
         }
-        Ok(Session { input, handle: Some(handle), streams, selection: None, monitors: None })
+        let session = Object::new(bus, SERVICE, &handle, "org.freedesktop.portal.Session");
+        let closing = Closing::watch(&session, ticket).await.map_err(unusable)?;
+        Ok(Session {
+            input,
+            handle: Some(handle),
+            streams,
+            selection: None,
+            closing,
+            monitors: None,
+        })
     }
 }
 

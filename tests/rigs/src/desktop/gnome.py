@@ -5,15 +5,20 @@ leave-overview
 lock
 scale FACTOR          scale the first monitor and turn the others off
 caps-lock [toggle]    print whether it is on, after toggling it if asked
+stop-sharing          press the top bar's indicator, which ends every remote desktop session
 copy TEXT, paste      use the clipboard
 portal BUTTON         allow remote interaction in the portal's dialog, and press that button
 """
 
 import os
+import subprocess
 import sys
 import time
 
-from gi.repository import Gio, GLib
+import gi
+
+gi.require_version("Atspi", "2.0")
+from gi.repository import Atspi, Gio, GLib
 
 REMOTE = "org.gnome.Mutter.RemoteDesktop"
 PROPERTIES = "org.freedesktop.DBus.Properties"
@@ -112,37 +117,51 @@ def paste():
         print(file.read(), end="")
 
 
-def portal(button):
-    import gi
+def below(node, skipping=None):
+    for index in range(node.get_child_count()):
+        child = node.get_child_at_index(index)
+        if child and child.get_name() != skipping:
+            yield child
+            yield from below(child, skipping)
 
-    gi.require_version("Atspi", "2.0")
-    from gi.repository import Atspi
 
-    def below(node):
-        for index in range(node.get_child_count()):
-            child = node.get_child_at_index(index)
-            if child and child.get_name() != "gnome-shell":
-                yield child
-                yield from below(child)
+def stop_sharing():
+    def is_sharing():
+        folder = (REMOTE, "/org/gnome/Mutter/RemoteDesktop/Session")
+        return "<node name" in call(*folder, "org.freedesktop.DBus.Introspectable", "Introspect")[0]
 
-    def find(role, name=""):
-        Atspi.get_desktop(0).clear_cache()
-        nodes = below(Atspi.get_desktop(0))
-        return next((it for it in nodes if it.get_role_name() == role and name in it.get_name()), None)
-
-    # A dialog that has only just opened can miss an action, so this goes on until it is killed.
-    for _ in range(12):
+    session = (REMOTE, remote_session(), REMOTE + ".Session")
+    button = next(it for it in below(Atspi.get_desktop(0)) if it.get_name() == "Stop Screen Sharing")
+    while is_sharing():
+        area = button.get_extents(Atspi.CoordType.SCREEN)
+        # The first move goes to the corner, since the pointer's place is not known.
         try:
-            target, switch = find("push button", button), find("check box")
-            if switch and not switch.get_state_set().contains(Atspi.StateType.CHECKED):
-                switch.do_action(0)
-            elif switch and target:
-                target.do_action(0)
+            for x, y in ((-9999, -9999), (area.x + area.width / 2, area.y + area.height / 2)):
+                call(*session, "NotifyPointerMotionRelative", "(dd)", x, y)
+            for down in (True, False):
+                call(*session, "NotifyPointerButton", "(ib)", 0x110, down)
         except GLib.Error as error:
             print(error, file=sys.stderr)
-        time.sleep(1)
-    # The library can keep a stale view of an app for good, and a new process has none.
-    os.execv(sys.executable, [sys.executable, *sys.argv])
+        time.sleep(0.2)
+
+
+def portal(button):
+    # A client of the AT-SPI library that looks again and again can block for good, so each step
+    # has a process of its own and a time limit. This goes on until it is killed.
+    step = ["timeout", "--foreground", "10", sys.executable, __file__, "portal-step", button]
+    while True:
+        subprocess.run(step, check=False)
+        time.sleep(0.3)
+
+
+def portal_step(button):
+    nodes = list(below(Atspi.get_desktop(0), skipping="gnome-shell"))
+    switch = next((it for it in nodes if it.get_role_name() == "check box"), None)
+    if switch and switch.get_state_set().contains(Atspi.StateType.CHECKED):
+        buttons = (it for it in nodes if it.get_role_name() == "push button")
+        next(it for it in buttons if button in it.get_name()).do_action(0)
+    elif switch:
+        switch.do_action(0)
 
 
 globals()[sys.argv[1].replace("-", "_")](*sys.argv[2:])

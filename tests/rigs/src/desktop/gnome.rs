@@ -40,8 +40,7 @@ impl Desktop {
         let desktop = Self { session };
         let session = &desktop.session;
         desktop.gnome_helper(&["display-manager"]);
-        session.spawn("pipewire", &[]);
-        session.wait_for_file("run/pipewire-0");
+        desktop.start_pipewire();
         session.spawn("wireplumber", &[]);
         session.start_accessibility();
         session.wait_for_name("--system", "org.gnome.DisplayManager");
@@ -63,6 +62,11 @@ impl Desktop {
         session.wait_for_name("--session", "org.gnome.Mutter.RemoteDesktop");
         // It starts in the overview, where windows get no input.
         assert!(self.gnome_helper(&["leave-overview"]).wait().success(), "{}", self.log());
+    }
+
+    pub fn start_pipewire(&self) {
+        self.spawn("pipewire", &[]);
+        self.session.wait_for_file("run/pipewire-0");
     }
 
     pub fn start_portal(&self) {
