@@ -28,6 +28,8 @@ pub struct App {
     /// Messages that were sent during a turn, and wait for it to end.
     pub waiting: VecDeque<String>,
     pub busy_since: Option<Instant>,
+    /// `/computer on` has no answer yet. The first one compiles a backend, which takes a while.
+    pub checking: bool,
     /// Why the request is being tried again.
     pub retrying: Option<String>,
     /// When the person last changed the draft, unless they have sent it since.
@@ -59,6 +61,7 @@ impl App {
             question: None,
             waiting: VecDeque::new(),
             busy_since: None,
+            checking: false,
             retrying: None,
             last_typed: None,
             about_to_quit: false,
@@ -69,6 +72,7 @@ impl App {
     }
 
     pub fn update(&mut self, update: Update) {
+        self.checking &= !matches!(update, Update::Prompt(_) | Update::Warning(_));
         match update {
             Update::Opened { session, records, images } => {
                 // What was said before the first session opened is about that session.
@@ -144,6 +148,7 @@ impl App {
                 if let (Op::Say(text), true) = (&op, self.status.busy) {
                     self.waiting.push_back(text.clone());
                 }
+                self.checking |= matches!(op, Op::On(_));
                 self.ops.push(op);
             }
             Command::Dashboard => {

@@ -60,3 +60,15 @@ fn live_access_is_amber_and_the_last_thing_to_leave_the_footer() {
     tui.computer_off();
     tui.wait_for("Access ended: the person turned it off");
 }
+
+#[test]
+fn turning_on_shows_that_the_backend_is_being_checked_until_there_is_an_answer() {
+    let mut tui = crate::agent().env("DISPLAY", "/nonexistent/display:0").tui(&[]);
+    tui.say("/computer on");
+    assert!(!tui.cancel().contains("Checking"));
+    assert!(tui.output().contains("Checking"));
+
+    let mut tui = crate::agent().config("[computer]\nbackend = 'nonesuch'").tui(&[]);
+    tui.say("/computer on");
+    assert!(!tui.wait_for("Cannot turn access on").contains("Checking"));
+}

@@ -210,7 +210,10 @@ impl Tokens {
     fn add(&mut self, usage: &Usage) {
         self.total.input = self.total.input.saturating_add(usage.input);
         self.total.output = self.total.output.saturating_add(usage.output);
-        self.context = usage.input.saturating_add(usage.output);
+        // A cancelled reply has no count, and some servers give none.
+        if usage.input > 0 {
+            self.context = usage.input.saturating_add(usage.output);
+        }
     }
 }
 

@@ -81,6 +81,8 @@ fn activity(app: &App, width: usize) -> Line<'static> {
     let mut left = Vec::new();
     if app.about_to_quit {
         left.push(Span::styled("Press Ctrl+C again to leave", STRONG));
+    } else if app.checking && app.busy_since.is_none() {
+        left.push(Span::styled("Checking the backend…", DIM));
     } else if let Some(elapsed) = app.busy_since.map(|since| since.elapsed()) {
         let turn = (elapsed.as_millis() / TICK.as_millis()) as usize % SPINNER.len();
         left.extend(match app.question {
