@@ -6,6 +6,7 @@ mod backends;
 mod computer;
 mod consent;
 mod faults;
+mod interface;
 mod macos;
 mod models;
 mod sharing;

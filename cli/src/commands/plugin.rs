@@ -38,7 +38,10 @@ enum Command {
         yes: bool,
     },
     /// Remove an installed backend
-    Remove { name: String },
+    Remove {
+        /// As `agent plugin list` shows it
+        name: String,
+    },
 }
 
 pub fn run(args: Args) -> Outcome {

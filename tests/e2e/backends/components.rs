@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+const PACKAGES: [&str; 4] = ["clicker", "first-wit-narrow", "first-wit-whole", "rogue"];
+
 static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = target_folder();
     let built = Command::new(env!("CARGO"))
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .args(["build", "--locked", "--profile=plugin", "--target=wasm32-wasip2"])
-        .args(["--package=clicker", "--package=rogue", "--target-dir"])
+        .args(PACKAGES.map(|name| format!("--package={name}")))
+        .arg("--target-dir")
         .arg(&target)
         .env_remove("RUSTFLAGS")
         .output()
@@ -20,7 +23,7 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 pub fn component(name: &str) -> String {
-    BUILT.join(format!("{name}.wasm")).display().to_string()
+    BUILT.join(format!("{}.wasm", name.replace('-', "_"))).display().to_string()
 }
 
 /// The one that the built-in backends were compiled in, which has the kit built already.

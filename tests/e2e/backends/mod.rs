@@ -3,6 +3,7 @@
 mod components;
 mod doctor;
 mod driver_faults;
+mod first_wit;
 mod installing;
 mod policy;
 mod real_driver;

@@ -1,0 +1,45 @@
+//! Plugins that were built against the first WIT keep working.
+
+use super::components::component;
+use super::{Granted, assert_says, magenta_button};
+use agent_rigs::desktop::Desktop;
+use regex::bytes::Regex;
+use serde_json::json;
+use std::collections::BTreeSet;
+use std::fs;
+
+/// The interfaces that a component names, its export included.
+fn interfaces(file: &str) -> BTreeSet<String> {
+    let (bytes, name) =
+        (fs::read(file).unwrap(), Regex::new("agent:backend/([a-z0-9]+)@").unwrap());
+    name.captures_iter(&bytes).map(|found| String::from_utf8_lossy(&found[1]).into()).collect()
+}
+
+fn installs_and_clicks(file: &str) {
+    let desktop = Desktop::x11(800, 600);
+    let probe = desktop.probe(&[]);
+    let agent = crate::agent().envs(desktop.env()).config("[computer]\nbackend = 'first'");
+    agent.run(&["plugin", "install", file, "--yes"]).ok();
+    let mut session = Granted::start(agent, "");
+    let seen = session.computer(json!({"action": "observe"}));
+    let (x, y) = magenta_button(&seen);
+    let clicked =
+        session.computer(json!({"action": "click", "frame_id": seen.frame_id(), "x": x, "y": y}));
+    probe.wait_for("clicked", 1);
+    let typing = json!({"action": "type", "frame_id": clicked.frame_id(), "text": "a"});
+    assert_says(&session.computer(typing).text, "ACTION_UNAVAILABLE action_sent=false");
+}
+
+#[test]
+fn one_that_links_to_every_import_of_the_first_world_runs() {
+    let file = component("first-wit-whole");
+    assert_eq!(interfaces(&file).len(), 15, "{:?}", interfaces(&file));
+    installs_and_clicks(&file);
+}
+
+#[test]
+fn one_whose_world_has_fewer_imports_than_the_host_runs() {
+    let file = component("first-wit-narrow");
+    assert_eq!(Vec::from_iter(interfaces(&file)), ["backend", "display", "images", "types", "x11"]);
+    installs_and_clicks(&file);
+}
