@@ -5,7 +5,7 @@ DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: run build test test-local-model lint cross-check bench pictures soak uinput-check dist app test-setup wasm-target
+.PHONY: run build test test-local-model lint cross-check bench pictures soak uinput-check dist install-check app test-setup wasm-target
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -17,7 +17,7 @@ build: wasm-target
 	cargo build --locked --release -p agent
 
 test: test-setup
-	.ci/test
+	cargo test --locked --workspace --no-fail-fast
 
 test-local-model: test-setup
 	tests/local-model/run
@@ -55,8 +55,7 @@ $(VENV)/installed: tests/requirements.txt
 	touch $@
 
 soak: test-setup
-	SOAK_ROUNDS=1000 cargo test --locked --release -p agent --test e2e faults:: -- --nocapture --test-threads=1
-	SOAK_ROUNDS=20000 cargo test --locked --release -p agent-store
+	tests/soak/run $(ARGS)
 
 app: build
 	host/broker/bundle/build.sh target/release/agent target
@@ -68,11 +67,16 @@ uinput-check:
 
 dist: build
 	rm -rf target/dist
-	mkdir -p target/dist/$(DIST)/completions
-	cp -R target/release/agent LICENSE README.md SECURITY.md docs examples/flows target/dist/$(DIST)
+	mkdir -p target/dist/$(DIST)/completions target/dist/$(DIST)/examples
+	cp -R target/release/agent LICENSE README.md SECURITY.md docs target/dist/$(DIST)
+	cp -R examples/flows target/dist/$(DIST)/examples
 	cp -R host/desktop/setup/70-agent-uinput.rules host/desktop/setup/setup-uinput.sh target/dist/$(DIST)
 	target/release/agent completions --man > target/dist/$(DIST)/agent.1
 	for shell in bash fish zsh; do \
-		target/release/agent completions $$shell > target/dist/$(DIST)/completions/agent.$$shell; \
+		target/release/agent completions $$shell > target/dist/$(DIST)/completions/agent.$$shell || exit; \
 	done
 	tar -C target/dist -czf target/dist/$(DIST).tar.gz $(DIST)
+
+install-check: dist
+	.ci/install-packages $(DESKTOP_PACKAGES) tmux
+	tests/install/check target/dist/$(DIST).tar.gz
