@@ -124,6 +124,11 @@ impl Context {
         self.seen.fatal.get_or_insert(error).clone()
     }
 
+    /// Input whose reply was lost fails the call, so that the plugin cannot try another route.
+    pub fn fatal_if_uncertain(&mut self, error: CallError) -> CallError {
+        if error.unanswered && self.ticket.was_sent() { self.fatal(error) } else { error }
+    }
+
     /// The refusal of something that the manifest does not list.
     pub fn undeclared(&mut self, what: &str) -> CallError {
         let name = &self.site.manifest.name;

@@ -1,6 +1,7 @@
 //! Conveniences on the generated types.
 
-use crate::types::{Diagnosis, Environment, Error, ErrorCode, Health, Point, Rect};
+use crate::display::Content;
+use crate::types::{Diagnosis, Environment, Error, ErrorCode, Health, Point, Rect, TextFormat};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -33,6 +34,19 @@ impl Health {
 impl Diagnosis {
     pub fn with_fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
+    }
+}
+
+impl TextFormat {
+    /// What the clipboard offers for `text`: this format, then the platform's `plain` MIME type.
+    pub fn contents(self, text: &str, plain: &str) -> Vec<Content> {
+        let rich = match self {
+            Self::Text => None,
+            Self::Markdown => Some("text/markdown"),
+            Self::Html => Some("text/html"),
+        };
+        let content = |mime_type: &str| Content { mime_type: mime_type.into(), text: text.into() };
+        rich.into_iter().chain([plain]).map(content).collect()
     }
 }
 

@@ -2,11 +2,10 @@
 
 use crate::keys;
 use agent_plugin_kit::Result;
-use agent_plugin_kit::display::{self, Content};
+use agent_plugin_kit::display;
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Chord, Delivery, ErrorCode, Input, Key, Modifiers, Paste, Point, Strategy, Target,
-    TextFormat,
 };
 
 /// True if it left the pointer and the focus alone.
@@ -45,7 +44,9 @@ pub fn act(request: &ActRequest) -> Result<bool> {
         display::activate(window.id)?;
     }
     match &request.input {
-        Input::Paste(paste) => display::paste(id, &contents(paste), &events).map(drop)?,
+        Input::Paste(Paste { text, format }) => {
+            display::paste(id, &format.contents(text, "text/plain"), &events).map(drop)?
+        }
         _ => display::send(id, &events)?,
     }
     Ok(background)
@@ -59,14 +60,4 @@ fn locate(target: &Target) -> Result<Point> {
                 .because("the element has no place on the screen; use one of its actions")
         }),
     }
-}
-
-fn contents(Paste { text, format }: &Paste) -> Vec<Content> {
-    let rich = match format {
-        TextFormat::Text => None,
-        TextFormat::Markdown => Some("text/markdown"),
-        TextFormat::Html => Some("text/html"),
-    };
-    let content = |mime_type: &str| Content { mime_type: mime_type.into(), text: text.clone() };
-    rich.into_iter().chain(["text/plain"]).map(content).collect()
 }

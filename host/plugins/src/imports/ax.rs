@@ -38,9 +38,7 @@ impl ax::Host for State {
         };
         self.import(|_: &mut Ax, cx| {
             let done = Cg::shared(cx)?.operate(window, element, operation, &cx.ticket);
-            done.map_err(|error| {
-                if error.unanswered && cx.ticket.was_sent() { cx.fatal(error) } else { error }
-            })
+            done.map_err(|error| cx.fatal_if_uncertain(error))
         })
     }
 }
