@@ -15,6 +15,8 @@ use std::fmt;
 /// A caller need read no more of a file than this, and one byte.
 pub const MAX_BYTES: usize = 1 << 20;
 const MAX_STEPS: usize = 1000;
+/// For `app`, `dialog` and `secret`. Later steps inherit the app, so its length counts many times.
+const MAX_NAME: usize = 1000;
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,10 +51,12 @@ struct File {
 }
 
 impl Flow {
-    pub fn parse(text: &str) -> Result<Self, FlowError> {
-        if text.len() > MAX_BYTES {
+    pub fn parse(file: impl AsRef<[u8]>) -> Result<Self, FlowError> {
+        if file.as_ref().len() > MAX_BYTES {
             return Err(FlowError(format!("a flow has at most {MAX_BYTES} bytes; split it")));
         }
+        let text = str::from_utf8(file.as_ref())
+            .map_err(|_| FlowError("the file is not UTF-8; save it in that encoding".into()))?;
         let text = text.trim_start_matches('\u{feff}');
         if text.trim().is_empty() {
             return Err(FlowError("the file is empty; `/flow save FILE` writes a flow".into()));
@@ -130,12 +134,15 @@ impl FlowStep {
         };
         let mut take = |name: &str| match fields.shift_remove(name) {
             None | Some(Value::Null) => Ok(None),
+            Some(Value::String(text)) if text.chars().count() > MAX_NAME || text.contains('\0') => {
+                Err(format!("`{name}` must be at most {MAX_NAME} characters, with no NUL"))
+            }
             Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.is_empty())),
             Some(_) => Err(format!("`{name}` must be a string")),
         };
         let (app, dialog, secret) = (take("app")?, take("dialog")?, take("secret")?);
         let app = app.or(previous_app.map(str::to_owned)).ok_or("`app` is missing; add it")?;
-        let secret = secret.map(|label| one_line(&label, 200));
+        let secret = secret.map(|label| one_line(&label, MAX_NAME)).filter(|it| !it.is_empty());
         fields.retain(|name, _| !["frame_id", "observe", "show"].contains(&name.as_str()));
 
         let action = fields.get("action").and_then(Value::as_str).unwrap_or_default();
@@ -201,7 +208,7 @@ fn spaced(value: &Value) -> String {
 
 impl fmt::Display for FlowStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", one_line(&self.app, 1000), self.kind.name())?;
+        write!(f, "{}: {}", one_line(&self.app, MAX_NAME), self.kind.name())?;
         let targets: Vec<String> = self.targets().iter().map(ToString::to_string).collect();
         if !targets.is_empty() {
             write!(f, " {}", targets.join(" to "))?;

@@ -40,7 +40,8 @@ fn run(answer: impl Fn(&Value) -> Finished) -> (Vec<Value>, Next) {
 fn a_file_reads_back_the_same_however_it_was_saved() {
     let flow = Flow::parse(LOGIN).unwrap();
     assert_eq!(flow.to_json(), LOGIN);
-    assert_eq!(Flow::parse(&format!("\u{feff}{}", LOGIN.replace('\n', "\r\n"))).unwrap(), flow);
+    assert_eq!(Flow::parse(format!("\u{feff}{}", LOGIN.replace('\n', "\r\n"))).unwrap(), flow);
+    assert!(Flow::parse(b"\xff\xfe{\0}\0").unwrap_err().to_string().contains("not UTF-8"));
     assert_eq!(flow.secrets(), ["Password"]);
     assert_eq!(
         flow.describe(),
@@ -55,13 +56,16 @@ fn a_file_reads_back_the_same_however_it_was_saved() {
 #[test]
 fn a_faulty_file_is_refused_with_the_place() {
     let check = |from: &str, to: &str, cause: &str| {
-        let error = Flow::parse(&LOGIN.replace(from, to)).unwrap_err().to_string();
+        let error = Flow::parse(LOGIN.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     };
     check("\"click\"", "\"tap\"", "step 2: `action` must be one of wait, open, click");
     check("\"Password\"}", "\"Password\"},", "trailing comma at line 7");
     check("\"version\": 1", "\"version\": 2", "only flows of version 1");
     check(LOGIN, " \r\n", "the file is empty");
+    check("\"Password\"", "\" \"", "step 3: `text` is missing");
+    check("\"Account\"", "\"a\\u0000\"", "step 3: `dialog` must be");
+    check("\"Account\"", &format!("{:?}", "a".repeat(1001)), "at most 1000 characters");
     check("\"steps\"", "\"step\"", "unknown field `step`");
     check(r#""match": {"role": "button", "name": "Log in"}"#, r#""x": 1, "y": 2"#, "by `match`");
     check("\"secret\"", "\"text\": \"a\", \"secret\"", "step 3: give `secret` or `text`");
@@ -128,8 +132,10 @@ fn a_session_gives_its_successful_steps_and_no_password() {
     call("type", failed, typing("never"), &["hunter2"]);
     call("click", Outcome::Done, None, &[]);
     call("type", Outcome::Done, typing("it is hunter2"), &[]);
+    let waiting = json!({"app": "viewer", "action": "wait", "duration_ms": 9});
+    call("wait", Outcome::Done, Some(waiting), &[]);
 
-    let flow = Flow::from_records(&records).unwrap();
+    let flow = Flow::from_records(&records[..8]).unwrap();
     assert_eq!(
         flow.describe(),
         [
@@ -139,8 +145,13 @@ fn a_session_gives_its_successful_steps_and_no_password() {
         ]
     );
     assert!(flow.notes()[0].contains("the click of event 5"));
-    assert_eq!(Flow::parse(&flow.to_json()).unwrap(), flow);
+    assert_eq!(Flow::parse(flow.to_json()).unwrap(), flow);
     assert!(Flow::from_records(&records[4..6]).is_err());
+    assert_eq!(
+        Flow::from_records(&records).unwrap().describe()[3..],
+        ["4. viewer: wait duration_ms=9"],
+        "an app that an earlier step starts is not opened"
+    );
 }
 
 #[test]

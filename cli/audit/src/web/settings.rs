@@ -115,21 +115,20 @@ fn page(site: &Site, outcome: Markup) -> Result<Html<String>, Problem> {
 }
 
 fn fields(home: &Home, profile: Option<&str>) -> Result<Markup, SettingsError> {
-    let value = |name| settings::get(home, &key(profile, name)).map(Option::unwrap_or_default);
-    let current = value("mode")?;
+    let shell = Settings::load(home, profile)?.shell;
     Ok(html! {
         label {
             "Shell mode"
             select name="mode" {
                 @for (mode, meaning) in MODES {
-                    option value=(mode) selected[mode == current] { (meaning) }
+                    option value=(mode) selected[mode == shell.mode.name()] { (meaning) }
                 }
             }
         }
-        label { "Sandbox endpoint" input name="endpoint" value=(value("endpoint")?); }
+        label { "Sandbox endpoint" input name="endpoint" value=(shell.endpoint); }
         label {
             "Workspace"
-            input name="workspace" value=(value("workspace")?)
+            input name="workspace" value=(shell.workspace.unwrap_or_default().display())
                 placeholder="The current directory; in the sandbox /home/gem";
         }
     })

@@ -13,9 +13,16 @@ const BOM: &str = "\u{feff}";
 /// Checks `value` and saves it. Faults in other keys do not stop it, so it can mend a file.
 pub fn set(home: &Home, key: &str, value: &str) -> Result<(), SettingsError> {
     let path = keys::split(key)?;
-    let (_, setting) = keys::resolve(&path)?;
+    let (profile, setting) = keys::resolve(&path)?;
     let mut value = setting.value_of(value).map_err(SettingsError::Argument)?;
     edit(home, |mut table| {
+        let profiles = table.get(keys::PROFILES).and_then(Item::as_table_like);
+        if let Some((name, all)) = profile.zip(profiles)
+            && !all.contains_key(name)
+            && all.len() >= keys::MAX_PROFILES
+        {
+            return Err(SettingsError::Argument(keys::too_many_profiles()));
+        }
         for name in &path[..path.len() - 1] {
             let mut implied = Table::new();
             implied.set_implicit(true);

@@ -9,6 +9,10 @@ use toml_edit::Value;
 pub const PROFILES: &str = "profiles";
 pub const SECTIONS: [&str; 3] = ["model", "computer", "shell"];
 
+/// Each profile holds a copy of every value, so these two bound what a file costs to read.
+pub const MAX_PROFILES: usize = 100;
+const MAX_TEXT_BYTES: usize = 4096;
+
 /// What a value must be, when it is not.
 type Checked<T> = Result<T, String>;
 
@@ -67,6 +71,12 @@ pub const SETTINGS: &[Setting] = &[
         name: "max_retries",
         write: |s, v| number(v, 0..=20).map(|v| s.model.max_retries = Some(v)),
         read: |s| s.model.max_retries.map(integer),
+    },
+    Setting {
+        section: "model",
+        name: "max_turn_calls",
+        write: |s, v| number(v, 1..=1_000_000_000).map(|v| s.model.max_turn_calls = Some(v)),
+        read: |s| s.model.max_turn_calls.map(integer),
     },
     Setting {
         section: "computer",
@@ -173,6 +183,10 @@ pub fn unknown_section(name: &str) -> String {
     )
 }
 
+pub fn too_many_profiles() -> String {
+    format!("there may be at most {MAX_PROFILES} profiles. Remove some")
+}
+
 /// Splits a dotted key, whose first dot may be written as `_`.
 pub fn split(key: &str) -> Result<Vec<String>, SettingsError> {
     let dotted = match key.trim().split_once('_') {
@@ -221,6 +235,9 @@ fn integer(number: u64) -> Value {
 /// Empty text unsets, so that a profile can take a setting away.
 fn text(value: &Value) -> Checked<Option<String>> {
     let text = value.as_str().ok_or("text in quotes")?.trim();
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(format!("at most {MAX_TEXT_BYTES} bytes"));
+    }
     if text.contains(char::is_control) {
         return Err("one line of text; write a path with backslashes in 'single quotes'".into());
     }

@@ -15,6 +15,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// The variables that hold the providers' keys, unless `model.api_key_env` names another.
+pub const ANTHROPIC_KEY: &str = "ANTHROPIC_API_KEY";
+pub const OPENAI_KEY: &str = "OPENAI_API_KEY";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     /// The profile in use.
@@ -39,6 +43,7 @@ pub struct ModelSettings {
     pub context_tokens: Option<u64>,
     pub max_output_tokens: Option<u64>,
     pub max_retries: Option<u64>,
+    pub max_turn_calls: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

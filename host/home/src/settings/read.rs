@@ -1,13 +1,12 @@
 //! Turns the file into [`Settings`], or says which line is wrong.
 
-use super::keys::{self, PROFILES, SECTIONS, SETTINGS, Setting};
-use super::{Settings, SettingsError, ShellMode};
+use super::keys::{self, MAX_PROFILES, PROFILES, SECTIONS, SETTINGS, Setting};
+use super::{ANTHROPIC_KEY, OPENAI_KEY, Settings, SettingsError, ShellMode};
 use crate::Home;
 use agent_core::text::one_line;
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::{fs, io};
 use toml_edit::{Document, Item, TableLike, Value};
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -34,7 +33,7 @@ impl Settings {
 
     /// The variables that may hold a key or a token, which nothing that we start may inherit.
     pub fn secret_variables(&self) -> Vec<String> {
-        let usual = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"].map(String::from);
+        let usual = [ANTHROPIC_KEY, OPENAI_KEY].map(String::from);
         usual.into_iter().chain(self.own_secrets()).chain(self.named_secrets.clone()).collect()
     }
 
@@ -65,24 +64,30 @@ pub fn get(home: &Home, key: &str) -> Result<Option<String>, SettingsError> {
 impl Source {
     pub fn read(home: &Home) -> Result<Self, SettingsError> {
         let path = home.config();
-        let mut text = String::new();
-        let read =
-            File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text));
+        let read = path.metadata().and_then(|file| match file.len() {
+            // Opening a pipe would wait for ever.
+            _ if !file.is_file() => Err(io::Error::other("it is not a regular file")),
+            0..=MAX_BYTES => fs::read_to_string(&path),
+            _ => Err(io::Error::other("it is larger than the limit of 1 MiB")),
+        });
         match read {
-            Ok(bytes) if bytes as u64 > MAX_BYTES => {
-                let cause = io::Error::other("it is larger than the limit of 1 MiB");
-                Err(SettingsError::Unreadable { path, cause })
-            }
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
                 Err(SettingsError::Unreadable { path, cause })
             }
-            _ => Ok(Self { path, text }),
+            text => Ok(Self { path, text: text.unwrap_or_default() }),
         }
     }
 
     pub fn parse(&self) -> Result<Document<&str>, SettingsError> {
         Document::parse(&*self.text).map_err(|error| {
-            let cause = one_line(error.message(), 200);
+            // Pasted from a page, these look like a blank or a quote, and the parser blames another.
+            let line =
+                self.text.split('\n').nth(self.line_of(error.span()) - 1).unwrap_or_default();
+            let cause = match line.chars().find(|c| "\u{a0}\u{200b}\u{3000}“”‘’".contains(*c))
+            {
+                Some(c) => format!("type a plain blank or quote in place of U+{:04X}", c as u32),
+                None => one_line(error.message(), 200),
+            };
             self.invalid(error.span(), format!("this is not TOML ({cause}). Correct the line"))
         })
     }
@@ -100,6 +105,9 @@ impl Source {
         if root.contains_key(PROFILES) {
             let profiles = self.table(root, PROFILES)?;
             for (name, _) in profiles.iter() {
+                if known.len() == MAX_PROFILES {
+                    return Err(self.invalid_key(profiles, name, keys::too_many_profiles()));
+                }
                 let (sections, mut settings) = (self.table(profiles, name)?, base.clone());
                 for (section, _) in sections.iter() {
                     self.apply_section(&mut settings, sections, section)?;
@@ -168,8 +176,11 @@ impl Source {
     }
 
     fn invalid(&self, span: Option<Range<usize>>, problem: String) -> SettingsError {
+        SettingsError::Invalid { path: self.path.clone(), line: self.line_of(span), problem }
+    }
+
+    fn line_of(&self, span: Option<Range<usize>>) -> usize {
         let before = self.text.bytes().take(span.map_or(0, |span| span.start));
-        let line = 1 + before.filter(|byte| *byte == b'\n').count();
-        SettingsError::Invalid { path: self.path.clone(), line, problem }
+        1 + before.filter(|byte| *byte == b'\n').count()
     }
 }

@@ -67,6 +67,8 @@ fn a_fault_is_named_with_its_line() {
         ),
         ("[shell]\nworkspace = \"C:\\temp\"", "line 2: `shell.workspace` must be one line"),
         ("[profiles.unused.shell]\nmode = 1", "line 2: `shell.mode` must be one of"),
+        ("[model]\nname\u{a0}= 'a'", "line 2: this is not TOML (type a plain blank or quote in"),
+        ("[model]\nname = “a”", "U+201C"),
         ("[model]\n\nname = oops", "line 3: this is not TOML"),
     ] {
         let error = parse(text, None).unwrap_err().to_string();
@@ -170,6 +172,12 @@ fn a_file_past_the_limits_is_refused() {
     let (_folder, home) = home_with(&"#".repeat(2 << 20));
     assert!(Settings::load(&home, None).unwrap_err().to_string().contains("1 MiB"));
     assert!(parse(&format!("a = {}", "[".repeat(100_000)), None).is_err());
+
+    let full: String = (0..100).map(|number| format!("[profiles.p{number}]\n")).collect();
+    let (_folder, home) = home_with(&full);
+    assert!(set(&home, "profiles.more.shell.mode", "local").is_err());
+    set(&home, "profiles.p7.shell.mode", "local").unwrap();
+    assert_eq!(Settings::load(&home, None).unwrap().profiles.len(), 100);
 }
 
 /// `FUZZ_SECONDS` makes it longer.
