@@ -9,9 +9,8 @@ pub fn run() -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let report = runtime.block_on(agent_link::kill_switch(&home));
     let mut out = io::stdout().lock();
-    for session in &report.stopped {
-        writeln!(out, "Stopped session {session}.")?;
-    }
+    // A reader that has gone must not turn a failed stop into success.
+    let printed = report.stopped.iter().try_for_each(|id| writeln!(out, "Stopped session {id}."));
     for session in &report.silent {
         notice(format!("session {session} did not answer; close its terminal or end its process"));
     }
@@ -23,6 +22,7 @@ pub fn run() -> Outcome {
     if !report.silent.is_empty() {
         notice("the stop is in the log, so no session can start another call");
     }
-    writeln!(out, "Computer access is off, also for new sessions, until /computer on.")?;
-    if report.silent.is_empty() { Ok(()) } else { Err(Failure::Reported(1)) }
+    let done = "Computer access is off, also for new sessions, until /computer on.";
+    let printed = printed.and_then(|()| writeln!(out, "{done}"));
+    if report.silent.is_empty() { Ok(printed?) } else { Err(Failure::Reported(1)) }
 }

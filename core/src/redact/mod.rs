@@ -134,7 +134,11 @@ impl Redactor {
             Detail::Tools(_) => {}
             Detail::Text(text) => _ = self.mask_in(text),
             Detail::Reply(reply) => {
-                self.mask_in(&mut reply.text);
+                // A reply that was cut off has no raw form, and may end inside a secret.
+                reply.text = match reply.raw.is_empty() {
+                    true => self.unfinished(&reply.text).into(),
+                    false => self.text(&reply.text).into(),
+                };
                 reply.raw.clear();
                 for ToolCall { id, name, arguments } in &mut reply.calls {
                     let cleared = WORKSPACE_TOOLS.contains(&&**name)

@@ -123,4 +123,8 @@ fn no_start_of_a_secret_shows_while_it_streams() {
         assert_eq!(redactor.unfinished(&format!("It is {}", &SECRET[..at])), "It is ");
     }
     assert_eq!(redactor.unfinished(&format!("{SECRET} päx")), format!("{MASK} päx"));
+
+    let cut = Detail::Reply(Reply { text: "It is pä".into(), ..Reply::default() });
+    let cut = Record { content: Content::Present(cut), ..call("computer", "{}", None).remove(0) };
+    assert!(!format!("{:?}", redactor.redact(&cut)).contains("pä"));
 }
