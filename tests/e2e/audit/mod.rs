@@ -6,4 +6,4 @@ mod pages;
 mod real_apps;
 mod replay;
 mod story;
-mod web;
+pub mod web;

@@ -37,19 +37,19 @@ impl Web {
         let kind = "Content-Type: application/x-www-form-urlencoded";
         let mut stream = TcpStream::connect(host).unwrap();
         let request = format!("{head}{kind}\r\nContent-Length: {}\r\n\r\n{form}", form.len());
-        stream.write_all(request.as_bytes()).unwrap();
         let mut answer = Vec::new();
-        // A server that refuses a body unread may reset the connection after its answer.
+        // A server that refuses a request unread may reset the connection after its answer.
+        let _ = stream.write_all(request.as_bytes());
         let _ = stream.read_to_end(&mut answer);
         let answer = String::from_utf8_lossy(&answer).into_owned();
         (answer[9..12].parse().unwrap(), answer)
     }
 
-    fn get(&self, page: &str) -> (u16, String) {
+    pub fn get(&self, page: &str) -> (u16, String) {
         self.ask(&format!("GET /{{token}}/{page}"), "Host: {host}", "")
     }
 
-    fn save(&self, form: &str) -> (u16, String) {
+    pub fn save(&self, form: &str) -> (u16, String) {
         self.ask("POST /{token}/settings", "Host: {host}\r\nOrigin: http://{host}", form)
     }
 }

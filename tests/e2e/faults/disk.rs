@@ -1,20 +1,14 @@
 //! A disk that fills up or turns read-only under a live session.
 
+use super::wrapped;
 use crate::consent::{Stage, click};
 use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::provider::Reply;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 /// The binary, in a mount namespace of its own in which `prepare` has been done to the home.
 fn confined(folder: &tempfile::TempDir, prepare: &str) -> Agent {
-    let script = folder.path().join("agent");
-    let inside = format!("{prepare} && exec \"$0\" \"$@\"");
-    let text = format!("#!/bin/sh\nexec unshare -rm sh -c '{inside}' '{}' \"$@\"\n", crate::BINARY);
-    fs::write(&script, text).unwrap();
-    fs::set_permissions(&script, Permissions::from_mode(0o755)).unwrap();
-    Agent::new(script)
+    wrapped(folder, &format!(r#"unshare -rm sh -c '{prepare} && exec "$0" "$@"'"#))
 }
 
 /// Runs a shell command that sees the same home as the TUI.
@@ -60,6 +54,11 @@ fn on_a_full_disk_nothing_is_sent_and_revoking_still_works() {
     tui.confirm();
     tui.wait_for("so it is withdrawn");
     assert!(!tui.footer().contains("computer on"));
+    let stop = beside(&tui, &stage, &format!("'{}' computer stop 2>&1; true", crate::BINARY));
+    assert!(stop.contains(&format!("Stopped session {}", tui.session())), "{stop}");
+    // The log may still have a free page.
+    let is_saved = replay(&tui, "--json").contains("kill_switch");
+    assert_eq!(is_saved, !stop.contains("could not be saved"), "{stop}");
 
     beside(&tui, &stage, r#"rm "$AGENT_HOME/filler""#);
     assert_eq!(stage.try_to_observe(&mut tui), "NOT_AUTHORIZED");
@@ -75,7 +74,8 @@ fn a_read_only_home_starts_with_access_off_and_sends_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let read_only = confined(&folder, r#"mount --bind -o ro "$AGENT_HOME" "$AGENT_HOME""#);
     let agent = read_only.envs(stage.desktop.env()).envs(stage.puppet.env());
-    let mut tui = agent.env("AGENT_HOME", stage.agent.home()).tui(&[]);
+    let agent = agent.env("AGENT_HOME", stage.agent.home());
+    let mut tui = agent.tui(&[]);
     tui.wait_for("Access is off");
     tui.say("hello");
     tui.wait_for("Not sent");
@@ -83,5 +83,8 @@ fn a_read_only_home_starts_with_access_off_and_sends_nothing() {
     tui.wait_for("Check the permissions");
     assert!(stage.puppet.requests().is_empty() && !tui.footer().contains("computer on"));
     tui.quit();
+    let stop = agent.run(&["computer", "stop"]);
+    assert!(stop.status == 1 && stop.stderr.contains("may still start with access"), "{stop:?}");
     stage.verify();
+    stage.agent.tui(&[]).wait_for_footer("computer on");
 }

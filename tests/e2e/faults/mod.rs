@@ -1,25 +1,29 @@
-//! Crashes, races and a failing disk, at seeded random points.
+//! Crashes, races and a failing disk at seeded random points, and input past every limit.
 //!
 //! `SOAK_ROUNDS` makes the runs longer, and `SOAK_SEED` picks other points.
 
 mod crashes;
 mod disk;
+mod effects;
+mod limits;
 mod races;
 
-use crate::consent::Stage;
-use agent_rigs::desktop::MAGENTA;
-use agent_rigs::provider::{Reply, Request};
+use agent_rigs::agent::Agent;
 use fastrand::Rng;
-use serde_json::{Value, json};
-use std::collections::BTreeSet;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::time::Duration;
+use tempfile::TempDir;
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect("a whole number"))
 }
 
-fn random() -> Rng {
-    Rng::with_seed(setting("SOAK_SEED", 1))
+fn seed() -> u64 {
+    setting("SOAK_SEED", 1)
 }
 
 /// Picks the moment of a fault. No outcome depends on how long this is.
@@ -27,63 +31,36 @@ fn dawdle(random: &mut Rng, most: Duration) {
     std::thread::sleep(most.mul_f64(random.f64()));
 }
 
-/// The probe's button, on which every click gets a pixel of its own. That ties each press that the
-/// app saw to the one call that asked for it.
-#[derive(Clone, Copy)]
-struct Board {
-    x: u32,
-    y: u32,
-    width: u32,
-    height: u32,
+/// The binary behind a command such as `prlimit`, with the tests' shared cache of plugins.
+fn wrapped(folder: &TempDir, wrapper: &str) -> Agent {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/e2e/faults/wrapper.sh");
+    let cache = Path::new(crate::BINARY).with_file_name("test-cache");
+    fs::create_dir_all(&cache).unwrap();
+    symlink(cache, folder.path().join("test-cache")).unwrap();
+    symlink(script, folder.path().join("agent")).unwrap();
+    Agent::new(folder.path().join("agent")).envs([("WRAPPER", wrapper), ("WRAPPED", crate::BINARY)])
 }
 
-impl Board {
-    fn of(stage: &Stage) -> Self {
-        let (x, y, width, height) = stage.desktop.screenshot().find(MAGENTA).expect("the probe");
-        Self { x, y, width, height }
-    }
-
-    /// A model that looks once, and then clicks until it is refused.
-    fn player(self) -> impl FnMut(&Request) -> Reply + Send {
-        let mut clicks = 0;
-        move |request| {
-            let result = request.results.last();
-            let frame =
-                result.filter(|result| !result.is_error).and_then(|it| it.field("frame_id"));
-            match frame {
-                _ if !request.offers("computer") => Reply::text("I have no access."),
-                None => Reply::call("computer", json!({"action": "observe"})),
-                Some(frame) => {
-                    clicks += 1;
-                    let (x, y) = (self.x + clicks % self.width, self.y + clicks / self.width);
-                    assert!(y < self.y + self.height, "the board is full");
-                    Reply::call(
-                        "computer",
-                        json!({"action": "click", "frame_id": frame, "x": x, "y": y}),
-                    )
-                }
+/// Checks by another route than `--verify` that each call of a closed session had a live grant,
+/// and that it has exactly one result. Gives the number of calls.
+fn check_calls(events: &[Value]) -> usize {
+    let (mut grants, mut open) = (Vec::<&Value>::new(), BTreeMap::new());
+    for event in events {
+        match event["type"].as_str().unwrap() {
+            "granted" => grants.push(event),
+            "revoked" if event["ends"] == "desktop" => {
+                grants.retain(|grant| grant["scopes"][0] == "shell");
             }
+            "revoked" | "kill_switch" | "session_opened" => grants.clear(),
+            "call_started" => {
+                let is_live = grants.iter().any(|grant| grant["seq"] == event["grant"]);
+                assert!(is_live, "{event} started outside its grant");
+                open.insert(event["seq"].as_u64(), true);
+            }
+            "call_finished" => assert_eq!(open.insert(event["call"].as_u64(), false), Some(true)),
+            _ => {}
         }
     }
-
-    /// Checks that every press has its `call_started` and that none came twice. Gives their number.
-    fn check_presses(self, stage: &Stage, sessions: &[String]) -> usize {
-        let point =
-            |of: &Value| (of["x"].as_u64().unwrap() as u32, of["y"].as_u64().unwrap() as u32);
-        let presses = stage.probe.events("press");
-        let events = sessions.iter().flat_map(|session| stage.agent.events_of(session));
-        let recorded: BTreeSet<_> = events
-            .filter(|event| event["type"] == "call_started" && event["action"] == "click")
-            .map(|event| point(&event["arguments"]))
-            .collect();
-        let mut seen = BTreeSet::new();
-        for (x, y) in presses.iter().map(point) {
-            assert!(
-                recorded.contains(&(self.x + x, self.y + y)),
-                "the press at {x},{y} is unrecorded"
-            );
-            assert!(seen.insert((x, y)), "the press at {x},{y} was repeated");
-        }
-        seen.len()
-    }
+    assert!(!open.values().any(|open| *open), "a call has no result");
+    open.len()
 }
