@@ -12,6 +12,8 @@ use ratatui::widgets::{Block, Borders};
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 use std::collections::VecDeque;
 
+/// More than any model's context holds.
+const MAX_DRAFT_MIB: usize = 1;
 const HISTORY: usize = 200;
 const MARKER: &str = "› ";
 const MARKER_WIDTH: u16 = 2;
@@ -72,10 +74,18 @@ impl Composer {
         }
     }
 
-    pub fn paste(&mut self, text: &str) {
+    pub fn paste(&mut self, text: &str) -> Result<(), String> {
+        let draft: usize = self.editor.lines().iter().map(|line| line.len() + 1).sum();
+        if draft + text.len() > MAX_DRAFT_MIB << 20 {
+            return Err(format!(
+                "Nothing was pasted: a draft holds at most {MAX_DRAFT_MIB} MiB. \
+                 Save the text in a file, and ask the model to read that."
+            ));
+        }
         // Terminals paste a line's end as a carriage return.
         self.editor.insert_str(inert(&text.replace("\r\n", "\n").replace('\r', "\n")));
         self.chosen = None;
+        Ok(())
     }
 
     /// The line that Enter sends, unless it only completes a command or continues the draft.

@@ -129,7 +129,9 @@ impl App {
             _ => {
                 self.overlay = None;
                 self.last_typed = Some(at);
-                self.composer.paste(text);
+                if let Err(why) = self.composer.paste(text) {
+                    self.transcript.warn(&why);
+                }
             }
         }
     }

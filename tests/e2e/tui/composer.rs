@@ -100,3 +100,14 @@ fn a_message_waits_for_the_turn_and_comes_back_if_that_is_cancelled() {
     tui.wait_idle();
     assert_eq!(puppet.requests().len(), 2);
 }
+
+#[test]
+fn a_paste_past_the_limit_is_refused_and_the_draft_is_kept() {
+    let mut tui = crate::agent().tui(&[]);
+    let half = "some words in a line of a long log\n".repeat(16_000);
+    tui.paste(&format!("{half}the first half"));
+    tui.wait_for("the first half");
+    tui.paste(&format!("{half}the second half"));
+    let screen = tui.wait_for("at most 1 MiB");
+    assert!(screen.contains("the first half") && !screen.contains("the second half"));
+}
