@@ -130,7 +130,8 @@ fn button_name(button: Button) -> &'static str {
     }
 }
 
-/// PyAutoGUI's names, which the server's actions follow. It ignores a name that it does not know.
+/// The makers' example sends X's names, and the actions look like PyAutoGUI's, which takes those in
+/// any case. So a name is X's wherever both have it, and else PyAutoGUI's.
 fn key_name(key: Key) -> Result<String> {
     let name = match key {
         Key::Character(' ') => return Ok("space".into()),
@@ -140,16 +141,16 @@ fn key_name(key: Key) -> Result<String> {
     };
     let is_function_key = name.strip_prefix('F').is_some_and(|it| matches!(it.parse(), Ok(1..=24)));
     Ok(match name.as_str() {
-        "Return" | "KP_Enter" => "enter".into(),
-        "Escape" => "esc".into(),
+        "KP_Enter" => "Return".into(),
         "Prior" => "pageup".into(),
         "Next" => "pagedown".into(),
-        "Print" => "printscreen".into(),
         "Menu" => "apps".into(),
-        "Tab" | "BackSpace" | "Delete" | "Insert" | "Home" | "End" | "Left" | "Right" | "Up"
-        | "Down" | "Pause" | "space" | "Page_Up" | "Page_Down" | "Caps_Lock" | "Num_Lock"
-        | "Scroll_Lock" => name.to_lowercase().replace('_', ""),
-        _ if is_function_key => name.to_lowercase(),
+        "Page_Up" | "Page_Down" | "Caps_Lock" | "Num_Lock" | "Scroll_Lock" => {
+            name.to_lowercase().replace('_', "")
+        }
+        "Return" | "Escape" | "Tab" | "BackSpace" | "Delete" | "Insert" | "Home" | "End"
+        | "Left" | "Right" | "Up" | "Down" | "Pause" | "Print" | "space" => name,
+        _ if is_function_key => name,
         _ => {
             return Err(ErrorCode::InvalidArgument
                 .because(format!("the sandbox has no key {name}; use `type` for a character")));

@@ -6,14 +6,10 @@ use crate::wait::wait_until;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
-/// PyAutoGUI's key names that differ from X's by more than their first letter's case.
-const KEYS: [(&str, &str); 10] = [
-    ("enter", "Return"),
-    ("esc", "Escape"),
-    ("backspace", "BackSpace"),
+/// The names that it takes beside X's own.
+const KEYS: [(&str, &str); 6] = [
     ("pageup", "Page_Up"),
     ("pagedown", "Page_Down"),
-    ("space", "space"),
     ("ctrl", "Control_L"),
     ("shift", "Shift_L"),
     ("alt", "Alt_L"),
@@ -93,6 +89,6 @@ fn keysym(name: &Value) -> String {
     match KEYS.iter().find(|(own, _)| *own == name) {
         Some((_, keysym)) => keysym.to_string(),
         None if name.len() == 1 => format!("0x{:x}", name.as_bytes()[0]),
-        None => name[..1].to_uppercase() + &name[1..],
+        None => name.into(),
     }
 }
