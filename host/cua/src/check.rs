@@ -8,7 +8,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-pub const CHECK_TIME: Duration = Duration::from_secs(10);
+const CHECK_TIME: Duration = Duration::from_secs(10);
 const MAX_OUTPUT: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]

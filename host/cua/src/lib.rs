@@ -7,7 +7,7 @@ mod server;
 mod transport;
 mod variables;
 
-pub use check::{CHECK_TIME, Check};
+pub use check::Check;
 pub use find::{DRIVER, NOT_FOUND, find_driver, find_program};
 pub use install::{InstallError, Installer};
 pub use server::{Apps, Server};

@@ -7,11 +7,13 @@ use agent_core::{CallError, ErrorCode};
 use agent_process::{Spec, Supervised};
 use agent_ticket::Ticket;
 use rmcp::model::{
-    ClientConfig, ClientRequest, CustomRequest, Implementation, ProtocolVersion, ServerResult,
+    ClientConfig, ClientNotification, ClientRequest, CustomNotification, CustomRequest,
+    Implementation, ProtocolVersion, ServerResult,
 };
-use rmcp::service::RunningService;
+use rmcp::service::{PeerRequestOptions, RunningService};
 use rmcp::{RoleClient, ServiceError, ServiceExt};
 use serde_json::{Value, json};
+use std::cell::OnceCell;
 use std::io::Read;
 use std::pin::pin;
 use std::process::{ChildStderr, Stdio};
@@ -118,18 +120,39 @@ impl Server {
         ticket: &Ticket,
     ) -> Result<Value, CallError> {
         let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
-        let mut reply = pin!(self.client.send_request(request));
+        let (client, id) = (&self.client, OnceCell::new());
+        let mut reply = pin!(async {
+            let sent =
+                client.send_cancellable_request(request, PeerRequestOptions::no_options()).await?;
+            id.get_or_init(|| sent.id.clone());
+            sent.await_response().await
+        });
         let error = match ticket.block_on(&mut reply) {
             Ok(Ok(ServerResult::CustomResult(result))) => return Ok(result.0),
             Ok(Err(ServiceError::McpError(error))) => {
                 let cause = one_line(&error.message, 500);
-                return Err(ErrorCode::Internal
-                    .because(format!("cua-driver refused {what}: {cause}; {DOCTOR}")));
+                let (code, next) = match error.code {
+                    rmcp::model::ErrorCode::INVALID_PARAMS => {
+                        (ErrorCode::InvalidArgument, "change the arguments")
+                    }
+                    _ => (ErrorCode::Internal, DOCTOR),
+                };
+                return Err(code.because(format!("cua-driver refused {what}: {cause}; {next}")));
             }
             Ok(_) => ErrorCode::HelperUnavailable
                 .because(format!("cua-driver ended during {what}{}; {DOCTOR}", self.process.end())),
             Err(ended) => {
-                let _ = ticket.runtime().block_on(async { timeout(GRACE, reply).await });
+                let winding_down = async {
+                    // rmcp's own cancellation would also end the wait for the reply.
+                    let params = json!({ "requestId": id.get()? });
+                    let note = CustomNotification::new("notifications/cancelled", Some(params));
+                    client
+                        .send_notification(ClientNotification::CustomNotification(note))
+                        .await
+                        .ok()?;
+                    reply.await.ok()
+                };
+                let _ = ticket.runtime().block_on(async { timeout(GRACE, winding_down).await });
                 self.process.gave_up(ended, what)
             }
         };

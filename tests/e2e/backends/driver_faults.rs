@@ -64,17 +64,34 @@ fn the_driver_starts_only_after_a_grant_and_gets_only_its_variables() {
 }
 
 #[test]
-fn log_lines_on_stdout_are_skipped() {
+fn log_lines_on_stdout_are_skipped_and_pings_answered() {
     let (mut session, fake) = Granted::with_fake(json!({"noisy": true}));
     let click = click(&mut session);
     session.computer(click).ok();
     assert_eq!((fake.starts().len(), fake.calls("click").len()), (1, 1));
+    assert!(!fake.calls("pong").is_empty());
+}
+
+#[test]
+fn a_call_that_is_given_up_is_cancelled_and_one_that_is_invalid_is_said_to_be() {
+    let (mut session, fake) = Granted::with_fake(json!({"results": {"click": "invalid"}}));
+    let refused = session.own_tool("click", json!({"pid": 4194000}));
+    assert_says(&refused.text, "code=INVALID_ARGUMENT");
+    assert_says(&refused.text, "x is out of range");
+
+    fake.set(json!({"results": {"get_desktop_state": "until cancelled"}}));
+    session.puppet.send(&mut session.tui, "computer", json!({"action": "observe"}));
+    fake.wait_until_hung();
+    session.puppet.interrupt(&mut session.tui);
+    assert_eq!(fake.calls("cancelled"), ["get_desktop_state"]);
+    assert!(session.revocations().is_empty());
 }
 
 #[test]
 fn a_driver_that_cannot_serve_is_named_and_ended_and_the_tui_goes_on() {
     for (faults, said) in [
         (json!({"old": true}), "cua-driver is too old"),
+        (json!({"revision": "2099-01-01"}), "failed its handshake"),
         (json!({"crash": "libX11 is missing"}), "libX11 is missing"),
         (json!({"flood": true}), "cua-driver did not answer its handshake in time"),
     ] {

@@ -39,6 +39,21 @@ fn a_password_that_the_driver_gives_away_is_in_no_request_and_not_in_the_log() {
 }
 
 #[test]
+fn a_key_that_an_own_tool_may_press_in_a_password_field_is_masked_in_every_view() {
+    let (mut session, fake) = Granted::with_fake(json!({}));
+    for key in ["Ж", "pagedown"] {
+        session.own_tool("press_key", json!({"pid": 4194000, "window_id": 7, "key": key})).ok();
+    }
+    session.puppet.finish(&mut session.tui);
+    assert_eq!(fake.calls("press_key")[0]["key"], "Ж");
+    let events = json!(session.agent.events()).to_string();
+    for view in [&events, session.agent.run(&["replay"]).ok(), &session.tui.screen()] {
+        assert!(!view.contains('Ж'), "{view}");
+    }
+    assert_says(&events, "pagedown");
+}
+
+#[test]
 fn images_reach_the_model_and_an_unsupported_format_is_named() {
     let (mut session, fake) = Granted::with_fake(json!({}));
     let image = session.own_tool("get_desktop_state", json!({})).image.expect("an image");

@@ -3,6 +3,7 @@
 use super::{assert_says, cua_agent, wait_until_gone};
 use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::cua::{Download, FakeDriver, installed_path};
+use agent_rigs::provider::Puppet;
 use agent_rigs::wait::wait_for;
 use serde_json::{Value, json};
 use std::fs;
@@ -66,6 +67,21 @@ fn setup_installs_opts_out_and_then_asks_for_access_separately() {
         assert_says(&log, wanted);
     }
     assert!(!log.contains("secret-key") && !log.contains("hook-ran"), "{log}");
+}
+
+#[test]
+fn setup_cannot_start_mid_turn_or_in_plan_mode() {
+    let puppet = Puppet::start();
+    let (agent, download) = Download::of(puppet.attach(cua_agent()), "exit 1");
+    let mut tui = agent.tui(&[]);
+    puppet.request(&mut tui);
+    tui.say("/computer setup");
+    tui.wait_for("cannot start mid-turn");
+    puppet.finish(&mut tui);
+    tui.say("/plan");
+    tui.say("/computer setup");
+    tui.wait_for("Refused: ");
+    assert!(download.count() == 0 && !tui.shows("install.sh"));
 }
 
 #[test]

@@ -47,9 +47,16 @@ fn the_mcp_server_outlasts_invalid_and_oversized_messages() {
         let result = mcp.call(arguments);
         assert!(result["isError"] == true && result.to_string().contains(cause), "{result}");
     }
+    let huge = "a".repeat(16 << 20);
+    mcp.write(format!(r#"{{"jsonrpc":"2.0","id":99,"method":"ping","params":{{"a":"{huge}"}}}}"#));
+    assert_eq!(mcp.response(99)["error"]["code"], -32600);
     assert_eq!(mcp.call(json!({"action": "windows"}))["isError"], false);
     let caller = sharing.events("call_started").pop().unwrap()["caller"].take();
     assert!(!caller.as_str().unwrap().contains(char::is_control), "{caller}");
+
+    (0..32).for_each(|_| _ = mcp.send_call(json!({"action": "wait", "duration_ms": 10_000})));
+    let refused = mcp.call(json!({"action": "windows"})).to_string();
+    assert!(refused.contains("CONTROLLER_BUSY") && refused.contains("limit"), "{refused}");
 }
 
 #[test]

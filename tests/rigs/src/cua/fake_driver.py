@@ -1,13 +1,14 @@
 #!/usr/bin/python3
 """A cua-driver with one window, which fails as ~/fake/faults.json says.
 
-noisy         log lines on stdout, around every reply
+noisy         log lines, a ping and a notification on stdout, before every reply
 flood         fills stderr and never answers
 crash         prints this and exits at start
 stubborn      a wrapper and a server that both ignore EOF and SIGTERM
 old           tools declare no capabilities
 capabilities  {tool: [more capabilities]}
-results       {tool: "hang", or the whole result}
+results       {tool: "hang", "until cancelled", "invalid", or the whole result}
+revision      the MCP revision that it answers with
 doctor        "hang", or what `doctor --json` prints
 opt_out_fails `telemetry disable` fails
 """
@@ -108,7 +109,8 @@ def call(name, arguments):
         return result({"window_bounds": BOUNDS}, image(200, 100))
     if name == "get_window_state":
         return window_state()
-    return result({"effect": "unverifiable"}, text(f"sent '{arguments.get('value', name)}'"))
+    entered = arguments.get("value") or arguments.get("key", name)
+    return result({"effect": "unverifiable"}, text(f"sent '{entered}'"))
 
 
 def catalogue():
@@ -123,11 +125,35 @@ def catalogue():
 def answer(method, params):
     if method == "initialize":
         server = {"name": "fake", "version": "0"}
-        return {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": server}
+        revision = faults().get("revision", "2025-06-18")
+        return {"protocolVersion": revision, "capabilities": {"tools": {}}, "serverInfo": server}
     if method == "tools/list":
-        return {"tools": list(catalogue())}
+        tools = list(catalogue())
+        is_first = "cursor" not in params
+        return {"tools": tools[:2], "nextCursor": ""} if is_first else {"tools": tools[2:]}
     assert method == "tools/call", method
     return call(params["name"], params["arguments"])
+
+
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def respond(request):
+    params = request.get("params", {})
+    scripted = faults().get("results", {}).get(params.get("name"))
+    if scripted == "until cancelled":
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        note(hung=os.getpid())
+        cancel = json.loads(sys.stdin.readline())
+        assert cancel["method"] == "notifications/cancelled", cancel
+        assert cancel["params"]["requestId"] == request["id"], cancel
+        note(tool="cancelled", arguments=params["name"])
+        sys.exit()
+    elif scripted == "invalid":
+        send(id=request["id"], error={"code": -32602, "message": "x is out of range"})
+    else:
+        send(id=request["id"], result=answer(request["method"], params))
 
 
 def serve():
@@ -141,14 +167,21 @@ def serve():
         if os.fork():
             time.sleep(600)
         note(pid=os.getpid())
-    for line in sys.stdin:
+    handshake = ["initialize", "notifications/initialized"]
+    for number, line in enumerate(sys.stdin):
         request = json.loads(line)
-        if "id" not in request:
+        assert request["jsonrpc"] == "2.0", request
+        assert number >= len(handshake) or request["method"] == handshake[number], request
+        if request.get("result") == {}:
+            note(tool="pong", arguments=request["id"])
+        if "id" not in request or "method" not in request:
             continue
         if faults().get("noisy"):
             os.write(1, b'INFO ready \xff\n\n{"level": "info", "id": 1, "result": {}}\n[1]\n{"cut\n')
-        reply = answer(request["method"], request.get("params"))
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": reply}), flush=True)
+            if number > 0:
+                send(id=f"ping-{number}", method="ping")
+                send(method="notifications/tools/list_changed")
+        respond(request)
     if faults().get("stubborn"):
         time.sleep(600)
 
