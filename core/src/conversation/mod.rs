@@ -61,7 +61,10 @@ impl Conversation {
             }
             (Event::ModelReplied { provider, model, usage }, detail) => {
                 self.abandon_calls();
-                self.measured = Some((seq, usage.input.saturating_add(usage.output)));
+                // A reply that was cancelled has no count.
+                if usage.input > 0 {
+                    self.measured = Some((seq, usage.input.saturating_add(usage.output)));
+                }
                 if let Some(Detail::Reply(reply)) = detail {
                     self.add_reply(seq, provider, model, reply);
                 }

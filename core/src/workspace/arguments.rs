@@ -55,8 +55,9 @@ struct Arguments(Map<String, Value>);
 impl Arguments {
     fn new(json: &str) -> Result<Self, String> {
         let json = if json.trim().is_empty() { "{}" } else { json };
-        let mut map: Map<_, Value> = serde_json::from_str(json)
-            .map_err(|error| format!("the arguments must be one JSON object ({error})"))?;
+        let mut map: Map<_, Value> = serde_json::from_str(json).map_err(|error| {
+            format!("the arguments must be one JSON object ({})", one_line(&error.to_string(), 200))
+        })?;
         map.retain(|_, value| !value.is_null());
         Ok(Self(map))
     }
@@ -158,6 +159,7 @@ mod tests {
     fn a_bad_argument_is_named() {
         for (name, json, cause) in [
             ("shell", "[", "one JSON object"),
+            ("shell", &format!("{:?}", "x".repeat(9000)), "one JSON object"),
             ("shell", "{}", "`command` is missing"),
             ("shell", r#"{"command": ["ls"]}"#, "`command` must be a string"),
             ("shell", r#"{"command": "a\u0000b"}"#, "NUL"),
@@ -170,7 +172,7 @@ mod tests {
         ] {
             let error = parse(name, json).unwrap().unwrap_err();
             assert_eq!(error.code, ErrorCode::InvalidArgument);
-            assert!(error.message.contains(cause), "{json}: {error}");
+            assert!(error.message.contains(cause) && error.message.len() < 300, "{json}: {error}");
         }
     }
 }

@@ -2,14 +2,12 @@
 
 use crate::ModelError;
 use crate::error::root_cause;
-use agent_home::settings::{ModelSettings, Provider};
+use agent_home::settings::{ANTHROPIC_KEY, ModelSettings, OPENAI_KEY, Provider};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use reqwest::{Client, RequestBuilder, Url, redirect};
 use std::net::IpAddr;
 use std::time::Duration;
 
-const ANTHROPIC_KEY: &str = "ANTHROPIC_API_KEY";
-const OPENAI_KEY: &str = "OPENAI_API_KEY";
 const ANTHROPIC_VERSION: &str = "2026-10-21";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);

@@ -114,3 +114,15 @@ fn a_closed_pipe_ends_it_quietly() {
         assert!(output.status.success() && output.stderr.is_empty(), "{args:?}: {output:?}");
     }
 }
+
+#[test]
+fn a_model_that_loops_is_stopped_at_the_limit_and_the_next_turn_starts_afresh() {
+    let (provider, agent) = start(Api::Anthropic);
+    let agent = agent.config("max_turn_calls = 3");
+    provider.always(|_| read_note());
+    let ran = agent.run(&["run", "go"]);
+    assert!(ran.status == 1 && ran.stderr.contains("model.max_turn_calls"), "{ran:?}");
+    assert_eq!(events(&agent, "call_finished").len(), 3);
+    provider.script([read_note(), read_note()]);
+    assert_goes_on(&provider, &agent);
+}

@@ -87,3 +87,22 @@ fn esc_during_the_first_of_two_calls_answers_both_and_never_runs_the_second() {
         assert!(!agent.workspace().join("second").exists());
     }
 }
+
+#[test]
+fn text_that_streamed_before_esc_is_kept_and_its_call_is_not() {
+    with_each_api(|_, provider, agent| {
+        let call = json!({"path": "made", "content": ""});
+        let half = Reply::text("Half of an answer").and_call("create_file", call);
+        provider.script([Reply::text("A lost start").cut(), half.stall()]);
+        let mut tui = agent.tui(&["hello"]);
+        tui.wait_for("Half of an answer");
+        tui.escape();
+        assert!(tui.wait_for("Cancelled").contains("Half of an answer"));
+        tui.quit();
+
+        assert_goes_on(provider, &agent);
+        let request = provider.last_request();
+        assert!(request.contains("Half of an answer") && !request.contains("A lost start"));
+        assert!(request.results.is_empty() && !agent.workspace().join("made").exists());
+    });
+}

@@ -12,6 +12,8 @@ use std::collections::HashSet;
 
 /// Of blocks, items or calls in one reply.
 const MAX_PARTS: usize = 1000;
+/// Of one event, and of a reply's arguments together. Parsed, JSON can take 36 times its size.
+const MAX_JSON_BYTES: usize = 4 << 20;
 
 /// One API's events.
 pub(super) trait Reader: Send {
@@ -68,6 +70,7 @@ impl Assembly {
             self.ending.done |= !data.is_empty();
             return Ok(String::new());
         }
+        check_size("an event", data.len())?;
         // Skipping it could drop a piece from the middle of a call's arguments.
         let event: Value = serde_json::from_str(data)
             .map_err(|error| Fault::Broken(format!("an event is not JSON ({error})")))?;
@@ -84,6 +87,7 @@ impl Assembly {
     pub fn finish(self, request: &Request) -> Result<Response, Fault> {
         let Ending { stop, why, usage, done } = self.ending;
         let mut reply = self.reader.reply();
+        check_size("its calls", reply.calls.iter().map(|call| call.arguments.len()).sum())?;
         let is_empty = reply.text.trim().is_empty() && reply.calls.is_empty();
         let stop = stop.or((done && !is_empty).then_some(Stop::Whole));
         let warning = match stop.ok_or_else(|| Fault::Broken("the stream ended early".into()))? {
@@ -119,6 +123,13 @@ impl Assembly {
             why => format!("{warning} The reason given: {}", one_line(why, 300)),
         };
         Ok(Response { reply, usage, warning: Some(warning) })
+    }
+}
+
+fn check_size(what: &str, bytes: usize) -> Result<(), Fault> {
+    match bytes {
+        ..=MAX_JSON_BYTES => Ok(()),
+        _ => Err(Fault::Broken(format!("{what} passed the limit of {} MiB", MAX_JSON_BYTES >> 20))),
     }
 }
 

@@ -291,3 +291,13 @@ fn a_message_without_its_reasoning_loses_its_id_and_keeps_its_phase() {
         [json!({"type": "message", "role": "assistant", "content": "Hi", "phase": "commentary"})]
     );
 }
+
+#[test]
+fn json_past_the_limit_is_refused_in_one_event_or_in_many() {
+    let provider = Provider::OpenAiChat;
+    let part = |bytes| json!({"tool_calls": [{"function": {"arguments": "0".repeat(bytes)}}]});
+    for deltas in [vec![part(4 << 20)], vec![part(1 << 20); 5]] {
+        let result = assemble(provider, &chat(&deltas), &request_after(provider, &[]));
+        assert!(matches!(result, Err(Fault::Broken(why)) if why.contains("4 MiB")));
+    }
+}

@@ -5,14 +5,18 @@ use super::{Engine, Message};
 use crate::Update;
 use agent_computer::Computer;
 use agent_core::{
-    Caller, Detail, Entry, ErrorCode, Event, Finished, ToolSpec, TurnEnd, computer, workspace,
+    Caller, Detail, Entry, ErrorCode, Event, Finished, Reply, ToolSpec, TurnEnd, Usage, computer,
+    workspace,
 };
 use agent_models::{Model, ModelError, Progress, Response};
 use agent_store::StoreError;
+use std::mem;
 use tokio::task::AbortHandle;
 
 /// A model that keeps making calls that cannot run would otherwise go on for ever.
 const MAX_REFUSALS_IN_A_ROW: u32 = 25;
+/// So would one that loops over calls that work. `model.max_turn_calls` changes it.
+const MAX_CALLS: u64 = 2500;
 
 pub struct Turn {
     pub cancelled: bool,
@@ -20,7 +24,10 @@ pub struct Turn {
     request: Option<(u64, AbortHandle)>,
     /// One of its calls is waiting or running.
     calling: bool,
+    calls: u64,
     refusals: u32,
+    /// Of the reply that is on its way.
+    streamed: String,
 }
 
 impl Engine {
@@ -29,14 +36,23 @@ impl Engine {
         if turn.calling || turn.request.is_some() {
             return false;
         }
-        let (cancelled, refusals) = (turn.cancelled, turn.refusals);
+        let Turn { cancelled, calls, refusals, .. } = *turn;
         if self.journal.has_unsaved() {
             self.fail_turn("The log cannot be written, so the turn stops here.".into());
         } else if let Some(call) = self.journal.conversation.unanswered().first() {
             turn.calling = true;
             self.waiting.push_back(Job::of_model(call.clone()));
         } else if cancelled {
+            let text = mem::take(&mut turn.streamed);
+            let said = (!text.trim().is_empty())
+                .then(|| turn.reply_entry(Reply { text, ..Reply::default() }, Usage::default()));
+            self.record(said.into_iter().collect());
             self.end_turn(Event::TurnEnded { how: TurnEnd::Cancelled }.into());
+        } else if calls >= self.config.settings.model.max_turn_calls.unwrap_or(MAX_CALLS) {
+            self.fail_turn(format!(
+                "The turn reached its limit after {calls} calls. Send a message to go on, or raise \
+                 model.max_turn_calls."
+            ));
         } else if refusals >= MAX_REFUSALS_IN_A_ROW {
             self.fail_turn(format!(
                 "{refusals} calls in a row were refused. Say what to do instead."
@@ -57,11 +73,7 @@ impl Engine {
         let Some(text) = self.messages.pop_front() else { return false };
         let recorded = self.record_message(text).map_err(|error| format!("Not sent: {error}"));
         match recorded.and_then(|()| self.config.model.clone()) {
-            Ok(model) => {
-                let turn =
-                    Turn { cancelled: false, model, request: None, calling: false, refusals: 0 };
-                self.turn = Some(turn);
-            }
+            Ok(model) => self.turn = Some(Turn::new(model)),
             Err(why) => self.fail_turn(why),
         }
         true
@@ -117,27 +129,31 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn streamed(&self, request: u64, progress: Progress) {
-        if self.turn.as_ref().is_some_and(|turn| turn.awaits(request)) {
-            self.updates.send(match progress {
-                Progress::Delta(text) => Update::Delta(text),
-                Progress::Retrying(why) => Update::Retrying(why),
-            });
-        }
+    pub(super) fn streamed(&mut self, request: u64, progress: Progress) {
+        let Some(turn) = self.turn.as_mut().filter(|turn| turn.awaits(request)) else { return };
+        self.updates.send(match progress {
+            Progress::Delta(text) => {
+                turn.streamed.push_str(&text);
+                Update::Delta(text)
+            }
+            Progress::Retrying(why) => {
+                turn.streamed.clear();
+                Update::Retrying(why)
+            }
+        });
     }
 
     pub(super) fn replied(&mut self, request: u64, result: Result<Response, ModelError>) {
         let Some(turn) = self.turn.as_mut().filter(|turn| turn.awaits(request)) else { return };
         turn.request = None;
-        let (provider, model) = (turn.model.provider().to_string(), turn.model.name().to_string());
+        turn.streamed.clear();
         let Response { reply, usage, warning } = match result {
             Ok(response) => response,
             Err(error) => return self.recover(&error),
         };
         let is_final = reply.calls.is_empty();
-        self.record(vec![
-            Event::ModelReplied { provider, model, usage }.with(Detail::Reply(reply)),
-        ]);
+        let entry = turn.reply_entry(reply, usage);
+        self.record(vec![entry]);
         if let Some(warning) = warning {
             self.updates.warn(warning);
         }
@@ -162,6 +178,7 @@ impl Engine {
         let code = finished.error.as_ref().map(|error| error.code);
         if let Some(turn) = &mut self.turn {
             turn.calling = false;
+            turn.calls += 1;
             let refused = matches!(code, Some(NotAuthorized | InvalidArgument));
             turn.refusals = if refused { turn.refusals + 1 } else { 0 };
         }
@@ -204,6 +221,24 @@ impl Engine {
 }
 
 impl Turn {
+    fn new(model: Model) -> Self {
+        let streamed = String::new();
+        Self {
+            cancelled: false,
+            model,
+            request: None,
+            calling: false,
+            calls: 0,
+            refusals: 0,
+            streamed,
+        }
+    }
+
+    fn reply_entry(&self, reply: Reply, usage: Usage) -> Entry {
+        let (provider, model) = (self.model.provider().into(), self.model.name().into());
+        Event::ModelReplied { provider, model, usage }.with(Detail::Reply(reply))
+    }
+
     fn awaits(&self, request: u64) -> bool {
         self.request.as_ref().is_some_and(|(awaited, _)| *awaited == request)
     }
