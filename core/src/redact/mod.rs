@@ -8,8 +8,9 @@
 //! A view gives [`Redactor::apply`] every record that it has, and then draws each through
 //! [`Redactor::redact`]. A live view draws a call again once its result is in.
 
+use crate::computer::{StepKind, parse_step};
 use crate::{CallRequest, Content, Detail, Event, Outcome, Record, Seq, ToolCall};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -190,10 +191,14 @@ impl Redactor {
             Value::Object(fields) => {
                 let selects = fields.get("action").is_some_and(|action| action == "select_text");
                 fields.iter_mut().fold(false, |any, (key, field)| {
-                    let typed = TYPED_KEYS.contains(&&**key) && !selects;
-                    let secret_number =
-                        field.is_number() && self.secrets.contains(&field.to_string());
-                    if typed && (!cleared || secret_number) {
+                    // What it types, where masking the field's own text would not find that.
+                    let meant = match &**key {
+                        "key" => character_of(field),
+                        _ => field.is_number().then(|| field.to_string()),
+                    };
+                    let typed = (TYPED_KEYS.contains(&&**key) && !selects)
+                        || (key == "key" && meant.is_some());
+                    if typed && (!cleared || meant.is_some_and(|it| self.secrets.contains(&it))) {
                         *field = MASK.into();
                         return true;
                     }
@@ -223,6 +228,14 @@ impl Redactor {
 const TYPED_KEYS: [&str; 2] = ["text", "value"];
 /// Masking a secret such as `type` in these would give it away.
 const NAMING_KEYS: [&str; 2] = ["action", "frame_id"];
+
+/// The character that a chord such as `x`, `shift+x` or `at` puts into a field.
+fn character_of(chord: &Value) -> Option<String> {
+    match parse_step(json!({"action": "key", "key": chord})).ok()?.kind {
+        StepKind::Input(input) => input.gesture.entered(),
+        _ => None,
+    }
+}
 
 fn mask(text: &str, secret: &str) -> Option<String> {
     let short = secret.chars().nth(SHORT_SECRET - 1).is_none();

@@ -128,3 +128,17 @@ fn no_start_of_a_secret_shows_while_it_streams() {
     let cut = Record { content: Content::Present(cut), ..call("computer", "{}", None).remove(0) };
     assert!(!format!("{:?}", redactor.redact(&cut)).contains("pä"));
 }
+
+#[test]
+fn a_key_that_types_a_character_is_hidden_as_typed_text_is() {
+    let shows = |key: &str, ended: Option<(Outcome, &[&str])>| {
+        let arguments = json!({"action": "key", "key": key}).to_string();
+        shown(&call("computer", &arguments, ended)).contains(key)
+    };
+    for (key, character) in [("Ж", "Ж"), ("shift+Ж", "Ж"), ("asciitilde", "~")] {
+        assert!(!shows(key, None), "{key} while it is pending");
+        assert!(!shows(key, Some((Outcome::Done, &[character]))), "{key} in a password field");
+        assert!(shows(key, Some((Outcome::Done, &[]))), "{key} in another field");
+    }
+    assert!(shows("ctrl+Ж", None) && shows("page_up", None));
+}

@@ -2,6 +2,7 @@
 
 use super::story::{HOSTILE, PASSWORD, SESSION, Writer, recorded, text};
 use agent_core::*;
+use agent_rigs::provider::{Api, Provider, Reply};
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
@@ -22,7 +23,7 @@ fn the_timeline_says_who_allowed_what_and_what_went_wrong() {
 
 /// `first-format` is the same story as version 0.1 stored it. Never regenerate it.
 #[test]
-fn a_home_in_the_first_format_verifies_reads_and_takes_new_events() {
+fn a_home_in_the_first_format_verifies_reads_and_resumes() {
     const HEAD: &str = "606391a32484a3f4a046b4b25b5d379feac91ddb53aafd576821f0f1678cd534";
     let agent = crate::agent();
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/e2e/audit/first-format");
@@ -33,6 +34,14 @@ fn a_home_in_the_first_format_verifies_reads_and_takes_new_events() {
     insta::assert_snapshot!("json", agent.run(&["replay", "--json"]).ok());
     Writer::begin(&agent, SessionId(1)).say("hello");
     assert!(agent.run(&["replay", "--head", HEAD]).ok().contains("at event 20, with 2 since"));
+
+    let listed = agent.run(&["sessions", "--json"]).json()[1].take();
+    assert_eq!(json!([listed["id"], listed["calls"]]), json!([SESSION.to_string(), 6]));
+    let provider = Provider::start(Api::Anthropic);
+    let agent = provider.script([Reply::text("Done.")]).attach(agent);
+    agent.run(&["run", "--resume", "3fa1", "Go on."]).ok();
+    assert!(provider.last_request().contains("It is **not** paid."));
+    agent.run(&["replay", "--head", HEAD]).ok();
 }
 
 #[test]
