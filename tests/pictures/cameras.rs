@@ -46,7 +46,8 @@ pub fn browser(page: &Path, picture: &Path) {
     let profile = page.with_file_name("chromium");
     run(Command::new("chromium")
         .env("HOME", &profile)
-        .args(["--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1200,1160"])
+        .args(["--headless", "--hide-scrollbars", "--window-size=1200,1160"])
+        .args(agent_rigs::desktop::chromium_as_root())
         .args(["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"])
         .arg("--virtual-time-budget=5000")
         .arg(format!("--user-data-dir={}", profile.display()))

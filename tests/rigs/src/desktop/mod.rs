@@ -65,3 +65,8 @@ impl Desktop {
         self.session.log()
     }
 }
+
+/// As root, Chromium starts only without its sandbox. Anyone else keeps that protection.
+pub fn chromium_as_root() -> Option<&'static str> {
+    rustix::process::geteuid().is_root().then_some("--no-sandbox")
+}
