@@ -47,7 +47,7 @@ fn a_key_that_an_own_tool_may_press_in_a_password_field_is_masked_in_every_view(
     session.puppet.finish(&mut session.tui);
     assert_eq!(fake.calls("press_key")[0]["key"], "Ж");
     let events = json!(session.agent.events()).to_string();
-    for view in [&events, session.agent.run(&["replay"]).ok(), &session.tui.screen()] {
+    for view in [&events, session.agent.run(&["replay"]).ok(), &session.tui.output()] {
         assert!(!view.contains('Ж'), "{view}");
     }
     assert_says(&events, "pagedown");

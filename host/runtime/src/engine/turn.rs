@@ -50,7 +50,7 @@ impl Engine {
             self.end_turn(Event::TurnEnded { how: TurnEnd::Cancelled }.into());
         } else if calls >= self.config.settings.model.max_turn_calls.unwrap_or(MAX_CALLS) {
             self.fail_turn(format!(
-                "The turn reached its limit after {calls} calls. Send a message to go on, or raise \
+                "The turn reached its limit on calls ({calls}). Send a message to go on, or raise \
                  model.max_turn_calls."
             ));
         } else if refusals >= MAX_REFUSALS_IN_A_ROW {
