@@ -101,7 +101,7 @@ impl Store {
         let details = append.entries.iter().map(|entry| entry.detail.as_ref().map(tables::encode));
         let blobs =
             details.map(|bytes| bytes.map(&mut store).transpose()).collect::<Attempt<_>>()?;
-        file.commit().map_err(StoreError::io(&self.0.contents.path(id)))?;
+        file.commit(&self.0.database).map_err(StoreError::io(&self.0.contents.path(id)))?;
         Ok(blobs)
     }
 }

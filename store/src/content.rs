@@ -4,6 +4,7 @@
 //! log says where each piece is and what its salted hash must be, so bytes that a crash left at
 //! the end are never read, and once the file is gone the hashes cannot confirm a guess.
 
+use crate::database::Database;
 use crate::{Result, StoreError};
 use agent_core::{Hash, SessionId};
 use serde::{Deserialize, Serialize};
@@ -125,17 +126,18 @@ impl ContentFile {
         Blob { hash, offset, len: bytes.len() as u64 }
     }
 
-    pub fn commit(mut self) -> io::Result<()> {
+    /// It is durable before the log's transaction is.
+    pub fn commit(mut self, database: &Database) -> io::Result<()> {
         if self.unwritten.is_empty() {
             return Ok(());
         }
         self.file.seek(SeekFrom::Start(self.len))?;
-        let written = self.file.write_all(&self.unwritten).and_then(|()| self.file.sync_data());
-        if written.is_err() {
+        if let Err(error) = self.file.write_all(&self.unwritten) {
             // On a full disk, a revocation needs the space more.
             let _ = self.file.set_len(self.len);
+            return Err(error);
         }
-        written
+        database.sync_along(self.file)
     }
 }
 

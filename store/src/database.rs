@@ -1,6 +1,7 @@
 //! The connection to `log.redb`. It is made anew after any fault, so a full disk or a suspended
 //! peer fails one operation and not the rest of the process's life.
 
+use crate::companion::Companion;
 use crate::content::{create_private_folder, sync_folder};
 use crate::error::{Attempt, Trouble};
 use crate::locking::{WithDeadline, until_deadline};
@@ -11,7 +12,7 @@ use redb::{
 };
 use std::cell::Cell;
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
@@ -26,6 +27,7 @@ pub struct Database {
     home: PathBuf,
     path: PathBuf,
     disk: Disk,
+    companion: Companion,
     connection: Mutex<Option<Connection>>,
 }
 
@@ -43,7 +45,8 @@ enum Connection {
 
 impl Database {
     pub fn new(home: &Path, disk: Disk) -> Self {
-        Self { home: home.into(), path: home.join("log.redb"), disk, connection: Mutex::default() }
+        let (companion, connection) = Default::default();
+        Self { home: home.into(), path: home.join("log.redb"), disk, companion, connection }
     }
 
     /// True also when that cannot be told, so that opening it gives the cause.
@@ -72,12 +75,19 @@ impl Database {
         self.guarded(|| {
             let database = self.writer()?;
             let transaction = begin_write(&database)?;
+            // A transaction that failed before its first sync may have left one behind.
+            let _ = self.companion.finish();
             // A newer binary may have upgraded the log since this one opened it.
             tables::is_current(&transaction.open_table(tables::VERSIONS)?)?;
             let value = work(&transaction)?;
             transaction.commit()?;
             Ok(value)
         })
+    }
+
+    /// Makes `file` durable before the transaction that is being written is.
+    pub fn sync_along(&self, file: File) -> io::Result<()> {
+        self.companion.begin((self.disk)(file))
     }
 
     fn reader(&self) -> Attempt<Connection> {
@@ -139,7 +149,7 @@ impl Database {
         if file.metadata().map_err(StoreError::io(&self.path))?.len() == 0 {
             return Err(Trouble::Damaged("it is empty".into()));
         }
-        Ok(WithDeadline((self.disk)(file)))
+        Ok(WithDeadline((self.disk)(file), self.companion.clone()))
     }
 
     fn connection(&self) -> MutexGuard<'_, Option<Connection>> {

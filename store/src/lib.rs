@@ -4,6 +4,7 @@
 //! [`StoreError::Busy`] when another process has held a lock for longer than [`DEADLINE`].
 
 mod append;
+mod companion;
 mod content;
 mod database;
 mod envelope;
@@ -11,6 +12,7 @@ mod error;
 mod locking;
 mod projections;
 mod read;
+mod secrets;
 mod tables;
 mod verify;
 
@@ -44,7 +46,7 @@ impl Store {
         Self::open_on(home, plain_file)
     }
 
-    /// As [`Store::open`], with `disk` between the log and its file.
+    /// As [`Store::open`], with `disk` between the log and its file, and syncing the content.
     pub fn open_on(
         home: &Path,
         disk: impl Fn(File) -> Box<dyn StorageBackend> + Send + Sync + 'static,

@@ -3,6 +3,7 @@
 //! redb waits for its file locks without limit, so one suspended process would hang every open,
 //! read and write of the others. Its waits become polls here.
 
+use crate::companion::Companion;
 use redb::{BackendError, StorageBackend};
 use std::io;
 use std::ops::Bound;
@@ -36,7 +37,7 @@ pub fn until_deadline<T, E>(
 }
 
 #[derive(Debug)]
-pub struct WithDeadline(pub Box<dyn StorageBackend>);
+pub struct WithDeadline(pub Box<dyn StorageBackend>, pub Companion);
 
 type Edge = Bound<u64>;
 type Answer<T> = Result<T, BackendError>;
@@ -84,7 +85,7 @@ impl StorageBackend for WithDeadline {
     }
 
     fn sync_data(&self) -> Answer<()> {
-        self.0.sync_data()
+        self.0.sync_data().and(self.1.finish())
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Answer<()> {

@@ -7,7 +7,7 @@ use crate::seat::Seat;
 use crate::session::Updates;
 use crate::{Handle, Options, StartError, Update};
 use agent_core::gate::{Gate, Ledger};
-use agent_core::{Choice, Detail, Ends, Standing, Surface};
+use agent_core::{Choice, Ends, Standing, Surface};
 use agent_home::settings::SettingsError;
 use agent_home::{Home, now};
 use agent_store::StoreError;
@@ -159,11 +159,8 @@ impl Engine {
     pub(super) fn list_sessions(&self) {
         let listed = self.log.store().and_then(|store| {
             let titled = |standing: Standing| {
-                let first = standing.first_message.and_then(|seq| store.record(seq).ok()?);
-                match first.as_ref().and_then(|record| record.detail()) {
-                    Some(Detail::Text(text)) => (standing, Some(text.clone())),
-                    _ => (standing, None),
-                }
+                let title = store.title(&standing).ok().flatten();
+                (standing, title)
             };
             Ok(store.sessions()?.into_iter().take(SESSIONS_LISTED).map(titled).collect())
         });
