@@ -27,6 +27,8 @@ pub struct Journal {
     /// What has happened although it could not be saved. It goes ahead of the next commit, and
     /// never holds a grant or the start of a call.
     unsaved: Vec<Entry>,
+    /// What waits to share the next commit, behind `unsaved`. No decision depends on it.
+    deferred: Vec<Entry>,
     /// `saved` and `unsaved` together, on which everything is decided.
     ledger: Ledger,
 }
@@ -57,6 +59,7 @@ impl Journal {
             saved: Ledger::default(),
             last_seq: 0,
             unsaved: Vec::new(),
+            deferred: Vec::new(),
             ledger: Ledger::default(),
         }
     }
@@ -93,6 +96,29 @@ impl Journal {
         &mut self,
         mut decide: impl FnMut(&Ledger) -> Vec<Entry>,
     ) -> Result<Vec<Record>, StoreError> {
+        let deferred = std::mem::take(&mut self.deferred);
+        match self.append(|ledger| [deferred.clone(), decide(ledger)].concat()) {
+            Ok(mut records) => Ok(records.split_off(deferred.len())),
+            Err(error) => {
+                self.hold(deferred);
+                Err(error)
+            }
+        }
+    }
+
+    /// Saves a sync, where another commit is about to follow.
+    pub fn defer(&mut self, entries: Vec<Entry>) {
+        self.deferred.extend(entries);
+    }
+
+    pub fn has_deferred(&self) -> bool {
+        !self.deferred.is_empty()
+    }
+
+    fn append(
+        &mut self,
+        mut decide: impl FnMut(&Ledger) -> Vec<Entry>,
+    ) -> Result<Vec<Record>, StoreError> {
         loop {
             let entries = [self.unsaved.clone(), decide(&self.ledger)].concat();
             if entries.is_empty() {
@@ -120,6 +146,7 @@ impl Journal {
 
     /// As [`Journal::insist`], when the log has only just failed.
     pub fn hold(&mut self, entries: Vec<Entry>) {
+        let entries = [std::mem::take(&mut self.deferred), entries].concat();
         for entry in &entries {
             self.updates.send(Update::Recorded(self.provisional(entry)));
         }

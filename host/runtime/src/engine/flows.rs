@@ -9,7 +9,7 @@ use agent_core::{CallRequest, Caller, Finished, Scope};
 use agent_home::now;
 use std::error::Error;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::mem;
 use std::path::Path;
 
@@ -131,6 +131,7 @@ fn read(path: &Path) -> Result<Flow, Box<dyn Error>> {
     if !path.metadata()?.is_file() {
         return Err("it is not a file".into());
     }
-    let text = io::read_to_string(File::open(path)?.take(MAX_BYTES as u64 + 1))?;
-    Ok(Flow::parse(&text)?)
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(Flow::parse(bytes)?)
 }

@@ -50,6 +50,12 @@ pub enum Message {
     },
     /// A worker that ran under a grant has cleaned up.
     Closed,
+    /// A step has gone well, and this message follows from that. The two share a commit.
+    AfterStep {
+        step: Seq,
+        finished: Finished,
+        then: Box<Message>,
+    },
     Step(calls::StepRequest),
     Finished {
         call: Seq,
@@ -115,6 +121,10 @@ impl Engine {
         }
         loop {
             self.advance();
+            if self.journal.has_deferred() {
+                // If this fails it is kept, and the next commit says why.
+                let _ = self.journal.commit(|_| Vec::new());
+            }
             if self.has_left() {
                 break;
             }
@@ -144,6 +154,10 @@ impl Engine {
             Message::Asked(asker, question) => self.asked(asker, question),
             Message::Connected { grant, result } => self.connected(grant, result),
             Message::Closed => self.closing = self.closing.saturating_sub(1),
+            Message::AfterStep { step, finished, then } => {
+                self.step_went_well(step, finished);
+                self.receive(*then);
+            }
             Message::Step(step) => self.step_requested(step),
             Message::Finished { call, finished, own_tools } => {
                 self.finished(call, finished, own_tools)

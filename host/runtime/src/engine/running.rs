@@ -27,6 +27,8 @@ pub struct Running {
 struct StepsOf {
     call: Seq,
     handle: Handle,
+    /// A step that went well. Its result goes along with the call's next message.
+    done: Option<(Seq, Finished)>,
 }
 
 impl Engine {
@@ -98,15 +100,14 @@ impl Engine {
     fn run_action(&mut self, action: Action, ticket: Ticket) {
         let limits =
             self.config.model.as_ref().map(|model| model.image_limits()).unwrap_or_default();
-        let mut steps = StepsOf { call: ticket.permit().call(), handle: self.handle.clone() };
-        self.on_desktop(ticket, move |computer, ticket| {
-            Ok((computer.run(&action, ticket, &mut steps, limits), Vec::new()))
+        self.on_desktop(ticket, move |computer, ticket, steps| {
+            Ok((computer.run(&action, ticket, steps, limits), Vec::new()))
         });
     }
 
     fn list_own_tools(&mut self, ticket: Ticket) {
         let has_some = self.features().own_tools;
-        self.on_desktop(ticket, move |computer, ticket| {
+        self.on_desktop(ticket, move |computer, ticket, _| {
             let tools = if has_some { computer.own_tools(ticket)? } else { Vec::new() };
             Ok((
                 Finished::text(format!("The backend has {} tools of its own.", tools.len())),
@@ -121,6 +122,7 @@ impl Engine {
         work: impl FnOnce(
             &mut agent_computer::Computer,
             &Ticket,
+            &mut StepsOf,
         ) -> Result<(Finished, Vec<OwnTool>), CallError>
         + Send
         + 'static,
@@ -131,9 +133,10 @@ impl Engine {
             return self.finished(call, error.into(), Vec::new());
         };
         open.worker.run(move |computer| {
-            let result = guarded(&ticket, || work(computer, &ticket)).flatten();
+            let mut steps = StepsOf { call, handle, done: None };
+            let result = guarded(&ticket, || work(computer, &ticket, &mut steps)).flatten();
             let (finished, own_tools) = result.unwrap_or_else(|error| (error.into(), Vec::new()));
-            handle.post(Message::Finished { call, finished, own_tools });
+            steps.post(Message::Finished { call, finished, own_tools });
         });
     }
 
@@ -146,6 +149,13 @@ impl Engine {
             let finished = finished.unwrap_or_else(Finished::from);
             handle.post(Message::Finished { call, finished, own_tools: Vec::new() });
         });
+    }
+
+    pub(super) fn step_went_well(&mut self, step: Seq, finished: Finished) {
+        if let Some(running) = self.running.pop_if(|running| running.call.seq == step) {
+            running.stop.cancel();
+            self.journal.defer(Gate::finish(self.ledger(), running.call, finished));
+        }
     }
 
     pub(super) fn finished(&mut self, call: Seq, mut finished: Finished, own_tools: Vec<OwnTool>) {
@@ -197,6 +207,15 @@ impl Engine {
     }
 }
 
+impl StepsOf {
+    fn post(&mut self, message: Message) {
+        self.handle.post(match self.done.take() {
+            Some((step, finished)) => Message::AfterStep { step, finished, then: message.into() },
+            None => message,
+        });
+    }
+}
+
 impl Steps for StepsOf {
     fn begin(
         &mut self,
@@ -206,13 +225,19 @@ impl Steps for StepsOf {
     ) -> Result<Ticket, CallError> {
         let (reply, admitted) = sync_channel(1);
         let step = StepRequest { of: self.call, action: action.into(), class, arguments, reply };
-        self.handle.post(Message::Step(step));
+        self.post(Message::Step(step));
         admitted.recv().map_err(|_| ErrorCode::ControlStopped.because("the session has closed"))?
     }
 
     fn finish(&mut self, step: Ticket, finished: Finished) {
         let call = step.permit().call();
-        self.handle.post(Message::Finished { call, finished, own_tools: Vec::new() });
+        // A crash must not lose the word that some text was a password.
+        if finished.error.is_none() && finished.png.is_none() && finished.result.secrets.is_empty()
+        {
+            self.done = Some((call, finished));
+        } else {
+            self.post(Message::Finished { call, finished, own_tools: Vec::new() });
+        }
     }
 }
 
