@@ -265,7 +265,7 @@ impl Call<'_> {
     /// At a size that the provider will not change, so that the model's points are ours.
     pub fn encode(&self, pixels: &Pixels, area: Rect) -> (Picture, Png) {
         let (width, height) = self.limits.fit(pixels.width(), pixels.height());
-        let png = pixels.scaled(width, height).to_png();
+        let png = pixels.to_png_scaled(width, height);
         let mut hasher = DefaultHasher::new();
         hasher.write(&png.bytes);
         (Picture { area, width, height, digest: hasher.finish() }, png)

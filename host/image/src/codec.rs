@@ -3,10 +3,13 @@
 use crate::Pixels;
 use agent_core::Png;
 use image::{ImageFormat, ImageReader};
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
 /// Two 8K monitors. A small file can claim any size, so this is checked before decoding.
 pub const MAX_DECODED_PIXELS: u64 = 2 * 7680 * 4320;
+
+const STRIP_ROWS: u32 = 48;
+const CHUNK_BYTES: usize = 64 << 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DecodeError {
@@ -46,17 +49,29 @@ impl Pixels {
 
     /// Lossless, and tuned for time over size.
     pub fn to_png(&self) -> Png {
-        let (width, height) = (self.width(), self.height());
+        self.to_png_scaled(self.width(), self.height())
+    }
+
+    /// Strip by strip, so that the work stays in the processor's cache. A side of zero is taken as one.
+    pub fn to_png_scaled(&self, width: u32, height: u32) -> Png {
+        let (width, height) = (width.max(1), height.max(1));
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, width, height);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_compression(png::Compression::Fast);
         // Most rows of a screen repeat the one above, so trying every filter gains little.
         encoder.set_filter(png::Filter::Up);
-        encoder
-            .write_header()
-            .and_then(|mut writer| writer.write_image_data(&self.to_rgb()))
-            .expect("an image that is not empty can be written to memory");
+        let write = || {
+            let mut writer = encoder.write_header()?;
+            let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
+            for top in (0..height).step_by(STRIP_ROWS as usize) {
+                let strip = self.scaled_rows(width, height, top..height.min(top + STRIP_ROWS));
+                stream.write_all(&strip.to_rgb())?;
+            }
+            stream.finish()?;
+            writer.finish()
+        };
+        write().expect("an image that is not empty can be written to memory");
         Png { bytes, width, height }
     }
 }
@@ -73,6 +88,17 @@ mod tests {
     #[test]
     fn a_png_decodes_to_the_same_pixels() {
         assert_eq!(Pixels::decode(&gradient().to_png().bytes).unwrap(), gradient());
+    }
+
+    #[test]
+    fn scaling_in_strips_leaves_no_seam() {
+        let bytes = (0..30 * 700 * 4u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 24) as u8);
+        let noise = Pixels::from_bgrx(30, 700, bytes.collect()).unwrap();
+        for (width, height) in [(23, 531), (30, 97), (7, 700), (45, 1001), (1, 1)] {
+            let strips = Pixels::decode(&noise.to_png_scaled(width, height).bytes).unwrap();
+            let pairs = strips.to_rgb().into_iter().zip(noise.scaled(width, height).to_rgb());
+            assert!(pairs.map(|(a, b)| a.abs_diff(b)).max() <= Some(1), "{width}x{height}");
+        }
     }
 
     #[test]

@@ -65,6 +65,13 @@ impl Pixels {
         &self.bytes
     }
 
+    /// An empty buffer, which has this image's memory unless a clone still needs it.
+    pub fn recycle(self) -> Vec<u8> {
+        let mut bytes = Arc::into_inner(self.bytes).unwrap_or_default();
+        bytes.clear();
+        bytes
+    }
+
     /// Panics outside the image.
     pub fn rgb_at(&self, x: u32, y: u32) -> [u8; 3] {
         assert!(x < self.width, "{x} is outside the image");
@@ -129,17 +136,28 @@ impl Pixels {
     /// A side of zero is taken as one.
     pub fn scaled(&self, width: u32, height: u32) -> Self {
         let (width, height) = (width.max(1), height.max(1));
+        self.scaled_rows(width, height, 0..height)
+    }
+
+    /// Some rows of what [`Pixels::scaled`] would give.
+    pub(crate) fn scaled_rows(&self, width: u32, height: u32, rows: Range<u32>) -> Self {
+        let count = rows.end - rows.start;
         if (width, height) == (self.width, self.height) {
-            return self.clone();
+            let strip = Rect { y: rows.start as i32, height: count, ..self.bounds() };
+            return self.crop(strip).expect("the rows are inside the image");
         }
         let from = ImageRef::new(self.width, self.height, &self.bytes, PixelType::U8x4)
             .expect("the size was checked when the image was made");
-        let mut to = Image::new(width, height, PixelType::U8x4);
+        let mut to = Image::new(width, count, PixelType::U8x4);
         // Hamming costs what bilinear does and keeps small text sharper.
         let algorithm = ResizeAlg::Convolution(FilterType::Hamming);
+        let source = |row: u32| f64::from(row) * f64::from(self.height) / f64::from(height);
+        let (top, bottom) = (source(rows.start), source(rows.end));
         let options = ResizeOptions::new().resize_alg(algorithm).use_alpha(false);
+        // Rounding must not take the strip past the last row.
+        let options = options.crop(0.0, top, self.width.into(), (bottom - top).next_down());
         Resizer::new().resize(&from, &mut to, &options).expect("both have one pixel type");
-        Self { width, height, bytes: to.into_vec().into() }
+        Self { width, height: count, bytes: to.into_vec().into() }
     }
 
     pub(crate) fn pixels(&self) -> &[[u8; 4]] {

@@ -17,6 +17,8 @@ use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 #[derive(Default)]
 pub struct Camera {
     segment: Option<(u32, SharedMemory)>,
+    /// Kept for its memory, since fresh pages take longer than the capture does.
+    latest: Option<Pixels>,
 }
 
 impl Camera {
@@ -127,12 +129,16 @@ impl Camera {
         let (depth, bytes) = if let Some((id, memory)) = &self.segment {
             let asked =
                 link.shm_get_image(drawable, x, y, width, height, !0, format.into(), *id, 0);
-            (asked?.reply()?.depth, memory.bytes()[..size].to_vec())
+            let depth = asked?.reply()?.depth;
+            let mut bytes = self.latest.take().map(Pixels::recycle).unwrap_or_default();
+            bytes.extend_from_slice(&memory.bytes()[..size]);
+            (depth, bytes)
         } else {
             let image = link.get_image(format, drawable, x, y, width, height, !0)?.reply()?;
             (image.depth, image.data)
         };
         let pixels = Pixels::from_bgrx(area.width, area.height, bytes);
+        self.latest.clone_from(&pixels);
         Ok(pixels.filter(|_| matches!(depth, 24 | 32)).ok_or_else(|| {
             ErrorCode::ActionUnavailable
                 .because(format!("the X server has depth {depth}; start it with depth 24"))
