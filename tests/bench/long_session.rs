@@ -24,7 +24,7 @@ struct Step {
 
 pub fn run() {
     let desktop = Desktop::x11(1280, 800);
-    let probe = desktop.probe(&[]);
+    let probe = desktop.probe(&["--counts"]);
     let (x, y) = desktop.screenshot().centre_of(MAGENTA).unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();

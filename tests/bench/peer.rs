@@ -157,15 +157,20 @@ impl Pair<'_> {
         let pid = probe.app.pid();
         let (window, mut early) = (window_of(&mut self.cua, pid), 0);
         self.desktop.activate(self.desktop.wait_for_window("Probe"));
-        let (mut theirs, mut ours) = (Samples::default(), Samples::default());
-        for round in 0..2 * rounds() {
+        let [mut theirs, mut ours, mut bare] = <[Samples; 3]>::default();
+        for round in 0..3 * rounds() {
             self.desktop.run("xdotool", &["key", "ctrl+a", "BackSpace"]);
             probe.wait_for_text("");
             let text = format!("Round {round:04}, the quick brown fox: jumps!").repeat(6);
             let text = &text[..200];
-            if round % 2 == 0 {
+            if round % 3 == 0 {
                 let typing = joined(&window, json!({"text": text, "delivery_mode": "foreground"}));
                 theirs.time(|| self.cua.call("type_text", typing)).ok();
+            } else if round % 3 == 1 {
+                bare.time(|| {
+                    self.desktop.run("xdotool", &["type", "--delay", "0", text]);
+                    probe.wait_for_text(text);
+                });
             } else {
                 let frame = self.ours.call(json!({"action": "observe", "pid": pid})).frame_id();
                 let typing =
@@ -183,6 +188,8 @@ impl Pair<'_> {
         }
         let work = format!("200 characters as key events ({early} of our results came too early)");
         compare(&work, &theirs, &ours, Goal::AtLeast(10.0));
+        let work = "The same from `xdotool` in place of agent, until the app has the text";
+        compare(work, &theirs, &bare, Goal::AtLeast(10.0));
     }
 
     /// Ours is the TUI and `agent mcp`, with whatever they started. PSS counts a shared page once.

@@ -9,7 +9,7 @@ use crate::measure::{Goal, Samples, compare, heading, rounds, row};
 use crate::peer::{driver, joined, window_of};
 use crate::product::Product;
 use agent_rigs::desktop::Desktop;
-use agent_rigs::wait::wait_for;
+use agent_rigs::wait::{wait_for, wait_until};
 use serde_json::{Value, json};
 use std::time::Instant;
 
@@ -43,24 +43,26 @@ impl Read {
 
 const MAX_REREADS: usize = 10;
 
-const TASKS: [(&str, Task, Plan); 6] = [
-    ("galculator", tasks::galculator, galculator),
-    ("mousepad", tasks::mousepad, mousepad),
-    ("zenity", tasks::zenity, zenity),
-    ("widget-factory", tasks::widget_factory, widget_factory),
-    ("replace a word", tasks::replace_word, replace_word),
-    ("Chromium", tasks::chromium, chromium),
+/// The last is what our closing observation must show.
+const TASKS: [(&str, Task, Plan, &str); 6] = [
+    ("galculator", tasks::galculator, galculator, "\"408\""),
+    ("mousepad", tasks::mousepad, mousepad, "greeting.txt - Mousepad"),
+    ("zenity", tasks::zenity, zenity, "no window any more"),
+    ("widget-factory", tasks::widget_factory, widget_factory, "\"Right\""),
+    ("replace a word", tasks::replace_word, replace_word, "two birds"),
+    ("Chromium", tasks::chromium, chromium, "Thanks"),
 ];
 
 pub fn run() {
     let desktop = Desktop::x11(1920, 1080);
     let (mut cua, mut product) = (Client::start(driver(&desktop)), Product::on(&desktop));
+    let mut early = 0;
     // For each round and task, Cua's cost and ours.
     let costs: Vec<[[Cost; 2]; 6]> = (0..rounds().min(10))
         .map(|_| {
-            TASKS.map(|(_, task, plan)| {
+            TASKS.map(|(_, task, plan, outcome)| {
                 let theirs = by_cua(&desktop, &mut cua, task, plan);
-                [theirs, task(&desktop, &mut |arguments| product.call(arguments).result())]
+                [theirs, by_us(&desktop, &mut product, task, outcome, &mut early)]
             })
         })
         .collect();
@@ -80,11 +82,37 @@ pub fn run() {
         let ratio = theirs as f64 / ours as f64;
         row(&format!("{name}: text bytes"), theirs, ours, ratio, Goal::AtLeast(3.0));
     }
+    println!("\n{early} of our results came too early, and the clock ran on until one showed it.");
     println!(
-        "\nThe goals are for all six together. Cua cannot select text, so for \"replace a word\" it \
+        "The goals are for all six together. Cua cannot select text, so for \"replace a word\" it \
          sets the whole text. It opens Save As by its shortcut, since it cannot read a dialog that its own \
          click on a menu item opened."
     );
+}
+
+fn by_us(
+    desktop: &Desktop,
+    ours: &mut Product,
+    task: Task,
+    outcome: &str,
+    early: &mut u32,
+) -> Cost {
+    let mut look = Value::Null;
+    task(desktop, &mut |call| {
+        let mut text = ours.call(call.clone()).result()?;
+        if call["action"] == "observe" {
+            look = call;
+        } else if call["action"] == "batch" && !text.contains(outcome) {
+            *early += 1;
+            eprintln!("too early for {outcome}:\n{text}");
+            wait_until(outcome, || {
+                let seen = ours.call(look.clone());
+                text += &seen.text();
+                text.contains(outcome) || seen.text().contains("APP_NOT_FOUND")
+            });
+        }
+        Ok(text)
+    })
 }
 
 /// Answers the task's calls with Cua's, and counts those in their place.

@@ -11,6 +11,7 @@ scroll {direction}
 """
 
 import argparse
+import itertools
 import json
 import os
 import time
@@ -23,6 +24,7 @@ options.add_argument("--size", default="500x300")
 options.add_argument("--at", help="X,Y of the window")
 options.add_argument("--scale", default="1")
 options.add_argument("--lag", type=float, default=0, help="seconds that each key press takes")
+options.add_argument("--counts", action="store_true", help="the button shows its clicks")
 args = options.parse_args()
 os.environ["GDK_SCALE"] = args.scale
 
@@ -80,6 +82,9 @@ button.add_events(Gdk.EventMask.SCROLL_MASK | Gdk.EventMask.BUTTON1_MOTION_MASK)
 button.connect("button-press-event", on_button, "press")
 button.connect("button-release-event", on_button, "release")
 button.connect("clicked", lambda _: say("clicked"))
+if args.counts:
+    clicks = itertools.count(1)
+    button.connect("clicked", lambda _: button.set_label(str(next(clicks))))
 button.connect("motion-notify-event", lambda _, e: say("drag", x=round(e.x), y=round(e.y)))
 button.connect("scroll-event", lambda _, e: say("scroll", direction=e.direction.value_nick))
 
