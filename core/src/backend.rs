@@ -227,6 +227,17 @@ pub struct Features {
     pub app_grants: bool,
 }
 
+impl Features {
+    pub const ALL: Self = Self {
+        windows: true,
+        elements: true,
+        launch: true,
+        paste: true,
+        own_tools: true,
+        app_grants: true,
+    };
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Readiness {
     pub mechanism: String,

@@ -247,14 +247,7 @@ fn choices<T>(table: &[(&str, T)]) -> Value {
 mod tests {
     use super::*;
 
-    const ALL: Features = Features {
-        windows: true,
-        elements: true,
-        launch: true,
-        paste: true,
-        own_tools: true,
-        app_grants: true,
-    };
+    const ALL: Features = Features::ALL;
 
     #[test]
     fn with_every_action_it_stays_under_8_kb() {

@@ -5,6 +5,7 @@ use crate::input::failed;
 use crate::observe::Seen;
 use crate::wait::duration;
 use agent_core::backend::Effect;
+use agent_core::computer::settle::Next;
 use agent_core::computer::{Course, Report, Selector, Show, Step, StepKind, Verdict};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::{Steps, Ticket};
@@ -55,9 +56,9 @@ impl Call<'_> {
         let picture = untouched.and_then(|frame| frame.picture);
         let started = Instant::now();
         let outcome = steps.iter().try_for_each(|step| {
-            let is_last = progress.done + 1 == steps.len();
-            let then_capture = is_last && show.is_some_and(Show::image);
-            self.step(gate, &mut course, step, then_capture, &mut progress)
+            let next = steps.get(progress.done + 1).map(|next| Next::step(&next.kind));
+            let next = next.unwrap_or(Next::look(show));
+            self.step(gate, &mut course, step, next, &mut progress)
         });
         let Progress { done, sent, refused, mut secrets, effects, notes } = progress;
         let error = outcome.err().map(|error| {
@@ -113,13 +114,13 @@ impl Call<'_> {
         gate: &mut dyn Steps,
         course: &mut Course,
         Step { kind, arguments }: &Step,
-        then_capture: bool,
+        next: Next,
         progress: &mut Progress,
     ) -> Result<(), CallError> {
         let ticket = gate.begin(kind.name(), kind.class(), arguments.clone());
         let ticket = ticket.inspect_err(|_| progress.refused = true)?;
         let mut result = CallResult::default();
-        let finished = match self.carry_out(&ticket, course, kind, then_capture, &mut result) {
+        let finished = match self.carry_out(&ticket, course, kind, next, &mut result) {
             Err(error) => failed(error, result),
             Ok(verdict) => {
                 progress.done += 1;
@@ -151,13 +152,13 @@ impl Call<'_> {
         ticket: &Ticket,
         course: &mut Course,
         kind: &StepKind,
-        then_capture: bool,
+        next: Next,
         result: &mut CallResult,
     ) -> Result<Option<Verdict>, CallError> {
         match kind {
             StepKind::Input(input) => {
                 let started = Instant::now();
-                let sent = self.send(ticket, course, input, then_capture, result)?;
+                let sent = self.send(ticket, course, input, next, result)?;
                 return Ok(Some(self.judge(&ticket.extended(started.elapsed()), &sent, None)));
             }
             StepKind::Open(name) => {

@@ -67,11 +67,12 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         settling.finish(request.settle)
     };
     let read_back = |text: &str, send: &dyn Fn() -> Result<()>| {
-        let before = window.and_then(elements::focused_text);
+        let focused_text = || elements::focused_text(window?, space);
+        let before = focused_text();
         let effect = settled(send)?;
         // Tab and Enter can do their work and leave the field as it was.
         let field = before.filter(|_| effect != Effect::Changed && !text.contains(['\t', '\n']));
-        let after = field.as_ref().and(window).and_then(elements::focused_text);
+        let after = field.as_ref().and_then(|_| focused_text());
         Ok(after.map_or(effect, |after| effect_of(Some(Some(after) != field))))
     };
     let with_modifiers = |modifiers, events: Vec<_>| {
@@ -95,7 +96,7 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
             read_back(&paste.text, &|| keys::paste(window, &paste.text, paste.format))
         }
         Input::SetValue(set) => {
-            elements::select_all(needs_window()?, &set.element, space)?;
+            elements::select_all(needs_window()?, &set.element)?;
             let replacement = if set.value.is_empty() { "\u{8}" } else { &set.value };
             settled(&|| keys::type_text(window, replacement))?;
             Ok(effect_of(elements::holds(needs_window()?, &set.element, &set.value)))
@@ -118,8 +119,11 @@ pub struct Settling(elements::Watch);
 
 impl Settling {
     pub fn begin(window: Option<&Window>, pixels: bool) -> Result<Self> {
-        display::watch(window.map(|window| window.id))?;
-        Ok(Self(elements::Watch::begin(window.filter(|_| !pixels))))
+        let watch = elements::Watch::begin(window.filter(|_| !pixels));
+        if !watch.has_a_tree {
+            display::watch(window.map(|window| window.id))?;
+        }
+        Ok(Self(watch))
     }
 
     pub fn finish(self, settle: Settle) -> Result<Effect> {

@@ -4,7 +4,7 @@
 //! them, and through the clipboard where it has none.
 
 use agent_plugin_kit::Result;
-use agent_plugin_kit::display::{self, Binding, Content, Event, Layout, Position};
+use agent_plugin_kit::display::{self, Binding, Event, Layout, Position};
 use agent_plugin_kit::types::{Chord, ErrorCode, Key, Modifiers, TextFormat, Window};
 
 const MODIFIERS: [(Modifiers, &str); 4] = [
@@ -54,14 +54,7 @@ pub fn paste(window: Option<&Window>, text: &str, format: TextFormat) -> Result<
 }
 
 fn paste_once(window: Option<&Window>, text: &str, format: TextFormat) -> Result<()> {
-    let rich = match format {
-        TextFormat::Text => None,
-        TextFormat::Markdown => Some("text/markdown"),
-        TextFormat::Html => Some("text/html"),
-    };
-    let types = rich.into_iter().chain(["text/plain;charset=utf-8"]);
-    let contents =
-        Vec::from_iter(types.map(|it| Content { mime_type: it.into(), text: text.into() }));
+    let contents = format.contents(text, "text/plain;charset=utf-8");
     let mut modifiers = Modifiers::CONTROL;
     modifiers.set(Modifiers::SHIFT, is_one_of(window, &TERMINALS));
     let events = chord(&Chord { modifiers, key: Some(Key::Character('v')), hold_ms: 0 })?;

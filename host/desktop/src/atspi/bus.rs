@@ -11,10 +11,12 @@ const REGISTRY: &str = "org.a11y.atspi.Registry";
 const DAEMON: &str = "org.freedesktop.DBus";
 
 /// Apps send only the kinds of event that somebody has asked the registry for.
-const EVENTS: [&str; 12] = [
+const EVENTS: [&str; 13] = [
     "object:state-changed",
     "object:children-changed",
     "object:property-change",
+    // Qt does not take this for a kind of the one above.
+    "object:property-change:accessible-value",
     "object:text-changed",
     "object:text-selection-changed",
     "object:text-caret-moved",

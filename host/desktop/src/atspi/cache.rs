@@ -38,7 +38,9 @@ impl Peer {
         for ((_, path), _, _, _, count, interfaces, name, role, description, states) in &cached {
             let path = path.as_str();
             let mut family = families.remove(path).unwrap_or_default();
-            if usize::try_from(*count) == Ok(family.len()) {
+            // A transient widget may have no index, and then the order is not known.
+            let is_ordered = family.iter().all(|(index, _)| *index >= 0);
+            if is_ordered && usize::try_from(*count) == Ok(family.len()) {
                 family.sort_unstable();
                 let children = family.into_iter().map(|(_, child)| child.to_owned());
                 known.children.insert(path.into(), children.collect());

@@ -35,7 +35,11 @@ impl Peer {
         let mut all = Vec::new();
         for ((parent, count), slot) in parents.iter().zip(counts).zip(slots) {
             let (paths, cut) = match count.filter(|count| *count > MAX_AT_ONCE) {
-                None => (self.own(replies.get::<Vec<Reference>>(slot).unwrap_or_default()), false),
+                None => match replies.get::<Vec<Reference>>(slot) {
+                    Some(children) => (self.own(children), false),
+                    // The ATK bridge refuses to list more than some number.
+                    None => (Vec::new(), slot.is_some() && count.is_none()),
+                },
                 Some(count) if parent.is(state::MANAGES_DESCENDANTS) => {
                     (self.cells_in_view(parent.path(), count).await?, false)
                 }

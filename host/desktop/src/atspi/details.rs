@@ -79,6 +79,7 @@ impl Peer {
         if self.lasting.len() > MAX_REMEMBERED {
             self.lasting.clear();
             self.meters.clear();
+            self.scroll_bars.clear();
         }
         let is_new = |item: &&Item| {
             let known = self.lasting.get(item.path());
@@ -114,8 +115,10 @@ impl Peer {
                 labelled_by: labels.map(|(bus, path)| bus + path.as_str()).collect(),
             };
             self.lasting.insert(item.path().into(), lasting);
-            if matches!(item.role, role::PROGRESS_BAR | role::LEVEL_BAR) {
-                self.meters.insert(item.path().into());
+            match item.role {
+                role::PROGRESS_BAR | role::LEVEL_BAR => _ = self.meters.insert(item.path().into()),
+                role::SCROLL_BAR => _ = self.scroll_bars.insert(item.path().into()),
+                _ => {}
             }
         }
         Ok(())

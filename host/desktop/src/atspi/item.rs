@@ -12,6 +12,7 @@ pub(crate) mod role {
     pub const PANEL: u32 = 39;
     pub const PASSWORD_TEXT: u32 = 40;
     pub const PROGRESS_BAR: u32 = 42;
+    pub const SCROLL_BAR: u32 = 48;
     pub const SEPARATOR: u32 = 50;
     pub const TERMINAL: u32 = 60;
     pub const TEXT: u32 = 61;
@@ -28,10 +29,13 @@ pub(crate) mod state {
     pub const SHOWING: u64 = 1 << 25;
     pub const VISIBLE: u64 = 1 << 30;
     pub const MANAGES_DESCENDANTS: u64 = 1 << 31;
+    const READ_ONLY: u64 = 1 << 43;
 
     /// A state set as it comes over the bus.
     pub fn from_words(words: &[u32]) -> u64 {
-        words.iter().take(2).rev().fold(0, |bits, word| bits << 32 | u64::from(*word))
+        let bits = words.iter().take(2).rev().fold(0, |bits, word| bits << 32 | u64::from(*word));
+        // Qt calls a read-only field editable too, and would let it be overwritten.
+        if bits & READ_ONLY == 0 { bits } else { bits & !EDITABLE }
     }
 }
 

@@ -7,6 +7,7 @@ mod cache;
 mod children;
 mod details;
 pub(crate) mod item;
+mod lookout;
 mod operate;
 mod peer;
 mod walk;
@@ -22,6 +23,7 @@ use agent_core::{CallError, Class, ErrorCode};
 use agent_ticket::Ticket;
 use bus::Bus;
 use item::{role, split};
+use lookout::Lookout;
 use peer::Peer;
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
@@ -46,12 +48,13 @@ pub struct Atspi {
     /// Processes that were given time to join the bus.
     awaited: HashSet<u32>,
     watch: Option<Watch>,
+    lookout: Option<Lookout>,
 }
 
 impl Atspi {
     pub fn new(apps: Apps) -> Self {
         let (peers, silent, awaited) = Default::default();
-        Self { apps, bus: None, peers, silent, awaited, watch: None }
+        Self { apps, bus: None, peers, silent, awaited, watch: None, lookout: None }
     }
 
     pub fn find_application(
@@ -121,6 +124,7 @@ impl Atspi {
         ticket: &Ticket,
     ) -> Result<bool, CallError> {
         ticket.require(Class::Input)?;
+        self.lookout = None;
         let (name, path) = self.admit(object, ticket)?;
         let shows_agent = self.peers.get(name).is_some_and(|peer| peer.shows_agent);
         if shows_agent || self.pid_of(name).is_none_or(|pid| self.apps.is_protected(pid)) {
@@ -128,6 +132,11 @@ impl Atspi {
                 "that is the terminal that shows agent, or an authorisation dialog, and it takes \
                  no input from you; ask the person",
             ));
+        }
+        if let (Operation::DoAction(_), Some(watch), Some(peer)) =
+            (operation, &self.watch, self.peers.get(name))
+        {
+            watch.ignore_scrolling(peer);
         }
         self.ask(name, ticket, async |peer| Ok(peer.operate(path, operation, ticket).await))?
     }
@@ -143,6 +152,22 @@ impl Atspi {
 
     pub fn await_quiet(&mut self, settle: Settle, ticket: &Ticket) -> Result<bool, CallError> {
         self.watch.as_mut().map_or(Ok(false), |watch| ticket.block_on(watch.await_quiet(settle)))
+    }
+
+    pub fn is_unchanged(&mut self, pid: u32, ticket: &Ticket) -> Result<bool, CallError> {
+        let earlier = self.lookout.take();
+        let name = self.names_of(pid, ticket)?.into_iter().next();
+        let (Some(name), Some(bus)) = (name, &self.bus) else { return Ok(false) };
+        let bus = bus.connection.clone();
+        let (lookout, unchanged) = self.ask(&name, ticket, async |peer| {
+            let line = Line { connection: bus, ..peer.line.clone() };
+            match earlier {
+                Some(lookout) if lookout.saw_nothing(&line).await? => Ok((lookout, true)),
+                _ => Ok((Lookout::begin(line).await?, false)),
+            }
+        })?;
+        self.lookout = Some(lookout);
+        Ok(unchanged)
     }
 
     /// Stops listening, so that an animated app costs nothing between calls.

@@ -25,6 +25,7 @@ pub struct Peer {
     pub lasting: HashMap<String, Lasting>,
     /// The paths of progress bars, whose events say nothing about an input.
     pub meters: HashSet<String>,
+    pub scroll_bars: HashSet<String>,
 }
 
 impl Peer {
@@ -51,6 +52,7 @@ impl Peer {
             shows_agent: false,
             lasting: HashMap::new(),
             meters: HashSet::new(),
+            scroll_bars: HashSet::new(),
         })
     }
 

@@ -5,6 +5,7 @@ use super::wire::{Fault, Line, ROOT};
 use agent_core::backend::Settle;
 use futures_util::StreamExt;
 use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
@@ -19,25 +20,31 @@ pub struct Watch {
     line: Line,
     /// Changes with each event. It holds whether a window is on its way to the screen.
     opening: watch::Receiver<bool>,
+    /// The paths of elements whose value moves by itself.
+    restless: Arc<Mutex<HashSet<String>>>,
     listener: JoinHandle<()>,
 }
 
 impl Watch {
-    /// Events come only over the bus, never over an app's own socket.
     pub async fn begin(bus: &Connection, peer: &Peer) -> Result<Self, Fault> {
-        let rule = MatchRule::builder().msg_type(Type::Signal).sender(peer.line.peer.as_str());
-        let rule = rule.build().map_err(|_| Fault::Gone)?;
-        let events = MessageStream::for_match_rule(rule, bus, None).await;
-        let mut events = events.map_err(|_| Fault::Gone)?;
+        let mut events = events_of(bus, &peer.line.peer).await?;
         let (sender, opening) = watch::channel(false);
-        let meters = peer.meters.clone();
+        let restless = Arc::new(Mutex::new(peer.meters.clone()));
+        let shared = Arc::clone(&restless);
         // An undrained stream would block the whole connection, so a task does it.
         let listener = tokio::spawn(async move {
             while let Some(Ok(event)) = events.next().await {
-                sender.send_if_modified(|opening| note(&event, &meters, opening));
+                let restless = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                sender.send_if_modified(|opening| note(&event, &restless, opening));
             }
         });
-        Ok(Self { line: peer.line.clone(), opening, listener })
+        Ok(Self { line: peer.line.clone(), opening, restless, listener })
+    }
+
+    /// A scroll bar that is still gliding from something earlier is no answer to a button.
+    pub fn ignore_scrolling(&self, peer: &Peer) {
+        let mut restless = self.restless.lock().unwrap_or_else(PoisonError::into_inner);
+        restless.extend(peer.scroll_bars.iter().cloned());
     }
 
     /// Says whether anything changed.
@@ -57,6 +64,10 @@ impl Watch {
                     (true, false) => time(settle.quiet_ms),
                     (true, true) => time(settle.quiet_ms).max(MAPPING),
                 };
+                // The shortest timer would still take a millisecond.
+                if silence.is_zero() && !self.opening.has_changed().unwrap_or(false) {
+                    return;
+                }
                 match timeout(silence, self.opening.changed()).await {
                     Ok(Ok(())) => changed = true,
                     Ok(Err(_)) => return,
@@ -80,8 +91,15 @@ impl Drop for Watch {
     }
 }
 
+/// Events come only over the bus, never over an app's own socket.
+pub async fn events_of(bus: &Connection, name: &str) -> Result<MessageStream, Fault> {
+    let rule = MatchRule::builder().msg_type(Type::Signal).sender(name);
+    let rule = rule.build().map_err(|_| Fault::Gone)?;
+    MessageStream::for_match_rule(rule, bus, None).await.map_err(|_| Fault::Gone)
+}
+
 /// Whether the event counts. Only its header is read: the body can hold a password.
-fn note(event: &Message, meters: &HashSet<String>, opening: &mut bool) -> bool {
+fn note(event: &Message, restless: &HashSet<String>, opening: &mut bool) -> bool {
     let header = event.header();
     let (Some(interface), Some(member), Some(path)) =
         (header.interface(), header.member(), header.path())
@@ -95,7 +113,7 @@ fn note(event: &Message, meters: &HashSet<String>, opening: &mut bool) -> bool {
         ("Object", "BoundsChanged" | "VisibleDataChanged") | ("Mouse" | "Focus", _) => {
             return false;
         }
-        ("Object", "PropertyChange") if meters.contains(path.as_str()) => return false,
+        ("Object", "PropertyChange") if restless.contains(path.as_str()) => return false,
         ("Object", "ChildrenChanged") if path.as_str() == ROOT => *opening = true,
         ("Window", "Activate") => *opening = false,
         _ => {}

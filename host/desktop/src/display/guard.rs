@@ -2,7 +2,7 @@
 
 use super::{Event, Result, Server, Stroke, gone};
 use agent_core::ErrorCode;
-use agent_core::backend::{Desktop, Point, Window, WindowKind};
+use agent_core::backend::{App, Desktop, Point, Window, WindowKind};
 use agent_core::gate::Permit;
 
 /// Whether a title is the one that the TUI gives its terminal: `agent` and a session's id.
@@ -24,13 +24,13 @@ pub(super) fn find(desktop: &Desktop, id: u64) -> Result<&Window> {
     desktop.windows.iter().find(|window| window.id == id).ok_or_else(gone)
 }
 
-pub(super) fn require_covered(window: &Window, permit: &Permit) -> Result<()> {
-    if permit.covers(&window.app) { Ok(()) } else { Err(outside_grant(permit)) }
+pub(crate) fn require_covered(app: &App, permit: &Permit) -> Result<()> {
+    if permit.covers(app) { Ok(()) } else { Err(outside_grant(permit)) }
 }
 
-fn require_unlocked(desktop: &Desktop) -> Result<()> {
+pub(crate) fn require_unlocked(locked: bool) -> Result<()> {
     let why = "the screen is locked; ask the person to unlock it";
-    if desktop.locked { Err(ErrorCode::ScreenLocked.because(why)) } else { Ok(()) }
+    if locked { Err(ErrorCode::ScreenLocked.because(why)) } else { Ok(()) }
 }
 
 fn outside_grant(permit: &Permit) -> agent_core::CallError {
@@ -49,7 +49,7 @@ pub(super) struct Guard<'a> {
 
 impl<'a> Guard<'a> {
     pub fn new(desktop: &Desktop, target: Option<u64>, permit: &'a Permit) -> Result<Self> {
-        require_unlocked(desktop)?;
+        require_unlocked(desktop.locked)?;
         let target = target.map(|id| find(desktop, id)).transpose()?;
         let guard = Self { permit, target: target.cloned(), pointer: None };
         if target.is_some() {
@@ -75,7 +75,7 @@ impl<'a> Guard<'a> {
     }
 
     pub fn admit_repeat(&self, server: &mut dyn Server) -> Result<()> {
-        require_unlocked(&server.survey()?)?;
+        require_unlocked(server.survey()?.locked)?;
         self.allow(server.focus()?.as_ref())
     }
 
@@ -133,7 +133,7 @@ impl<'a> Guard<'a> {
                 "that input would reach the terminal that shows agent or an authorisation \
                  dialog; leave those to the person",
             )),
-            Some(window) => require_covered(window, self.permit),
+            Some(window) => require_covered(&window.app, self.permit),
             None if self.permit.apps().is_empty() => Ok(()),
             None => Err(outside_grant(self.permit)),
         }

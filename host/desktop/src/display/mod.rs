@@ -1,6 +1,6 @@
 //! The rules that hold on every display server, whatever a plugin asks for.
 
-mod guard;
+pub(crate) mod guard;
 pub mod keysyms;
 pub mod quiet;
 mod server;
@@ -31,6 +31,8 @@ pub struct Display {
     /// The release of each key and button that is down, in the order that they were pressed.
     releases: Vec<Event>,
     used_in_this_call: bool,
+    /// Input may have gone out since [`Display::is_unchanged`] was last asked.
+    touched: bool,
     reconnects: bool,
 }
 
@@ -44,6 +46,7 @@ impl Display {
             lock: ScreenLock::new(apps),
             releases: Vec::new(),
             used_in_this_call: false,
+            touched: false,
             reconnects: true,
         })
     }
@@ -64,7 +67,7 @@ impl Display {
         let permit = ticket.permit();
         if let Some(id) = window {
             let desktop = self.survey_all(ticket)?;
-            guard::require_covered(guard::find(&desktop, id)?, permit)?;
+            guard::require_covered(&guard::find(&desktop, id)?.app, permit)?;
             return self.with(ticket, |server, _| server.capture_window(id));
         }
         let covered = |window: &Window| permit.covers(&window.app);
@@ -138,6 +141,12 @@ impl Display {
         self.with(ticket, |server, _| server.await_quiet(settle))
     }
 
+    pub fn is_unchanged(&mut self, ticket: &Ticket, window: u64) -> Result<bool> {
+        require_grant(ticket)?;
+        let touched = std::mem::take(&mut self.touched);
+        Ok(self.with(ticket, |server, _| server.is_unchanged(window))? && !touched)
+    }
+
     /// Needs no ticket, since it must also run after a stop.
     pub fn end_call(&mut self) {
         let releases = std::mem::take(&mut self.releases);
@@ -171,6 +180,7 @@ impl Display {
 
     fn guard<'a>(&mut self, ticket: &'a Ticket, window: Option<u64>) -> Result<Guard<'a>> {
         ticket.require(Class::Input)?;
+        self.touched = true;
         Guard::new(&self.survey_all(ticket)?, window, ticket.permit())
     }
 

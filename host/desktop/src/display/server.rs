@@ -106,4 +106,9 @@ pub trait Server: Send {
     fn watch(&mut self, window: Option<u64>) -> Result<()>;
 
     fn await_quiet(&mut self, settle: Settle) -> Result<bool>;
+
+    /// True only if nothing was drawn in the window since this was last asked of it.
+    fn is_unchanged(&mut self, _window: u64) -> Result<bool> {
+        Ok(false)
+    }
 }

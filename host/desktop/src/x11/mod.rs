@@ -7,6 +7,7 @@ mod clipboard;
 mod keyboard;
 mod link;
 mod scene;
+mod stillness;
 mod watch;
 
 use crate::apps::Apps;
@@ -21,10 +22,11 @@ use keyboard::{Keyboard, fake};
 use link::{Failure, Link, Outcome};
 use scene::{Entry, Scene};
 use std::time::Duration;
+use stillness::Stillness;
 use watch::Watch;
 use x11rb::CURRENT_TIME;
 use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt, EventMask};
-use x11rb::protocol::{composite, damage, xkb, xtest};
+use x11rb::protocol::{composite, damage, xfixes, xkb, xtest};
 
 const TIME_TO_READ_KEYS_AFTER_A_STOP: Duration = Duration::from_secs(1);
 
@@ -39,6 +41,7 @@ struct X11 {
     camera: Camera,
     keyboard: Keyboard,
     watch: Option<Watch>,
+    stillness: Option<Stillness>,
     loan: Option<Loan>,
 }
 
@@ -77,6 +80,7 @@ impl X11 {
             camera: Camera::default(),
             keyboard: Keyboard::default(),
             watch: None,
+            stillness: None,
             loan: None,
         })
     }
@@ -177,6 +181,17 @@ impl X11 {
         }
     }
 
+    fn has_been_still(&mut self, id: u64) -> Outcome<bool> {
+        let seen = self.scene.find(id).filter(|entry| self.scene.is_in_plain_view(entry));
+        let top = seen.map(|entry| entry.top);
+        if let Some(stillness) = self.stillness.as_ref().filter(|it| Some(it.top) == top) {
+            return stillness.has_held(&self.link);
+        }
+        self.stillness.take().map(|it| it.end(&self.link)).transpose()?;
+        self.stillness = top.map(|top| Stillness::begin(&self.link, top)).transpose()?;
+        Ok(false)
+    }
+
     fn tidy(&mut self) -> Outcome<()> {
         self.link.set_ticket(None);
         let restored = self.keyboard.restore(&self.link, TIME_TO_READ_KEYS_AFTER_A_STOP);
@@ -207,6 +222,7 @@ impl X11 {
 /// These extensions refuse every other request until they are told a version.
 fn announce_versions(link: &Link) -> Outcome<()> {
     xkb::use_extension(&**link, 1, 0)?.reply()?;
+    xfixes::query_version(&**link, 2, 0)?.reply()?;
     damage::query_version(&**link, 1, 1)?.reply()?;
     if let Ok(asked) = composite::query_version(&**link, 0, 4) {
         asked.reply()?;
@@ -311,6 +327,10 @@ impl Server for X11 {
         let window = window.and_then(|id| self.scene.find(id)).map(|entry| &entry.window);
         self.watch = Some(Watch::begin(&self.link, &self.scene, window)?);
         Ok(())
+    }
+
+    fn is_unchanged(&mut self, window: u64) -> Result<bool> {
+        Ok(self.has_been_still(window)?)
     }
 
     fn await_quiet(&mut self, settle: Settle) -> Result<bool> {

@@ -41,11 +41,18 @@ impl Scene {
         let size = link.get_geometry(link.root)?;
         let manager = link.property(link.root, link.atoms._NET_SUPPORTING_WM_CHECK)?;
         let clients = link.property(link.root, link.atoms._NET_CLIENT_LIST)?;
+        let focus = link.get_input_focus()?;
         let tops = tops(link)?;
         let (size, has_manager, clients) =
             (size.reply()?, !manager()?.is_empty(), words(&clients()?));
         let screen = Rect { x: 0, y: 0, width: size.width.into(), height: size.height.into() };
-        let framed: Vec<_> = ancestors(link, &clients)?.into_iter().zip(clients).collect();
+        let focus = focus.reply()?.focus;
+        let mut frames = ancestors(link, &[&clients[..], &[focus]].concat())?;
+        let focused = match frames.pop().flatten() {
+            None if follows_pointer(link, focus) => focused_top(link, focus)?,
+            top => top,
+        };
+        let framed: Vec<_> = frames.into_iter().zip(clients).collect();
         let mut asked = Vec::new();
         for top in &tops {
             let inside = framed.iter().filter(|(frame, _)| *frame == Some(top.id));
@@ -62,7 +69,7 @@ impl Scene {
         }
         let entries = asked.into_iter().filter_map(|entry| entry().transpose());
         let mut scene = Self { screen, entries: entries.collect::<Outcome<_>>()? };
-        let focus = scene.focus(link)?.map(|entry| entry.window.id);
+        let focus = focused.and_then(|top| scene.in_top(top)).map(|entry| entry.window.id);
         scene.entries.iter_mut().for_each(|it| it.window.active = Some(it.window.id) == focus);
         Ok(scene)
     }
@@ -91,9 +98,16 @@ impl Scene {
         self.showing().find(|entry| entry.top == top)
     }
 
-    pub fn focus(&self, link: &Link) -> Outcome<Option<&Entry>> {
-        Ok(focused_top(link, link.get_input_focus()?.reply()?.focus)?
-            .and_then(|it| self.in_top(it)))
+    /// Whether all that its app shows with it would be seen to be drawn.
+    pub fn is_in_plain_view(&self, entry: &Entry) -> bool {
+        let bounds = entry.window.bounds;
+        let mut in_front = self.showing().take_while(|other| other.top != entry.top);
+        !entry.window.hidden
+            && bounds.intersection(&self.screen) == Some(bounds)
+            && !in_front.any(|other| {
+                other.window.app == entry.window.app
+                    || other.outline().intersection(&bounds).is_some()
+            })
     }
 
     fn monitors(&self, link: &Link) -> Outcome<Vec<Monitor>> {

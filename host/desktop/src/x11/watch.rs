@@ -38,7 +38,9 @@ impl Watch {
             aside => aside,
         };
         match event {
-            Some(Event::DamageNotify(drawn)) => {
+            Some(Event::DamageNotify(drawn))
+                if self.damages.get(&drawn.drawable) == Some(&drawn.damage) =>
+            {
                 link.damage_subtract(drawn.damage, NONE, NONE)?;
             }
             Some(Event::MapNotify(opened)) => self.add(link, opened.window)?,

@@ -83,12 +83,16 @@ impl wit::Host for State {
         };
         self.import(|atspi: &mut Atspi, cx| {
             let accepted = atspi.get(cx).operate(&object, &operation, &cx.ticket);
-            accepted.map_err(|error| if error.unanswered { cx.fatal(error) } else { error })
+            accepted.map_err(|error| cx.fatal_if_uncertain(error))
         })
     }
 
     fn watch(&mut self, pid: u32) -> Answer<bool> {
         self.atspi(|atspi, ticket| atspi.watch(pid, ticket))
+    }
+
+    fn is_unchanged(&mut self, pid: u32) -> Answer<bool> {
+        self.atspi(|atspi, ticket| atspi.is_unchanged(pid, ticket))
     }
 
     fn await_quiet(&mut self, settle: types::Settle) -> Answer<bool> {

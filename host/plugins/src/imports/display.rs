@@ -85,9 +85,7 @@ impl State {
             let (_, display) = this.0.as_mut().ok_or_else(|| {
                 ErrorCode::Internal.because("the backend opened no display; tell its author")
             })?;
-            body(display, cx).map_err(|error| {
-                if error.unanswered && cx.ticket.was_sent() { cx.fatal(error) } else { error }
-            })
+            body(display, cx).map_err(|error| cx.fatal_if_uncertain(error))
         })
     }
 }
@@ -144,6 +142,10 @@ impl display::Host for State {
 
     fn watch(&mut self, window: Option<u64>) -> Result<(), types::Error> {
         self.display(|display, cx| display.watch(&cx.ticket, window))
+    }
+
+    fn is_unchanged(&mut self, window: u64) -> Result<bool, types::Error> {
+        self.display(|display, cx| display.is_unchanged(&cx.ticket, window))
     }
 
     fn await_quiet(&mut self, settle: types::Settle) -> Result<bool, types::Error> {

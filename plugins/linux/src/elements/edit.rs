@@ -103,7 +103,13 @@ fn choose(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
         element.send(&Operation::SelectChild(position as u32))?;
         return element.effect_on(settle, |combo| combo.name.clone());
     }
-    if choice.is(SELECTED) {
+    // Its list can be made to select a choice, which the combo box then does not take.
+    if element.toolkit == Toolkit::Qt && choice.name != combo.name {
+        return Err(ErrorCode::NotSettable.because(
+            "this combo box cannot be set while closed; click it, then click the choice",
+        ));
+    }
+    if element.toolkit == Toolkit::Qt || choice.is(SELECTED) {
         return Ok(Effect::Unchanged);
     }
     let pick = choice.action(&["select", "click", "toggle"]).map(Operation::DoAction);

@@ -66,11 +66,13 @@ impl Element {
     pub fn trigger(&self, operation: &Operation, settle: Settle) -> Result<Effect> {
         self.send(operation)?;
         // Chromium hears of a page's changes from another process, some frames later.
-        let patience = if self.toolkit == Toolkit::Chromium { 4 } else { 1 };
-        let settle = Settle {
-            first_ms: settle.first_ms.saturating_mul(patience),
-            quiet_ms: settle.quiet_ms.saturating_mul(patience),
-            ..settle
+        let settle = match self.toolkit {
+            Toolkit::Chromium => Settle {
+                first_ms: settle.first_ms.saturating_mul(4),
+                quiet_ms: settle.quiet_ms.max(60),
+                ..settle
+            },
+            _ => settle,
         };
         Ok(if atspi::await_quiet(settle)? { Effect::Changed } else { Effect::Unchanged })
     }

@@ -21,10 +21,10 @@ use roles::{FOCUSED, Facts};
 use view::View;
 
 /// For an app to move its focus or its selection.
-const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 5, cap_ms: 3000 };
+const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 2, cap_ms: 3000 };
 
 pub fn read_tree(window: &Window, space: Space) -> Result<Tree> {
-    Ok(tree::build(&View::read(window, space)?))
+    Ok(tree::build(&*View::read(window, space)?))
 }
 
 /// Carries out an input and lets the app settle. None if it takes real events: nothing was sent.
@@ -110,7 +110,7 @@ fn overlap(one: Rect, other: Rect) -> Option<Rect> {
 }
 
 /// Focuses a field and selects its text, so that typing replaces it.
-pub fn select_all(window: &Window, node: &Node, _: Space) -> Result<()> {
+pub fn select_all(window: &Window, node: &Node) -> Result<()> {
     let field = Element::find(window, &node.handle)?;
     let inspect = || atspi::inspect(&field.item.object);
     if !field.item.is(FOCUSED) {
@@ -140,14 +140,14 @@ pub fn holds(window: &Window, node: &Node, text: &str) -> Option<bool> {
 }
 
 /// What the field that keys go to holds. None for a password.
-pub fn focused_text(window: &Window) -> Option<String> {
-    let view = View::read(window, Space::Window).ok()?;
+pub fn focused_text(window: &Window, space: Space) -> Option<String> {
+    let view = View::read(window, space).ok()?;
     edit::focused_field(&view).filter(|field| field.is(FOCUSED))?.text.clone()
 }
 
 /// A subscription to an app's events, made before real input is sent to it.
 pub struct Watch {
-    has_a_tree: bool,
+    pub has_a_tree: bool,
 }
 
 impl Watch {

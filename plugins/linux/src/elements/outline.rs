@@ -49,8 +49,7 @@ impl<'a> Outline<'a> {
     pub fn name(&self, index: usize) -> String {
         let (item, own) = (&self.items[index], &self.own_names[index]);
         let kind = item.kind();
-        // GTK 3 names a combo box after its choice, so a label says more.
-        let is_chosen = kind == "combo box" && self.toolkit == Toolkit::Gtk3;
+        let is_chosen = kind == "combo box" && self.names_by_choice();
         let has_a_mnemonic = self.toolkit == Toolkit::Gtk4 && kind == "tab" && own.contains('_');
         if !own.is_empty() && !is_chosen && !has_a_mnemonic {
             return own.clone();
@@ -85,8 +84,13 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// These name a combo box after its choice, so a label says more.
+    fn names_by_choice(&self) -> bool {
+        matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Qt)
+    }
+
     fn choice(&self, combo: usize) -> Option<String> {
-        if self.toolkit == Toolkit::Gtk3 {
+        if self.names_by_choice() {
             return Some(self.own_names[combo].clone()).filter(|name| !name.is_empty());
         }
         let chosen = self.descendant(combo, &|item| item.is(SELECTED));

@@ -4,7 +4,7 @@ use super::element::{Element, gone, object_of};
 use super::roles::{Facts, HORIZONTAL, SELECTABLE};
 use super::view::{Space, View};
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Operation, Toolkit};
+use agent_plugin_kit::atspi::{self, Item, Operation, Toolkit};
 use agent_plugin_kit::types::{
     Button, Click, Effect, ErrorCode, Node, Scroll, ScrollUnit, Settle, Window,
 };
@@ -31,6 +31,11 @@ pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<
         }
         LAST_TOGGLE.set(Some(Instant::now()));
     }
+    // Its own state says when a page has taken the click, which is sooner than silence does.
+    if element.toolkit == Toolkit::Chromium && element.item.kind() == "checkbox" {
+        element.send(&operation)?;
+        return element.effect_on(settle, Item::is_checked).map(Some);
+    }
     element.trigger(&operation, settle).map(Some)
 }
 
@@ -41,6 +46,8 @@ fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
         return None;
     }
     match (click.count, item.kind()) {
+        // All that Qt offers for these is to flip whether they are selected.
+        (_, "cell" | "list item" | "tree item") if *toolkit == Toolkit::Qt => None,
         (2, "cell") => action(&["activate"]),
         (2.., _) => None,
         // In a page, to activate a field is to focus it. Elsewhere it is to press Enter in it.
@@ -56,7 +63,8 @@ fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
 
 /// The action that ticks or unticks it.
 pub fn toggle(element: &Element) -> Option<Operation> {
-    element.item.action(&CLICK).map(Operation::DoAction)
+    let only_selects = element.toolkit == Toolkit::Qt && element.item.is(SELECTABLE);
+    element.item.action(&CLICK).filter(|_| !only_selects).map(Operation::DoAction)
 }
 
 pub fn perform(element: &Element, name: &str, settle: Settle) -> Result<Effect> {
@@ -120,7 +128,7 @@ pub fn scroll(
     Ok(Some(effect))
 }
 
-fn bars(view: &View, area: usize) -> impl Iterator<Item = &atspi::Item> {
+fn bars(view: &View, area: usize) -> impl Iterator<Item = &Item> {
     let children = view.items.iter().filter(move |item| item.parent == Some(area as u32));
     children.filter(|item| item.kind() == "scroll bar")
 }

@@ -1,9 +1,11 @@
 //! Finding a window's frame in its app's tree, and where its elements are on the screen.
 
 use super::roles::{ACTIVE, Facts};
-use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Application, Item, Toolkit};
 use agent_plugin_kit::types::{ErrorCode, Rect, Window};
+use agent_plugin_kit::{Result, display};
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// A window can be on the screen a moment before its app lists it.
@@ -34,8 +36,29 @@ pub struct View {
     pub scale: f64,
 }
 
+thread_local! {
+    static LATEST: Cell<Option<(Window, Rc<View>)>> = const { Cell::new(None) };
+}
+
 impl View {
-    pub fn read(window: &Window, space: Space) -> Result<Self> {
+    /// The latest read serves again if the app has neither said nor drawn anything since it began.
+    pub fn read(window: &Window, space: Space) -> Result<Rc<Self>> {
+        let latest = LATEST.take();
+        let is_silent = atspi::is_unchanged(window.app.pid)?;
+        let is_still = display::is_unchanged(window.id)?;
+        let is_same = |then: &Window| {
+            let place = |Rect { x, y, width, height }| (x, y, width, height);
+            (then.id, place(then.bounds)) == (window.id, place(window.bounds))
+        };
+        let view = match latest {
+            Some((then, view)) if is_silent && is_still && is_same(&then) => view,
+            _ => Rc::new(Self::read_afresh(window, space)?),
+        };
+        LATEST.set(Some((window.clone(), Rc::clone(&view))));
+        Ok(view)
+    }
+
+    fn read_afresh(window: &Window, space: Space) -> Result<Self> {
         let began = Instant::now();
         loop {
             let app = application(window)?;
