@@ -63,9 +63,11 @@ impl Contents {
             return Err(StoreError::LostContent { path, id });
         }
         let open = || {
-            create_private_folder(&self.0)?;
+            if recorded == 0 {
+                create_private_folder(&self.0)?;
+            }
             let mut file = private_file().open(&path)?;
-            if file.metadata()?.len() < HEADER_BYTES as u64 {
+            if recorded == 0 && file.metadata()?.len() < HEADER_BYTES as u64 {
                 // Before the header, so that a file with one is known to have a durable name.
                 self.0.ancestors().take(2).try_for_each(sync_folder)?;
                 let mut salt = [0; 32];

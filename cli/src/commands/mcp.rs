@@ -27,14 +27,7 @@ const INSTRUCTIONS: &str = "The computer tool works only while the person shares
 const MAX_WAITING: usize = 32;
 
 /// Clients list tools once, often before any session shares, and must then learn every action.
-const EVERY_FEATURE: Features = Features {
-    windows: true,
-    elements: true,
-    launch: true,
-    paste: true,
-    own_tools: true,
-    app_grants: true,
-};
+const EVERY_FEATURE: Features = Features::ALL;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,6 +3,7 @@
 use crate::Pixels;
 use agent_core::Png;
 use image::{ImageFormat, ImageReader};
+use png::Compression;
 use std::io::{Cursor, Write};
 
 /// Two 8K monitors. A small file can claim any size, so this is checked before decoding.
@@ -55,10 +56,19 @@ impl Pixels {
     /// Strip by strip, so that the work stays in the processor's cache. A side of zero is taken as one.
     pub fn to_png_scaled(&self, width: u32, height: u32) -> Png {
         let (width, height) = (width.max(1), height.max(1));
+        let mut bytes = self.encode(width, height, Compression::Fast);
+        // The fast coding makes noise larger than it was, and providers limit an image's bytes.
+        if bytes.len() > 3 * width as usize * height as usize {
+            bytes = self.encode(width, height, Compression::NoCompression);
+        }
+        Png { bytes, width, height }
+    }
+
+    fn encode(&self, width: u32, height: u32, compression: Compression) -> Vec<u8> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, width, height);
         encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
+        encoder.set_compression(compression);
         // Most rows of a screen repeat the one above, so trying every filter gains little.
         encoder.set_filter(png::Filter::Up);
         let write = || {
@@ -72,7 +82,7 @@ impl Pixels {
             writer.finish()
         };
         write().expect("an image that is not empty can be written to memory");
-        Png { bytes, width, height }
+        bytes
     }
 }
 

@@ -25,17 +25,24 @@ impl Peer {
     pub async fn add_details(&mut self, items: &mut [Item]) -> Result<(), Fault> {
         self.learn(items).await?;
         let mut batch = self.line.batch();
+        let mut children = vec![0; items.len()];
+        items.iter().filter_map(|item| item.parent).for_each(|at| children[at as usize] += 1);
         let mut slots = Vec::with_capacity(items.len());
         for (index, item) in items.iter().enumerate() {
             let path = item.path();
-            let is_leaf = items.get(index + 1).is_none_or(|next| next.parent != Some(index as u32));
-            let extents = batch.call(path, COMPONENT, "GetExtents", &self.toolkit.coordinates());
+            let is_leaf = children[index] == 0;
+            // The dearest question, since GTK 3 asks the X server each time.
+            let needs_a_place = item.extents.is_none() && !only_wraps(item, items, &children);
+            let extents = needs_a_place
+                .then(|| batch.call(path, COMPONENT, "GetExtents", &self.toolkit.coordinates()))
+                .flatten();
             let number = item.interfaces.value.then(|| batch.property(path, VALUE, "CurrentValue"));
             slots.push((extents, number.flatten(), self.ask_for_text(&mut batch, item, is_leaf)));
         }
         let replies = batch.send().await?;
         for (item, (extents, number, text)) in items.iter_mut().zip(slots) {
-            item.extents = replies.get(extents).and_then(|(extents,)| rect(extents));
+            item.extents =
+                item.extents.or(replies.get(extents).and_then(|(extents,)| rect(extents)));
             item.number = replies.property(number).filter(|_| item.role != role::PASSWORD_TEXT);
             if self.may_hide_a_password(item) {
                 item.text = replies.get::<(String, i32, i32)>(text).map(|(drawn, ..)| drawn);
@@ -129,6 +136,16 @@ impl Peer {
 fn is_inert(item: &Item) -> bool {
     use role::*;
     matches!(item.role, FILLER | PANEL | LABEL | STATIC | SEPARATOR | FRAME | DIALOG | WINDOW)
+}
+
+/// Layout with no siblings to be ordered among. A frame's children show where its shadow ends.
+fn only_wraps(item: &Item, items: &[Item], children: &[u32]) -> bool {
+    let is_alone = |parent: usize| children[parent] == 1 && items[parent].parent.is_some();
+    matches!(item.role, role::FILLER | role::PANEL)
+        && item.name.is_empty()
+        && item.description.is_empty()
+        && !(item.interfaces.action || item.interfaces.text)
+        && item.parent.is_some_and(|parent| is_alone(parent as usize))
 }
 
 fn is_masked(drawn: &str) -> bool {

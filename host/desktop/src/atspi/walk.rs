@@ -4,6 +4,7 @@ use super::item::{Application, Interfaces, Item, Reading, Toolkit, rect, role, s
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, COMPONENT, Fault, ROOT, Reference};
 use crate::display::shows_agent;
+use agent_core::backend::Rect;
 use std::collections::{HashMap, HashSet};
 
 const MAX_ITEMS: usize = 20_000;
@@ -72,8 +73,10 @@ impl Peer {
             unknown.truncate(MAX_ITEMS);
             known.items.extend(unknown.iter().map(|(path, _)| (path.clone(), None)));
             let showing = self.those_showing(&unknown).await?;
-            let items = self.describe(&showing).await?;
-            known.items.extend(showing.into_iter().map(str::to_owned).zip(items));
+            let items = self.describe(&Vec::from_iter(showing.iter().map(|it| it.0))).await?;
+            for ((path, extents), item) in showing.into_iter().zip(items) {
+                known.items.insert(path.into(), item.map(|item| Item { extents, ..item }));
+            }
 
             let parents = unlisted.iter().filter_map(|(path, _)| known.items[path].as_ref());
             let parents: Vec<_> = parents.collect();
@@ -101,8 +104,12 @@ impl Peer {
         states & if self.toolkit == Toolkit::Gtk4 { state::VISIBLE } else { state::SHOWING } != 0
     }
 
-    /// Most of what a cache lacks is not showing, so that is asked before anything else.
-    async fn those_showing<'a>(&self, all: &'a [(String, Sign)]) -> Result<Vec<&'a str>, Fault> {
+    /// Most of what a cache lacks is not showing, so that is asked before anything else. Where the
+    /// sign was a place, that comes along.
+    async fn those_showing<'a>(
+        &self,
+        all: &'a [(String, Sign)],
+    ) -> Result<Vec<(&'a str, Option<Rect>)>, Fault> {
         let mut batch = self.line.batch();
         let ask = |(path, sign): &(String, Sign)| match sign {
             Sign::None => None,
@@ -112,12 +119,15 @@ impl Peer {
         let slots: Vec<_> = all.iter().map(ask).collect();
         let replies = batch.send().await?;
         let states = |slot| state::from_words(&replies.get::<Vec<u32>>(slot).unwrap_or_default());
-        let showing = all.iter().zip(slots).filter(|((_, sign), slot)| match sign {
-            Sign::None => true,
-            Sign::State => self.shows(states(*slot)),
-            Sign::Place => replies.get(*slot).and_then(|(extents,)| rect(extents)).is_some(),
+        let showing = all.iter().zip(slots).filter_map(|((path, sign), slot)| {
+            let place = match sign {
+                Sign::None => None,
+                Sign::State => self.shows(states(slot)).then_some(None)?,
+                Sign::Place => Some(replies.get(slot).and_then(|(extents,)| rect(extents))?),
+            };
+            Some((path.as_str(), place))
         });
-        Ok(showing.map(|((path, _), _)| path.as_str()).collect())
+        Ok(showing.collect())
     }
 
     /// What the cache would say of each object. None for one that is gone.

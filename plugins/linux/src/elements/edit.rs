@@ -141,6 +141,14 @@ pub fn select_text(element: &Element, range: (u32, u32), settle: Settle) -> Resu
     if !item.interfaces.contains(Interfaces::TEXT) {
         return Err(not_selectable());
     }
+    // Qt counts in UTF-16 units.
+    let offset = |characters: u32| match &item.text {
+        Some(text) if element.toolkit == Toolkit::Qt => {
+            text.chars().take(characters as usize).map(char::len_utf16).sum::<usize>() as u32
+        }
+        _ => characters,
+    };
+    let range = (offset(range.0), offset(range.1));
     let read = || atspi::selected_range(&item.object);
     let before = read()?;
     if before == range {

@@ -5,6 +5,7 @@ pub mod tasks;
 
 mod actions;
 mod bad_input;
+mod freshness;
 mod host;
 mod launching;
 mod page;

@@ -43,7 +43,6 @@ impl Page {
         let profile = tempfile::tempdir_in(desktop.home()).unwrap().keep();
         let is_wayland = desktop.env().iter().any(|(name, _)| name == "WAYLAND_DISPLAY");
         [
-            "--no-sandbox",
             "--test-type",
             "--no-first-run",
             "--disable-gpu",
@@ -56,8 +55,10 @@ impl Page {
             &format!("--user-data-dir={}", profile.display()),
             &self.url,
         ]
+        .into_iter()
+        .chain(agent_rigs::desktop::chromium_as_root())
         .map(str::to_owned)
-        .into()
+        .collect()
     }
 
     pub fn open(&self, desktop: &Desktop, more: &[&str]) -> App {

@@ -1,8 +1,8 @@
-//! GTK 4 and Chromium, which each bend AT-SPI their own way.
+//! GTK 4, Qt and Chromium, which each bend AT-SPI their own way.
 
 use super::page::Page;
 use super::sitting::{Sitting, assert_has, await_line};
-use super::tasks::{PASSWORD, click, index_of};
+use super::tasks::{PASSWORD, click, index_of, set};
 use agent_rigs::wait::wait_for;
 use serde_json::json;
 
@@ -48,4 +48,26 @@ fn chromium_lists_its_page_or_says_how_to_turn_that_on() {
     });
     assert!(text.contains("\"Send\"") || text.contains("--force-renderer-accessibility"), "{text}");
     assert!(!text.contains(PASSWORD));
+}
+
+#[test]
+fn qt_is_not_taken_at_its_word() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start_script("gallery_qt.py", &[]);
+    let tree = wait_for("its tree", || {
+        Some(sitting.observe(&app).text).filter(|tree| tree.contains("Pear"))
+    });
+    let combo = index_of(&tree, |row| row.starts_with("combo box") && row.contains("= \"Red\""));
+    for refused in [
+        set("entry", "Serial", "B-2"),
+        set("list item", "Pear", "true"),
+        json!({"action": "set_value", "element": combo, "value": "Green"}),
+    ] {
+        assert_eq!(sitting.act(refused).code(), Some("NOT_SETTABLE"));
+    }
+    sitting.act(json!({"action": "select_text", "match": {"name": "Note"}, "text": "two"})).ok();
+    await_line(&app, "selection two");
+    sitting.act(click("list item", "Apple")).ok();
+    await_line(&app, "clicked Apple True");
+    assert!(!app.stdout().contains("serial"));
 }

@@ -1,0 +1,36 @@
+//! A tree is never older than what the app shows, however quickly it comes.
+
+use super::sitting::{Sitting, assert_has, await_line};
+use super::tasks::click;
+use agent_rigs::desktop::App;
+
+/// Reads until a tree could be reused, has the app change, and reads once more.
+fn after_change(sitting: &mut Sitting, app: &App, signal: &str, number: u32) -> String {
+    for _ in 0..3 {
+        sitting.observe(app).ok();
+    }
+    sitting.desktop.run("kill", &[signal, &app.pid().to_string()]);
+    await_line(app, &format!("changed {number}"));
+    sitting.observe(app).ok().to_owned()
+}
+
+#[test]
+fn a_change_shows_with_no_event_with_no_repaint_and_with_neither() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start_script("stealthy.py", &[]);
+    assert_has(&after_change(&mut sitting, &app, "-USR1", 1), "Drawn 1");
+    assert_has(&after_change(&mut sitting, &app, "-USR2", 2), "Named 2");
+
+    let _cover = sitting.desktop.probe(&["--at", "0,0", "--size", "900x600"]);
+    assert_has(&after_change(&mut sitting, &app, "-USR1", 3), "Drawn 3");
+}
+
+#[test]
+fn the_result_of_pressing_a_default_button_shows_what_it_did() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start_script("stealthy.py", &[]);
+    sitting.observe(&app).ok();
+    let result = sitting.act(click("button", "Submit"));
+    assert_has(result.ok(), "button \"Submitted\"");
+    assert_eq!(result.field("effect"), Some("changed"));
+}
