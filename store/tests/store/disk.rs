@@ -10,9 +10,14 @@ use std::{fmt, io};
 
 #[derive(Clone, Debug)]
 pub enum Operation {
-    Write { offset: usize, data: Vec<u8> },
+    Write {
+        offset: usize,
+        data: Vec<u8>,
+    },
     SetLen(usize),
     Sync,
+    /// Of a session's content file, with its length.
+    SyncContent(usize),
 }
 
 type Watcher = dyn Fn(Operation) -> io::Result<()> + Send + Sync;
@@ -58,7 +63,13 @@ impl StorageBackend for Disk {
     }
 
     fn sync_data(&self) -> Answer {
-        self.1(Operation::Sync).map_err(BackendError::Io)
+        let mut start = [0; 13];
+        let is_content = self.0.read(0, &mut start).is_ok() && start == *b"agent content";
+        let operation = match is_content {
+            true => Operation::SyncContent(self.0.len()? as usize),
+            false => Operation::Sync,
+        };
+        self.1(operation).map_err(BackendError::Io)
     }
 
     fn len(&self) -> Answer<u64> {

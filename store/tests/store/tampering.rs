@@ -143,9 +143,11 @@ fn mutate(random: &mut fastrand::Rng, bytes: &mut Vec<u8>) {
     }
 }
 
-/// `SOAK_ROUNDS` sets a longer run.
+/// The seeds to try. `SOAK_ROUNDS` sets a longer run, and `SOAK_SEED` another start.
 pub fn rounds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("SOAK_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+    let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
+    let first = setting("SOAK_SEED", 1);
+    first..first + setting("SOAK_ROUNDS", usual)
 }
 
 #[test]
