@@ -25,7 +25,8 @@ impl Browser {
         let profile = TempDir::new().unwrap();
         let mut command = Command::new("sh");
         command.args(["-c", r#"exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#, "sh"]);
-        command.args(["--headless", "--remote-debugging-pipe", "--no-sandbox", "--disable-gpu"]);
+        command.args(["--headless", "--remote-debugging-pipe", "--disable-gpu"]);
+        command.args(agent_rigs::desktop::chromium_as_root());
         command.args(["--disable-background-networking", "--hide-scrollbars", "--no-proxy-server"]);
         command.arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
         command.arg(format!("--user-data-dir={}", profile.path().display()));
