@@ -1,11 +1,9 @@
 //! What a view reads from the store.
 
 use agent_core::consent::Consent;
-use agent_core::redact::Redactor;
-use agent_core::{Content, Detail, Event, Record, SessionId, Standing};
+use agent_core::{Content, Event, Record, SessionId, Standing};
 use agent_home::Home;
 use agent_store::{Result, Store};
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 /// A session's records, among those of the machine that bear on it.
@@ -48,7 +46,7 @@ impl History {
 
     /// Only the session's commands, and what it takes to redact them.
     pub(crate) fn commands(store: &Store, home: &Home, id: SessionId) -> Result<Self> {
-        let records = with_secrets(store, id, |tool| tool == "shell")?;
+        let records = store.read_with_secrets(id, |tool| tool == "shell")?;
         Ok(Self { records, open: home.session_lock(id).is_held(), ..Self::default() })
     }
 
@@ -93,31 +91,8 @@ pub fn latest(store: &Store) -> Result<Option<SessionId>> {
 pub fn list(store: &Store, home: &Home) -> Result<Vec<Listed>> {
     let open = home.open_sessions();
     let listed = |standing: Standing| {
-        let (id, title) = (standing.id, title(store, &standing)?);
+        let (id, title) = (standing.id, store.title(&standing)?);
         Ok(Listed { standing, title, bytes: store.content_size(id), open: open.contains(&id) })
     };
     store.sessions()?.into_iter().map(listed).collect()
-}
-
-fn title(store: &Store, session: &Standing) -> Result<Option<String>> {
-    let first = session.first_message.map(|seq| store.record(seq)).transpose()?.flatten();
-    let Some(Detail::Text(text)) = first.as_ref().and_then(Record::detail) else { return Ok(None) };
-    let redactor = Redactor::of(&with_secrets(store, session.id, |_| false)?);
-    Ok(Some(redactor.text(text).into_owned()))
-}
-
-/// The calls of the `wanted` tools with their results, and every result that can name a secret.
-fn with_secrets(store: &Store, id: SessionId, wanted: fn(&str) -> bool) -> Result<Vec<Record>> {
-    let mut awaited = HashSet::new();
-    store.read_where(id, 0, |seq, event| match event {
-        Event::CallStarted { tool, class, .. } => {
-            if wanted(tool) || class.changes_desktop() {
-                awaited.insert(seq);
-            }
-            wanted(tool)
-        }
-        Event::CallRefused { tool, .. } => wanted(tool),
-        Event::CallFinished { call, .. } => awaited.remove(call),
-        _ => false,
-    })
 }
