@@ -5,6 +5,7 @@ mod screen;
 pub use agent_broker::{Element, Operation};
 
 use crate::apps::Apps;
+use crate::display::guard::{require_covered, require_unlocked};
 use crate::display::{Result, Server, gone, shows_agent};
 use agent_broker::{Broker, RawWindow, Reply, Request, WindowRef};
 use agent_core::backend::{App, Desktop, Window, WindowKind};
@@ -100,7 +101,7 @@ impl Mac {
         let Reply::App(app, path) = self.ask(&Request::FindApp(name.into()), ticket)? else {
             return Err(out_of_turn());
         };
-        require_covered(&app, ticket)?;
+        require_covered(&app, ticket.permit())?;
         ticket.about_to_send(Class::Launch)?;
         self.ask(&Request::Launch(path), ticket).map(|_| app)
     }
@@ -141,17 +142,13 @@ impl Mac {
 
     fn unlocked(&self, ticket: &Ticket) -> Result<Desktop> {
         let desktop = self.desktop(ticket)?;
-        if desktop.locked {
-            return Err(ErrorCode::ScreenLocked
-                .because("the screen is locked; ask the person to unlock it"));
-        }
-        Ok(desktop)
+        require_unlocked(desktop.locked).map(|()| desktop)
     }
 
     fn covered_window(&self, id: u64, ticket: &Ticket) -> Result<Window> {
         let window = self.unlocked(ticket)?.windows.into_iter().find(|window| window.id == id);
         let window = window.ok_or_else(gone)?;
-        require_covered(&window.app, ticket).map(|()| window)
+        require_covered(&window.app, ticket.permit()).map(|()| window)
     }
 
     fn owner(&self, request: &Request, ticket: &Ticket) -> Result<Option<u32>> {
@@ -194,17 +191,6 @@ fn reference(window: &Window) -> WindowRef {
         title: window.title.clone(),
         bounds: window.bounds,
     }
-}
-
-fn require_covered(app: &App, ticket: &Ticket) -> Result<()> {
-    let permit = ticket.permit();
-    let why = || {
-        format!(
-            "the grant covers only {}; ask the person if you need more",
-            permit.apps().join(", ")
-        )
-    };
-    permit.covers(app).then_some(()).ok_or_else(|| ErrorCode::NotAuthorized.because(why()))
 }
 
 fn out_of_turn() -> CallError {
