@@ -38,6 +38,8 @@ struct X11 {
     scene: Scene,
     /// The server's focus window when it was last asked, and the child of the root that holds it.
     focus: Option<(u32, Option<u32>)>,
+    /// As of the latest press, so that its release follows with no round trip for a kill to fall in.
+    button_map: Vec<u8>,
     camera: Camera,
     keyboard: Keyboard,
     watch: Option<Watch>,
@@ -77,6 +79,7 @@ impl X11 {
             ticket: ticket.clone(),
             scene: Scene::default(),
             focus: None,
+            button_map: Vec::new(),
             camera: Camera::default(),
             keyboard: Keyboard::default(),
             watch: None,
@@ -159,13 +162,13 @@ impl X11 {
                     Button::Middle => 2,
                     Button::Right => 3,
                 };
-                press(link, number, stroke)
+                press(link, &mut self.button_map, number, stroke)
             }
             Event::Wheel(Point { x, y }) => {
                 let numbers = [(y < 0, 4), (y > 0, 5), (x < 0, 6), (x > 0, 7)];
                 numbers.into_iter().filter(|(turned, _)| *turned).try_for_each(|(_, number)| {
-                    press(link, number, Stroke::Down)?;
-                    press(link, number, Stroke::Up)
+                    press(link, &mut self.button_map, number, Stroke::Down)?;
+                    press(link, &mut self.button_map, number, Stroke::Up)
                 })
             }
             Event::Key(code, Stroke::Down) => {
@@ -231,8 +234,10 @@ fn announce_versions(link: &Link) -> Outcome<()> {
 }
 
 /// The server swaps buttons for a left-handed person, ours included, so this undoes that.
-fn press(link: &Link, number: u8, stroke: Stroke) -> Outcome<()> {
-    let map = link.get_pointer_mapping()?.reply()?.map;
+fn press(link: &Link, map: &mut Vec<u8>, number: u8, stroke: Stroke) -> Outcome<()> {
+    if stroke == Stroke::Down {
+        *map = link.get_pointer_mapping()?.reply()?.map;
+    }
     let physical = map.iter().position(|to| *to == number).map_or(number, |at| at as u8 + 1);
     let kind = match stroke {
         Stroke::Down => xproto::BUTTON_PRESS_EVENT,
