@@ -149,7 +149,7 @@ impl Database {
         if file.metadata().map_err(StoreError::io(&self.path))?.len() == 0 {
             return Err(Trouble::Damaged("it is empty".into()));
         }
-        Ok(WithDeadline((self.disk)(file), self.companion.clone()))
+        Ok(WithDeadline { file: (self.disk)(file), companion: self.companion.clone() })
     }
 
     fn connection(&self) -> MutexGuard<'_, Option<Connection>> {

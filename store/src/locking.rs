@@ -37,7 +37,10 @@ pub fn until_deadline<T, E>(
 }
 
 #[derive(Debug)]
-pub struct WithDeadline(pub Box<dyn StorageBackend>, pub Companion);
+pub struct WithDeadline {
+    pub file: Box<dyn StorageBackend>,
+    pub companion: Companion,
+}
 
 type Edge = Bound<u64>;
 type Answer<T> = Result<T, BackendError>;
@@ -49,50 +52,51 @@ fn wait(mut try_lock: impl FnMut() -> Answer<bool>) -> Answer<()> {
 
 impl StorageBackend for WithDeadline {
     fn lock_range(&self, start: Edge, end: Edge) -> Answer<()> {
-        wait(|| self.0.try_lock_range(start, end))
+        wait(|| self.file.try_lock_range(start, end))
     }
 
     fn lock_shared_range(&self, start: Edge, end: Edge) -> Answer<()> {
-        wait(|| self.0.try_lock_shared_range(start, end))
+        wait(|| self.file.try_lock_shared_range(start, end))
     }
 
     fn try_lock_range(&self, start: Edge, end: Edge) -> Answer<bool> {
-        self.0.try_lock_range(start, end)
+        self.file.try_lock_range(start, end)
     }
 
     fn try_lock_shared_range(&self, start: Edge, end: Edge) -> Answer<bool> {
-        self.0.try_lock_shared_range(start, end)
+        self.file.try_lock_shared_range(start, end)
     }
 
     fn unlock_range(&self, start: Edge, end: Edge) -> Answer<()> {
-        self.0.unlock_range(start, end)
+        self.file.unlock_range(start, end)
     }
 
     fn query_lock_range(&self, start: Edge, end: Edge) -> Answer<bool> {
-        self.0.query_lock_range(start, end)
+        self.file.query_lock_range(start, end)
     }
 
     fn len(&self) -> Answer<u64> {
-        self.0.len()
+        self.file.len()
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Answer<()> {
-        self.0.read(offset, out)
+        self.file.read(offset, out)
     }
 
     fn set_len(&self, len: u64) -> Answer<()> {
-        self.0.set_len(len)
+        self.file.set_len(len)
     }
 
     fn sync_data(&self) -> Answer<()> {
-        self.0.sync_data().and(self.1.finish())
+        // No event may count before the content that it names is durable.
+        self.file.sync_data().and(self.companion.finish())
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Answer<()> {
-        self.0.write(offset, data)
+        self.file.write(offset, data)
     }
 
     fn close(&self) -> Answer<()> {
-        self.0.close()
+        self.file.close()
     }
 }

@@ -61,8 +61,10 @@ pub fn run() {
     factory.kill();
     let mousepad = desktop.spawn("mousepad", &["--disable-server"]);
     pair.trees("mousepad", &mousepad, "Document");
+    pair.changed_trees("mousepad", &mousepad, "ctrl+a");
     let galculator = desktop.spawn("galculator", &[]);
     pair.trees("galculator", &galculator, "sqrt");
+    pair.changed_trees("galculator", &galculator, "Escape");
     pair.clicks(&galculator);
     let probe = desktop.probe(&["--title", "Probe"]);
     pair.screenshots();
@@ -71,11 +73,17 @@ pub fn run() {
 }
 
 impl Pair<'_> {
-    fn trees(&mut self, name: &str, app: &App, label: &str) {
+    /// Cua's arguments for a whole tree, and ours.
+    fn reads(&mut self, app: &App) -> (Value, Value) {
         let whole =
             json!({"include_screenshot": false, "max_elements": 5000, "timeout_ms": 20_000});
         let read = joined(&window_of(&mut self.cua, app.pid()), whole);
-        let observe = json!({"action": "observe", "pid": app.pid(), "full": true});
+        (read, json!({"action": "observe", "pid": app.pid(), "full": true}))
+    }
+
+    /// Nobody touches the app, so ours can reuse its tree unless the app moves by itself.
+    fn trees(&mut self, name: &str, app: &App, label: &str) {
+        let (read, observe) = self.reads(app);
         wait_until("both to see the app", || {
             self.cua.call("get_window_state", read.clone()).text().contains(label)
                 && self.ours.call(observe.clone()).text().contains(label)
@@ -86,6 +94,25 @@ impl Pair<'_> {
             shows(&ours.time(|| self.ours.call(observe.clone())), label);
         }
         compare(&format!("Whole tree of {name}"), &theirs, &ours, Goal::AtLeast(10.0));
+    }
+
+    /// A number is typed before each read, which has to show it. The key `clear` makes room.
+    fn changed_trees(&mut self, name: &str, app: &App, clear: &str) {
+        let (read, observe) = self.reads(app);
+        let (mut theirs, mut ours) = (Samples::default(), Samples::default());
+        for round in 0..2 * rounds() {
+            let number = (100 + round).to_string();
+            self.desktop.run("xdotool", &["key", clear, "type", &number]);
+            wait_until("the number", || self.display(app) == number);
+            let tree = if round % 2 == 0 {
+                theirs.time(|| self.cua.call("get_window_state", read.clone()))
+            } else {
+                ours.time(|| self.ours.call(observe.clone()))
+            };
+            shows(&tree, &format!("\"{number}\""));
+        }
+        let work = format!("Whole tree of {name}, changed between reads");
+        compare(&work, &theirs, &ours, Goal::AtLeast(10.0));
     }
 
     /// Cua gets the click and the read in one `run_steps`, which is its quickest way.

@@ -43,13 +43,13 @@ impl Read {
 
 const MAX_REREADS: usize = 10;
 
-/// The last is what our closing observation must show.
+/// The last is what our closing observation must show. An unsaved file's title starts with a star.
 const TASKS: [(&str, Task, Plan, &str); 6] = [
     ("galculator", tasks::galculator, galculator, "\"408\""),
     ("mousepad", tasks::mousepad, mousepad, "greeting.txt - Mousepad"),
     ("zenity", tasks::zenity, zenity, "no window any more"),
     ("widget-factory", tasks::widget_factory, widget_factory, "\"Right\""),
-    ("replace a word", tasks::replace_word, replace_word, "two birds"),
+    ("replace a word", tasks::replace_word, replace_word, "title=\"/"),
     ("Chromium", tasks::chromium, chromium, "Thanks"),
 ];
 

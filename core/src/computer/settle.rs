@@ -1,6 +1,5 @@
 //! How long to wait for a UI. Every wait ends on its events, and these are only the bounds.
 
-use super::{Aim, Show, StepKind};
 use crate::backend::Settle;
 use std::time::Duration;
 
@@ -30,38 +29,8 @@ pub fn linger(took: Duration) -> Duration {
     took.saturating_sub(Duration::from_millis(400)).min(Duration::from_secs(2))
 }
 
-/// What follows an input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Next {
-    /// A step that finds its target by `match`, and so waits for it by itself.
-    Match,
-    /// A tree, or a step that takes things as they are.
-    Other,
-    Image,
-}
-
-impl Next {
-    pub fn look(show: Option<Show>) -> Self {
-        if show.is_some_and(Show::image) { Self::Image } else { Self::Other }
-    }
-
-    pub fn step(step: &StepKind) -> Self {
-        let aims = match step {
-            StepKind::Input(input) => input.gesture.aims(),
-            StepKind::Wait(wait) => wait.until.iter().collect(),
-            StepKind::Open(_) => Vec::new(),
-        };
-        if matches!(aims[..], [Aim::Match(_)]) { Self::Match } else { Self::Other }
-    }
-}
-
-/// Layout trails an app's other events by a frame, and painting by one or two more.
-pub fn after_input(next: Next) -> Settle {
-    let quiet_ms = match next {
-        Next::Match => 2,
-        Next::Other => 15,
-        Next::Image => 40,
-    };
+/// Painting trails an app's other events by a frame or two.
+pub fn after_input(then_capture: bool) -> Settle {
     // GTK shows a default button as pressed for 250 ms, in silence, before it acts on it.
-    Settle { first_ms: 320, quiet_ms, cap_ms: 600 }
+    Settle { first_ms: 320, quiet_ms: if then_capture { 40 } else { 15 }, cap_ms: 600 }
 }

@@ -5,7 +5,6 @@ use crate::input::failed;
 use crate::observe::Seen;
 use crate::wait::duration;
 use agent_core::backend::Effect;
-use agent_core::computer::settle::Next;
 use agent_core::computer::{Course, Report, Selector, Show, Step, StepKind, Verdict};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::{Steps, Ticket};
@@ -15,6 +14,7 @@ use std::time::Instant;
 #[derive(Default)]
 struct Progress {
     done: usize,
+    total: usize,
     sent: bool,
     /// The gate refused a step, so the batch may not look again either.
     refused: bool,
@@ -42,7 +42,7 @@ impl Call<'_> {
         steps: &[Step],
         show: Option<Show>,
     ) -> Result<Finished, CallError> {
-        let mut progress = Progress::default();
+        let mut progress = Progress { total: steps.len(), ..Progress::default() };
         let mut course = match self.start(frame_id, steps) {
             Ok(course) => course,
             Err(error) => {
@@ -56,11 +56,11 @@ impl Call<'_> {
         let picture = untouched.and_then(|frame| frame.picture);
         let started = Instant::now();
         let outcome = steps.iter().try_for_each(|step| {
-            let next = steps.get(progress.done + 1).map(|next| Next::step(&next.kind));
-            let next = next.unwrap_or(Next::look(show));
-            self.step(gate, &mut course, step, next, &mut progress)
+            let is_last = progress.done + 1 == steps.len();
+            let then_capture = is_last && show.is_some_and(Show::image);
+            self.step(gate, &mut course, step, then_capture, &mut progress)
         });
-        let Progress { done, sent, refused, mut secrets, effects, notes } = progress;
+        let Progress { done, sent, refused, mut secrets, effects, notes, .. } = progress;
         let error = outcome.err().map(|error| {
             secrets.extend(self.secrets_of_unrun(&steps[done..]));
             let (count, name) = (steps.len(), steps[done].kind.name());
@@ -114,13 +114,13 @@ impl Call<'_> {
         gate: &mut dyn Steps,
         course: &mut Course,
         Step { kind, arguments }: &Step,
-        next: Next,
+        then_capture: bool,
         progress: &mut Progress,
     ) -> Result<(), CallError> {
         let ticket = gate.begin(kind.name(), kind.class(), arguments.clone());
         let ticket = ticket.inspect_err(|_| progress.refused = true)?;
         let mut result = CallResult::default();
-        let finished = match self.carry_out(&ticket, course, kind, next, &mut result) {
+        let finished = match self.carry_out(&ticket, course, kind, then_capture, &mut result) {
             Err(error) => failed(error, result),
             Ok(verdict) => {
                 progress.done += 1;
@@ -142,7 +142,11 @@ impl Call<'_> {
         progress.sent |= ticket.was_sent();
         progress.secrets.extend(finished.result.secrets.iter().cloned());
         let error = finished.error.clone();
-        gate.finish(ticket, finished);
+        if progress.done < progress.total {
+            gate.finish_with_next(ticket, finished);
+        } else {
+            gate.finish(ticket, finished);
+        }
         error.map_or(Ok(()), Err)
     }
 
@@ -152,13 +156,13 @@ impl Call<'_> {
         ticket: &Ticket,
         course: &mut Course,
         kind: &StepKind,
-        next: Next,
+        then_capture: bool,
         result: &mut CallResult,
     ) -> Result<Option<Verdict>, CallError> {
         match kind {
             StepKind::Input(input) => {
                 let started = Instant::now();
-                let sent = self.send(ticket, course, input, next, result)?;
+                let sent = self.send(ticket, course, input, then_capture, result)?;
                 return Ok(Some(self.judge(&ticket.extended(started.elapsed()), &sent, None)));
             }
             StepKind::Open(name) => {

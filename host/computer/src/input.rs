@@ -2,7 +2,6 @@
 
 use crate::call::Call;
 use agent_core::backend::{self, ActRequest, Acted, Desktop, Effect, Window, WindowKind};
-use agent_core::computer::settle::Next;
 use agent_core::computer::{
     Aim, Course, Elements, Evidence, Gesture, Grounded, Input, Show, Verdict, pieces, secrets,
     settle, windows,
@@ -45,8 +44,7 @@ impl Call<'_> {
         let untouched = self.computer.untouched.as_ref() == Some(&frame.id);
         let (mut course, show) = (Course::from_frame(&frame), show.unwrap_or(frame.show));
         let started = Instant::now();
-        let sent = match self.send(ticket, &mut course, input, Next::look(Some(show)), &mut result)
-        {
+        let sent = match self.send(ticket, &mut course, input, show.image(), &mut result) {
             Ok(sent) => sent,
             Err(error) => return failed(error, result),
         };
@@ -66,7 +64,7 @@ impl Call<'_> {
         ticket: &Ticket,
         course: &mut Course,
         input: &Input,
-        next: Next,
+        then_capture: bool,
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
         let gesture = &input.gesture;
@@ -96,8 +94,8 @@ impl Call<'_> {
             input: grounded.input.clone(),
             strategy: input.strategy,
             delivery: input.delivery,
-            settle: settle::after_input(next),
-            then_capture: next == Next::Image,
+            settle: settle::after_input(then_capture),
+            then_capture,
         };
         let held = if let Gesture::Key(chord) = gesture { chord.hold_ms } else { 0 };
         self.forget_reads();

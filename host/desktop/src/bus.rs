@@ -9,9 +9,12 @@ use zbus::{Connection, DynamicType, MatchRule, Message, MessageStream, OwnedVari
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 
 pub async fn session(apps: &Apps) -> zbus::Result<Connection> {
+    connect(&session_address(apps).unwrap_or_default()).await
+}
+
+pub fn session_address(apps: &Apps) -> Option<String> {
     let in_runtime_folder = || Some(format!("unix:path={}/bus", apps.variable("XDG_RUNTIME_DIR")?));
-    let address = apps.variable("DBUS_SESSION_BUS_ADDRESS").map(str::to_owned);
-    connect(&address.or_else(in_runtime_folder).unwrap_or_default()).await
+    apps.variable("DBUS_SESSION_BUS_ADDRESS").map(str::to_owned).or_else(in_runtime_folder)
 }
 
 pub async fn system(apps: &Apps) -> zbus::Result<Connection> {

@@ -72,7 +72,7 @@ impl Pixels {
         bytes
     }
 
-    /// Panics outside the image.
+    #[cfg(test)]
     pub fn rgb_at(&self, x: u32, y: u32) -> [u8; 3] {
         assert!(x < self.width, "{x} is outside the image");
         let [blue, green, red, _] = self.pixels()[y as usize * self.width as usize + x as usize];

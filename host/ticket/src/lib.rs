@@ -33,6 +33,9 @@ pub trait Steps {
     -> Result<Ticket, CallError>;
 
     fn finish(&mut self, step: Ticket, finished: Finished);
+
+    /// As [`Steps::finish`], when the next step begins at once and can share its commit.
+    fn finish_with_next(&mut self, step: Ticket, finished: Finished);
 }
 
 impl Ticket {

@@ -4,9 +4,14 @@ use crate::elements::{self, Space};
 use crate::keys;
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Delivery, Effect, ErrorCode, Input, Modifiers, Point, Settle, Target, Window,
+    ActRequest, Acted, Chord, Delivery, Effect, ErrorCode, Input, Key, Modifiers, Point, Settle,
+    Target, Window,
 };
 use agent_plugin_kit::{Result, display};
+use std::time::Duration;
+
+/// GTK's own delay between Enter and the action of the button that it presses.
+const SHOWN_AS_PRESSED: Duration = Duration::from_millis(255);
 
 pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     let window = request.window.as_ref();
@@ -62,8 +67,14 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         }
     };
     let settled = |send: &dyn Fn() -> Result<()>| {
+        let is_late = ends_in_enter(&request.input)
+            && window.is_some_and(|window| elements::enter_acts_late(window, space));
         let settling = Settling::begin(window, request.then_capture)?;
         send()?;
+        if is_late {
+            // Whatever the app does meanwhile is not yet the answer.
+            std::thread::sleep(SHOWN_AS_PRESSED);
+        }
         settling.finish(request.settle)
     };
     let read_back = |text: &str, send: &dyn Fn() -> Result<()>| {
@@ -103,6 +114,16 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         }
         Input::SelectText(_) | Input::Perform(_) => Err(ErrorCode::ActionUnavailable
             .because("this needs an element of an observed window; observe the app")),
+    }
+}
+
+fn ends_in_enter(input: &Input) -> bool {
+    match input {
+        Input::TypeText(text) => text.ends_with('\n'),
+        Input::Key(Chord { key: Some(Key::Named(name)), .. }) => {
+            matches!(name.as_str(), "Return" | "KP_Enter")
+        }
+        _ => false,
     }
 }
 

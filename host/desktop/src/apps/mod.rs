@@ -5,6 +5,7 @@ mod launch;
 mod process;
 
 pub use process::asks_for_authorisation;
+pub(crate) use process::status_field;
 
 use agent_core::backend::App;
 use agent_process::Supervised;

@@ -58,7 +58,7 @@ pub fn start_time(pid: u32) -> Option<u64> {
 }
 
 /// Fields are numbered as in `proc_pid_stat(5)`.
-fn status_field<T: std::str::FromStr>(pid: u32, number: usize) -> Option<T> {
+pub fn status_field<T: std::str::FromStr>(pid: u32, number: usize) -> Option<T> {
     let status = fs::read(format!("/proc/{pid}/stat")).ok()?;
     String::from_utf8_lossy(&status).rsplit_once(") ")?.1.split(' ').nth(number - 3)?.parse().ok()
 }

@@ -79,8 +79,7 @@ pub async fn open(builder: Builder<'_>) -> Option<Connection> {
 const QUEUE: std::num::NonZeroUsize = std::num::NonZeroUsize::new(1024).unwrap();
 
 async fn ask_the_session(apps: &Apps) -> Option<String> {
-    let address = (apps.variable("DBUS_SESSION_BUS_ADDRESS").map(str::to_owned))
-        .or_else(|| Some(format!("unix:path={}/bus", apps.variable("XDG_RUNTIME_DIR")?)))?;
+    let address = crate::bus::session_address(apps)?;
     let session = Line::to(&open(Builder::address(address.as_str())).await?, "org.a11y.Bus");
     session.call("/org/a11y/bus", "org.a11y.Bus", "GetAddress", &()).await.ok()?
 }

@@ -37,7 +37,5 @@ pub fn await_quiet(
 
 /// Whether a process's main thread is running, or waiting for a processor or the disk.
 pub fn is_running(pid: u32) -> bool {
-    let status = std::fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
-    let state = status.rsplit(|byte| *byte == b')').next().and_then(|rest| rest.get(1));
-    matches!(state, Some(b'R' | b'D'))
+    matches!(crate::apps::status_field(pid, 3), Some('R' | 'D'))
 }

@@ -231,12 +231,16 @@ impl Steps for StepsOf {
 
     fn finish(&mut self, step: Ticket, finished: Finished) {
         let call = step.permit().call();
+        self.post(Message::Finished { call, finished, own_tools: Vec::new() });
+    }
+
+    fn finish_with_next(&mut self, step: Ticket, finished: Finished) {
         // A crash must not lose the word that some text was a password.
         if finished.error.is_none() && finished.png.is_none() && finished.result.secrets.is_empty()
         {
-            self.done = Some((call, finished));
+            self.done = Some((step.permit().call(), finished));
         } else {
-            self.post(Message::Finished { call, finished, own_tools: Vec::new() });
+            self.finish(step, finished);
         }
     }
 }

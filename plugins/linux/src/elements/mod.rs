@@ -11,13 +11,13 @@ mod view;
 pub use view::Space;
 
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Operation};
+use agent_plugin_kit::atspi::{self, Operation, Toolkit};
 use agent_plugin_kit::types::{
     ActRequest, Acted, Delivery, Effect, ErrorCode, Input, Node, Point, Rect, Settle, Strategy,
     Target, Tree, Window,
 };
 use element::{Element, gone, object_of};
-use roles::{FOCUSED, Facts};
+use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
 use view::View;
 
 /// For an app to move its focus or its selection.
@@ -143,6 +143,15 @@ pub fn holds(window: &Window, node: &Node, text: &str) -> Option<bool> {
 pub fn focused_text(window: &Window, space: Space) -> Option<String> {
     let view = View::read(window, space).ok()?;
     edit::focused_field(&view).filter(|field| field.is(FOCUSED))?.text.clone()
+}
+
+/// Whether Enter would press a button of GTK's, which acts only after showing it as pressed.
+pub fn enter_acts_late(window: &Window, space: Space) -> bool {
+    let Ok(view) = View::read(window, space) else { return false };
+    let mut buttons = view.items.iter().filter(|item| item.kind() == "button");
+    matches!(view.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
+        && !view.items.iter().any(|item| item.is(FOCUSED) && item.is(MULTI_LINE))
+        && buttons.any(|button| button.is(IS_DEFAULT | FOCUSED))
 }
 
 /// A subscription to an app's events, made before real input is sent to it.

@@ -18,6 +18,7 @@ pub const SELECTED: u64 = 1 << 23;
 pub const SENSITIVE: u64 = 1 << 24;
 pub const SHOWING: u64 = 1 << 25;
 pub const INDETERMINATE: u64 = 1 << 32;
+pub const IS_DEFAULT: u64 = 1 << 39;
 pub const CHECKABLE: u64 = 1 << 41;
 
 const CHECK_MENU_ITEM: u32 = 8;

@@ -86,3 +86,20 @@ fn a_real_click_finds_an_element_at_scale_two() {
     sitting.act(json!({"action": "click", "match": {"name": "Vanish"}, "strategy": "event"})).ok();
     await_line(&app, "clicked Vanish");
 }
+
+#[test]
+fn a_paste_lands_where_the_cursor_was_put_and_a_button_has_no_text_to_select() {
+    let mut sitting = Sitting::begin();
+    let (app, _) = sitting.gallery();
+    let code = json!({"role": "entry", "name": "Code"});
+    sitting.act(json!({"action": "click", "match": code})).ok();
+    sitting.act(json!({"action": "set_value", "match": code, "value": "xy"})).ok();
+    let before =
+        json!({"action": "select_text", "match": code, "text": "y", "selection": "cursor_before"});
+    sitting.act(before).ok();
+    sitting.act(json!({"action": "paste", "text": "ab", "format": "html"})).ok();
+    await_line(&app, "Code xaby");
+
+    let button = json!({"action": "select_text", "match": {"name": "Idle"}, "text": "Idle"});
+    assert_eq!(sitting.act(button).code(), Some("NOT_SELECTABLE"));
+}

@@ -3,6 +3,7 @@
 use super::sitting::{Sitting, assert_has, await_line};
 use super::tasks::click;
 use agent_rigs::desktop::App;
+use serde_json::json;
 
 /// Reads until a tree could be reused, has the app change, and reads once more.
 fn after_change(sitting: &mut Sitting, app: &App, signal: &str, number: u32) -> String {
@@ -15,7 +16,7 @@ fn after_change(sitting: &mut Sitting, app: &App, signal: &str, number: u32) -> 
 }
 
 #[test]
-fn a_change_shows_with_no_event_with_no_repaint_and_with_neither() {
+fn a_change_shows_with_no_event_with_no_repaint_and_under_a_cover() {
     let mut sitting = Sitting::begin();
     let app = sitting.start_script("stealthy.py", &[]);
     assert_has(&after_change(&mut sitting, &app, "-USR1", 1), "Drawn 1");
@@ -30,7 +31,17 @@ fn the_result_of_pressing_a_default_button_shows_what_it_did() {
     let mut sitting = Sitting::begin();
     let app = sitting.start_script("stealthy.py", &[]);
     sitting.observe(&app).ok();
-    let result = sitting.act(click("button", "Submit"));
-    assert_has(result.ok(), "button \"Submitted\"");
-    assert_eq!(result.field("effect"), Some("changed"));
+    let inputs = [
+        click("button", "Submit"),
+        json!({"action": "type", "text": "hi\n"}),
+        json!({"action": "key", "key": "enter", "observe": "both"}),
+    ];
+    for (number, input) in (1..).zip(inputs) {
+        let result = sitting.act(input);
+        assert_has(result.ok(), &format!("\"Submitted {number}\""));
+        assert_ne!(result.field("effect"), Some("unchanged"));
+        assert_eq!(result.field("tree"), Some("diff"));
+    }
+    let again = sitting.call(json!({"action": "observe", "pid": app.pid()}));
+    assert_eq!(again.field("tree"), Some("same"));
 }

@@ -2,7 +2,7 @@
 
 SIGUSR1  a button is drawn with the next number, and no event says so
 SIGUSR2  an image gets the next number as its name, and nothing is drawn
-Submit   presses a button as Enter does in a dialog, which GTK acts on 250 ms later
+Submit   presses the default button, as Enter does, which GTK acts on 250 ms later
 """
 
 import itertools
@@ -29,16 +29,18 @@ def report(number):
     print("changed", number, flush=True)
 
 
+Gtk.Settings.get_default().set_property("gtk-cursor-blink", False)
 Gtk.Settings.get_default().set_property("gtk-enable-animations", False)
 label, image = Gtk.Label(label="Drawn 0"), Gtk.Image(icon_name="edit-copy")
 image.get_accessible().set_name("Named 0")
-default, submit = Gtk.Button(label="Waiting"), Gtk.Button(label="Submit")
-default.connect("clicked", lambda _: default.set_label("Submitted"))
+default, submit = Gtk.Button(label="Waiting", can_default=True), Gtk.Button(label="Submit")
+default.connect("clicked", lambda _: default.set_label(f"Submitted {next(numbers)}"))
 submit.connect("clicked", lambda _: default.activate())
 box = Gtk.Box()
-for widget in [Gtk.Button(child=label), image, default, submit]:
+for widget in [Gtk.Entry(activates_default=True), Gtk.Button(child=label), image, default, submit]:
     box.add(widget)
 window = Gtk.Window(title="Gallery", child=box)
+window.set_default(default)
 window.move(100, 100)
 for number, how in [
     (signal.SIGUSR1, lambda n: label.set_text(f"Drawn {n}")),
