@@ -75,12 +75,11 @@ impl Database {
         self.guarded(|| {
             let database = self.writer()?;
             let transaction = begin_write(&database)?;
-            // A transaction that failed before its first sync may have left one behind.
-            let _ = self.companion.finish();
             // A newer binary may have upgraded the log since this one opened it.
             tables::is_current(&transaction.open_table(tables::VERSIONS)?)?;
-            let value = work(&transaction)?;
-            transaction.commit()?;
+            // Left behind, a failed sync of the content would fail the next open or commit too.
+            let value = work(&transaction).inspect_err(|_| drop(self.companion.finish()))?;
+            transaction.commit().inspect_err(|_| drop(self.companion.finish()))?;
             Ok(value)
         })
     }
