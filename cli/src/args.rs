@@ -3,7 +3,7 @@
 use crate::commands::{
     completions, config, doctor, mcp, plugin, replay, run, sessions, setup, status, stop, tool, web,
 };
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::tui;
 use agent_runtime::Options;
 use clap::{Args, Parser, Subcommand};
@@ -74,6 +74,7 @@ enum Computer {
     /// Diagnose each backend
     Doctor(doctor::Args),
     /// Revoke every live grant, at once
+    #[command(alias = "off")]
     Stop,
     /// Use a live session's shared grant
     Tool(tool::Args),
@@ -81,6 +82,13 @@ enum Computer {
 
 impl Cli {
     pub fn run(self) -> Outcome {
+        if let Some(word) = self.prompt.as_deref().filter(|word| is_meant_as_a_command(word)) {
+            let word = word.to_lowercase();
+            return Err(Failure::Usage(format!(
+                "nothing was done; you may mean `agent computer {word}`. To say that to the model, \
+                 start `agent` and type it"
+            )));
+        }
         match self.command {
             None => tui::run(Options { share: self.share, ..self.session.into() }, self.prompt),
             Some(Command::Run(args)) => run::run(args),
@@ -98,6 +106,13 @@ impl Cli {
             Some(Command::Web(args)) => web::run(args),
         }
     }
+}
+
+/// As a first message, `stop` would take up the saved grant and end none.
+fn is_meant_as_a_command(prompt: &str) -> bool {
+    ["stop", "off", "status", "doctor", "setup"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(prompt))
 }
 
 impl From<SessionArgs> for Options {

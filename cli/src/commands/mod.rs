@@ -5,6 +5,7 @@ pub mod config;
 pub mod doctor;
 pub mod mcp;
 pub mod plugin;
+mod private_file;
 pub mod replay;
 pub mod run;
 pub mod sessions;

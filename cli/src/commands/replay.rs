@@ -1,5 +1,6 @@
 //! `agent replay`: who allowed what and what was done, from the log alone.
 
+use super::private_file;
 use crate::failure::{Failure, Outcome, notice};
 use agent_audit::terminal::Printer;
 use agent_audit::{Allowed, History, Timeline, json, words};
@@ -115,7 +116,6 @@ fn flow(home: &Home, history: &History, path: &Path) -> Outcome {
     Ok(())
 }
 
-/// Writes a file for its owner alone, since it shows what was on the screen.
 fn export<T>(
     home: &Home,
     path: &Path,
@@ -130,15 +130,7 @@ fn export<T>(
             path.display()
         )));
     }
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let written = options.write(true).create(true).truncate(true).open(path).and_then(|file| {
-        // A file that was already there kept its mode. A device or a pipe is not ours to change.
-        #[cfg(unix)]
-        if file.metadata()?.is_file() {
-            file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-        }
+    let written = private_file::create(path).and_then(|file| {
         let mut file = BufWriter::new(file);
         write(&mut file).and_then(|value| file.flush().map(|()| value))
     });

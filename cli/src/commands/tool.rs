@@ -1,5 +1,6 @@
 //! `agent computer tool`: a sharing session's desktop grant, for scripts.
 
+use super::private_file;
 use super::run::stdin;
 use crate::failure::{Failure, Outcome, notice};
 use agent_core::computer::ACTIONS;
@@ -190,13 +191,19 @@ impl Call {
         match answer.code {
             _ if answer.ok => saved.and(printed.map_err(Failure::from)),
             Some(ErrorCode::NotAuthorized) => Err(Failure::Refused(answer.text)),
+            Some(ErrorCode::ActionUnavailable) if !ACTIONS.contains(&&*self.name) => {
+                let (text, name) = (answer.text, &self.name);
+                Err(Failure::Failed(format!(
+                    "{text}\nFor whether {name:?} is a tool here, see `agent computer tool list`"
+                )))
+            }
             _ => Err(Failure::Failed(answer.text)),
         }
     }
 
     fn save(&self, answer: &Answer, json: bool) -> Outcome {
         match (&answer.image, &self.image) {
-            (Some(png), Some(path)) => std::fs::write(path, png).map_err(|error| {
+            (Some(png), Some(path)) => private_file::create(path).and_then(|mut file| file.write_all(png)).map_err(|error| {
                 let path = path.display();
                 Failure::Failed(format!("the call ran, but {path} cannot be written: {error}; observe again with another --image"))
             })?,

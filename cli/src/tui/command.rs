@@ -33,7 +33,7 @@ const fn usage(words: &'static str, arguments: &'static str, summary: &'static s
 
 pub const USAGES: &[Usage] = &[
     usage("/computer", "", "Open the dashboard"),
-    usage("/computer on", "[private] [--app NAME]… [--for 30m]", "Allow desktop access"),
+    usage("/computer on", "[private|mine] [--app NAME]… [--for 30m]", "Allow desktop access"),
     usage("/computer off", "", "End all access, at once"),
     usage("/computer setup", "", "Find or install Cua Driver"),
     usage("/computer share", "", "Lend desktop access to your other programs"),

@@ -58,10 +58,8 @@ pub fn missing() -> Vec<&'static str> {
 /// Neither its helpers nor apps that use [`PrivateDesktop::env`] get the `hidden` variables.
 pub fn start(hidden: &[String], ticket: &Ticket) -> Result<PrivateDesktop, CallError> {
     if let packages @ [_, ..] = &missing()[..] {
-        return Err(ErrorCode::HelperUnavailable.because(format!(
-            "a private desktop needs more packages: sudo apt-get install {}",
-            packages.join(" ")
-        )));
+        return Err(ErrorCode::HelperUnavailable
+            .because(format!("a private desktop needs the packages {}", packages.join(" "))));
     }
     let mut builder = tempfile::Builder::new();
     let builder = builder.prefix("agent-desktop-").permissions(fs::Permissions::from_mode(0o700));

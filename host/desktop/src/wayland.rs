@@ -46,7 +46,7 @@ pub fn within_time<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static)
     answer.recv_timeout(TIME_TO_ANSWER).ok()
 }
 
-fn socket(apps: &Apps) -> Option<PathBuf> {
+pub(crate) fn socket(apps: &Apps) -> Option<PathBuf> {
     let folder = Path::new(apps.variable("XDG_RUNTIME_DIR").unwrap_or_default());
     Some(folder.join(apps.variable("WAYLAND_DISPLAY")?)).filter(|path| path.is_absolute())
 }

@@ -4,6 +4,7 @@ use super::{Sharing, call, tool};
 use agent_rigs::desktop::{MAGENTA, Screenshot};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
+use std::os::unix::fs::PermissionsExt;
 
 #[test]
 fn a_script_sees_and_clicks_under_its_own_name_and_the_persons_grant() {
@@ -47,7 +48,17 @@ fn list_and_describe_say_what_is_allowed_and_why_not() {
     assert!(click["schema"]["properties"]["frame_id"].is_object());
     let unknown = tool(agent, &["describe", "--name", "clack"]);
     assert!(unknown.status == 1 && unknown.stderr.contains("tool list"), "{unknown:?}");
-    assert_eq!(call(agent, "clack", &json!({})).status, 1);
+    let unknown = call(agent, "clack", &json!({}));
+    assert!(unknown.status == 1 && unknown.stderr.contains("tool list"), "{unknown:?}");
+}
+
+#[test]
+fn a_saved_screenshot_is_for_its_owner_alone() {
+    let sharing = Sharing::start();
+    let file = sharing.agent.workspace().join("screen.png");
+    tool(&sharing.agent, &["call", "--name", "observe", "--image", file.to_str().unwrap()]).ok();
+    assert!(Screenshot::from_png(&std::fs::read(&file).unwrap()).find(MAGENTA).is_some());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]

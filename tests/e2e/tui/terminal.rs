@@ -13,6 +13,16 @@ fn with_no_terminal_it_refuses_and_points_to_run() {
 }
 
 #[test]
+fn a_command_without_its_first_word_opens_no_session() {
+    let agent = crate::agent();
+    let mut tui = agent.in_terminal(&["Stop"], 200, 40);
+    assert_eq!(tui.wait_exit().exit_code(), 2);
+    assert!(tui.shows("`agent computer stop`"));
+    assert_eq!(agent.run(&["sessions", "--json"]).json(), serde_json::json!([]));
+    agent.run(&["computer", "off"]).ok();
+}
+
+#[test]
 fn a_signal_in_the_middle_of_a_stream_restores_the_terminal() {
     for signal in [Signal::TERM, Signal::HUP, Signal::INT, Signal::QUIT] {
         let provider = Provider::start(Api::Anthropic);

@@ -265,7 +265,7 @@ fn finish<T>(ticket: &Ticket, call: impl Future<Output = zbus::Result<T>>) -> Re
 }
 
 /// Linux's code for a button.
-fn button_code(button: Button) -> u16 {
+pub(crate) fn button_code(button: Button) -> u16 {
     match button {
         Button::Left => 0x110,
         Button::Right => 0x111,

@@ -4,7 +4,7 @@ use super::keymap::{self, Symbols};
 use super::link::Link;
 use crate::display::keysyms::{self, Keymap};
 use crate::display::{Event, Layout, Result, Stroke, lost};
-use agent_core::backend::{Button, Key, Rect};
+use agent_core::backend::{Key, Rect};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::time::{ClockId, clock_gettime};
 use std::collections::BTreeSet;
@@ -66,11 +66,7 @@ impl Devices {
                 self.pointer.frame();
             }
             Event::Button(button, stroke) => {
-                let code = match button {
-                    Button::Left => 0x110,
-                    Button::Right => 0x111,
-                    Button::Middle => 0x112,
-                };
+                let code = crate::remote::button_code(*button).into();
                 let is_down = *stroke == Stroke::Down;
                 let state = if is_down { ButtonState::Pressed } else { ButtonState::Released };
                 self.pointer.button(time, code, state);

@@ -51,7 +51,6 @@ pub fn modifier(code: u32) -> u32 {
 }
 
 /// What each code gives alone and with Shift.
-#[derive(Clone)]
 pub struct Symbols(pub BTreeMap<u32, [Keysym; 2]>);
 
 impl Symbols {

@@ -7,7 +7,6 @@ use agent_core::ErrorCode;
 use agent_ticket::{POLL, Ticket};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
@@ -37,8 +36,7 @@ struct Reader {
 
 impl Link {
     pub fn connect(apps: &Apps, ticket: &Ticket) -> Result<Self> {
-        let name = apps.variable("WAYLAND_DISPLAY").unwrap_or("wayland-0");
-        let path = Path::new(apps.variable("XDG_RUNTIME_DIR").unwrap_or_default()).join(name);
+        let path = crate::wayland::socket(apps).unwrap_or_default();
         let unreachable = |cause: &dyn std::fmt::Display| {
             ErrorCode::HelperUnavailable.because(format!(
                 "no compositor answers at {} ({cause}); check WAYLAND_DISPLAY and XDG_RUNTIME_DIR",

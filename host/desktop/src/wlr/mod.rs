@@ -53,10 +53,7 @@ struct Watched {
 
 pub fn open(apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
     let link = Link::connect(apps, ticket)?;
-    let sway = apps.variable("SWAYSOCK").map(Sway::connect).transpose().map_err(|_| {
-        agent_core::ErrorCode::HelperUnavailable
-            .because("nothing answers at SWAYSOCK; start agent again with it updated or unset")
-    })?;
+    let sway = apps.variable("SWAYSOCK").map(Sway::connect).transpose()?;
     let seat = link.bind(1, ())?;
     let mut wlr = Wlr {
         apps: apps.clone(),

@@ -61,7 +61,10 @@ enum Layer {
 
 impl Sway {
     pub fn connect(path: &str) -> Result<Self> {
-        let socket = UnixStream::connect(path).map_err(|e| lost(format!("SWAYSOCK: {e}")))?;
+        let socket = UnixStream::connect(path).map_err(|_| {
+            agent_core::ErrorCode::HelperUnavailable
+                .because("nothing answers at SWAYSOCK; start agent again with it updated or unset")
+        })?;
         socket.set_read_timeout(Some(TIME_TO_ANSWER)).map_err(lost)?;
         Ok(Self(socket))
     }

@@ -46,7 +46,11 @@ impl Engine {
     pub(super) fn load_flow(&mut self, path: &Path) {
         let flow = match read(path) {
             Ok(flow) => flow,
-            Err(why) => return self.updates.warn(format!("Cannot run {}: {why}", path.display())),
+            Err(why) => {
+                // The whole path shows which folder a relative one was looked for in.
+                let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+                return self.updates.warn(format!("Cannot run {}: {why}", path.display()));
+            }
         };
         if self.is_busy() {
             return self.updates.warn("Wait for the turn to end, or press Esc, then run the flow.");
