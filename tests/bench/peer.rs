@@ -101,7 +101,8 @@ impl Pair<'_> {
         let (read, observe) = self.reads(app);
         let (mut theirs, mut ours) = (Samples::default(), Samples::default());
         for round in 0..2 * rounds() {
-            let number = (100 + round).to_string();
+            // galculator loses a key that comes twice in quick succession.
+            let number = format!("{}{}", 1 + round % 4, 5 + round % 5);
             self.desktop.run("xdotool", &["key", clear, "type", &number]);
             wait_until("the number", || self.display(app) == number);
             let tree = if round % 2 == 0 {
