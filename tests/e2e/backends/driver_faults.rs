@@ -1,6 +1,7 @@
 //! A driver that is old, noisy, hung or crashing.
 
-use super::{Granted, NO_SUCH_DISPLAY, assert_says, cua_agent, wait_until_gone};
+use super::{Granted, NO_SUCH_DISPLAY, USE_CUA, assert_says, cua_agent, wait_until_gone};
+use crate::faults::limits::{CAP, capped};
 use agent_rigs::agent::Tui;
 use agent_rigs::cua::FakeDriver;
 use agent_rigs::provider::Puppet;
@@ -108,6 +109,17 @@ fn a_driver_that_cannot_serve_is_named_and_ended_and_the_tui_goes_on() {
         assert!(!tui.output().contains("\x1b[2Jflooding"));
         assert!(!puppet.ask(&mut tui, "still there?").offers("computer"));
     }
+}
+
+#[test]
+fn an_endless_line_ends_the_connection_under_a_memory_cap() {
+    let (agent, _folder) = capped(2 * CAP);
+    let agent = agent.config(USE_CUA).env("DISPLAY", NO_SUCH_DISPLAY);
+    let fake = FakeDriver::install(&agent, json!({"results": {"list_windows": "endless"}}));
+    let mut session = Granted::start(agent, "");
+    assert_eq!(session.computer(json!({"action": "windows"})).code(), Some("HELPER_UNAVAILABLE"));
+    fake.set(json!({}));
+    assert_says(session.computer(json!({"action": "windows"})).ok(), "Form");
 }
 
 #[test]

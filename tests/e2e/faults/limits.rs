@@ -18,9 +18,9 @@ use std::thread;
 use tempfile::TempDir;
 
 /// Of writable memory. A cap on address space would count what wasmtime only reserves.
-const CAP: u64 = 256 << 20;
+pub const CAP: u64 = 256 << 20;
 
-fn capped(cap: u64) -> (Agent, TempDir) {
+pub fn capped(cap: u64) -> (Agent, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     // Each thread's stack counts, and by default their number follows the machine's.
     let agent = wrapped(&folder, &format!("prlimit --data={cap}")).env("TOKIO_WORKER_THREADS", "2");

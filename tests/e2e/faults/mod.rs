@@ -5,7 +5,7 @@
 mod crashes;
 mod disk;
 mod effects;
-mod limits;
+pub mod limits;
 mod races;
 
 use agent_rigs::agent::Agent;

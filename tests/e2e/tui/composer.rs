@@ -1,4 +1,5 @@
 use super::{wait_for_draft, with_puppet};
+use crate::faults::limits::{CAP, capped};
 use agent_rigs::agent::key;
 use agent_rigs::provider::Reply;
 use agent_rigs::wait::wait_until;
@@ -103,7 +104,8 @@ fn a_message_waits_for_the_turn_and_comes_back_if_that_is_cancelled() {
 
 #[test]
 fn a_paste_past_the_limit_is_refused_and_the_draft_is_kept() {
-    let mut tui = crate::agent().tui(&[]);
+    let (agent, _folder) = capped(CAP);
+    let mut tui = agent.tui(&[]);
     let half = "some words in a line of a long log\n".repeat(16_000);
     tui.paste(&format!("{half}the first half"));
     tui.wait_for("the first half");

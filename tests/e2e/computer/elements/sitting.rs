@@ -23,9 +23,13 @@ impl Sitting {
 
     /// `terms` follow `/computer on`.
     pub fn on(desktop: Desktop, terms: &str) -> Self {
+        Self::of(crate::agent(), desktop, terms)
+    }
+
+    pub fn of(agent: Agent, desktop: Desktop, terms: &str) -> Self {
         let desktop = Rc::new(desktop);
         let puppet = Puppet::start();
-        let agent = puppet.attach(crate::agent()).envs(desktop.env());
+        let agent = puppet.attach(agent).envs(desktop.env());
         let mut tui = agent.tui(&[]);
         tui.computer_on(terms);
         Self { tui, puppet, agent, desktop, frame: String::new() }

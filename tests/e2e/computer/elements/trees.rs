@@ -2,6 +2,8 @@
 
 use super::sitting::{Sitting, assert_has, await_line};
 use super::tasks::{PASSWORD, click, index_of, set};
+use crate::faults::limits::{CAP, capped};
+use agent_rigs::desktop::Desktop;
 use serde_json::json;
 
 #[test]
@@ -55,7 +57,8 @@ fn a_modal_dialog_is_read_and_filled_in_and_shields_its_window() {
 
 #[test]
 fn a_small_window_is_whole_beside_one_of_five_thousand_buttons() {
-    let mut sitting = Sitting::begin();
+    let (agent, _folder) = capped(2 * CAP);
+    let mut sitting = Sitting::of(agent, Desktop::x11(1600, 1000), "");
     let app = sitting.start_script("gallery.py", &["--crowd"]);
     let mut observe = |title| {
         let window = sitting.desktop.wait_for_window(title);

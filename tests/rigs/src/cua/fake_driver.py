@@ -7,7 +7,7 @@ crash         prints this and exits at start
 stubborn      a wrapper and a server that both ignore EOF and SIGTERM
 old           tools declare no capabilities
 capabilities  {tool: [more capabilities]}
-results       {tool: "hang", "until cancelled", "invalid", or the whole result}
+results       {tool: "hang", "until cancelled", "invalid", "endless", or the whole result}
 revision      the MCP revision that it answers with
 doctor        "hang", or what `doctor --json` prints
 opt_out_fails `telemetry disable` fails
@@ -97,6 +97,8 @@ def call(name, arguments):
     scripted = faults().get("results", {}).get(name)
     if scripted == "hang":
         hang()
+    while scripted == "endless":
+        os.write(1, b"x" * 65536)
     if scripted:
         return scripted
     if name == "list_windows":
