@@ -106,6 +106,7 @@ impl Call<'_> {
             result.marks = grounded.marks.clone();
         }
         let acted = acted?;
+        self.computer.last_input = Some(Instant::now());
         result.flow_step = flow_step;
         course.advance(window.as_ref());
         if let (Effect::Unchanged, Some(window)) = (acted.effect, window) {
@@ -143,6 +144,16 @@ impl Call<'_> {
                     code: ElementUnavailable | ActionUnavailable | StructuredStateUnavailable,
                     ..
                 }) if by_match && course.is_under_way() && started.elapsed() < settle::MATCH => {
+                    self.pause(ticket, started)?;
+                }
+                // Apps enable a button on a timer, which a flow or a script can outrun.
+                Err(CallError { code: ActionUnavailable, .. })
+                    if by_match
+                        && self
+                            .computer
+                            .last_input
+                            .is_some_and(|at| at.elapsed() < settle::MATCH) =>
+                {
                     self.pause(ticket, started)?;
                 }
                 aimed => return aimed,

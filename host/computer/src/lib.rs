@@ -23,6 +23,7 @@ use call::Call;
 use seat::Seat;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Instant;
 
 pub struct Setup {
     pub home: Home,
@@ -44,6 +45,8 @@ pub struct Computer {
     last_tree: Option<(Window, Arc<Elements>)>,
     /// The frame whose image no input has followed yet.
     untouched: Option<String>,
+    /// When the latest input was answered.
+    last_input: Option<Instant>,
     /// The names by which apps were opened, which a flow can open them by again.
     opened: BTreeSet<String>,
     /// A result of the backend's own tools spoke of a password field.
@@ -66,6 +69,7 @@ impl Computer {
             memory: Memory::default(),
             last_tree: None,
             untouched: None,
+            last_input: None,
             opened: BTreeSet::new(),
             own_tools_saw_password: false,
         })

@@ -45,3 +45,14 @@ fn the_result_of_pressing_a_default_button_shows_what_it_did() {
     let again = sitting.call(json!({"action": "observe", "pid": app.pid()}));
     assert_eq!(again.field("tree"), Some("same"));
 }
+
+#[test]
+fn a_match_waits_for_the_input_before_it_to_enable_its_button() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start_script("stealthy.py", &[]);
+    sitting.observe(&app).ok();
+    assert_eq!(sitting.act(click("button", "Fire")).code(), Some("ACTION_UNAVAILABLE"));
+    sitting.act(click("button", "Arm")).ok();
+    sitting.act(click("button", "Fire")).ok();
+    await_line(&app, "fired");
+}

@@ -3,6 +3,7 @@
 SIGUSR1  a button is drawn with the next number, and no event says so
 SIGUSR2  an image gets the next number as its name, and nothing is drawn
 Submit   presses the default button, as Enter does, which GTK acts on 250 ms later
+Arm      enables Fire a second later
 """
 
 import itertools
@@ -36,7 +37,12 @@ image.get_accessible().set_name("Named 0")
 default, submit = Gtk.Button(label="Waiting", can_default=True), Gtk.Button(label="Submit")
 default.connect("clicked", lambda _: default.set_label(f"Submitted {next(numbers)}"))
 submit.connect("clicked", lambda _: default.activate())
+arm, fire = Gtk.Button(label="Arm"), Gtk.Button(label="Fire", sensitive=False)
+arm.connect("clicked", lambda _: GLib.timeout_add(1000, fire.set_sensitive, True))
+fire.connect("clicked", lambda _: print("fired", flush=True))
 box = Gtk.Box()
+box.pack_end(arm, False, False, 0)
+box.pack_end(fire, False, False, 0)
 for widget in [Gtk.Entry(activates_default=True), Gtk.Button(child=label), image, default, submit]:
     box.add(widget)
 window = Gtk.Window(title="Gallery", child=box)
