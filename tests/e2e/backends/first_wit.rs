@@ -1,10 +1,9 @@
 //! Plugins that were built against the first WIT keep working.
 
+use super::Granted;
 use super::components::component;
-use super::{Granted, assert_says, magenta_button};
 use agent_rigs::desktop::Desktop;
 use regex::bytes::Regex;
-use serde_json::json;
 use std::collections::BTreeSet;
 use std::fs;
 
@@ -21,13 +20,7 @@ fn installs_and_clicks(file: &str) {
     let agent = crate::agent().envs(desktop.env()).config("[computer]\nbackend = 'first'");
     agent.run(&["plugin", "install", file, "--yes"]).ok();
     let mut session = Granted::start(agent, "");
-    let seen = session.computer(json!({"action": "observe"}));
-    let (x, y) = magenta_button(&seen);
-    let clicked =
-        session.computer(json!({"action": "click", "frame_id": seen.frame_id(), "x": x, "y": y}));
-    probe.wait_for("clicked", 1);
-    let typing = json!({"action": "type", "frame_id": clicked.frame_id(), "text": "a"});
-    assert_says(&session.computer(typing).text, "ACTION_UNAVAILABLE action_sent=false");
+    session.clicks_and_cannot_type(&probe);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! `agent plugin`, and the example backend in use.
 
 use super::components::component;
-use super::{Granted, NO_SUCH_DISPLAY, assert_says, magenta_button};
+use super::{Granted, NO_SUCH_DISPLAY, assert_says};
 use agent_rigs::agent::Agent;
 use agent_rigs::desktop::Desktop;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::fs;
 
 fn installed(agent: &Agent) -> Vec<Value> {
@@ -29,14 +29,7 @@ fn the_example_is_installed_clicks_a_real_button_and_is_on_the_record() {
     agent.run(&["config", "set", "computer.backend", "clicker"]).ok();
     let mut session = Granted::start(agent, "");
 
-    let seen = session.computer(json!({"action": "observe"}));
-    let (x, y) = magenta_button(&seen);
-    let clicked =
-        session.computer(json!({"action": "click", "frame_id": seen.frame_id(), "x": x, "y": y}));
-    probe.wait_for("clicked", 1);
-    let typed =
-        session.computer(json!({"action": "type", "frame_id": clicked.frame_id(), "text": "a"}));
-    assert_says(&typed.text, "ACTION_UNAVAILABLE action_sent=false");
+    session.clicks_and_cannot_type(&probe);
 
     let hash = installed(&session.agent)[0]["hash"].as_str().unwrap().to_owned();
     let events = session.agent.events();

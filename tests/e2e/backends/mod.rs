@@ -13,7 +13,7 @@ mod status;
 
 use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::cua::{FakeDriver, is_alive};
-use agent_rigs::desktop::{MAGENTA, Screenshot};
+use agent_rigs::desktop::{MAGENTA, Probe, Screenshot};
 use agent_rigs::provider::{Puppet, ToolResult};
 use agent_rigs::wait::wait_until;
 use serde_json::{Value, json};
@@ -52,6 +52,17 @@ impl Granted {
 
     fn computer(&mut self, arguments: Value) -> ToolResult {
         self.puppet.call(&mut self.tui, "computer", arguments)
+    }
+
+    /// All that the example backend and those like it can do.
+    fn clicks_and_cannot_type(&mut self, probe: &Probe) {
+        let seen = self.computer(json!({"action": "observe"}));
+        let (x, y) = magenta_button(&seen);
+        let clicked =
+            self.computer(json!({"action": "click", "frame_id": seen.frame_id(), "x": x, "y": y}));
+        probe.wait_for("clicked", 1);
+        let typing = json!({"action": "type", "frame_id": clicked.frame_id(), "text": "a"});
+        assert_says(&self.computer(typing).text, "ACTION_UNAVAILABLE action_sent=false");
     }
 
     fn own_tool(&mut self, tool: &str, arguments: Value) -> ToolResult {

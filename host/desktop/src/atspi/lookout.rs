@@ -7,8 +7,8 @@ use tokio::sync::{mpsc, oneshot};
 
 /// It stops listening at the first event, so a busy app costs nothing.
 pub struct Lookout {
-    /// Over the bus, as the events come.
-    line: Line,
+    /// The app's bus name.
+    peer: String,
     questions: mpsc::UnboundedSender<oneshot::Sender<()>>,
 }
 
@@ -28,11 +28,12 @@ impl Lookout {
                 }
             }
         });
-        Ok(Self { line, questions })
+        Ok(Self { peer: line.peer, questions })
     }
 
+    /// `line` must go over the bus, as the events do.
     pub async fn saw_nothing(&self, line: &Line) -> Result<bool, Fault> {
-        if self.line.peer != line.peer || self.questions.is_closed() {
+        if self.peer != line.peer || self.questions.is_closed() {
             return Ok(false);
         }
         // The reply comes behind every event that the app has sent so far.
