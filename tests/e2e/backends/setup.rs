@@ -20,8 +20,8 @@ fn confirm_install(agent: &Agent) -> Tui {
     tui
 }
 
-fn outcome(agent: &Agent) -> Value {
-    let ended = || agent.events().into_iter().find(|event| event["type"] == "installed");
+fn outcome(agent: &Agent, session: &str) -> Value {
+    let ended = || agent.events_of(session).into_iter().find(|event| event["type"] == "installed");
     wait_for("the install to end", ended)["outcome"].clone()
 }
 
@@ -52,7 +52,7 @@ fn setup_installs_opts_out_and_then_asks_for_access_separately() {
 
     tui.say("/computer setup");
     tui.confirm();
-    assert_eq!(outcome(&agent), "succeeded");
+    assert_eq!(outcome(&agent, &tui.session()), "succeeded");
     tui.wait_for_prompt();
     let ran = || fake.starts().iter().map(|start| start["args"].clone()).collect::<Vec<_>>();
     assert_eq!(ran(), [json!(["telemetry", "disable"])]);
@@ -110,7 +110,7 @@ fn each_step_that_fails_is_named_with_the_log_and_grants_nothing() {
         }
         let tui = confirm_install(&agent);
         assert_says(&tui.wait_for(said), "cua-install.log");
-        assert_eq!(outcome(&agent), "failed");
+        assert_eq!(outcome(&agent, &tui.session()), "failed");
         assert!(!is_granted(&agent));
     }
 }
@@ -120,10 +120,10 @@ fn off_a_session_switch_and_plan_mode_each_end_the_installer_s_whole_tree() {
     for command in ["/computer off", "/new", "/plan"] {
         let (agent, _download) = Download::of(cua_agent(), STALLS);
         let mut tui = confirm_install(&agent);
-        let pids = stalled_pids(&agent);
+        let (session, pids) = (tui.session(), stalled_pids(&agent));
         tui.say(command);
         wait_until_gone(&pids);
-        assert_eq!(outcome(&agent), "cancelled", "{command}");
+        assert_eq!(outcome(&agent, &session), "cancelled", "{command}");
         assert!(agent.user_home().join("half").exists() && !installed_path(&agent).exists());
     }
 }
