@@ -145,6 +145,12 @@ impl Act<'_> {
     }
 
     fn set_value(&self, set: &SetValue) -> Result<Acted> {
+        // Where it finds no other way the driver types the value, and Enter would send a form.
+        if set.value.contains(char::is_control) && !set.element.states.contains(States::MULTI_LINE)
+        {
+            return Err(ErrorCode::NotSettable
+                .because("Cua Driver may press a tab or line break as a key here; leave it out"));
+        }
         let acted = self.on_element("set_value", json!({ "value": set.value }), &set.element);
         let is_password = set.element.states.contains(States::PASSWORD);
         match acted {

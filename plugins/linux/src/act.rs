@@ -5,7 +5,7 @@ use crate::keys;
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Chord, Delivery, Effect, ErrorCode, Input, Key, Modifiers, Point, Settle,
-    Target, Window,
+    States, Target, TextFormat, Window,
 };
 use agent_plugin_kit::{Result, display};
 use std::time::Duration;
@@ -107,9 +107,20 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
             read_back(&paste.text, &|| keys::paste(window, &paste.text, paste.format))
         }
         Input::SetValue(set) => {
+            if set.value.contains(['\n', '\r']) && !set.element.states.contains(States::MULTI_LINE)
+            {
+                return Err(ErrorCode::NotSettable
+                    .because("this field has one line; leave the line break out of the value"));
+            }
             elements::select_all(needs_window()?, &set.element)?;
-            let replacement = if set.value.is_empty() { "\u{8}" } else { &set.value };
-            settled(&|| keys::type_text(window, replacement))?;
+            settled(&|| match set.value.as_str() {
+                "" => keys::type_text(window, "\u{8}"),
+                // As keys, Tab would leave the field, and Enter might send its form.
+                text if text.contains(char::is_control) => {
+                    keys::paste(window, text, TextFormat::Text)
+                }
+                text => keys::type_text(window, text),
+            })?;
             Ok(effect_of(elements::holds(needs_window()?, &set.element, &set.value)))
         }
         Input::SelectText(_) | Input::Perform(_) => Err(ErrorCode::ActionUnavailable

@@ -1,10 +1,11 @@
 //! The real Cua Driver on a real desktop.
 
 use super::{Granted, USE_CUA, assert_says, magenta_button, wait_until_gone};
+use crate::computer::elements::page::Page;
 use crate::computer::elements::tasks::{self, Task};
 use agent_rigs::cua::{install_real_driver, is_alive, processes};
-use agent_rigs::desktop::Desktop;
-use agent_rigs::wait::wait_until;
+use agent_rigs::desktop::{App, Desktop};
+use agent_rigs::wait::{wait_for, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
@@ -139,4 +140,26 @@ fn on_a_private_desktop_the_driver_s_apps_end_with_the_grant() {
     let app = opened.field("pid").unwrap().parse().unwrap();
     session.tui.computer_off();
     wait_until_gone(&[app]);
+}
+
+#[test]
+fn a_line_break_in_a_value_reaches_an_editor_and_is_never_pressed_in_a_page() {
+    let desktop = Desktop::x11(1280, 800);
+    let mut session = on(&desktop);
+    let mut set_two_lines = |app: &App, field: Value| {
+        let wait = json!({"action": "wait", "pid": app.pid(), "until": field});
+        let seen = wait_for("the field", || {
+            Some(session.computer(wait.clone())).filter(|it| it.field("until") == Some("found"))
+        });
+        session.computer(json!({"action": "set_value", "frame_id": seen.frame_id(), "match": field,
+            "value": "one\ntwo", "delivery": "foreground"}))
+    };
+    let editor = desktop.spawn("mousepad", &["--disable-server"]);
+    let set = set_two_lines(&editor, json!({"role": "text area", "name": ""}));
+    assert_says(set.ok(), "one\\ntwo");
+
+    let page = Page::notes();
+    let browser = page.open(&desktop, &["--force-renderer-accessibility"]);
+    let refused = set_two_lines(&browser, json!({"role": "entry", "name": "Notes"}));
+    assert_says(&refused.text, "code=NOT_SETTABLE action_sent=false");
 }

@@ -8,7 +8,7 @@ mod bad_input;
 mod freshness;
 mod host;
 mod launching;
-mod page;
+pub mod page;
 mod toolkits;
 mod trees;
 mod witness;

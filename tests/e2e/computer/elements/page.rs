@@ -18,6 +18,14 @@ const FORM: &str = "<!doctype html><meta charset=utf-8><title>Order</title>
 </form>
 <p style='margin-top: 1200px'>The small print";
 
+const NOTES: &str = "<!doctype html><meta charset=utf-8><title>Notes</title>
+<form action=/sent>
+  <p><label>Topic <input name=topic></label>
+  <p><label>Notes <textarea name=notes>old</textarea></label>
+  <p><label>Code <input name=code type=password></label>
+  <p><button>Send</button>
+</form>";
+
 pub struct Page {
     url: String,
     sent: Receiver<String>,
@@ -25,6 +33,16 @@ pub struct Page {
 
 impl Page {
     pub fn serve() -> Self {
+        Self::with(FORM)
+    }
+
+    /// With a field of several lines.
+    #[allow(dead_code, reason = "the benchmark shares this file")]
+    pub fn notes() -> Self {
+        Self::with(NOTES)
+    }
+
+    fn with(form: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/", listener.local_addr().unwrap());
         let (sender, sent) = channel();
@@ -32,7 +50,7 @@ impl Page {
             // Chromium opens connections that it never uses.
             for stream in listener.incoming().flatten() {
                 let sender = sender.clone();
-                thread::spawn(move || answer(&stream, &sender));
+                thread::spawn(move || answer(&stream, form, &sender));
             }
         });
         Self { url, sent }
@@ -75,11 +93,11 @@ impl Page {
     }
 }
 
-fn answer(mut stream: &TcpStream, sent: &Sender<String>) {
+fn answer(mut stream: &TcpStream, form: &str, sent: &Sender<String>) {
     let lines = BufReader::new(stream).lines().map_while(Result::ok);
     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
     let query = head.first().and_then(|line| line.split(' ').nth(1)?.strip_prefix("/sent?"));
-    let body = if query.is_some() { "<title>Thanks</title>Thank you" } else { FORM };
+    let body = if query.is_some() { "<title>Thanks</title>Thank you" } else { form };
     _ = write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{body}");
     query.into_iter().for_each(|query| _ = sent.send(query.into()));
 }
