@@ -9,6 +9,7 @@ use agent_core::backend::{
     ActRequest, Acted, App, Desktop, OwnTool, Readiness, Rect, Settle, Subject, Tree, Window,
 };
 use agent_core::{CallError, Class, ErrorCode, Place};
+use agent_desktop::display::{TERMINAL_APP, is_protected_by_name};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
 use serde::Serialize;
@@ -55,7 +56,13 @@ impl Backend {
     }
 
     pub fn survey(&mut self, ticket: &Ticket) -> Result<Desktop, CallError> {
-        self.observe(ticket, |guest, store| guest.call_survey(store)).map(Into::into)
+        let mut desktop: Desktop =
+            self.observe(ticket, |guest, store| guest.call_survey(store))?.into();
+        let terminal_app = self.plugin.site().environment.get(TERMINAL_APP);
+        for Window { app, title, protected, .. } in &mut desktop.windows {
+            *protected |= is_protected_by_name(app, title, terminal_app.as_deref());
+        }
+        Ok(desktop)
     }
 
     /// The pixels, and the part of the screen that they show.

@@ -95,3 +95,26 @@ fn a_grant_for_one_app_is_refused_since_the_driver_cannot_keep_to_it() {
     tui.wait_for("cannot enforce --app");
     assert!(fake.starts().is_empty());
 }
+
+#[test]
+fn our_terminal_and_other_systems_password_dialogs_take_no_input_through_the_driver() {
+    let agent = cua_agent().env("__CFBundleIdentifier", "com.apple.Terminal");
+    let fake = FakeDriver::install(&agent, json!({}));
+    let mut session = Granted::start(agent, "");
+    let title = format!("agent {} - Shell", session.tui.session());
+    let bounds = json!({"x": 10, "y": 10, "width": 200, "height": 100});
+    let aim = json!({"pid": 4194000, "window_id": 7, "key": "enter"});
+    for (app, title) in
+        [("Form", &*title), ("Terminal", "zsh"), ("SecurityAgent", ""), ("consent.exe", "")]
+    {
+        let window = json!({"app_name": app, "title": title, "pid": 4194000, "window_id": 7, "bounds": bounds});
+        let listed = json!({"content": [], "structuredContent": {"windows": [window]}});
+        fake.set(json!({"results": {"list_windows": listed}}));
+        let seen = session.computer(json!({"action": "observe", "pid": 4194000}));
+        let key = json!({"action": "key", "frame_id": seen.frame_id(), "key": "enter"});
+        for refused in [session.computer(key), session.own_tool("press_key", aim.clone())] {
+            assert_says(&refused.text, "code=NOT_AUTHORIZED action_sent=false");
+        }
+    }
+    assert!(fake.calls("press_key").is_empty());
+}

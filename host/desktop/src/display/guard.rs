@@ -5,6 +5,31 @@ use agent_core::ErrorCode;
 use agent_core::backend::{App, Desktop, Point, Window, WindowKind};
 use agent_core::gate::Permit;
 
+/// The variable in which macOS names the app that `agent` was started from.
+pub const TERMINAL_APP: &str = "__CFBundleIdentifier";
+
+/// The apps of macOS and Windows that show the login window, or ask for a password or a permission.
+const AUTHORISERS: [&str; 9] = [
+    "com.apple.LocalAuthentication.UIAgent",
+    "com.apple.SecurityAgent",
+    "com.apple.UserNotificationCenter",
+    "com.apple.accessibility.universalAccessAuthWarn",
+    "com.apple.coreservices.uiagent",
+    "com.apple.loginwindow",
+    "consent.exe",
+    "CredentialUIBroker.exe",
+    "LogonUI.exe",
+];
+
+/// What can be told without `/proc`. A driver may give only a part of an id, such as `loginwindow`.
+pub fn is_protected_by_name(app: &App, title: &str, terminal_app: Option<&str>) -> bool {
+    let is_it = |known: &str| {
+        let short = known.strip_suffix(".exe").or(known.rsplit('.').next()).unwrap_or(known);
+        [known, short].iter().any(|name| name.eq_ignore_ascii_case(&app.id))
+    };
+    shows_agent(title) || AUTHORISERS.into_iter().chain(terminal_app).any(is_it)
+}
+
 /// Whether a title is the one that the TUI gives its terminal: `agent` and a session's id.
 pub fn shows_agent(title: &str) -> bool {
     title.match_indices("agent ").any(|(at, word)| {

@@ -5,7 +5,7 @@ pub mod keysyms;
 pub mod quiet;
 mod server;
 
-pub use guard::shows_agent;
+pub use guard::{TERMINAL_APP, is_protected_by_name, shows_agent};
 pub use server::{Binding, Content, Event, Layout, Position, Result, Server, Stroke};
 
 use crate::apps::Apps;

@@ -6,23 +6,13 @@ pub use agent_broker::{Element, Operation};
 
 use crate::apps::Apps;
 use crate::display::guard::{require_covered, require_unlocked};
-use crate::display::{Result, Server, gone, shows_agent};
+use crate::display::{Result, Server, TERMINAL_APP, gone, is_protected_by_name};
 use agent_broker::{Broker, RawWindow, Reply, Request, WindowRef};
 use agent_core::backend::{App, Desktop, Window, WindowKind};
 use agent_core::{CallError, Class, ErrorCode};
 use agent_ticket::Ticket;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-/// The apps that show the login window, and ask for a password or a permission.
-const AUTHORISERS: [&str; 6] = [
-    "com.apple.LocalAuthentication.UIAgent",
-    "com.apple.SecurityAgent",
-    "com.apple.UserNotificationCenter",
-    "com.apple.accessibility.universalAccessAuthWarn",
-    "com.apple.coreservices.uiagent",
-    "com.apple.loginwindow",
-];
 
 /// The window server's levels.
 const FLOATING: i64 = 3;
@@ -41,7 +31,7 @@ pub struct Mac {
 impl Mac {
     /// Starts nothing yet. `folder` is for the broker's socket.
     pub fn new(folder: PathBuf, apps: &Apps) -> Self {
-        let terminal = apps.variable("__CFBundleIdentifier").map(String::from);
+        let terminal = apps.variable(TERMINAL_APP).map(String::from);
         Self { broker: Arc::default(), folder, terminal }
     }
 
@@ -134,9 +124,7 @@ impl Mac {
             POPUP_MENU => WindowKind::Popup,
             _ => WindowKind::Shell,
         };
-        let protected = AUTHORISERS.contains(&app.id.as_str())
-            || self.terminal.as_ref() == Some(&app.id)
-            || shows_agent(&title);
+        let protected = is_protected_by_name(&app, &title, self.terminal.as_deref());
         Window { id, app, title, bounds, kind, active: false, hidden: false, protected }
     }
 
