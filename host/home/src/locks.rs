@@ -41,11 +41,16 @@ impl Home {
 
     /// The sessions that some process has open.
     pub fn open_sessions(&self) -> Vec<SessionId> {
+        self.open_sessions_with(".lock")
+    }
+
+    /// Those of them that have a file with this ending beside their lock.
+    pub fn open_sessions_with(&self, ending: &str) -> Vec<SessionId> {
         let files = fs::read_dir(self.path().join("run")).into_iter().flatten().flatten();
         files
             .filter_map(|file| {
                 let name = file.file_name().into_string().ok()?;
-                name.strip_prefix("session-")?.strip_suffix(".lock")?.parse().ok()
+                name.strip_prefix("session-")?.strip_suffix(ending)?.parse().ok()
             })
             .filter(|id| self.session_lock(*id).is_held())
             .collect()

@@ -53,6 +53,37 @@ fn the_kill_switch_ends_every_session_and_names_one_that_does_not_answer() {
 }
 
 #[test]
+fn the_kill_switch_names_a_session_that_holds_a_grant_and_has_lost_its_socket() {
+    let stage = Stage::new("");
+    let (idle, mut holder) = (stage.agent.tui(&[]), stage.granted());
+    for session in [idle.session(), holder.session()] {
+        let socket = stage.agent.home().join(format!("run/session-{session}.sock"));
+        std::fs::remove_file(socket).unwrap();
+    }
+    let stopped = stage.agent.run(&["computer", "stop"]);
+    assert_eq!(stopped.status, 1);
+    assert!(stopped.stderr.contains(&holder.session()), "{stopped:?}");
+    assert!(!stopped.stderr.contains(&idle.session()), "{stopped:?}");
+    assert_eq!(stage.consent_story(&holder.session()), ["granted command", "revoked kill_switch"]);
+    assert_eq!(stage.try_to_observe(&mut holder), "NOT_AUTHORIZED");
+    stage.verify();
+}
+
+#[test]
+fn a_closed_stdout_neither_stops_the_kill_switch_nor_hides_its_failure() {
+    let stage = Stage::new("");
+    let awake = stage.granted();
+    let mut frozen = stage.agent.tui(&[]);
+    frozen.wait_for_footer("computer on");
+    frozen.signal(Signal::STOP);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let stopped = stage.agent.command(&["computer", "stop"]).stdout(writer).output().unwrap();
+    assert_eq!(stopped.status.code(), Some(1), "{stopped:?}");
+    assert_eq!(stage.consent_story(&awake.session()), ["granted command", "revoked kill_switch"]);
+}
+
+#[test]
 fn the_kill_switch_reaches_a_home_too_deep_for_a_socket_address() {
     let stage = Stage::new("");
     let deep = stage.agent.root().join("deep".repeat(40));

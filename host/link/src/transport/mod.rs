@@ -10,15 +10,16 @@ use agent_core::SessionId;
 use agent_home::Home;
 use std::path::PathBuf;
 
+const ENDING: &str = ".sock";
+
 /// The file that shows that a session listens. On Unix it is the socket itself.
 pub fn address(home: &Home, session: SessionId) -> PathBuf {
-    home.path().join("run").join(format!("session-{session}.sock"))
+    home.path().join("run").join(format!("session-{session}{ENDING}"))
 }
 
 /// The open sessions that listen. A dead session's socket has no lock beside it.
 pub fn listening(home: &Home) -> Vec<SessionId> {
-    let mut sessions = home.open_sessions();
-    sessions.retain(|session| address(home, *session).exists());
+    let mut sessions = home.open_sessions_with(ENDING);
     sessions.sort();
     sessions
 }
