@@ -47,13 +47,14 @@ impl Gate {
         }
     }
 
-    /// What each request tells the model. `workspace` says in a few words which tools work where.
+    /// What each request tells the model. `workspace` is the directory that the tools start in.
     pub fn notice(&self, ledger: &Ledger, workspace: &str) -> String {
         let offer = self.offer(ledger);
         let tools = match (offer.file_reads, offer.file_writes) {
             (false, _) => "no file tools and no commands".into(),
-            (true, false) => format!("only reading is allowed; outside plan mode, {workspace}"),
-            (true, true) => workspace.to_owned(),
+            (true, false) => format!("only the file tools that read, in {workspace}"),
+            (true, true) if offer.commands => format!("commands and file tools, in {workspace}"),
+            (true, true) => format!("file tools and no commands, in {workspace}"),
         };
         let plan = match ledger.consent.plan {
             true => "\nPlan mode is on: look, change nothing, and propose a plan.",

@@ -97,8 +97,8 @@ fn shell(grant: &Grant, workspace: &str) -> String {
         }
     };
     format!(
-        "The model asks for {workspace}.{reach} You are not asked before each command. Output \
-         goes to the model's provider and stays in the log."
+        "The model asks to run commands in {workspace}.{reach} You are not asked before each \
+         command. Output goes to the model's provider and stays in the log."
     )
 }
 

@@ -11,7 +11,8 @@ fn nothing_runs_until_the_prompt_is_confirmed_and_each_session_asks() {
     let mut site = Site::start(crate::agent().config("[shell]\nmode = \"local\""), &[]);
     let touch = json!({"command": "echo >> ran; KEPT=yes"});
     site.puppet.send(&mut site.tui, "shell", touch.clone());
-    site.tui.cancel();
+    site.tui.wait_for("After one prompt it can run commands in /");
+    assert!(site.tui.cancel().contains("The model asks to run commands in /"));
     assert_eq!(site.result().code(), Some("NOT_AUTHORIZED"));
     site.fails("shell", touch.clone(), "NOT_AUTHORIZED", "declined");
     assert!(!site.has("ran"));

@@ -196,4 +196,5 @@ fn the_notice_and_the_offer_follow_the_live_state() {
     assert!(
         world.gate.notice(&world.ledger, "/w").contains("off because the person turned it off")
     );
+    assert!(world.gate.notice(&world.ledger, "/w").contains("file tools and no commands, in /w"));
 }

@@ -88,8 +88,11 @@ impl Engine {
         let place = self.workspace_name();
         let commands = match &policy.shell {
             _ if policy.bar.is_some() => String::new(),
-            Some(Place::Mine) if !in_advance => format!(" After one prompt it has {place}."),
-            _ => format!(" It has {place}."),
+            None => format!(" It can use the files in {place}, and runs no commands."),
+            Some(Place::Mine) if !in_advance => {
+                format!(" After one prompt it can run commands in {place}.")
+            }
+            Some(_) => format!(" It can run commands in {place}."),
         };
         let profile = self.config.settings.profile.as_ref().map(|name| format!("Profile {name}. "));
         self.updates.info(format!("{}{desktop}{commands}", profile.unwrap_or_default()));
