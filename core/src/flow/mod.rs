@@ -99,8 +99,7 @@ impl Flow {
         text + &format!("  \"steps\": {}\n}}\n", list(steps.collect()))
     }
 
-    /// One numbered line for each step, safe to show in a terminal. Nothing is left out, since a
-    /// person decides by it.
+    /// One numbered line for each step, safe to show in a terminal.
     pub fn describe(&self) -> Vec<String> {
         (1..).zip(&self.steps).map(|(number, step)| format!("{number}. {step}")).collect()
     }

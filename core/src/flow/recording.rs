@@ -1,5 +1,6 @@
 //! A flow from the record of a session.
 
+use super::run::is_a_step;
 use super::{Flow, FlowError, text_field};
 use crate::computer::TOOL;
 use crate::{Caller, Content, Detail, Event, Outcome, Record};
@@ -20,9 +21,7 @@ impl Flow {
             };
             secrets.extend(result.iter().flat_map(|result| &result.secrets));
             match &record.event {
-                // A flow's own waits only look for its next target.
-                Event::CallStarted { caller: Caller::Flow, class, .. }
-                    if !class.changes_desktop() => {}
+                Event::CallStarted { caller: Caller::Flow, .. } if only_looks(record) => {}
                 Event::CallStarted { tool, action: Some(action), class, .. }
                     if tool == TOOL && !batches.contains(&record.seq) =>
                 {
@@ -59,6 +58,10 @@ impl Flow {
         steps.iter_mut().for_each(|step| withhold(step, &secrets));
         Self::new(notes, with_opens(steps))
     }
+}
+
+fn only_looks(call: &Record) -> bool {
+    matches!(call.detail(), Some(Detail::Request(request)) if !is_a_step(&request.arguments))
 }
 
 fn step_of(record: &Record) -> Option<u64> {

@@ -111,3 +111,8 @@ impl Run {
         Ok(arguments)
     }
 }
+
+/// Whether a call of a flow was one of its steps. The others only look for the next target.
+pub(super) fn is_a_step(arguments: &str) -> bool {
+    serde_json::from_str::<Value>(arguments).is_ok_and(|call| call.get("observe").is_some())
+}
