@@ -21,9 +21,14 @@ fn race(stage: &Stage, tuis: &mut [Tui], random: &mut Rng) -> bool {
     let requests = stage.puppet.requests().len();
     let (late, early) = tuis.split_at_mut(LATE);
     late.iter_mut().for_each(|tui| tui.say("/computer on"));
+    // Every turn starts before any calls, or one could lose the log to the rest for too long.
+    let call = Reply::call("computer", json!({"action": "windows"}));
+    stage.puppet.script(vec![call.stall(); early.len()]);
     early.iter_mut().for_each(|tui| tui.say("Go."));
     early.iter().for_each(|tui| _ = tui.wait_for("Esc to cancel"));
     late.iter().for_each(|tui| _ = tui.wait_for_prompt());
+    stage.puppet.wait_for_request(requests + early.len());
+    stage.puppet.release();
     wait_until("calls to flow", || stage.puppet.requests().len() > requests + 2 * PROCESSES);
 
     let frozen = &mut early[random.usize(..early.len())];

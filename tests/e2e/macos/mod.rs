@@ -8,7 +8,7 @@ use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::provider::{Puppet, ToolResult};
 use agent_rigs::wait::{wait_for, wait_until};
 use serde_json::{Value, json};
-use std::fs::{self, Permissions};
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
@@ -37,8 +37,7 @@ impl Bundled {
         let open = folder.path().join("open");
         let script =
             "#!/bin/sh\nprintf '%s\\n' \"$@\" > \"$0.new\" && mv \"$0.new\" \"$0.arguments\"";
-        fs::write(&open, script).unwrap();
-        fs::set_permissions(&open, Permissions::from_mode(0o755)).unwrap();
+        agent_rigs::cua::write_program(&open, script);
 
         let puppet = Puppet::start();
         let agent = puppet.attach(Agent::new(inside.join("agent"))).config(CONFIG);

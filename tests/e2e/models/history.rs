@@ -12,7 +12,9 @@ fn a_session_of_500_steps_fits_keeps_its_task_and_mostly_repeats_its_prefix() {
     agent.write("note.txt", "a line of the note\n".repeat(20));
     provider
         .always(|request| if request.number <= 500 { read_note() } else { Reply::text("Done.") });
-    assert_eq!(agent.run(&["run", "Read it 500 times."]).ok(), "Done.\n");
+    // With no deadline, since a slow disk makes its commits take minutes.
+    let ran = agent.command(&["run", "Read it 500 times."]).output().unwrap();
+    assert!(ran.status.success() && ran.stdout == b"Done.\n", "{ran:?}");
 
     let requests = provider.requests();
     assert_eq!(requests.len(), 501);

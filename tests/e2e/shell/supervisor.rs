@@ -46,7 +46,8 @@ fn a_supervisor_that_is_told_to_end_takes_its_tree_along() {
 
 #[test]
 fn a_server_and_its_wrapper_end_and_its_apps_do_not() {
-    let server = "trap '' TERM; sleep 600 </dev/null >/dev/null & echo $!; echo $$; exec sleep 600";
+    let server =
+        "trap '' TERM; { sleep 600 & } </dev/null >/dev/null; echo $!; echo $$; exec sleep 600";
     for wrapper in [r#"bash -c "$0"; :"#, r#"cat | bash -c "$0" | cat"#] {
         let (helper, [app, server]) = start(bash(wrapper).arg(server).spare_launched_apps());
         let wrapper = helper.id().cast_signed();

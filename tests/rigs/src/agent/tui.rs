@@ -54,12 +54,17 @@ impl Tui {
         let mut output = pair.master.try_clone_reader().expect("the terminal's output");
         let sink = shown.clone();
         let reader = thread::spawn(move || {
-            let mut buffer = vec![0; 1 << 16];
-            while let Ok(count @ 1..) = output.read(&mut buffer) {
+            let show = |bytes: &[u8]| {
                 let mut shown = sink.lock().unwrap_or_else(PoisonError::into_inner);
-                shown.parser.process(&buffer[..count]);
-                shown.bytes.extend(&buffer[..count]);
+                shown.parser.process(bytes);
+                shown.bytes.extend(bytes);
+            };
+            let (mut buffer, mut held) = (vec![0; 1 << 16], Vec::new());
+            while let Ok(count @ 1..) = output.read(&mut buffer) {
+                held.extend(&buffer[..count]);
+                show(held.drain(..before_unfinished_frame(&held)).as_slice());
             }
+            show(&held);
         });
         let keyboard = pair.master.take_writer().expect("the terminal's input");
         Self {
@@ -284,6 +289,13 @@ impl Drop for Tui {
         self.signal(Signal::KILL);
         let _ = self.child.wait();
     }
+}
+
+/// A real terminal shows a synchronised frame whole or not at all.
+fn before_unfinished_frame(bytes: &[u8]) -> usize {
+    let last = |mark: &[u8]| bytes.windows(mark.len()).rposition(|window| window == mark);
+    let ended = last(b"\x1b[?2026l");
+    last(b"\x1b[?2026h").filter(|begun| Some(*begun) > ended).unwrap_or(bytes.len())
 }
 
 fn within(limit: Duration, mut done: impl FnMut() -> bool) {

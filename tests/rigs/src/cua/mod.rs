@@ -59,7 +59,7 @@ pub fn processes(agent: &Agent, program: &str) -> Vec<u32> {
 
 /// `install` writes it, since a file that this process holds open for writing cannot be run by a
 /// child that another test forks meanwhile.
-fn write_program(path: &Path, text: &str) {
+pub fn write_program(path: &Path, text: &str) {
     let source = path.with_extension("source");
     fs::write(&source, text).expect("writing a script");
     let installed = Command::new("install").arg(&source).arg(path).status();
