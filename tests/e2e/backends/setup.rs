@@ -109,7 +109,12 @@ fn each_step_that_fails_is_named_with_the_log_and_grants_nothing() {
             download.take_offline();
         }
         let tui = confirm_install(&agent);
-        assert_says(&tui.wait_for(said), "cua-install.log");
+        let screen = tui.wait_for(said);
+        assert_eq!(
+            screen.matches("cua-install.log").count(),
+            2,
+            "at the start, and in the failure"
+        );
         assert_eq!(outcome(&agent, &tui.session()), "failed");
         assert!(!is_granted(&agent));
     }
@@ -137,4 +142,16 @@ fn no_installer_outlives_agent() {
         end(&mut tui);
         wait_until_gone(&pids);
     }
+}
+
+#[test]
+fn a_grant_for_a_private_desktop_starts_no_driver_on_the_person_s_own() {
+    let agent = crate::agent().config("[computer]\ndesktop = 'private'");
+    let fake = FakeDriver::install(&agent, json!({}));
+    let mut tui = agent.tui(&[]);
+    tui.say("/computer setup");
+    tui.confirm();
+    tui.wait_for("not tried on your own desktop");
+    tui.wait_for_footer("computer on");
+    assert!(fake.starts().is_empty());
 }

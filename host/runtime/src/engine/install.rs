@@ -88,6 +88,13 @@ impl Engine {
     pub(super) fn check_driver(&mut self) {
         self.match_connections();
         let Some(open) = &self.desktop else { return };
+        if let Some(place) = self.ledger().consent.desktop_place().filter(|it| **it != Place::Mine)
+        {
+            return self.updates.info(format!(
+                "This grant is for {place}, so Cua Driver is not tried on your own desktop. \
+                 `agent computer doctor` checks it."
+            ));
+        }
         let time = self.config.settings.computer.timeout;
         let ticket = self.ticket(Permit::inert(), open.worker.stop.child_token(), time);
         let (catalogue, updates) = (self.catalogue(), self.updates.clone());
