@@ -57,7 +57,10 @@ pub fn text(width: usize) -> Lines {
 
 pub fn model(status: &Status) -> String {
     match &status.model {
-        Some(model) => format!("The model is {model}. /model NAME changes it until you leave."),
+        Some(model) => format!(
+            "The model is {model}. /model NAME changes it until you leave, or switch to a profile \
+             with another model."
+        ),
         None => SET_A_MODEL.into(),
     }
 }

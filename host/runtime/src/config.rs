@@ -67,6 +67,13 @@ impl Config {
         }
     }
 
+    /// A model that the person chose by name stays, unless the settings now describe another.
+    pub fn keep_model_of(&mut self, earlier: &Self) {
+        if earlier.model.is_ok() && earlier.settings.model == self.settings.model {
+            self.model = earlier.model.clone();
+        }
+    }
+
     pub fn catalogue(&self, home: &Home, ledger: &Ledger) -> Catalogue {
         Catalogue::new(home, Arc::clone(&self.settings), ledger.machine.plugins.clone())
     }

@@ -29,7 +29,9 @@ fn a_wrong_command_says_what_to_type_and_reaches_no_model() {
 
 #[test]
 fn the_footer_follows_the_mode_the_model_and_the_profile() {
-    let (_puppet, _agent, mut tui) = with_puppet("[profiles.dev.shell]\nmode = \"local\"");
+    let profiles =
+        "[profiles.dev.shell]\nmode = 'local'\n[profiles.small.model]\nname = 'small-model'";
+    let (_puppet, _agent, mut tui) = with_puppet(profiles);
     tui.wait_for_footer(MODEL);
     for (command, footer) in [
         ("/plan", "plan mode"),
@@ -44,6 +46,9 @@ fn the_footer_follows_the_mode_the_model_and_the_profile() {
     tui.wait_for("In use: dev");
     tui.say("/profile none");
     tui.wait_until("the profile to go", |_| !tui.footer().contains("shell local"));
+    tui.wait_for_footer("another-model");
+    tui.say("/profile small");
+    tui.wait_for_footer("small-model");
 }
 
 #[test]
@@ -77,7 +82,7 @@ fn the_dashboard_opens_in_a_turn_scrolls_and_revokes() {
     // The backend's rows come a moment after the first opening, and would move the end.
     tui.resize(100, 50);
     tui.say("/computer");
-    tui.wait_for("Cua Driver");
+    tui.wait_for("Cua Driver not installed");
     tui.escape();
     tui.wait_gone("Revoke all access");
     tui.resize(80, 20);

@@ -102,6 +102,8 @@ impl Engine {
                 ErrorCode::NotAuthorized.because("the grant did not take effect"),
             );
         }
+        // The person sees that there is access before anything runs under it.
+        self.publish();
     }
 
     /// True if something was granted and saved.
@@ -173,13 +175,14 @@ impl Engine {
         if self.is_busy() {
             return self.updates.warn("Wait for the turn to end, or press Esc, then try again.");
         }
-        let config = match Config::load(&self.home, self.config.surface, self.config.no_tools, name)
-        {
-            Ok(config) => config,
-            Err(error) => {
-                return self.updates.warn(format!("{error}\nThe settings are unchanged."));
-            }
-        };
+        let mut config =
+            match Config::load(&self.home, self.config.surface, self.config.no_tools, name) {
+                Ok(config) => config,
+                Err(error) => {
+                    return self.updates.warn(format!("{error}\nThe settings are unchanged."));
+                }
+            };
+        config.keep_model_of(&self.config);
         self.abandon_granting();
         let earlier = mem::replace(&mut self.config, config).settings;
         let gate = self.gate.clone();
