@@ -12,6 +12,7 @@ use agent_home::settings::SettingsError;
 use agent_home::{Home, now};
 use agent_store::StoreError;
 use std::collections::VecDeque;
+use std::thread;
 use std::time::{Duration, Instant};
 
 /// After this the supervisors finish the clean-up on their own.
@@ -156,18 +157,22 @@ impl Engine {
         }
     }
 
+    /// On a thread of its own, since masking a title reads its whole session.
     pub(super) fn list_sessions(&self) {
-        let listed = self.log.store().and_then(|store| {
-            let titled = |standing: Standing| {
-                let title = store.title(&standing).ok().flatten();
-                (standing, title)
-            };
-            Ok(store.sessions()?.into_iter().take(SESSIONS_LISTED).map(titled).collect())
+        let (log, updates) = (self.log.clone(), self.updates.clone());
+        thread::spawn(move || {
+            let listed = log.store().and_then(|store| {
+                let titled = |standing: Standing| {
+                    let title = store.title(&standing).ok().flatten();
+                    (standing, title)
+                };
+                Ok(store.sessions()?.into_iter().take(SESSIONS_LISTED).map(titled).collect())
+            });
+            match listed {
+                Ok(sessions) => updates.send(Update::Sessions(sessions)),
+                Err(error) => updates.warn(error.to_string()),
+            }
         });
-        match listed {
-            Ok(sessions) => self.updates.send(Update::Sessions(sessions)),
-            Err(error) => self.updates.warn(error.to_string()),
-        }
     }
 
     pub(super) fn resume(&mut self, prefix: &str) {
