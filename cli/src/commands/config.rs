@@ -1,5 +1,6 @@
 //! `agent config`: read or change one setting.
 
+use super::plugin::catalogue;
 use crate::failure::{Failure, Outcome, notice};
 use agent_core::text::inert;
 use agent_home::Home;
@@ -52,10 +53,27 @@ pub fn run(args: Args) -> Outcome {
                 }
             }
         }
-        Command::Set { key, value } => saved(&home, settings::set(&home, &key, &value))?,
+        Command::Set { key, value } => {
+            if settings::names_a_backend(&key) {
+                require_backend(&value)?;
+            }
+            saved(&home, settings::set(&home, &key, &value))?;
+        }
         Command::Unset { key } => saved(&home, settings::unset(&home, &key))?,
     }
     Ok(())
+}
+
+fn require_backend(name: &str) -> Outcome {
+    let catalogue = catalogue()?;
+    let known: Vec<_> = ["auto"].into_iter().chain(catalogue.names()).collect();
+    if known.iter().any(|known| known.eq_ignore_ascii_case(name.trim())) {
+        return Ok(());
+    }
+    Err(Failure::Usage(format!(
+        "there is no such backend; choose one of {}, or first run `agent plugin install FILE`",
+        known.join(", ")
+    )))
 }
 
 fn saved(home: &Home, result: Result<(), SettingsError>) -> Outcome {

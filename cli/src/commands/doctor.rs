@@ -2,7 +2,7 @@
 
 use super::plugin::catalogue;
 use crate::failure::Outcome;
-use agent_core::text::one_line;
+use agent_core::text::{json_line, one_line};
 use agent_plugins::Diagnosis;
 use serde_json::json;
 use std::io::{self, Write};
@@ -30,7 +30,7 @@ pub fn run(args: Args) -> Outcome {
         let rows = found.iter().map(|(name, Diagnosis { health, cause, fix })| {
             json!({ "backend": name, "health": health, "cause": cause, "fix": fix })
         });
-        return Ok(writeln!(out, "{}", json!(rows.collect::<Vec<_>>()))?);
+        return Ok(writeln!(out, "{}", json_line(&rows.collect()))?);
     }
     for (name, Diagnosis { health, cause, fix }) in found {
         writeln!(out, "{name}: {health}\n  Cause: {}", one_line(&cause, MAX_TEXT))?;

@@ -2,10 +2,10 @@
 
 pub mod completions;
 pub mod config;
+mod confirm;
 pub mod doctor;
 pub mod mcp;
 pub mod plugin;
-mod private_file;
 pub mod replay;
 pub mod run;
 pub mod sessions;

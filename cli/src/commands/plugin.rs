@@ -1,7 +1,8 @@
 //! `agent plugin`: list, install and remove backends.
 
+use super::confirm::confirm;
 use crate::failure::{Failure, Outcome, notice};
-use agent_core::text::one_line;
+use agent_core::text::{json_line, one_line};
 use agent_core::{Event, Hash, Install, InstallOutcome};
 use agent_home::Home;
 use agent_home::settings::Settings;
@@ -9,7 +10,7 @@ use agent_plugins::{Catalogue, Package};
 use agent_store::{Append, Store, StoreError};
 use serde_json::json;
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -93,7 +94,7 @@ fn list(as_json: bool) -> Outcome {
         }
     }
     if as_json {
-        writeln!(out, "{}", json!(rows))?;
+        writeln!(out, "{}", json_line(&json!(rows)))?;
     }
     Ok(())
 }
@@ -117,8 +118,8 @@ fn install(file: &Path, yes: bool) -> Outcome {
     if catalogue.is_installed(&name) {
         writeln!(shown, "It replaces the installed plugin of that name.")?;
     }
-    if !yes {
-        confirm()?;
+    if !yes && !confirm("Install it?")? {
+        return Err(Failure::failed("nothing was installed; answer y to install it"));
     }
 
     let store = open(&home)?;
@@ -130,21 +131,6 @@ fn install(file: &Path, yes: bool) -> Outcome {
     saved.map_err(|error| file_failure("write", &home, &name, &error))?;
     let next = format!("agent config set computer.backend {name}");
     Ok(writeln!(io::stdout(), "Installed {name}. To use it, run `{next}`.")?)
-}
-
-fn confirm() -> Outcome {
-    if !io::stdin().is_terminal() {
-        return Err(Failure::Usage(
-            "there is no terminal to confirm in; add --yes to install".into(),
-        ));
-    }
-    write!(io::stderr(), "Install it? [y/N] ")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    match answer.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Failure::failed("nothing was installed; answer y to install it")),
-    }
 }
 
 fn remove(name: &str) -> Outcome {

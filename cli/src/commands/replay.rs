@@ -1,12 +1,11 @@
 //! `agent replay`: who allowed what and what was done, from the log alone.
 
-use super::private_file;
 use crate::failure::{Failure, Outcome, notice};
 use agent_audit::terminal::Printer;
 use agent_audit::{Allowed, History, Timeline, json, words};
 use agent_core::flow::Flow;
 use agent_core::{Hash, ImageRef, Seq, SessionId};
-use agent_home::{Home, now};
+use agent_home::{Existing, Home, now};
 use agent_store::{Store, Verified, Verify};
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -121,16 +120,7 @@ fn export<T>(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<T>,
 ) -> Result<T, Failure> {
-    let real = |path: &Path| path.canonicalize().ok();
-    let target = real(path).or_else(|| real(std::path::absolute(path).ok()?.parent()?));
-    if target.zip(real(home.path())).is_some_and(|(target, home)| target.starts_with(home)) {
-        return Err(Failure::Failed(format!(
-            "{} is in the home that holds the record, where `forget` would miss it; choose \
-             another place",
-            path.display()
-        )));
-    }
-    let written = private_file::create(path).and_then(|file| {
+    let written = home.export(path, Existing::Replace).and_then(|file| {
         let mut file = BufWriter::new(file);
         write(&mut file).and_then(|value| file.flush().map(|()| value))
     });

@@ -1,12 +1,12 @@
 //! `agent sessions`: the list of sessions, and forgetting one's content.
 
+use super::confirm::confirm;
 use super::replay::printer;
 use crate::failure::{Failure, Outcome, notice};
 use agent_audit::{json, words};
-use agent_core::SessionId;
 use agent_home::{Home, now};
 use agent_store::{Store, StoreError};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -60,29 +60,14 @@ fn forget(store: &Store, home: &Home, prefix: &str, yes: bool) -> Outcome {
             "session {id} is open in another agent; quit that one, then forget it"
         )));
     };
-    if !yes {
-        confirm(id, store.content_size(id))?;
+    let question = format!(
+        "Erase the messages, arguments, results and images of session {id} ({})?\n\
+         This cannot be undone. Who allowed what, and which kinds of call ran, stays.",
+        words::size(store.content_size(id))
+    );
+    if !yes && !confirm(&question)? {
+        return Err(Failure::failed("cancelled; nothing was erased"));
     }
     let freed = words::size(store.forget(id, now()).map_err(Failure::failed)?);
     Ok(writeln!(io::stdout(), "Forgot the content of session {id}, and freed {freed}.")?)
-}
-
-fn confirm(id: SessionId, bytes: u64) -> Outcome {
-    if !io::stdin().is_terminal() {
-        return Err(Failure::Usage(
-            "forgetting cannot be undone, and there is no terminal to ask on; add --yes".into(),
-        ));
-    }
-    write!(
-        io::stderr(),
-        "Erase the messages, arguments, results and images of session {id} ({})?\n\
-         This cannot be undone. Who allowed what, and which kinds of call ran, stays. [y/N] ",
-        words::size(bytes)
-    )?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    match &*answer.trim().to_lowercase() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Failure::failed("cancelled; nothing was erased")),
-    }
 }

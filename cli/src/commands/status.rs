@@ -2,7 +2,7 @@
 
 use super::plugin::catalogue;
 use crate::failure::Outcome;
-use agent_core::text::inert;
+use agent_core::text::{inert, json_line};
 use agent_plugins::Status;
 use std::io::{self, Write};
 
@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let status = catalogue()?.status();
-    let text = if args.json { serde_json::json!(status).to_string() } else { describe(&status) };
+    let text = if args.json { json_line(&serde_json::json!(status)) } else { describe(&status) };
     Ok(writeln!(io::stdout(), "{text}")?)
 }
 

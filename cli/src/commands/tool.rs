@@ -1,12 +1,11 @@
 //! `agent computer tool`: a sharing session's desktop grant, for scripts.
 
-use super::private_file;
 use super::run::stdin;
 use crate::failure::{Failure, Outcome, notice};
 use agent_core::computer::ACTIONS;
 use agent_core::text::{inert, json_line, one_line};
 use agent_core::{CallError, ErrorCode};
-use agent_home::Home;
+use agent_home::{Existing, Home};
 use agent_link::{Answer, Client, LinkError, MAX_ARGUMENT_BYTES, ToolInfo};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
@@ -203,10 +202,16 @@ impl Call {
 
     fn save(&self, answer: &Answer, json: bool) -> Outcome {
         match (&answer.image, &self.image) {
-            (Some(png), Some(path)) => private_file::create(path).and_then(|mut file| file.write_all(png)).map_err(|error| {
-                let path = path.display();
-                Failure::Failed(format!("the call ran, but {path} cannot be written: {error}; observe again with another --image"))
-            })?,
+            (Some(png), Some(path)) => {
+                let file = Home::locate()?.export(path, Existing::Replace);
+                file.and_then(|mut file| file.write_all(png)).map_err(|error| {
+                    Failure::Failed(format!(
+                        "the call ran, but {} cannot be written: {error}; observe again with \
+                         another --image",
+                        path.display()
+                    ))
+                })?;
+            }
             (Some(_), None) if !json => notice("the result has an image; --image FILE saves it"),
             (None, Some(_)) if answer.ok => notice("the result has no image, so none was saved"),
             _ => {}

@@ -152,9 +152,7 @@ fn unquoted(text: &str) -> &str {
 }
 
 fn path(text: &str) -> PathBuf {
-    let text = unquoted(text);
-    let in_home = || Some(std::env::home_dir()?.join(text.strip_prefix("~/")?));
-    in_home().unwrap_or_else(|| text.into())
+    agent_home::expand_tilde(unquoted(text).as_ref())
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! Cua's official installer, run under the supervisor.
 
 use crate::variables::installer_variables;
-use crate::{DRIVER, find_driver, find_program};
+use crate::{DRIVER, find_driver};
 use agent_home::Home;
-use agent_process::{Spec, Supervised};
+use agent_process::{Spec, Supervised, find_program};
 use agent_ticket::POLL;
 use std::env::{self, consts::OS};
 use std::fs::File;

@@ -8,7 +8,7 @@ mod transport;
 mod variables;
 
 pub use check::Check;
-pub use find::{DRIVER, NOT_FOUND, find_driver, find_program};
+pub use find::{DRIVER, NOT_FOUND, find_driver};
 pub use install::{InstallError, Installer};
 pub use server::{Apps, Server};
 pub use variables::{Variables, driver_variables};

@@ -3,13 +3,13 @@
 use crate::bus;
 use crate::x11::authority;
 use agent_core::{CallError, ErrorCode};
-use agent_process::{Spec, Supervised};
+use agent_process::{Spec, Supervised, find_program};
 use agent_ticket::Ticket;
 use std::collections::BTreeMap;
 use std::env;
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 use tempfile::TempDir;
 
@@ -169,8 +169,7 @@ impl Drop for PrivateDesktop {
 
 fn find(program: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let folders = env::split_paths(&path).chain(HELPER_FOLDERS.map(PathBuf::from));
-    folders.filter(|it| it.is_absolute()).map(|it| it.join(program)).find(|it| Path::is_file(it))
+    find_program(program, env::split_paths(&path).chain(HELPER_FOLDERS.map(PathBuf::from)))
 }
 
 fn failed(cause: impl std::fmt::Display) -> CallError {

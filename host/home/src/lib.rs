@@ -1,11 +1,13 @@
 //! The home folder: its paths, settings and locks.
 
+mod export;
 mod locks;
 mod paths;
 pub mod settings;
 
+pub use export::Existing;
 pub use locks::{Held, Lock};
-pub use paths::Home;
+pub use paths::{Home, expand_tilde};
 
 use agent_core::Time;
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -127,7 +127,7 @@ impl Catalogue {
                 true if self.uses_sandbox() => self.place_for(true),
                 // Whatever listens at the default endpoint is then some other program.
                 true => return Err("not checked, since the settings use no sandbox".into()),
-                false => Place::Mine,
+                false => self.place_for(false),
             };
             let plugin = self.load(package, Purpose::Diagnose(&place), Environment::default())?;
             let ticket = self.inert_ticket(DIAGNOSIS_TIME);

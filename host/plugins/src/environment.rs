@@ -40,7 +40,7 @@ impl Environment {
 
     /// A program in one of PATH's absolute directories.
     pub fn program(&self, name: &str) -> Option<PathBuf> {
-        agent_cua::find_program(name, env::split_paths(&self.get("PATH")?))
+        agent_process::find_program(name, env::split_paths(&self.get("PATH")?))
     }
 }
 

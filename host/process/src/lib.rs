@@ -5,6 +5,7 @@
 //! socket to the real `agent` closes. On Windows a job object does the same.
 
 mod detached;
+mod find;
 mod output;
 mod spec;
 #[cfg(unix)]
@@ -13,6 +14,7 @@ mod unix;
 mod windows;
 
 pub use detached::{Detached, spawn_detached};
+pub use find::find_program;
 pub use output::Output;
 pub use spec::Spec;
 #[cfg(unix)]

@@ -26,9 +26,8 @@ impl Mechanism {
             return Err("it cannot reach a sandbox's desktop".into());
         }
         if environment.holds("place:private") {
-            let programs = ["program:Xvfb", "program:openbox", "program:dbus-daemon"];
             let missing = "a private desktop needs the packages xvfb openbox dbus at-spi2-core";
-            let installed = programs.iter().all(|program| environment.holds(program));
+            let installed = environment.holds("x11:private");
             return if installed { Ok(vec![Self::X11]) } else { Err(missing.into()) };
         }
         let all = [Self::Mutter, Self::Wlr, Self::Portal, Self::Uinput, Self::X11];

@@ -4,7 +4,7 @@ use super::assert_says;
 use crate::agent;
 use agent_rigs::agent::Agent;
 use agent_rigs::aio::Sandbox;
-use agent_rigs::cua::{FakeDriver, install_real_driver, is_alive};
+use agent_rigs::cua::{FakeDriver, install_real_driver, installed_path, is_alive};
 use agent_rigs::desktop::Desktop;
 use serde_json::{Value, json};
 
@@ -72,4 +72,26 @@ fn a_hung_doctor_is_unknown_and_leaves_no_child() {
     assert_eq!(found["health"], "unknown");
     assert_says(found["cause"].as_str().unwrap(), "timed out");
     assert_eq!(fake.pids().into_iter().map(is_alive).collect::<Vec<_>>(), [false, false]);
+}
+
+#[test]
+fn with_no_display_it_checks_the_private_desktop_that_the_settings_name() {
+    let agent = agent().config("[computer]\ndesktop = 'private'");
+    assert_eq!(diagnosis(&agent, "linux")["health"], "healthy");
+}
+
+#[test]
+fn json_holds_nothing_that_a_terminal_would_act_on() {
+    let agent = agent();
+    let probe = json!({"label": "display", "status": "error", "message": "a\u{9b}2J\u{202e}b"});
+    let report = json!({"ok": false, "probes": [probe]});
+    FakeDriver::install(&agent, json!({"doctor": report.to_string()}));
+    let odd = agent.root().join("a\u{9b}b");
+    std::os::unix::fs::symlink(installed_path(&agent).parent().unwrap(), &odd).unwrap();
+    let agent = agent.env("PATH", format!("{}:/usr/bin:/bin", odd.display()));
+    for command in ["doctor", "status"] {
+        let ran = agent.run(&["computer", command, "--json"]);
+        assert_says(ran.ok(), "a\\u009b");
+        assert!(ran.stdout.is_ascii(), "{ran:?}");
+    }
 }

@@ -6,6 +6,7 @@ use agent_rigs::desktop::Desktop;
 use agent_rigs::wait::wait_until;
 use serde_json::{Value, json};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 const FINISHED: &str = "The flow is done";
@@ -53,6 +54,12 @@ fn the_mousepad_task_runs_again_on_another_desktop_and_stops_where_its_button_is
         driver.puppet.finish(&mut driver.tui);
         driver.tui.say(&format!("/flow save {}", flow.display()));
         driver.tui.wait_for("Saved 7 steps");
+        assert_eq!(flow.metadata().unwrap().permissions().mode() & 0o077, 0);
+        let inside = driver.agent.home().join("flow.json");
+        for (path, refusal) in [(&flow, "File exists"), (&inside, "`forget` would miss it")] {
+            driver.tui.say(&format!("/flow save {}", path.display()));
+            driver.tui.wait_for(refusal);
+        }
         let exported = folder.path().join("exported.json");
         driver.agent.run(&["replay", "--flow", exported.to_str().unwrap()]).ok();
         assert_eq!(fs::read_to_string(exported).unwrap(), fs::read_to_string(&flow).unwrap());
@@ -72,6 +79,9 @@ fn the_mousepad_task_runs_again_on_another_desktop_and_stops_where_its_button_is
             tui.wait_for(FINISHED);
             wait_until("the file", saved);
             assert_eq!(inputs(&agent), ["open", "set_value", "key", "set_value", "click"]);
+            let again = folder.path().join("again.json");
+            agent.run(&["replay", "--flow", again.to_str().unwrap()]).ok();
+            assert_eq!(fs::read_to_string(again).unwrap(), text);
         } else {
             fs::write(&flow, text.replace(r#""name": "Save"}"#, r#""name": "Keep"}"#)).unwrap();
             run(&mut tui, &flow);

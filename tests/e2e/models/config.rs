@@ -24,6 +24,17 @@ fn set_makes_a_private_home_and_get_reads_it_back() {
 }
 
 #[test]
+fn set_takes_only_a_backend_that_there_is() {
+    let agent = agent();
+    for key in ["computer.backend", "profiles.dev.computer.backend"] {
+        let refused = agent.run(&["config", "set", key, "linx"]);
+        assert!(refused.status == 2 && refused.stderr.contains("auto, "), "{refused:?}");
+        agent.run(&["config", "set", key, "Cua"]).ok();
+        assert_eq!(agent.run(&["config", "get", key]).ok(), "cua\n");
+    }
+}
+
+#[test]
 fn a_relative_agent_home_and_a_project_config_count_for_nothing() {
     let agent = agent().env("AGENT_HOME", ".");
     agent.write("config.toml", "[computer]\nenabled = true");

@@ -5,6 +5,7 @@ use agent_core::text::one_line;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 use toml_edit::Value;
+use url::Url;
 
 pub const PROFILES: &str = "profiles";
 pub const SECTIONS: [&str; 3] = ["model", "computer", "shell"];
@@ -209,6 +210,10 @@ pub fn resolve(path: &[String]) -> Result<(Option<&str>, &'static Setting), Sett
     Ok((profile, Setting::find(section, name).map_err(SettingsError::Argument)?))
 }
 
+pub fn names_a_backend(key: &str) -> bool {
+    split(key).is_ok_and(|path| resolve(&path).is_ok_and(|(_, setting)| setting.name == "backend"))
+}
+
 fn malformed(key: &str) -> SettingsError {
     SettingsError::Argument(format!(
         "unknown key `{}`. Keys look like `computer.enabled` or `profiles.dev.shell.mode`; \
@@ -269,14 +274,10 @@ fn variable(value: &Value) -> Checked<Option<String>> {
 
 fn address(value: &Value) -> Checked<Option<String>> {
     let Some(address) = text(value)? else { return Ok(None) };
-    let (scheme, rest) = address.split_once("://").unwrap_or_default();
-    let scheme = scheme.to_ascii_lowercase();
-    let host = rest.split('/').next().unwrap_or_default();
-    if !matches!(&*scheme, "http" | "https") || host.is_empty() || rest.contains(' ') {
-        return Err("an address that starts with http:// or https://".into());
-    }
-    if host.contains('@') {
+    let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("an address that starts with http:// or https://")?;
+    if !url.username().is_empty() || url.password().is_some() {
         return Err("an address with no password in it, since addresses are logged".into());
     }
-    Ok(Some(format!("{scheme}://{}", rest.trim_end_matches('/'))))
+    Ok(Some(url.as_str().trim_end_matches('/').into()))
 }

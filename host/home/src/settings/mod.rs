@@ -9,6 +9,7 @@ mod tests;
 
 pub use edit::{set, unset};
 pub use error::SettingsError;
+pub use keys::names_a_backend;
 pub use read::get;
 
 use std::fmt;

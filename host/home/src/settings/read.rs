@@ -2,7 +2,7 @@
 
 use super::keys::{self, MAX_PROFILES, PROFILES, SECTIONS, SETTINGS, Setting};
 use super::{ANTHROPIC_KEY, OPENAI_KEY, Settings, SettingsError, ShellMode};
-use crate::Home;
+use crate::{Home, expand_tilde};
 use agent_core::text::one_line;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -43,12 +43,8 @@ impl Settings {
 
     /// A sandbox has a home directory of its own, so its paths stay as they are.
     fn expand_workspace(&mut self) {
-        if self.shell.mode != ShellMode::Sandbox
-            && let Some(workspace) = &mut self.shell.workspace
-            && let Ok(rest) = workspace.strip_prefix("~")
-            && let Some(user) = std::env::home_dir()
-        {
-            *workspace = user.join(rest);
+        if self.shell.mode != ShellMode::Sandbox {
+            self.shell.workspace = self.shell.workspace.as_deref().map(expand_tilde);
         }
     }
 }

@@ -65,6 +65,7 @@ fn a_fault_is_named_with_its_line() {
             "\nshell = { endpoint = \"localhost:80\" }",
             "line 2: `shell.endpoint` must be an address",
         ),
+        ("[shell]\nendpoint = 'http://:::'", "line 2: `shell.endpoint` must be an address"),
         ("[shell]\nworkspace = \"C:\\temp\"", "line 2: `shell.workspace` must be one line"),
         ("[profiles.unused.shell]\nmode = 1", "line 2: `shell.mode` must be one of"),
         ("[model]\nname\u{a0}= 'a'", "line 2: this is not TOML (type a plain blank or quote in"),

@@ -1,7 +1,7 @@
 //! An X server as the display.
 
-use super::Mechanism;
 use super::display::{Display, on_linux};
+use super::{Mechanism, Site};
 use crate::bindings::{types, x11};
 use crate::state::State;
 
@@ -12,6 +12,10 @@ impl Mechanism for X11 {
     const IMPORT: &'static str = "x11";
     const GIVES: &'static str = "connect to the X server";
     const ENFORCES_APPS: bool = true;
+
+    fn holds(fact: &str, _: &Site) -> bool {
+        fact == "x11:private" && agent_desktop::private::missing().is_empty()
+    }
 }
 
 impl x11::Host for State {

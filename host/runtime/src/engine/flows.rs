@@ -6,7 +6,7 @@ use super::calls::{Job, Origin};
 use crate::prompts;
 use agent_core::flow::{Flow, MAX_BYTES, Next, Run};
 use agent_core::{CallRequest, Caller, Finished, Scope};
-use agent_home::now;
+use agent_home::{Existing, now};
 use std::error::Error;
 use std::fs::File;
 use std::io::{Read, Write};
@@ -28,7 +28,8 @@ impl Engine {
     pub(super) fn save_flow(&mut self, path: &Path) {
         let save = || -> Result<Flow, Box<dyn Error>> {
             let flow = Flow::from_records(&self.log.store()?.read(self.seat.id, 0)?)?;
-            File::create_new(path)
+            self.home
+                .export(path, Existing::Refuse)
                 .map_err(|error| format!("{error}; choose another name"))?
                 .write_all(flow.to_json().as_bytes())?;
             Ok(flow)

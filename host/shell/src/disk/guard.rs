@@ -2,8 +2,8 @@
 
 use agent_core::workspace::Fault;
 use agent_core::{CallError, Class, ErrorCode};
-use agent_home::Home;
 use agent_home::settings::ShellSettings;
+use agent_home::{Home, expand_tilde};
 use std::env;
 use std::path::{Path, PathBuf, absolute};
 
@@ -26,7 +26,7 @@ pub(super) struct Guard {
 
 /// The real path of the local workspace.
 pub(crate) fn workspace(settings: &ShellSettings) -> Result<PathBuf, CallError> {
-    let chosen = expand(settings.workspace.as_deref().unwrap_or(Path::new(".")));
+    let chosen = settings.workspace.as_deref().unwrap_or(Path::new("."));
     chosen.canonicalize().ok().filter(|real| real.is_dir()).ok_or_else(|| {
         ErrorCode::InvalidArgument.because(format!(
             "the workspace {} is not a directory; make it, or change shell.workspace",
@@ -42,7 +42,7 @@ impl Guard {
 
     /// The real path that `path` names, if a tool of this class may use it.
     pub fn admit(&self, path: &str, class: Class) -> Result<PathBuf, Fault> {
-        let named = self.workspace.join(expand(Path::new(path)));
+        let named = self.workspace.join(expand_tilde(Path::new(path)));
         let real = real(&named).ok_or(Fault::NotFound)?;
         let refusal = match self.reach {
             Reach::Workspace if !real.starts_with(&self.workspace) => {
@@ -96,13 +96,6 @@ impl Guard {
         } else {
             None
         }
-    }
-}
-
-fn expand(path: &Path) -> PathBuf {
-    match (path.strip_prefix("~"), env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.into(),
     }
 }
 

@@ -35,11 +35,12 @@ fn write_new(root: &Dir, path: &Path, fill: impl FnOnce(File) -> io::Result<()>)
     fill(file).inspect_err(|_| drop(root.remove_file(path)))
 }
 
-/// Only root can give a file away, and for anyone else the owner is already right.
+/// Only root can give a file away. Anyone else becomes its owner, and can keep only the group.
 #[cfg(unix)]
 fn keep_owner(file: &File, old: &Metadata) {
     use cap_std::fs::MetadataExt;
-    let _ = std::os::unix::fs::fchown(file, Some(old.uid()), Some(old.gid()));
+    let _ = std::os::unix::fs::fchown(file, None, Some(old.gid()));
+    let _ = std::os::unix::fs::fchown(file, Some(old.uid()), None);
 }
 
 #[cfg(not(unix))]
