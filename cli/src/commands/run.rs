@@ -100,7 +100,7 @@ struct Printer {
     json: bool,
     resumed: bool,
     redactor: Redactor,
-    /// The text of the latest reply.
+    /// The text of the reply that ends the turn.
     answer: String,
 }
 
@@ -134,29 +134,25 @@ impl Printer {
 
     fn follow(&mut self, record: &Record) -> io::Result<Option<Outcome>> {
         match (&record.event, record.detail()) {
-            (Event::ModelReplied { .. }, Some(Detail::Reply(reply))) => {
+            (Event::ModelReplied { .. }, Some(Detail::Reply(reply))) if reply.calls.is_empty() => {
                 self.answer.clone_from(&reply.text)
             }
             (Event::CallRefused { tool, .. }, Some(Detail::Refusal { text, .. })) => {
                 notice(format!("refused a call of {tool}: {}", one_line(text, 300)));
             }
-            (Event::TurnEnded { how: TurnEnd::Completed }, _) => {
-                if !self.json && !self.answer.is_empty() {
-                    writeln!(
-                        io::stdout(),
-                        "{}",
-                        inert(&self.redactor.text(self.answer.trim_end()))
-                    )?;
+            (Event::TurnEnded { how }, detail) => {
+                let answer = self.answer.trim_end();
+                if !self.json && !answer.is_empty() {
+                    writeln!(io::stdout(), "{}", inert(&self.redactor.text(answer)))?;
                 }
-                return Ok(Some(Ok(())));
-            }
-            (Event::TurnEnded { .. }, Some(Detail::Text(cause))) => {
-                return Ok(Some(Err(Failure::failed(cause))));
-            }
-            (Event::TurnEnded { .. }, _) => {
+                let cause = match (how, detail) {
+                    (TurnEnd::Completed, _) => return Ok(Some(Ok(()))),
+                    (_, Some(Detail::Text(cause))) => cause,
+                    _ => "the turn was stopped",
+                };
                 let id = record.session.map(|id| id.to_string()).unwrap_or_default();
-                let next = format!("the turn was stopped; go on with `agent run --resume {id}`");
-                return Ok(Some(Err(Failure::Failed(next))));
+                let failure = format!("{cause}\nTo go on, run `agent run --resume {id} PROMPT`.");
+                return Ok(Some(Err(Failure::Failed(failure))));
             }
             _ => {}
         }

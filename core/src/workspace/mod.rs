@@ -39,6 +39,15 @@ pub enum Tool {
     SearchInFile { path: String, pattern: String },
 }
 
+/// What a tool does, which is known also when its arguments are faulty.
+pub fn class_of(name: &str) -> Class {
+    match name {
+        "shell" => Class::Command,
+        "write_file" | "create_file" | "edit_file" => Class::WriteFile,
+        _ => Class::ReadFile,
+    }
+}
+
 impl Tool {
     pub fn name(&self) -> &'static str {
         match self {

@@ -29,7 +29,8 @@ fn malformed_calls_get_an_error_and_the_turn_goes_on() {
         provider.script([Reply::text("Sorry.")]);
         assert_eq!(agent.run(&["run", "go"]).ok(), "Sorry.\n");
         let results = &provider.last_request().results;
-        assert!(results.len() == 4 && results.iter().all(|result| result.is_error), "{results:?}");
+        let codes: Vec<_> = results.iter().map(|result| result.code()).collect();
+        assert_eq!(codes, [Some("INVALID_ARGUMENT"); 4], "{results:?}");
     });
 }
 
@@ -40,7 +41,9 @@ fn no_call_runs_from_a_reply_that_was_cut_off_or_refused() {
             let write = Reply::text("Writing")
                 .and_call("create_file", json!({"path": "made", "content": ""}));
             provider.script([write.stop(stop)]);
-            assert!(agent.run(&["run", "write"]).stderr.contains(warning));
+            let ran = agent.run(&["run", "write"]);
+            assert_eq!((ran.status, &*ran.stdout), (1, "Writing\n"));
+            assert!(ran.stderr.contains(warning) && ran.stderr.contains("--resume"), "{ran:?}");
             assert!(!agent.workspace().join("made").exists());
             assert_goes_on(provider, &agent);
         }
@@ -51,7 +54,8 @@ fn no_call_runs_from_a_reply_that_was_cut_off_or_refused() {
 fn an_empty_reply_is_said_to_be_and_the_session_goes_on() {
     with_each_api(|_, provider, agent| {
         provider.script([read_note(), Reply::text(" ")]);
-        assert!(agent.run(&["run", "go"]).stderr.contains("empty"));
+        let ran = agent.run(&["run", "go"]);
+        assert!(ran.status == 1 && ran.stderr.contains("empty"), "{ran:?}");
         assert_goes_on(provider, &agent);
     });
 }

@@ -74,7 +74,7 @@ impl Job {
                 ("unknown".into(), Err(ErrorCode::InvalidArgument.because(why)))
             }
         };
-        let class = tool.as_ref().map_or(Class::Inert, Tool::class);
+        let class = tool.as_ref().map_or(workspace::class_of(&name), Tool::class);
         let call =
             Call { caller: Caller::Model, tool: name, action: None, class, request, step_of: None };
         Self { call, work: tool.map(Work::Workspace), origin: Origin::Model }

@@ -155,9 +155,8 @@ impl Engine {
         let entry = turn.reply_entry(reply, usage);
         self.record(vec![entry]);
         if let Some(warning) = warning {
-            self.updates.warn(warning);
-        }
-        if is_final {
+            self.fail_turn(warning);
+        } else if is_final {
             self.end_turn(Event::TurnEnded { how: TurnEnd::Completed }.into());
         }
     }
