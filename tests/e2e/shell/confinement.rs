@@ -78,6 +78,18 @@ fn a_workspace_around_the_home_is_only_read_and_the_home_is_hidden() {
 }
 
 #[test]
+fn settings_that_are_kept_in_the_workspace_by_a_link_are_hidden_too() {
+    let mut site = Site::start(crate::agent(), &[]);
+    site.directly(
+        "mv ../home/config.toml agent.toml; ln -s ../work/agent.toml ../home/config.toml",
+    );
+    site.fails("write_file", write("agent.toml"), REFUSED, "agent's own files");
+    site.directly("rm agent.toml");
+    site.fails("create_file", write("agent.toml"), REFUSED, "agent's own files");
+    site.ok("create_file", write("other.toml"));
+}
+
+#[test]
 fn a_failed_write_leaves_the_old_file_whole() {
     let provider = Provider::start(Api::Anthropic);
     let grow = json!({"path": "file", "old_text": "a", "new_text": "b".repeat(4000)});

@@ -20,7 +20,8 @@ pub(crate) enum Reach {
 
 pub(super) struct Guard {
     workspace: PathBuf,
-    home: PathBuf,
+    /// The home, and wherever a link in it leads, as `config.toml` often does.
+    own: Vec<PathBuf>,
     reach: Reach,
 }
 
@@ -37,7 +38,9 @@ pub(crate) fn workspace(settings: &ShellSettings) -> Result<PathBuf, CallError> 
 
 impl Guard {
     pub fn new(home: &Home, workspace: PathBuf, reach: Reach) -> Self {
-        Self { workspace, home: real(home.path()).unwrap_or_else(|| home.path().into()), reach }
+        let entries = home.path().read_dir().into_iter().flatten().flatten();
+        let own = entries.map(|entry| entry.path()).chain([home.path().into()]);
+        Self { workspace, own: own.map(|path| real(&path).unwrap_or(path)).collect(), reach }
     }
 
     /// The real path that `path` names, if a tool of this class may use it.
@@ -60,7 +63,7 @@ impl Guard {
     /// The home holds consent and the log, and this process's environment holds the model's key.
     pub fn hides(&self, real: &Path) -> bool {
         let thread = real.strip_prefix("/proc").ok().and_then(|rest| rest.iter().next());
-        real.starts_with(&self.home)
+        self.own.iter().any(|own| real.starts_with(own))
             || thread.is_some_and(|id| Path::new("/proc/self/task").join(id).exists())
     }
 
