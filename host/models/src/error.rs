@@ -170,6 +170,9 @@ impl Rejection {
             _ if says(OUT_OF_CREDIT) || self.status == 402 => {
                 return (Kind::Lasting, "Add credit or raise the account's spending limit".into());
             }
+            400 if output_crowds_out_history(&said, endpoint) => {
+                return (Kind::Lasting, "Lower model.max_output_tokens to under half of that context".into());
+            }
             // vLLM speaks of images whenever the prompt of a model that takes them is too long.
             status if has_images && !says(TOO_LONG) && (status == 413 || about_content && says(&["image", "multimodal"])) => {
                 return (Kind::Overflow(Overflow::Images), "Choose a model that takes images".into());
@@ -200,6 +203,13 @@ impl Rejection {
             None => (kind, next),
         }
     }
+}
+
+/// Dropping history would not help then, and cannot be undone.
+fn output_crowds_out_history(said: &str, endpoint: &Endpoint) -> bool {
+    let stated = said.split_once("maximum context length is ").map(|(_, rest)| rest);
+    let context = stated.and_then(|rest| rest.split(' ').next()?.parse::<u64>().ok());
+    context.zip(endpoint.max_output_tokens).is_some_and(|(context, output)| output >= context / 2)
 }
 
 /// The innermost error, which is the one that says what happened.

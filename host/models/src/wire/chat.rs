@@ -177,6 +177,9 @@ impl Deltas {
         let arguments = arguments_of(&fragment["function"]["arguments"]);
 
         let latest = self.calls.iter().rposition(|it| index.is_none() || it.index == index);
+        if latest.is_some_and(|at| index.is_some() && self.calls[at].is(id, name, &arguments)) {
+            return;
+        }
         let at = latest.filter(|at| !self.calls[*at].is_followed_by(id, name, &arguments));
         let at = at.unwrap_or_else(|| {
             let call =
@@ -226,20 +229,31 @@ fn lacks_its_signature(detail: &Value) -> bool {
 }
 
 impl Fragments {
+    /// Some servers end a streamed call by sending it again whole, and it must not run twice.
+    fn is(&self, id: &str, name: &str, arguments: &str) -> bool {
+        let call = &self.call;
+        !id.is_empty()
+            && call.id == id
+            && call.name == name
+            && call.arguments == arguments
+            && self.is_whole()
+    }
+
+    fn is_whole(&self) -> bool {
+        let arguments = &self.call.arguments;
+        arguments.trim_end().ends_with('}') && serde_json::from_str::<Value>(arguments).is_ok()
+    }
+
     /// Whether a fragment with this call's index starts another call. Some servers put every call
     /// at index 0 or give no index, and some repeat the id and the name in every fragment.
     fn is_followed_by(&self, id: &str, name: &str, arguments: &str) -> bool {
         let call = &self.call;
         let differs =
             |known: &str, given: &str| !known.is_empty() && !given.is_empty() && known != given;
-        let is_whole = || {
-            call.arguments.trim_end().ends_with('}')
-                && serde_json::from_str::<Value>(&call.arguments).is_ok()
-        };
         !name.is_empty()
             && !call.name.is_empty()
             && (differs(&call.id, id)
                 || call.name != name
-                || arguments.starts_with('{') && is_whole())
+                || arguments.starts_with('{') && self.is_whole())
     }
 }

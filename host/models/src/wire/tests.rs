@@ -156,6 +156,16 @@ fn chat_calls_are_told_apart_however_a_server_numbers_them() {
             vec![part(Some(0), "p", "a", whole.clone()), part(Some(1), "p", "a", whole.clone())],
         ),
         (
+            "each sent again whole",
+            vec![
+                part(Some(0), "p", "a", open.clone()),
+                part(Some(0), "", "", close.clone()),
+                part(Some(1), "q", "a", whole.clone()),
+                part(Some(0), "p", "a", whole.clone()),
+                part(Some(1), "q", "a", whole.clone()),
+            ],
+        ),
+        (
             "repeated id and name",
             vec![
                 part(Some(0), "p", "a", open.clone()),
@@ -238,6 +248,20 @@ fn errors_inside_a_stream_are_judged_like_statuses() {
         json!({"code": 400, "message": "Provider returned error", "metadata": relayed}),
     ] {
         assert_eq!(judge(json!({"error": error})), (false, Some(Overflow::Length)), "{error}");
+    }
+}
+
+#[test]
+fn no_history_is_dropped_for_an_output_limit_that_takes_most_of_the_context() {
+    let provider = Provider::OpenAiChat;
+    let message = "'max_tokens' is too large. This model's maximum context length is 16384 tokens.";
+    let fault = Fault::Rejected(crate::Rejection::from_body(400, message.as_bytes()));
+    for (tokens, overflow) in [(32_000, None), (1000, Some(Overflow::Length))] {
+        let mut endpoint = endpoint(provider);
+        endpoint.max_output_tokens = Some(tokens);
+        let error = fault.explain(&endpoint, &request_after(provider, &[]));
+        assert_eq!(error.overflow(), overflow);
+        assert_eq!(error.to_string().contains("model.max_output_tokens"), overflow.is_none());
     }
 }
 
