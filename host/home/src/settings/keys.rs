@@ -13,6 +13,8 @@ pub const SECTIONS: [&str; 3] = ["model", "computer", "shell"];
 /// Each profile holds a copy of every value, so these two bound what a file costs to read.
 pub const MAX_PROFILES: usize = 100;
 const MAX_TEXT_BYTES: usize = 4096;
+/// In a variable's name, between underscores. Anything longer is a pasted key.
+const LONGEST_WORD: usize = 24;
 
 /// What a value must be, when it is not.
 type Checked<T> = Result<T, String>;
@@ -266,7 +268,9 @@ fn backend(value: &Value) -> Checked<String> {
 
 fn variable(value: &Value) -> Checked<Option<String>> {
     let name = text(value)?;
-    if name.iter().flat_map(|name| name.chars()).all(|c| c.is_ascii_alphanumeric() || c == '_') {
+    let is_word =
+        |word: &str| word.len() <= LONGEST_WORD && word.chars().all(|c| c.is_ascii_alphanumeric());
+    if name.iter().flat_map(|name| name.split('_')).all(is_word) {
         return Ok(name);
     }
     Err("the name of an environment variable, such as \"MY_KEY\", and not the secret itself".into())

@@ -79,9 +79,12 @@ fn a_fault_is_named_with_its_line() {
 
 #[test]
 fn a_pasted_secret_is_refused_and_not_repeated() {
-    for line in
-        ["api_key_env = \"sk-hush\"", "api_key = \"sk-hush\"", "base_url = \"http://a:hush@b\""]
-    {
+    for line in [
+        "api_key_env = \"sk-hush\"",
+        "api_key_env = \"gsk_hush0123456789abcdefghijKLMN\"",
+        "api_key = \"sk-hush\"",
+        "base_url = \"http://a:hush@b\"",
+    ] {
         let error = parse(&format!("[model]\n{line}"), None).unwrap_err().to_string();
         assert!(!error.contains("hush"), "{error}");
     }
