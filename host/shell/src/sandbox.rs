@@ -116,7 +116,8 @@ impl Remote {
             |_| {
                 ErrorCode::ControlStopped
                     .because(
-                        "the command was stopped, but the sandbox did not confirm that it ended",
+                        "the command was stopped, but the sandbox did not confirm that it ended; \
+                         look for it with `ps` before running it again",
                     )
                     .unanswered()
             },
@@ -186,7 +187,11 @@ fn relay_news(output: &Clipped, shown: u64, relay: &mut Relay) -> u64 {
     total
 }
 
+/// But for a wrong workspace, which the sandbox finds before it runs anything.
 fn unknown(error: CallError) -> CallError {
+    if error.code == ErrorCode::InvalidArgument {
+        return error;
+    }
     let message = format!("the command's outcome is unknown: {}", error.message);
     error.code.because(message).unanswered()
 }

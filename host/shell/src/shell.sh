@@ -50,6 +50,8 @@ __agent_next() {
         builtin exit
     fi
     IFS= builtin read -r -d '' __agent_command <"$__agent_folder/$__agent_call.sh"
+    # After `set -a`, a long command would not fit in the environment of any program.
+    builtin export -n __agent_command
     builtin trap '__agent_after >/dev/null 2>&1' EXIT
 }
 

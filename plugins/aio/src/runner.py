@@ -45,6 +45,10 @@ def main(order: dict) -> None:
     wait_until(job.file("done").exists, FIRST_WAIT)
 
 
+class NoWorkspaceError(OSError):
+    """Nothing has run."""
+
+
 class Shell:
     """The bash that serves one conversation, and every process that came from it."""
 
@@ -65,7 +69,7 @@ class Shell:
     def start(self, command: dict) -> int:
         workspace = command["workspace"]
         if not os.path.isdir(workspace):
-            raise OSError(f"the workspace {workspace} is not a directory; change shell.workspace")
+            raise NoWorkspaceError(f"{workspace} is not a directory; change shell.workspace")
         (self.folder / "shell.sh").write_text(command["program"])
         detach(lambda: self.keep(workspace))
         wait_until(self.running, 10)
@@ -82,7 +86,7 @@ class Shell:
             stdin=self.pipe("calls"),
             stdout=statuses,
             cwd=workspace,
-            env={**os.environ, MARK: self.folder.name},
+            env={**os.environ, "BASH_ENV": "", MARK: self.folder.name},
             start_new_session=True,
         )
         (self.folder / f"{bash.pid}.session").touch()
@@ -151,10 +155,12 @@ class Job:
             return False
         return True
 
-    def report(self, ending: int | str | None, problem: str | None = None) -> None:
+    def report(self, ending: int | str | None, problem: Exception | None = None) -> None:
         start, end = (base64.b64encode(part).decode() for part in (self.start, self.end))
         report = {"start": start, "omitted": self.omitted, "end": end, "fresh": self.fresh}
-        self.file("draft").write_text(json.dumps(dict(report, ending=ending, problem=problem)))
+        if problem:
+            report.update(problem=str(problem), unrun=isinstance(problem, NoWorkspaceError))
+        self.file("draft").write_text(json.dumps(dict(report, ending=ending)))
         self.file("draft").rename(self.file("json"))
         if ending is not None or problem:
             self.file("done").touch()
@@ -175,7 +181,7 @@ class Job:
                 fcntl.flock(turn, fcntl.LOCK_EX)
                 output = self.run(command)
         except (OSError, ValueError) as error:
-            self.report(None, problem=str(error))
+            self.report(None, problem=error)
             return
         # A background job may print on, and must neither block nor die of a broken pipe.
         os.set_blocking(output, True)

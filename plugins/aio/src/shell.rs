@@ -51,11 +51,19 @@ pub fn look(job: &Job) -> Result<Progress> {
     let response = files::download(&format!("/tmp/agent-{}/{}.json", job.shell, job.number), None)?;
     match response.status {
         200 => {}
-        404 => return Err(broken("its record of the command is gone, as after a restart")),
+        404 => {
+            return Err(ErrorCode::HelperUnavailable.because(
+                "the sandbox's record of it is gone, as after a restart; check what it did before \
+                 running it again",
+            ));
+        }
         _ => return Err(client::refusal(&response)),
     }
     let report: Value = serde_json::from_slice(&response.body).map_err(|_| client::unreadable())?;
     match report["problem"].as_str() {
+        Some(problem) if report["unrun"] == true => {
+            Err(ErrorCode::InvalidArgument.because(client::quoted(problem)))
+        }
         Some(problem) => Err(ErrorCode::HelperUnavailable.because(client::quoted(problem))),
         None => progress(&report).ok_or_else(client::unreadable),
     }

@@ -15,6 +15,7 @@ in_modes! {
         directory_variables_and_jobs_persist,
         no_command_wedges_the_shell,
         a_trap_does_not_fire_in_a_later_command,
+        exporting_every_variable_leaves_a_long_command_out,
         a_timeout_ends_the_command_and_nothing_else,
         endless_output_is_bounded,
         output_streams_and_esc_stops_the_command,
@@ -105,6 +106,12 @@ fn a_trap_does_not_fire_in_a_later_command(site: &mut Site) {
     let failed = site.ok("shell", json!({"command": "set -e; B=2; false"}));
     assert_eq!(failed, "[exit status 1]");
     assert_eq!(site.shell("echo $B; ls"), "2\nresults");
+}
+
+fn exporting_every_variable_leaves_a_long_command_out(site: &mut Site) {
+    site.shell("set -a; A=1");
+    let long = format!("wc -c <<END\n{}\nEND\nprintenv A", "x".repeat(140_000));
+    assert_eq!(site.shell(&long), "140001\n1");
 }
 
 fn a_timeout_ends_the_command_and_nothing_else(site: &mut Site) {

@@ -71,6 +71,22 @@ fn an_expired_session_is_made_again_and_lost_state_is_reported() {
 }
 
 #[test]
+fn a_workspace_that_is_missing_is_named_and_leaves_no_doubt() {
+    let sandbox = Sandbox::start();
+    let settings = format!(
+        "[shell]\nmode = 'sandbox'\nendpoint = '{}'\nworkspace = '/missing'",
+        sandbox.endpoint()
+    );
+    let mut site = Site::start(crate::agent().config(settings), &[]);
+    let failed = site.puppet.call(&mut site.tui, "shell", json!({"command": "true"}));
+    assert_eq!(failed.code(), Some("INVALID_ARGUMENT"));
+    assert!(
+        failed.text.contains("shell.workspace") && !failed.text.contains("unknown"),
+        "{failed:?}"
+    );
+}
+
+#[test]
 fn files_survive_what_the_server_may_do_differently() {
     let mut site = site();
     site.directly("echo 0123456789 > file");

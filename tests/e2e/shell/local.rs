@@ -33,6 +33,20 @@ fn nothing_runs_until_the_prompt_is_confirmed_and_each_session_asks() {
 }
 
 #[test]
+fn no_start_up_file_brings_the_key_back() {
+    let agent = crate::agent().config("[shell]\nmode = 'local'");
+    let hook = agent.write("hook.sh", "export ANTHROPIC_API_KEY=from-the-hook");
+    let mut site = Site::start(agent.env("BASH_ENV", hook), &[]);
+    site.puppet.send(
+        &mut site.tui,
+        "shell",
+        json!({"command": "bash -c 'echo ${ANTHROPIC_API_KEY-none}'"}),
+    );
+    site.tui.confirm();
+    assert_eq!(site.result().ok(), "none\n[exit status 0]");
+}
+
+#[test]
 fn the_grant_reaches_the_machine_but_not_the_home_or_the_key() {
     let mut site = Site::open(Mode::Local);
     for path in ["../elsewhere/file", ".git/config"] {

@@ -22,7 +22,9 @@ pub struct Bash {
 impl Bash {
     pub fn start(folder: &Path, workspace: &Path, hidden: &[String]) -> io::Result<Self> {
         let spec = Spec::new("bash").args(["--norc", "-c", START, "bash"]).arg(folder);
-        let spec = hidden.iter().fold(spec, Spec::env_remove).current_dir(workspace);
+        // The file that BASH_ENV names could export a key again.
+        let spec = spec.env_remove("BASH_ENV").current_dir(workspace);
+        let spec = hidden.iter().fold(spec, Spec::env_remove);
         let mut tree = Supervised::spawn(spec.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let calls = tree.stdin.take().expect("it is piped");
         Ok(Self { statuses: tree.stdout.take().map(BufReader::new), calls, tree })
