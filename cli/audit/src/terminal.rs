@@ -198,8 +198,9 @@ impl<W: Write> Printer<W> {
 
     /// A row's text, wrapped and painted.
     fn lines(&self, row: &Row, indent: usize) -> Vec<String> {
+        let is_command = row.call.as_ref().is_some_and(|call| call.is_command);
         let block = |text: &str, most: usize, tone: Tone| -> Vec<String> {
-            let lines = text.lines().filter(|line| !line.trim().is_empty());
+            let lines = text.lines().filter(|line| is_command || !line.trim().is_empty());
             let mut lines: Vec<String> = lines.flat_map(|line| self.wrap(line, indent)).collect();
             if lines.len() > most.saturating_add(1) {
                 let note = format!("… {} more lines", lines.len() - most);
@@ -212,7 +213,7 @@ impl<W: Write> Printer<W> {
             let lines = block(&row.text, MESSAGE_LINES, tone);
             return if lines.is_empty() { vec![String::new()] } else { lines };
         };
-        let most = if call.is_command { usize::MAX } else { MESSAGE_LINES };
+        let most = if is_command { usize::MAX } else { MESSAGE_LINES };
         let mut lines = block(&row.text, most, Tone::Plain);
         let (ending, facts) = (format!("→ {}", call.ending.words()), facts(call));
         let verdict = self.paint(row.tone, &ending) + &self.paint(Tone::Quiet, &facts);
@@ -229,7 +230,7 @@ impl<W: Write> Printer<W> {
                 lines.extend(block(facts.trim_start(), most, Tone::Quiet));
             }
         }
-        let output = if call.is_command { Some(&*call.result) } else { call.problem() };
+        let output = if is_command { Some(&*call.result) } else { call.problem() };
         lines.extend(block(output.unwrap_or_default(), most, Tone::Quiet));
         lines
     }

@@ -111,7 +111,8 @@ pub fn recorded() -> Agent {
     log.add(call.refused(&ErrorCode::NotAuthorized.because("access is off")));
 
     log.grant(&[Scope::Shell], Source::Prompt, None);
-    let output = text(format!("{HOSTILE}\n{PASSWORD}\nreceipt.pdf\n    indented\n[exit status 2]"));
+    let output =
+        text(format!("{HOSTILE}\n{PASSWORD}\nreceipt.pdf\n\n    indented\n[exit status 2]"));
     log.call(Class::Command, json!({"command": format!("ls '{HOSTILE}'")}), Outcome::Done, output);
     let reply = Reply { text: format!("It is **not** paid. {HOSTILE}"), ..Reply::default() };
     let replied =
