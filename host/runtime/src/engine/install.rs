@@ -73,7 +73,6 @@ impl Engine {
             Ok(()) => ended(InstallOutcome::Succeeded).into(),
             Err(InstallError::Cancelled) => ended(InstallOutcome::Cancelled).into(),
             Err(InstallError::Failed(why)) => {
-                self.updates.warn(why);
                 ended(InstallOutcome::Failed).with(Detail::Text(why.clone()))
             }
         };
