@@ -116,3 +116,21 @@ fn a_click_that_does_nothing_says_so_and_one_that_does_too() {
     driver.click((20, 20)).ok();
     assert_eq!(driver.click((20, 20)).field("effect"), Some("unchanged"));
 }
+
+#[test]
+fn a_title_bar_over_another_window_is_dragged_and_the_window_behind_gets_nothing() {
+    let desktop = Desktop::x11(1000, 700);
+    let behind = desktop.probe(&[
+        "--name", "behind", "--title", "Behind", "--colour", "#00ffff", "--at", "0,0", "--size",
+        "900x600",
+    ]);
+    let _front = desktop.probe(&["--at", "200,200", "--size", "300x200"]);
+    let mut driver = Driver::on(&desktop);
+    let (x, y) = driver.find(None, MAGENTA);
+    let drag = json!({"action": "drag", "from": {"x": 300, "y": 208}, "to": {"x": 400, "y": 258}, "delivery": "foreground"});
+    driver.act(drag).ok();
+    wait_until("the window to move", || {
+        desktop.screenshot().centre_of(MAGENTA) == Some((x + 100, y + 50))
+    });
+    assert!(behind.events("press").is_empty());
+}

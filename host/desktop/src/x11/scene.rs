@@ -82,7 +82,8 @@ impl Scene {
             entry.window.kind == WindowKind::Popup && monitors.iter().any(covers)
         };
         let locked = self.showing().any(is_cover) && keyboard_is_grabbed(link)?;
-        let windows = self.entries.iter().map(|entry| entry.window.clone()).collect();
+        let parts = |entry: &Entry| [entry.window.clone()].into_iter().chain(entry.decoration());
+        let windows = self.entries.iter().flat_map(parts).collect();
         Ok(Desktop { monitors, windows, locked })
     }
 
@@ -125,6 +126,14 @@ impl Scene {
 }
 
 impl Entry {
+    /// The window manager's title bar and borders. Like a menu, they take a point where they are.
+    fn decoration(&self) -> Option<Window> {
+        let (id, bounds) = (self.top.into(), self.outline());
+        (id != self.window.id && bounds != self.window.bounds && !self.window.hidden).then(|| {
+            Window { id, bounds, kind: WindowKind::Popup, active: false, ..self.window.clone() }
+        })
+    }
+
     /// Everything that it hides.
     pub fn outline(&self) -> Rect {
         let Rect { x, y, width, height } = self.frame;
