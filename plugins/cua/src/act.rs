@@ -73,7 +73,12 @@ impl Act<'_> {
                 // Aiming at the window would activate it, and so close the menu.
                 self.on_desktop("click", arguments)
             }
-            Target::Element(node) if is_plain && self.request.strategy != Strategy::Event => {
+            // The driver would activate a field, which is to press Enter in it.
+            Target::Element(node)
+                if is_plain
+                    && self.request.strategy != Strategy::Event
+                    && !node.states.contains(States::EDITABLE) =>
+            {
                 self.on_element("click", json!({}), node)
             }
             target => self.at_points("click", arguments, &[("", self.point(target)?)]),
@@ -86,6 +91,7 @@ impl Act<'_> {
         runs_on("linux")
             && node.role == "menu item"
             && node.bounds.is_some()
+            && self.request.window.as_ref().is_some_and(|window| window.active)
             && self.request.strategy != Strategy::Accessibility
             && self.request.delivery != Delivery::Background
     }
@@ -179,9 +185,18 @@ impl Act<'_> {
         }
         match target {
             Target::Point(point) => Ok(*point),
-            Target::Element(node) => node.bounds.map(|bounds| bounds.centre()).ok_or_else(|| {
-                ErrorCode::ElementUnavailable.because("it has no place on the screen; scroll to it")
-            }),
+            Target::Element(node) => {
+                // Outside its window, the point would be some other app's.
+                let is_own = |point: &Point| {
+                    let window = self.request.window.as_ref();
+                    window.is_some_and(|it| {
+                        it.bounds.contains(*point) || it.active && node.role == "menu item"
+                    })
+                };
+                node.bounds.map(|bounds| bounds.centre()).filter(is_own).ok_or_else(|| {
+                    ErrorCode::ElementUnavailable.because("it is out of view; scroll to it")
+                })
+            }
         }
     }
 

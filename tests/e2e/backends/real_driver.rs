@@ -163,3 +163,22 @@ fn a_line_break_in_a_value_reaches_an_editor_and_is_never_pressed_in_a_page() {
     let refused = set_two_lines(&browser, json!({"role": "entry", "name": "Notes"}));
     assert_says(&refused.text, "code=NOT_SETTABLE action_sent=false");
 }
+
+#[test]
+fn a_click_on_a_field_focuses_it_and_does_not_send_its_dialog() {
+    let desktop = Desktop::x11(1280, 800);
+    let mut session = on(&desktop);
+    let app = desktop.spawn("zenity", &["--entry", "--title=Ask"]);
+    let wait = json!({"action": "wait", "pid": app.pid(), "until": {"name": "OK"}});
+    let seen = wait_for("the dialog", || {
+        Some(session.computer(wait.clone())).filter(|it| it.field("until") == Some("found"))
+    });
+    let entry = tasks::index_of(
+        session.computer(json!({"action": "observe", "pid": app.pid(), "full": true})).ok(),
+        |row| row.starts_with("entry"),
+    );
+    let steps = json!([{"action": "click", "element": entry}, {"action": "type", "text": "hi"}, tasks::click("button", "OK")]);
+    session.computer(json!({"action": "batch", "frame_id": seen.frame_id(), "steps": steps})).ok();
+    assert!(app.wait().success());
+    assert_eq!(app.stdout(), "hi\n");
+}
