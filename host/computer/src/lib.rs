@@ -99,6 +99,10 @@ impl Computer {
         self.conclude(finished.unwrap_or_else(Finished::from), ticket)
     }
 
+    pub fn limit_output(&mut self, bytes: usize) {
+        self.max_output_bytes = bytes;
+    }
+
     /// Lets another session drive the desktop.
     pub fn end_turn(&mut self) {
         self.seat.leave();

@@ -6,12 +6,14 @@ use agent_rigs::wait::wait_until;
 use serde_json::json;
 use std::fs;
 
+const SLOW: &str = "[profiles.slow.computer]\ntimeout_seconds = 90";
+
 #[test]
 fn apps_open_there_without_the_key_leave_the_person_alone_and_end_with_the_grant() {
     let desktop = Desktop::x11(800, 600);
     let theirs = desktop.probe(&[]);
     let pointer = desktop.pointer();
-    let mut driver = Driver::granted(crate::agent().envs(desktop.env()), "private");
+    let mut driver = Driver::granted(crate::agent().envs(desktop.env()).config(SLOW), "private");
     assert_eq!(driver.call(json!({"action": "windows"})).ok(), "windows=0");
 
     let opened = driver.call(json!({"action": "open", "app": "galculator"}));
@@ -23,6 +25,9 @@ fn apps_open_there_without_the_key_leave_the_person_alone_and_end_with_the_grant
     driver.act(keys).ok();
     let shown = driver.act(json!({"action": "wait", "until": {"name": "42"}}));
     assert_eq!(shown.field("until"), Some("found"));
+    driver.puppet.finish(&mut driver.tui);
+    driver.tui.say("/profile slow");
+    driver.tui.wait_for("Profile slow.");
     let again = driver.call(json!({"action": "open", "app": "galculator"}));
     assert_eq!((again.field("launched"), again.field("pid")), (Some("false"), opened.field("pid")));
     assert!(theirs.events("key").is_empty() && desktop.pointer() == pointer);

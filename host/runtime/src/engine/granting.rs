@@ -188,14 +188,17 @@ impl Engine {
         let gate = self.gate.clone();
         let unready = self.probe();
         self.record(self.gate.after_profile_change(&gate, self.ledger()));
-        // A connection keeps the settings that it was made with.
-        let settings = &self.config.settings;
-        let (desktop, shell) =
-            (earlier.computer != settings.computer, earlier.shell != settings.shell);
-        if desktop {
+        // A connection keeps what it was made with, and a private desktop's apps end with it.
+        let settings = self.config.settings.clone();
+        if earlier.computer.backend != settings.computer.backend {
+            if self.ledger().consent.desktop_place() == Some(&Place::Private) {
+                self.updates.warn("The backend has changed, so the private desktop starts afresh.");
+            }
             self.disconnect(Ends::Desktop);
         }
-        if shell {
+        let bytes = settings.computer.max_output_bytes;
+        self.tell_computer(move |computer| computer.limit_output(bytes));
+        if earlier.shell != settings.shell {
             self.disconnect(Ends::Shell);
         }
         self.announce_settings(unready);

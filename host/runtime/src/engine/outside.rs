@@ -107,7 +107,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn tell_computer(&self, what: fn(&mut Computer)) {
+    pub(super) fn tell_computer(&self, what: impl FnOnce(&mut Computer) + Send + 'static) {
         if let Some(open) = &self.desktop {
             open.worker.run(what);
         }
