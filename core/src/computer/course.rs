@@ -18,6 +18,8 @@ pub struct Course {
     addressed: Option<Window>,
     /// A step has run, so a new front window is its doing and is followed.
     under_way: bool,
+    /// The window that keys would have gone to while the last input went to another.
+    bystander: Option<u64>,
 }
 
 /// An input whose window and points are known to be good.
@@ -41,6 +43,7 @@ impl Course {
             addressed: frame.active.clone(),
             frame: Some(frame.clone()),
             under_way: false,
+            bystander: None,
         }
     }
 
@@ -61,12 +64,21 @@ impl Course {
         self.under_way = true;
         if let Some(window) = window {
             self.addressed = Some(window.clone());
+            self.bystander.take_if(|id| *id == window.id);
         }
+    }
+
+    /// As [`Course::advance`] for an input, which was aimed when the desktop was as `before`.
+    pub fn sent_to(&mut self, window: Option<&Window>, before: &Desktop) {
+        let front = self.view.window.as_ref().and_then(|own| windows::front(before, &own.app));
+        self.bystander = front.map(|front| front.id);
+        self.advance(window);
     }
 
     /// Later steps are for another app.
     pub fn turn_to(&mut self, view: View) {
         self.under_way = true;
+        self.bystander = None;
         self.view = view;
     }
 
@@ -186,6 +198,10 @@ impl Course {
             };
         };
         match windows::front(now, &window.app) {
+            Some(front) if Some(front.id) == self.bystander => Err(stale(&format!(
+                "keys would go to {}, and the step before went to another window",
+                windows::label(front)
+            ))),
             Some(front) if front.id == window.id || self.follows(front) => Ok(Some(front)),
             Some(front) => Err(stale(&format!(
                 "keys would go to another window, which the app has in front ({})",

@@ -108,7 +108,7 @@ impl Call<'_> {
         let acted = acted?;
         self.computer.last_input = Some(Instant::now());
         result.flow_step = flow_step;
-        course.advance(window.as_ref());
+        course.sent_to(window.as_ref(), &aimed.desktop);
         if let (Effect::Unchanged, Some(window)) = (acted.effect, window) {
             let time = settle::linger(started.elapsed().saturating_sub(held));
             self.linger(&ticket.extended(started.elapsed()), &aimed.desktop, window, time);

@@ -129,6 +129,24 @@ fn keys_are_bound_to_their_window_until_a_step_opens_a_dialog() {
 }
 
 #[test]
+fn keys_do_not_follow_to_a_window_that_was_in_front_while_a_step_went_elsewhere() {
+    let (key, twin) = (json!({"action": "key", "key": "a"}), of_editor(WindowKind::Normal));
+    let (editor, other) = (editor(), other());
+    let after = |target: &Window, before: &[&Window], now: &[&Window]| {
+        let mut course = course(Some(editor.clone()));
+        course.sent_to(Some(target), &desktop(SCREEN, before));
+        course.advance(None);
+        place(&course, &key, now)
+    };
+    let (in_front, behind) = ([&editor, &twin, &other], [&twin, &editor, &other]);
+    assert_eq!(after(&editor, &in_front, &behind), Ok(2));
+    assert_eq!(after(&editor, &behind, &in_front), Ok(1));
+    assert_eq!(after(&twin, &behind, &behind), Ok(2));
+    assert_eq!(after(&editor, &behind, &behind), Err(ErrorCode::StaleState));
+    assert_eq!(after(&other, &in_front, &in_front), Err(ErrorCode::StaleState));
+}
+
+#[test]
 fn no_input_goes_to_a_protected_window() {
     let terminal = Window { protected: true, ..editor() };
     for step in [

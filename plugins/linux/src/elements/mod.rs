@@ -94,9 +94,22 @@ pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
         .filter(|item| matches!(item.kind(), "scroll area" | "document" | "window" | "dialog"))
         .filter_map(|item| item.extents);
     let visible = view.items[own].extents.and_then(|extents| clips.try_fold(extents, overlap));
-    visible.map(|area| area.centre()).ok_or_else(|| {
+    let point = visible.map(|area| area.centre()).ok_or_else(|| {
         ErrorCode::ElementUnavailable.because("the element is out of view; scroll to it first")
-    })
+    })?;
+    // On Wayland a popup does not know where it is.
+    let is_in_frame = view.ancestors(own).last() == Some(0);
+    let mut popups = view.items.iter().skip(1).filter(|item| item.parent.is_none());
+    if space == Space::Screen
+        && is_in_frame
+        && popups.any(|popup| {
+            popup.kind() == "window" && popup.extents.is_some_and(|area| area.contains(point))
+        })
+    {
+        return Err(ErrorCode::ElementUnavailable
+            .because("a list that the app has open covers the element; press escape first"));
+    }
+    Ok(point)
 }
 
 fn overlap(one: Rect, other: Rect) -> Option<Rect> {

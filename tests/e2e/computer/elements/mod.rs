@@ -4,6 +4,7 @@ pub mod sitting;
 pub mod tasks;
 
 mod actions;
+mod aiming;
 mod bad_input;
 mod freshness;
 mod host;

@@ -1,0 +1,45 @@
+//! Input that could land in a window of the right app, and still in the wrong place.
+
+use super::sitting::{Sitting, assert_has, await_line};
+use super::tasks::{click, index_of};
+use agent_rigs::desktop::App;
+use agent_rigs::wait::wait_until;
+use serde_json::json;
+
+/// With a frame of its Gallery window, which is active.
+fn twins() -> (Sitting, App) {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start_script("twins.py", &[]);
+    sitting.desktop.wait_for_window("Twin");
+    sitting.desktop.activate(sitting.desktop.wait_for_window("Gallery"));
+    assert_has(sitting.observe(&app).ok(), "\"Street\"");
+    (sitting, app)
+}
+
+#[test]
+fn the_keys_of_a_batch_do_not_go_to_a_window_that_the_person_brought_forward() {
+    let (mut sitting, app) = twins();
+    let gift = index_of(sitting.observe(&app).ok(), |row| row.contains("Gift"));
+    sitting.desktop.activate(sitting.desktop.wait_for_window("Twin"));
+    let steps = json!([{"action": "click", "element": gift}, {"action": "type", "text": "x"}]);
+    let result = sitting.act(json!({"action": "batch", "steps": steps}));
+    assert_eq!(result.code(), Some("STALE_STATE"));
+    assert_has(&result.text, "steps=1/2");
+    assert_eq!(app.stdout(), "");
+}
+
+#[test]
+fn a_field_under_a_list_of_suggestions_is_not_clicked_through_it() {
+    let (mut sitting, app) = twins();
+    sitting.act(json!({"action": "type", "text": "Bo"})).ok();
+    wait_until("the suggestions", || sitting.observe(&app).text.contains("Bordeaux"));
+    let refused = sitting.act(click("entry", "Street"));
+    assert_has(&refused.text, "code=ELEMENT_UNAVAILABLE action_sent=false");
+
+    sitting.act(json!({"action": "key", "key": "escape"})).ok();
+    wait_until("them to go", || !sitting.observe(&app).text.contains("Bordeaux"));
+    sitting.act(click("entry", "Street")).ok();
+    sitting.act(json!({"action": "type", "text": "1"})).ok();
+    await_line(&app, "Street 1");
+    assert_eq!(app.stdout(), "Town B\nTown Bo\nStreet 1\n");
+}
