@@ -50,8 +50,9 @@ impl Verdict {
     }
 
     fn advised(mut self, input: &Input, window: Option<&Window>, acted: Acted) -> Self {
-        // A key in the active window would only be pressed a second time.
-        let was_in_front = matches!(input, Input::Key(_)) && window.is_none_or(|it| it.active);
+        // Keys in the active window would only be pressed a second time.
+        let is_keys = matches!(input, Input::Key(_) | Input::Type(_) | Input::Paste { .. });
+        let was_in_front = is_keys && window.is_none_or(|it| it.active);
         if self.effect == Effect::Unchanged && self.advice.is_none() {
             let next = match input {
                 Input::Click { target: Target::Point(_), .. } => {
@@ -154,7 +155,7 @@ mod tests {
         let lost = field("");
         let lost = typing(Effect::Changed, &lost);
         assert_eq!(lost.effect, Effect::Unchanged);
-        assert!(lost.advice.unwrap().contains("delivery=foreground"));
+        assert!(lost.advice.unwrap().contains("click the field first"));
         let cut = field("hél");
         assert!(typing(Effect::Changed, &cut).advice.unwrap().contains("reads \"hél\""));
 

@@ -241,7 +241,7 @@ impl Gate {
 /// The grant that a call runs under, if it needs one, or what has to happen instead.
 type Allowed<'a> = Result<Option<&'a LiveGrant>, Box<Verdict>>;
 
-const PLAN_MODE: &str = "plan mode changes nothing; the person can leave it with /plan";
+const PLAN_MODE: &str = "plan mode changes nothing; only /plan leaves it";
 
 fn refuse(why: impl Into<String>) -> Box<Verdict> {
     Box::new(Verdict::Refuse(ErrorCode::NotAuthorized.because(why)))

@@ -65,10 +65,11 @@ pub fn install(text: Vec<String>) -> Prompt {
     prompt("Install Cua Driver?", "Install", text)
 }
 
-pub fn secret(field: &str) -> Prompt {
+pub fn secret(label: &str) -> Prompt {
     let text = format!(
-        "The flow types into the password field {field}. What you enter is not put in the flow, \
-         and is masked in every view. It stays in this session's content until you forget the session."
+        "The flow asks for “{label}”. What you enter is not put in the flow, and is masked in \
+         every view once it has gone into a password field. It stays in this session's content \
+         until you forget the session."
     );
     Prompt { secret: true, ..prompt("Password for the flow", "Use", [text]) }
 }

@@ -88,7 +88,12 @@ impl Engine {
             },
             Stage::Ready { mut run, previous } => match run.next(previous.as_deref()) {
                 Next::Done => return self.end_flow(Ok(())),
-                Next::Failed(why) => return self.end_flow(Err(why)),
+                Next::Failed(why) => {
+                    return self.end_flow(Err(format!(
+                        "The flow stopped at {why}\nEarlier steps are not undone. Put the app back \
+                         or edit the step, then run the flow again."
+                    )));
+                }
                 Next::Call(arguments) => {
                     let request = CallRequest { tool_call: None, arguments };
                     self.waiting.push_back(Job::computer(Caller::Flow, request, Origin::Flow));

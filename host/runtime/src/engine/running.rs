@@ -73,7 +73,7 @@ impl Engine {
             Ok((Work::Step, _)) => {}
             Ok((Work::Computer(Action::RequestAccess), _)) => {
                 let state = self.gate.describe(self.ledger());
-                let text = format!("{state}. Only the person can change this, with /computer on.");
+                let text = format!("{state}. Only the person can change this.");
                 self.finished(seq, Finished::text(text), Vec::new());
             }
             Ok((Work::Computer(Action::Stop { reason }), _)) => self.give_up_access(seq, reason),
