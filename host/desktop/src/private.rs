@@ -8,12 +8,14 @@ use agent_ticket::Ticket;
 use std::collections::BTreeMap;
 use std::env;
 use std::fs::{self, File};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::Duration;
 use tempfile::TempDir;
 
 const SCREEN: &str = "1280x800x24";
+const PORTAL: &str = "org.freedesktop.portal.Desktop";
 const START_POLL: Duration = Duration::from_millis(2);
 
 /// Each program, and the Debian package that has it.
@@ -93,6 +95,8 @@ impl PrivateDesktop {
         self.set("XDG_RUNTIME_DIR", self.path("").display());
         self.set("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("bus").display()));
         self.set("GDK_BACKEND", "x11");
+        // With no GPU, GTK 4's own renderer leaves an animated app no time to publish its tree.
+        self.set("GSK_RENDERER", "cairo");
         self.set("QT_QPA_PLATFORM", "xcb");
         self.set("ACCESSIBILITY_ENABLED", "1");
         self.set("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
@@ -102,6 +106,7 @@ impl PrivateDesktop {
     fn start_session(&mut self, ticket: &Ticket) -> Result<(), CallError> {
         let (socket, managed) = (self.path("bus"), self.path("managed"));
         let address = format!("unix:path={}", socket.display());
+        self.keep_portal_out().map_err(failed)?;
         let daemon =
             self.spec("dbus-daemon")?.args(["--session", "--nofork", "--address", &address]);
         self.spawn(daemon)?;
@@ -117,6 +122,14 @@ impl PrivateDesktop {
             let names = ticket.block_on(bus::names(&session)).ok()?.ok()?;
             (managed.exists() && names.iter().any(|name| name == "org.a11y.Bus")).then_some(())
         })
+    }
+
+    /// The portal's dialogs are left to the person, who is not here. Without it apps show their own.
+    fn keep_portal_out(&self) -> io::Result<()> {
+        let services = self.path("dbus-1/services");
+        fs::create_dir_all(&services)?;
+        let service = format!("[D-BUS Service]\nName={PORTAL}\nExec=/bin/false\n");
+        fs::write(services.join(format!("{PORTAL}.service")), service)
     }
 
     fn spec(&self, program: &str) -> Result<Spec, CallError> {

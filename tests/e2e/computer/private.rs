@@ -1,7 +1,7 @@
 //! The private desktop, which the session starts and ends.
 
 use super::driver::Driver;
-use agent_rigs::desktop::Desktop;
+use agent_rigs::desktop::{Desktop, chromium_as_root};
 use agent_rigs::wait::wait_until;
 use serde_json::json;
 use std::fs;
@@ -35,4 +35,48 @@ fn apps_open_there_without_the_key_leave_the_person_alone_and_end_with_the_grant
     driver.tui.computer_off();
     let has_ended = || fs::read(format!("{process}/cmdline")).unwrap_or_default().is_empty();
     wait_until("the app to end", has_ended);
+}
+
+#[test]
+fn gtk_4_has_a_tree_there_and_a_browser_s_file_chooser_takes_keys() {
+    let agent = crate::agent();
+    let page = agent.write("page.html", "<title>Upload</title><input type=file aria-label=File>");
+    let file = agent.write("chosen.txt", "");
+    let entries = agent.user_home().join(".local/share/applications");
+    let flags = "--test-type --no-first-run --disable-gpu --disable-background-networking \
+                 --disable-component-update --password-store=basic --no-proxy-server \
+                 \"--host-resolver-rules=MAP * ~NOTFOUND\"";
+    let command =
+        format!("chromium {} {flags} {}", chromium_as_root().unwrap_or_default(), page.display());
+    fs::create_dir_all(&entries).unwrap();
+    let entry = format!("[Desktop Entry]\nType=Application\nName=Chromium\nExec={command}");
+    fs::write(entries.join("chromium.desktop"), entry).unwrap();
+    let mut driver = Driver::granted(agent, "private");
+    let await_name = |driver: &mut Driver, app: &str, name: &str| {
+        let wait = json!({"action": "wait", "app": app, "until": {"name": name}});
+        wait_until(name, || driver.call(wait.clone()).field("until") == Some("found"));
+    };
+
+    driver.call(json!({"action": "open", "app": "chromium"}));
+    await_name(&mut driver, "chromium", "File: No file chosen");
+    driver.act(json!({"action": "click", "match": {"name": "File: No file chosen"}})).ok();
+    await_name(&mut driver, "chromium", "Open File");
+    let chooser = driver.call(json!({"action": "observe", "app": "chromium", "show": "both"}));
+    assert!(chooser.ok().contains("no tree"), "the browser's is not the chooser's");
+    driver.act(json!({"action": "type", "text": file})).ok();
+    driver.act(json!({"action": "key", "key": "alt+o"})).ok();
+    await_name(&mut driver, "chromium", "File: chosen.txt");
+
+    driver.call(json!({"action": "open", "app": "gtk4-widget-factory"}));
+    await_name(&mut driver, "gtk4-widget-factory", "Sunset");
+}
+
+#[test]
+fn with_no_display_the_dashboard_still_knows_the_backend_of_a_saved_private_desktop() {
+    let mut tui = crate::agent().tui(&[]);
+    tui.computer_on("private");
+    tui.say("/plan");
+    tui.wait_for_footer("plan mode");
+    tui.say("/computer");
+    assert!(!tui.wait_for("Backend linux (x11").contains("Missing"));
 }

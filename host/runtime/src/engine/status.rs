@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::{Connection, Status, Update};
 use agent_core::gate::Access;
-use agent_core::{Place, Surface};
+use agent_core::{Choice, Place, Surface};
 
 impl Engine {
     pub(super) fn publish(&mut self) {
@@ -54,14 +54,19 @@ impl Engine {
         self.probe();
         let catalogue = self.catalogue();
         let status = catalogue.status();
-        let place = self.ledger().consent.desktop_place().unwrap_or(&self.gate.policy().place);
+        let (consent, policy) = (&self.ledger().consent, self.gate.policy());
+        let saved = match &consent.choice {
+            Choice::On(terms) => Some(&terms.place).filter(|place| policy.reaches(place)),
+            Choice::Unset | Choice::Off(_) => None,
+        };
+        let place = consent.desktop_place().or(saved).unwrap_or(&policy.place);
         let backend = catalogue.choose(place).map_or("none is ready".into(), |choice| {
             format!("{} ({})", choice.name, choice.readiness.mechanism)
         });
         let driver =
             status.driver.map_or("not installed".into(), |path| path.display().to_string());
         let mut facts = vec![("Backend", backend), ("Cua Driver", driver)];
-        if *place == self.gate.policy().place {
+        if *place == policy.place {
             facts.extend(status.desktop_warning.map(|warning| ("Desktop", warning)));
             facts.extend(status.missing.into_iter().map(|missing| ("Missing", missing)));
         }
