@@ -13,6 +13,9 @@ use std::time::Duration;
 /// GTK's own delay between Enter and the action of the button that it presses.
 const SHOWN_AS_PRESSED: Duration = Duration::from_millis(255);
 
+/// A page glides after the wheel has turned, and Chromium tells of that only every 150 ms.
+const GLIDING: Settle = Settle { first_ms: 320, quiet_ms: 200, cap_ms: 1500 };
+
 pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     let window = request.window.as_ref();
     if request.then_capture {
@@ -75,7 +78,10 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
             // Whatever the app does meanwhile is not yet the answer.
             std::thread::sleep(SHOWN_AS_PRESSED);
         }
-        settling.finish(request.settle)
+        settling.finish(match request.input {
+            Input::Scroll(_) => GLIDING,
+            _ => request.settle,
+        })
     };
     let read_back = |text: &str, send: &dyn Fn() -> Result<()>| {
         let focused_text = || elements::focused_text(window?, space);

@@ -5,6 +5,7 @@ mod element;
 mod outline;
 mod press;
 mod roles;
+mod scroll;
 mod tree;
 mod view;
 
@@ -18,7 +19,11 @@ use agent_plugin_kit::types::{
 };
 use element::{Element, gone, object_of};
 use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
+use std::time::Duration;
 use view::View;
+
+/// Chromium ignores a click this soon after a dialog of its own has appeared.
+const CLICKS_IGNORED: Duration = Duration::from_millis(550);
 
 /// For an app to move its focus or its selection.
 const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 2, cap_ms: 3000 };
@@ -67,11 +72,20 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         }
         _ if wants_events => Ok(None),
         Input::Click(click) => match &click.target {
-            Target::Element(node) => press::click(&find(node)?, click, *settle),
+            Target::Element(node) => {
+                let element = find(node)?;
+                if element.toolkit == Toolkit::Chromium
+                    && is_in_a_browser_dialog(window, node, space)?
+                {
+                    std::thread::sleep(CLICKS_IGNORED);
+                    return press::click(&find(node)?, click, *settle);
+                }
+                press::click(&element, click, *settle)
+            }
             Target::Point(_) => Ok(None),
         },
         Input::Scroll(scroll) => match &scroll.target {
-            Target::Element(node) => press::scroll(window, node, scroll, space, *settle),
+            Target::Element(node) => scroll::scroll(window, node, scroll, space, *settle),
             Target::Point(_) => Ok(None),
         },
         // Where the focus is already, keys disturb nobody, and the app sees what it expects.
@@ -82,6 +96,14 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         },
         _ => Ok(None),
     }
+}
+
+fn is_in_a_browser_dialog(window: &Window, node: &Node, space: Space) -> Result<bool> {
+    let view = View::read(window, space)?;
+    let own = view.items.iter().position(|item| item.object == object_of(node)).ok_or_else(gone)?;
+    let is_in =
+        |kinds: &[&str]| view.ancestors(own).any(|at| kinds.contains(&view.items[at].kind()));
+    Ok(is_in(&["dialog", "alert"]) && !is_in(&["document"]))
 }
 
 /// The middle of the part of an element that is in view now.

@@ -1,13 +1,10 @@
-//! Clicking, performing and scrolling without the pointer.
+//! Clicking and performing without the pointer.
 
-use super::element::{Element, gone, object_of};
-use super::roles::{Facts, HORIZONTAL, SELECTABLE};
-use super::view::{Space, View};
+use super::element::Element;
+use super::roles::{Facts, SELECTABLE};
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Item, Operation, Toolkit};
-use agent_plugin_kit::types::{
-    Button, Click, Effect, ErrorCode, Node, Scroll, ScrollUnit, Settle, Window,
-};
+use agent_plugin_kit::atspi::{Item, Operation, Toolkit};
+use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
@@ -76,59 +73,4 @@ pub fn perform(element: &Element, name: &str, settle: Settle) -> Result<Effect> 
         _ => Err(ErrorCode::ActionUnavailable
             .because(format!("the element has no action {name:?}; its actions are {offered:?}"))),
     }
-}
-
-/// Moves the scroll bars around an element. None if it has none that can be set.
-pub fn scroll(
-    window: &Window,
-    node: &Node,
-    scroll: &Scroll,
-    space: Space,
-    settle: Settle,
-) -> Result<Option<Effect>> {
-    let element = Element::find(window, &node.handle)?;
-    let view = View::read(window, space)?;
-    let own = view.items.iter().position(|item| item.object == object_of(node)).ok_or_else(gone)?;
-    let Some(area) = [own].into_iter().chain(view.ancestors(own)).find(|index| {
-        view.items[*index].kind() == "scroll area" && bars(&view, *index).next().is_some()
-    }) else {
-        return Ok(None);
-    };
-
-    let mut moves = Vec::new();
-    for bar in bars(&view, area) {
-        let (Some(extents), Some(position)) = (bar.extents, bar.number) else { continue };
-        let (amount, length) = match bar.is(HORIZONTAL) {
-            true => (scroll.dx, extents.width),
-            false => (scroll.dy, extents.height),
-        };
-        // Only GTK is known to count in pixels. A step is the one that it takes for the wheel.
-        let page = f64::from(length) / view.scale;
-        let unit = if scroll.unit == ScrollUnit::Pages { page * 0.9 } else { page.powf(2.0 / 3.0) };
-        if amount != 0 && view.toolkit == Toolkit::Gtk3 {
-            let (least, greatest) = atspi::number_range(&bar.object)?;
-            let wanted = (position + f64::from(amount) * unit).round().min(greatest).max(least);
-            moves.push((bar, position, wanted));
-        }
-    }
-    if moves.is_empty() {
-        return Ok(None);
-    }
-    moves.retain(|(_, position, wanted)| position != wanted);
-    for (bar, _, wanted) in &moves {
-        element.send_to(bar, &Operation::SetNumber(*wanted))?;
-    }
-    let mut effect = Effect::Unchanged;
-    for (bar, position, _) in moves {
-        let read = || Ok(atspi::inspect(&bar.object)?.number);
-        if element.read_back(settle, read, |_| true)? != Some(Some(position)) {
-            effect = Effect::Changed;
-        }
-    }
-    Ok(Some(effect))
-}
-
-fn bars(view: &View, area: usize) -> impl Iterator<Item = &Item> {
-    let children = view.items.iter().filter(move |item| item.parent == Some(area as u32));
-    children.filter(|item| item.kind() == "scroll bar")
 }

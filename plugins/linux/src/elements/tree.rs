@@ -4,7 +4,7 @@ use super::element::handle;
 use super::outline::{Outline, without_colon};
 use super::roles::{EXPANDED, Facts, SHOWING};
 use super::view::{CHROMIUM_ADVICE, View};
-use agent_plugin_kit::atspi::Toolkit;
+use agent_plugin_kit::atspi::{Item, Toolkit};
 use agent_plugin_kit::types::{Node, Tree};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -27,8 +27,9 @@ fn note(view: &View) -> Option<String> {
     if view.cut {
         return Some("The window has too many elements to read, so some are missing; use show=image for those.".into());
     }
-    let has_a_page = view.items.iter().any(|item| item.kind() == "document");
-    (view.toolkit == Toolkit::Chromium && !has_a_page)
+    // A dialog of the browser's hides the page.
+    let is_content = |item: &Item| matches!(item.kind(), "document" | "dialog" | "alert");
+    (view.toolkit == Toolkit::Chromium && !view.items.iter().any(is_content))
         .then(|| format!("No page is in the tree. If one is showing: {CHROMIUM_ADVICE}."))
 }
 

@@ -2,7 +2,7 @@
 
 use super::roles::{ACTIVE, Facts};
 use agent_plugin_kit::atspi::{self, Application, Item, Toolkit};
-use agent_plugin_kit::types::{ErrorCode, Rect, Window};
+use agent_plugin_kit::types::{ErrorCode, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, display};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -113,8 +113,9 @@ pub fn application(window: &Window) -> Result<Application> {
 fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
     let name = &window.app.name;
     let advice = match window.app.id.contains("chrom") {
+        _ if window.kind == WindowKind::Dialog => "Its other windows may have one",
         true => CHROMIUM_ADVICE,
-        false => "Some apps publish one only if open started them",
+        false => "If the app was running already, it may publish one when open starts it afresh",
     };
     ErrorCode::StructuredStateUnavailable.because(format!(
         "{name} publishes no accessibility tree for this window; observe it with show=image, and \
@@ -139,7 +140,10 @@ fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<&
         };
         let retitled = frame.name != window.title;
         let rank = (retitled, (size + position) as u64, frame.is(ACTIVE) != window.active);
-        (!retitled || size < TRIMMINGS).then_some(rank)
+        // Chromium's file chooser has no frame, and can be as large as the browser's.
+        let is_its_parent =
+            window.kind == WindowKind::Dialog && frame.kind() == "window" && !frame.name.is_empty();
+        (!retitled || size < TRIMMINGS && !is_its_parent).then_some(rank)
     };
     let ranked = app.frames.iter().filter_map(|frame| Some((unlikeness(frame)?, frame)));
     ranked.min_by_key(|(rank, _)| *rank).map(|(_, frame)| frame)

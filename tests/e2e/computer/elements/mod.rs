@@ -6,6 +6,7 @@ pub mod tasks;
 mod actions;
 mod aiming;
 mod bad_input;
+mod browsing;
 mod freshness;
 mod host;
 mod launching;

@@ -24,7 +24,14 @@ const NOTES: &str = "<!doctype html><meta charset=utf-8><title>Notes</title>
   <p><label>Notes <textarea name=notes>old</textarea></label>
   <p><label>Code <input name=code type=password></label>
   <p><button>Send</button>
-</form>";
+</form>
+<p><button onclick=\"this.textContent = 'Answer ' + confirm('Really?')\">Delete</button>
+<p style='position: fixed; top: 0; right: 0' id=at>At 0
+<script>
+  for (let line = 0; line < 300; line++) document.write('<p>Line ' + line);
+  // A page leaves a fifth of the last one in view.
+  onscroll = () => at.textContent = 'At ' + Math.round(scrollY / innerHeight / 0.8);
+</script>";
 
 pub struct Page {
     url: String,
@@ -36,7 +43,7 @@ impl Page {
         Self::with(FORM)
     }
 
-    /// With a field of several lines.
+    /// With a field of several lines, a button that asks first, and much to scroll.
     #[allow(dead_code, reason = "the benchmark shares this file")]
     pub fn notes() -> Self {
         Self::with(NOTES)

@@ -3,7 +3,7 @@
 use super::page::Page;
 use super::sitting::{Sitting, assert_has, await_line};
 use super::tasks::{PASSWORD, click, index_of, set};
-use agent_rigs::wait::{wait_for, wait_until};
+use agent_rigs::wait::wait_for;
 use serde_json::json;
 
 #[test]
@@ -48,23 +48,6 @@ fn chromium_lists_its_page_or_says_how_to_turn_that_on() {
     });
     assert!(text.contains("\"Send\"") || text.contains("--force-renderer-accessibility"), "{text}");
     assert!(!text.contains(PASSWORD));
-}
-
-#[test]
-fn tabs_and_line_breaks_in_a_value_stay_in_their_field_of_a_page() {
-    let mut sitting = Sitting::begin();
-    let page = Page::notes();
-    let app = page.open(&sitting.desktop, &["--force-renderer-accessibility"]);
-    sitting.await_window(&app, "Notes");
-    let send = json!({"action": "wait", "pid": app.pid(), "until": {"name": "Send"}});
-    wait_until("the form", || sitting.call(send.clone()).field("until") == Some("found"));
-    let refused = sitting.act(set("entry", "Topic", "a\nb"));
-    assert_has(&refused.text, "code=NOT_SETTABLE action_sent=false");
-    for field in [set("entry", "Topic", "a\tb"), set("text area", "Notes", "if a:\n\tb\tc")] {
-        assert_eq!(sitting.act(field).field("effect"), Some("changed"));
-    }
-    sitting.act(click("button", "Send")).ok();
-    assert_eq!(page.sent(), "topic=a%09b&notes=if+a%3A%0D%0A%09b%09c&code=");
 }
 
 #[test]
