@@ -1,5 +1,6 @@
 //! How times, sizes and consent are put into words, the same in every view.
 
+pub use agent_core::text::count;
 use agent_core::{Choice, Grant, Install, Lifetime, Surface, Terms, Time};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -50,10 +51,6 @@ pub fn size(bytes: u64) -> String {
         Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit),
         None => format!("{bytes} B"),
     }
-}
-
-pub fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// Such as "capture and control on this computer, every app".

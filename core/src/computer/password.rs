@@ -136,11 +136,17 @@ pub fn pieces(gesture: &Gesture, elements: Option<&Elements>) -> Vec<Piece> {
     };
     let target = match gesture.aims().first() {
         Some(aim) => elements.find(aim).ok(),
-        None => elements.focused_field(),
+        // The parts of a page's date field take keys, and are not editable.
+        None => elements.focused_field().or_else(|| {
+            elements.nodes().iter().find(|node| node.states.focused && node.role == "spin button")
+        }),
     };
     let name =
         |node: &Node| if node.name.is_empty() { "Password".into() } else { node.name.clone() };
-    let mut field = target.map_or(Some(any), |node| Some(node).filter(is_password)).map(name);
+    let mut field = match target {
+        Some(node) => Some(node).filter(is_password).map(name),
+        None => Some(format!("text that may be for {}", name(any))),
+    };
     if !matches!(gesture, Gesture::Type(_)) {
         return vec![Piece { text, field }];
     }
@@ -191,6 +197,7 @@ mod tests {
         assert_eq!(typed(in_name, "ann\thunter2\n"), ["hunter2"]);
         assert_eq!(typed("window\n entry:Key password focused", "hunter2\n"), ["hunter2"]);
         assert_eq!(typed("window\n entry:Key password", "hunter2"), ["hunter2"]);
+        assert_eq!(typed("window\n spin_button:Day focused\n entry:Key password", "14"), [""; 0]);
         assert_eq!(typed("window\n entry:Name editable focused", "a\tb"), [""; 0]);
     }
 

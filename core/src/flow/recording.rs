@@ -14,6 +14,7 @@ impl Flow {
         let batches: HashSet<_> = records.iter().filter_map(step_of).collect();
         let mut calls = HashMap::new();
         let (mut steps, mut notes, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
+        let mut labels = Labels::default();
         for record in records {
             let result = match record.detail() {
                 Some(Detail::Result(result)) => Some(result),
@@ -36,6 +37,7 @@ impl Flow {
                         ));
                     }
                     let saved = result.and_then(|result| result.flow_step.as_deref());
+                    let first = steps.len();
                     match saved.and_then(|json| serde_json::from_str(json).ok()) {
                         Some(Value::Array(several)) => steps.extend(several),
                         Some(step) => steps.push(step),
@@ -43,6 +45,10 @@ impl Flow {
                             "Left out: the {action} of event {call}, which no `match` can repeat."
                         )),
                         None => {}
+                    }
+                    let asked = steps[first..].iter_mut().filter_map(|step| step.get_mut("secret"));
+                    for (label, text) in asked.zip(result.iter().flat_map(|it| &it.secrets)) {
+                        labels.keep_apart(label, text);
                     }
                 }
                 _ => {}
@@ -57,6 +63,21 @@ impl Flow {
         }
         steps.iter_mut().for_each(|step| withhold(step, &secrets));
         Self::new(notes, with_opens(steps))
+    }
+}
+
+/// The texts that each label has stood for. Steps with one label get one answer.
+#[derive(Default)]
+struct Labels<'a>(HashMap<String, HashMap<&'a str, usize>>);
+
+impl<'a> Labels<'a> {
+    fn keep_apart(&mut self, label: &mut Value, text: &'a str) {
+        let name = label.as_str().unwrap_or_default().to_owned();
+        let texts = self.0.entry(name.clone()).or_default();
+        let next = texts.len() + 1;
+        if let number @ 2.. = *texts.entry(text).or_insert(next) {
+            *label = format!("{name} ({number})").into();
+        }
     }
 }
 

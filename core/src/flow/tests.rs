@@ -134,6 +134,10 @@ fn a_session_gives_its_successful_steps_and_no_password() {
     call("type", Outcome::Done, typing("it is hunter2"), &[]);
     let waiting = json!({"app": "viewer", "action": "wait", "duration_ms": 9});
     call("wait", Outcome::Done, Some(waiting), &[]);
+    for text in ["old-word", "new-word", "new-word"] {
+        let asking = json!([{"app": "mail", "action": "type", "secret": "Key"}]);
+        call("type", Outcome::Done, Some(asking), &[text]);
+    }
 
     let flow = Flow::from_records(&records[..8]).unwrap();
     assert_eq!(
@@ -148,10 +152,11 @@ fn a_session_gives_its_successful_steps_and_no_password() {
     assert_eq!(Flow::parse(flow.to_json()).unwrap(), flow);
     assert!(Flow::from_records(&records[4..6]).is_err());
     assert_eq!(
-        Flow::from_records(&records).unwrap().describe()[3..],
+        Flow::from_records(&records[..10]).unwrap().describe()[3..],
         ["4. viewer: wait duration_ms=9"],
         "an app that an earlier step starts is not opened"
     );
+    assert_eq!(Flow::from_records(&records[10..]).unwrap().secrets(), ["Key", "Key (2)"]);
 }
 
 #[test]

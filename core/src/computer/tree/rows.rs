@@ -45,6 +45,9 @@ impl Elements {
         }
         let states = node.states;
         let takes_text = matches!(node.role.as_str(), "entry" | "text area" | "spin button");
+        // A spin button that takes no text still takes keys and a value.
+        let is_read_only =
+            takes_text && !states.editable && !states.disabled && node.role != "spin button";
         let words = [
             (states.password, " password"),
             (states.focused, " focused"),
@@ -56,7 +59,7 @@ impl Elements {
             (states.collapsed, " collapsed"),
             (states.modal, " modal"),
             (states.editable && !takes_text, " editable"),
-            (!states.editable && takes_text && !states.disabled, " read-only"),
+            (is_read_only, " read-only"),
         ];
         row.extend(words.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word));
         row

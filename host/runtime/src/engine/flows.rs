@@ -5,6 +5,7 @@ use super::asking::Purpose;
 use super::calls::{Job, Origin};
 use crate::prompts;
 use agent_core::flow::{Flow, MAX_BYTES, Next, Run};
+use agent_core::text::count;
 use agent_core::{CallRequest, Caller, Finished, Scope};
 use agent_home::{Existing, now};
 use std::error::Error;
@@ -36,8 +37,8 @@ impl Engine {
         };
         match save() {
             Ok(flow) => {
-                let heading =
-                    format!("Saved {} steps to {}.", flow.describe().len(), path.display());
+                let steps = count(flow.describe().len() as u64, "step");
+                let heading = format!("Saved {steps} to {}.", path.display());
                 self.updates.info([vec![heading], flow.notes()].concat().join("\n"));
             }
             Err(why) => self.updates.warn(format!("Cannot save {}: {why}", path.display())),
