@@ -18,7 +18,7 @@ pub struct Course {
     addressed: Option<Window>,
     /// A step has run, so a new front window is its doing and is followed.
     under_way: bool,
-    /// The window that keys would have gone to while the last input went to another.
+    /// The window that was in front while the last input went to another.
     bystander: Option<u64>,
 }
 
@@ -75,6 +75,14 @@ impl Course {
         self.advance(window);
     }
 
+    /// A wait that comes first is no reason to follow a window that was in front before it.
+    pub fn begin_with_wait(&mut self, before: &Desktop) {
+        let Some(own) = &self.view.window else { return };
+        let front = windows::front(before, &own.app);
+        let stranger = front.filter(|front| front.id != own.id && front.kind != WindowKind::Dialog);
+        self.bystander = stranger.map(|front| front.id);
+    }
+
     /// Later steps are for another app.
     pub fn turn_to(&mut self, view: View) {
         self.under_way = true;
@@ -100,6 +108,9 @@ impl Course {
                 }
                 _ => {
                     let window = self.window_of(aim, now)?;
+                    if matches!(aim, Aim::Match(_)) {
+                        self.refuse_bystander(window)?;
+                    }
                     if of_elements.replace(window).is_some_and(|other| other.id != window.id) {
                         return Err(ErrorCode::ElementUnavailable
                             .because("the two elements are in different windows; use points"));
@@ -198,17 +209,25 @@ impl Course {
             };
         };
         match windows::front(now, &window.app) {
-            Some(front) if Some(front.id) == self.bystander => Err(stale(&format!(
-                "keys would go to {}, and the step before went to another window",
-                windows::label(front)
-            ))),
-            Some(front) if front.id == window.id || self.follows(front) => Ok(Some(front)),
+            Some(front) if front.id == window.id || self.follows(front) => {
+                self.refuse_bystander(front).map(|()| Some(front))
+            }
             Some(front) => Err(stale(&format!(
                 "keys would go to another window, which the app has in front ({})",
                 windows::label(front)
             ))),
             None => Err(stale("the window has closed")),
         }
+    }
+
+    fn refuse_bystander(&self, window: &Window) -> Result<(), CallError> {
+        if self.bystander != Some(window.id) {
+            return Ok(());
+        }
+        Err(ErrorCode::StaleState.because(format!(
+            "it would go to {}, which no step brought forward; observe again",
+            windows::label(window)
+        )))
     }
 
     /// Whether the app's front window takes over from the one that the course began in.

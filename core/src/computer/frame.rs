@@ -113,8 +113,11 @@ impl Frame {
         let Some(seen) = now.windows.iter().find(|window| is_seen(window)) else {
             return Err(self.stale("the window at that point has moved or closed; observe again"));
         };
-        let is_its_menu =
-            |top: &Window| top.kind == WindowKind::Popup && windows::same_app(&top.app, &seen.app);
+        let is_its_menu = |top: &Window| {
+            top.kind == WindowKind::Popup
+                && seen.kind != WindowKind::Popup
+                && windows::same_app(&top.app, &seen.app)
+        };
         if top.is_some_and(|top| !is_seen(top) && !is_its_menu(top)) {
             return Err(self.stale(
                 "another window covers that point; use an element, or bring this window forward \

@@ -170,6 +170,9 @@ impl Call<'_> {
                 result.flow_step = Some(flow::steps::open(name));
             }
             StepKind::Wait(wait) => {
+                if !course.is_under_way() {
+                    course.begin_with_wait(&*self.survey(ticket)?);
+                }
                 let ticket = &ticket.extended(duration(wait));
                 if self.pass_time(ticket, wait, course, &Selector::default())? == Some(false) {
                     let why = format!("its target did not show within {} ms", wait.duration_ms);

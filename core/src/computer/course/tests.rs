@@ -136,6 +136,8 @@ fn keys_do_not_follow_to_a_window_that_was_in_front_while_a_step_went_elsewhere(
         let mut course = course(Some(editor.clone()));
         course.sent_to(Some(target), &desktop(SCREEN, before));
         course.advance(None);
+        let by_match = json!({"action": "click", "match": {"name": "Send"}});
+        assert_eq!(place(&course, &by_match, now), place(&course, &key, now));
         place(&course, &key, now)
     };
     let (in_front, behind) = ([&editor, &twin, &other], [&twin, &editor, &other]);
@@ -144,6 +146,23 @@ fn keys_do_not_follow_to_a_window_that_was_in_front_while_a_step_went_elsewhere(
     assert_eq!(after(&twin, &behind, &behind), Ok(2));
     assert_eq!(after(&editor, &behind, &behind), Err(ErrorCode::StaleState));
     assert_eq!(after(&other, &in_front, &in_front), Err(ErrorCode::StaleState));
+
+    let mut waited = course(Some(editor.clone()));
+    waited.begin_with_wait(&desktop(SCREEN, &behind));
+    waited.advance(None);
+    assert_eq!(place(&waited, &key, &behind), Err(ErrorCode::StaleState));
+}
+
+#[test]
+fn a_point_on_a_title_bar_or_a_menu_is_refused_once_another_of_the_app_covers_it() {
+    let bar = of_editor(WindowKind::Popup);
+    let another = Window { id: 9, ..bar.clone() };
+    let mut memory = Memory::default();
+    let id = observe(&mut memory, None, &desktop(SCREEN, &[&bar]));
+    let course = Course::from_frame(memory.frame(&id).unwrap());
+    let click = json!({"action": "click", "x": 150, "y": 150});
+    assert_eq!(place(&course, &click, &[&bar, &another]), Ok(2));
+    assert_eq!(place(&course, &click, &[&another, &bar]), Err(ErrorCode::StaleState));
 }
 
 #[test]

@@ -27,6 +27,8 @@ pub struct Entry {
     pub frame: Rect,
     /// The width of the X border around `frame`.
     pub border: u16,
+    /// The window manager draws something around it. A shadow of the window's own does not count.
+    is_decorated: bool,
 }
 
 struct Top {
@@ -129,8 +131,12 @@ impl Entry {
     /// The window manager's title bar and borders. Like a menu, they take a point where they are.
     fn decoration(&self) -> Option<Window> {
         let (id, bounds) = (self.top.into(), self.outline());
-        (id != self.window.id && bounds != self.window.bounds && !self.window.hidden).then(|| {
-            Window { id, bounds, kind: WindowKind::Popup, active: false, ..self.window.clone() }
+        (self.is_decorated && !self.window.hidden).then(|| Window {
+            id,
+            bounds,
+            kind: WindowKind::Popup,
+            active: false,
+            ..self.window.clone()
         })
     }
 
@@ -276,7 +282,8 @@ fn describe(
             protected: is_our_terminal || shows_agent(&title) || apps.is_protected(pid),
             title,
         };
-        Ok(Some(Entry { window, top: top.id, frame: top.frame, border: top.border }))
+        let is_decorated = top.id != id && top.frame != whole;
+        Ok(Some(Entry { window, top: top.id, frame: top.frame, border: top.border, is_decorated }))
     })
 }
 
