@@ -61,21 +61,21 @@ impl Flow {
                     .into(),
             ));
         }
-        steps.iter_mut().for_each(|step| withhold(step, &secrets));
+        steps.iter_mut().for_each(|step| withhold(step, &secrets, &mut labels));
         Self::new(notes, with_opens(steps))
     }
 }
 
 /// The texts that each label has stood for. Steps with one label get one answer.
 #[derive(Default)]
-struct Labels<'a>(HashMap<String, HashMap<&'a str, usize>>);
+struct Labels(HashMap<String, HashMap<String, usize>>);
 
-impl<'a> Labels<'a> {
-    fn keep_apart(&mut self, label: &mut Value, text: &'a str) {
+impl Labels {
+    fn keep_apart(&mut self, label: &mut Value, text: &str) {
         let name = label.as_str().unwrap_or_default().to_owned();
         let texts = self.0.entry(name.clone()).or_default();
         let next = texts.len() + 1;
-        if let number @ 2.. = *texts.entry(text).or_insert(next) {
+        if let number @ 2.. = *texts.entry(text.into()).or_insert(next) {
             *label = format!("{name} ({number})").into();
         }
     }
@@ -90,15 +90,18 @@ fn step_of(record: &Record) -> Option<u64> {
 }
 
 /// A password stays out of the file even where it also went into an ordinary field.
-fn withhold(step: &mut Value, secrets: &[&String]) {
+fn withhold(step: &mut Value, secrets: &[&String], labels: &mut Labels) {
     let Some(field) = step["action"].as_str().and_then(text_field) else { return };
     let Some(text) = step[field].as_str() else { return };
     // A very short secret is part of many an innocent text.
     let holds = |secret: &str| text == secret || (secret.len() > 3 && text.contains(secret));
     let found = secrets.iter().position(|secret| holds(secret));
-    if let (Some(number), Some(fields)) = (found, step.as_object_mut()) {
+    let Some(number) = found else { return };
+    let mut label = format!("the text with password {}", number + 1).into();
+    labels.keep_apart(&mut label, text);
+    if let Some(fields) = step.as_object_mut() {
         fields.shift_remove(field);
-        fields.insert("secret".into(), format!("the text with password {}", number + 1).into());
+        fields.insert("secret".into(), label);
     }
 }
 

@@ -138,6 +138,8 @@ fn a_session_gives_its_successful_steps_and_no_password() {
         let asking = json!([{"app": "mail", "action": "type", "secret": "Key"}]);
         call("type", Outcome::Done, Some(asking), &[text]);
     }
+    call("type", Outcome::Done, typing("was old-word"), &[]);
+    call("type", Outcome::Done, typing("not old-word"), &[]);
 
     let flow = Flow::from_records(&records[..8]).unwrap();
     assert_eq!(
@@ -156,7 +158,10 @@ fn a_session_gives_its_successful_steps_and_no_password() {
         ["4. viewer: wait duration_ms=9"],
         "an app that an earlier step starts is not opened"
     );
-    assert_eq!(Flow::from_records(&records[10..]).unwrap().secrets(), ["Key", "Key (2)"]);
+    assert_eq!(
+        Flow::from_records(&records[10..]).unwrap().secrets(),
+        ["Key", "Key (2)", "the text with password 1", "the text with password 1 (2)"]
+    );
 }
 
 #[test]
