@@ -32,6 +32,7 @@ const FILE_TIME: Duration = Duration::from_secs(60);
 pub struct Workspace {
     home: Home,
     settings: Arc<Settings>,
+    max_output_bytes: usize,
     catalogue: Catalogue,
     #[cfg(unix)]
     local: local::LocalShell,
@@ -64,6 +65,7 @@ impl Workspace {
             catalogue: Catalogue::new(home, settings.clone(), installed),
             #[cfg(unix)]
             local: local::LocalShell::new(home, &settings.shell, hidden_variables),
+            max_output_bytes: settings.computer.max_output_bytes,
             settings,
             remote: None,
         }
@@ -79,9 +81,13 @@ impl Workspace {
         real.unwrap_or_default().display().to_string()
     }
 
+    pub fn limit_output(&mut self, bytes: usize) {
+        self.max_output_bytes = bytes;
+    }
+
     /// Blocks until the call has ended. `output` gets a command's output as it comes.
     pub fn run(&mut self, tool: &Tool, ticket: &Ticket, output: &mut dyn FnMut(&str)) -> Finished {
-        let max_output = self.settings.computer.max_output_bytes;
+        let max_output = self.max_output_bytes;
         let finished = ticket.require(tool.class()).and_then(|()| match *tool {
             Tool::Shell { ref command, timeout } => {
                 let command = Command { text: command, timeout, max_output };

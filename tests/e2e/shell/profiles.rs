@@ -66,3 +66,15 @@ fn after_the_kill_switch_a_sandbox_asks() {
     assert_eq!(site.result().code(), Some("NOT_AUTHORIZED"));
     assert!(!site.has("ran"));
 }
+
+#[test]
+fn a_profile_s_output_limit_holds_from_the_switch() {
+    let agent = crate::agent().config("[profiles.terse.computer]\nmax_output_bytes = 300");
+    agent.write("long.txt", "a line\n".repeat(200));
+    let (mut site, read) = (Site::start(agent, &[]), json!({"path": "long.txt"}));
+    assert!(site.ok("read_file", read.clone()).len() > 1000);
+    site.puppet.finish(&mut site.tui);
+    site.tui.say("/profile terse");
+    site.tui.wait_for("Profile terse.");
+    assert!(site.ok("read_file", read).len() < 500);
+}

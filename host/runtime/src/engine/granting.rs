@@ -198,6 +198,9 @@ impl Engine {
         }
         let bytes = settings.computer.max_output_bytes;
         self.tell_computer(move |computer| computer.limit_output(bytes));
+        if let Some(worker) = &self.workspace {
+            worker.run(move |workspace| workspace.limit_output(bytes));
+        }
         if earlier.shell != settings.shell {
             self.disconnect(Ends::Shell);
         }
