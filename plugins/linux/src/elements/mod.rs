@@ -14,8 +14,8 @@ pub use view::Space;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Operation, Toolkit};
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Delivery, Effect, ErrorCode, Input, Node, Point, Rect, Settle, Strategy,
-    Target, Tree, Window,
+    ActRequest, Acted, Click, Delivery, Effect, ErrorCode, Input, Node, Point, Rect, Settle,
+    Strategy, Target, Tree, Window,
 };
 use element::{Element, gone, object_of};
 use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
@@ -58,6 +58,9 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
     let wants_events =
         *strategy == Strategy::Event || *delivery == Delivery::Foreground && !insists;
     let find = |node: &Node| Element::find(window, &node.handle);
+    if presses_in_a_browser_dialog(window, input) == Some(true) {
+        std::thread::sleep(CLICKS_IGNORED);
+    }
     match input {
         Input::SetValue(set) => match find(&set.element)? {
             field if *strategy == Strategy::Event && field.item.takes_text() => Ok(None),
@@ -72,16 +75,7 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         }
         _ if wants_events => Ok(None),
         Input::Click(click) => match &click.target {
-            Target::Element(node) => {
-                let element = find(node)?;
-                if element.toolkit == Toolkit::Chromium
-                    && is_in_a_browser_dialog(window, node, space)?
-                {
-                    std::thread::sleep(CLICKS_IGNORED);
-                    return press::click(&find(node)?, click, *settle);
-                }
-                press::click(&element, click, *settle)
-            }
+            Target::Element(node) => press::click(&find(node)?, click, *settle),
             Target::Point(_) => Ok(None),
         },
         Input::Scroll(scroll) => match &scroll.target {
@@ -98,12 +92,17 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
     }
 }
 
-fn is_in_a_browser_dialog(window: &Window, node: &Node, space: Space) -> Result<bool> {
-    let view = View::read(window, space)?;
-    let own = view.items.iter().position(|item| item.object == object_of(node)).ok_or_else(gone)?;
+fn presses_in_a_browser_dialog(window: &Window, input: &Input) -> Option<bool> {
+    let node = match input {
+        Input::Click(Click { target: Target::Element(node), .. }) => node,
+        Input::Perform(perform) => &perform.element,
+        _ => return None,
+    };
+    let view = View::latest(window).filter(|view| view.toolkit == Toolkit::Chromium)?;
+    let own = view.items.iter().position(|item| item.object == object_of(node))?;
     let is_in =
         |kinds: &[&str]| view.ancestors(own).any(|at| kinds.contains(&view.items[at].kind()));
-    Ok(is_in(&["dialog", "alert"]) && !is_in(&["document"]))
+    Some(is_in(&["dialog", "alert"]) && !is_in(&["document"]))
 }
 
 /// The middle of the part of an element that is in view now.

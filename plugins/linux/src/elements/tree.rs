@@ -27,10 +27,16 @@ fn note(view: &View) -> Option<String> {
     if view.cut {
         return Some("The window has too many elements to read, so some are missing; use show=image for those.".into());
     }
-    // A dialog of the browser's hides the page.
-    let is_content = |item: &Item| matches!(item.kind(), "document" | "dialog" | "alert");
-    (view.toolkit == Toolkit::Chromium && !view.items.iter().any(is_content))
-        .then(|| format!("No page is in the tree. If one is showing: {CHROMIUM_ADVICE}."))
+    // A dialog of the browser's hides the page, and a page that is loading has nothing in it.
+    let is_content = |item: &Item| {
+        matches!(item.kind(), "dialog" | "alert")
+            || item.parent.is_some_and(|parent| view.items[parent as usize].kind() == "document")
+    };
+    (view.toolkit == Toolkit::Chromium && !view.items.iter().any(is_content)).then(|| {
+        format!(
+            "No page is in the tree. If one is loading, wait. If one is showing: {CHROMIUM_ADVICE}."
+        )
+    })
 }
 
 impl Builder<'_> {

@@ -4,7 +4,7 @@ use super::roles::{ACTIVE, Facts};
 use agent_plugin_kit::atspi::{self, Application, Item, Toolkit};
 use agent_plugin_kit::types::{ErrorCode, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, display};
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -37,7 +37,7 @@ pub struct View {
 }
 
 thread_local! {
-    static LATEST: Cell<Option<(Window, Rc<View>)>> = const { Cell::new(None) };
+    static LATEST: RefCell<Option<(Window, Rc<View>)>> = const { RefCell::new(None) };
 }
 
 impl View {
@@ -56,6 +56,13 @@ impl View {
         };
         LATEST.set(Some((window.clone(), Rc::clone(&view))));
         Ok(view)
+    }
+
+    /// As it was last read, which is where an input's element came from.
+    pub fn latest(window: &Window) -> Option<Rc<Self>> {
+        LATEST.with_borrow(|latest| {
+            Some(Rc::clone(&latest.as_ref().filter(|it| it.0.id == window.id)?.1))
+        })
     }
 
     fn read_afresh(window: &Window, space: Space) -> Result<Self> {

@@ -37,9 +37,15 @@ fn tabs_and_line_breaks_in_a_value_stay_in_their_field() {
 #[test]
 fn a_dialog_is_answered_straight_after_it_appears() {
     let (mut sitting, _page) = notes();
-    let steps = [click("button", "Delete"), click("button", "Cancel")];
-    sitting.act(json!({"action": "batch", "steps": steps})).ok();
-    await_name(&mut sitting, "Answer false");
+    for (opener, button, strategy, answer) in [
+        ("Delete", "Cancel", "auto", "Answer false"),
+        ("Answer false", "OK", "event", "Answer true"),
+    ] {
+        let mut steps = [click("button", opener), click("button", button)];
+        steps[1]["strategy"] = strategy.into();
+        sitting.act(json!({"action": "batch", "steps": steps})).ok();
+        await_name(&mut sitting, answer);
+    }
 }
 
 #[test]

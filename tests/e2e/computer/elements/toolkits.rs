@@ -43,11 +43,11 @@ fn chromium_lists_its_page_or_says_how_to_turn_that_on() {
     let app = sitting.desktop.start(command.args(page.arguments(&sitting.desktop)));
     sitting.await_window(&app, "Order");
     let look = json!({"action": "observe", "pid": app.pid(), "show": "tree", "full": true});
-    let text = wait_for("an answer", || {
-        Some(sitting.call(look.clone())).filter(|it| it.code() != Some("TIMEOUT")).map(|it| it.text)
+    wait_for("the page or the advice", || {
+        let text = sitting.call(look.clone()).text;
+        assert!(!text.contains(PASSWORD));
+        (text.contains("\"Send\"") || text.contains("--force-renderer-accessibility")).then_some(())
     });
-    assert!(text.contains("\"Send\"") || text.contains("--force-renderer-accessibility"), "{text}");
-    assert!(!text.contains(PASSWORD));
 }
 
 #[test]
