@@ -59,6 +59,12 @@ impl Course {
         self.under_way
     }
 
+    /// The last input's window, if another of its app was and is in front of it.
+    pub fn left_behind(&self, now: &Desktop) -> Option<&Window> {
+        let window = self.addressed.as_ref().filter(|_| !self.view.pinned)?;
+        (windows::front(now, &window.app)?.id == self.bystander?).then_some(window)
+    }
+
     /// A step has run, and went to this window if to any.
     pub fn advance(&mut self, window: Option<&Window>) {
         self.under_way = true;
@@ -213,7 +219,8 @@ impl Course {
                 self.refuse_bystander(front).map(|()| Some(front))
             }
             Some(front) => Err(stale(&format!(
-                "keys would go to another window, which the app has in front ({})",
+                "keys would go to another window, which the app has in front ({}); to use this one, \
+                 click in it with delivery=foreground",
                 windows::label(front)
             ))),
             None => Err(stale("the window has closed")),

@@ -58,6 +58,7 @@ impl Verdict {
                 Input::Click { target: Target::Point(_), .. } => {
                     "observe again and check the point, or use an element"
                 }
+                Input::SetValue { .. } => "click the element, then use keys",
                 _ if acted.background && !was_in_front => {
                     "try once with delivery=foreground, or observe again"
                 }

@@ -84,7 +84,7 @@ impl Call<'_> {
             _ => {
                 self.forget_old_reads();
                 let show = show.unwrap_or(self.usual_show(course.view()));
-                self.closing_look(ticket, course.view(), show)
+                self.look_after(ticket, &course, show)
             }
         };
         let pictures = picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);

@@ -49,7 +49,7 @@ impl Call<'_> {
             Err(error) => return failed(error, result),
         };
         let ticket = &ticket.extended(started.elapsed());
-        let mut seen = self.closing_look(ticket, course.view(), show);
+        let mut seen = self.look_after(ticket, &course, show);
         let pictures = frame.picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
         let pixels_differ = pictures.filter(|_| untouched).map(|(then, now)| then != now);
         let verdict = self.judge(ticket, &sent, pixels_differ);

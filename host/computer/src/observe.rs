@@ -3,7 +3,7 @@
 use crate::call::Call;
 use agent_core::backend::{Desktop, Rect};
 use agent_core::computer::{
-    Elements, Picture, Pixel, Report, Selector, Show, View, quoted, settle, windows,
+    Course, Elements, Picture, Pixel, Report, Selector, Show, View, quoted, settle, windows,
 };
 use agent_core::{CallError, CallResult, ErrorCode, Finished, Png};
 use agent_image::Pixels;
@@ -111,6 +111,17 @@ impl Call<'_> {
                 .note(&format!("no observation followed, so observe again ({code}: {message})"));
             seen
         })
+    }
+
+    /// As [`Call::closing_look`]. Another window's tree must not pass for the input's result.
+    pub fn look_after(&mut self, ticket: &Ticket, course: &Course, show: Show) -> Seen {
+        let mut seen = self.closing_look(ticket, course.view(), show);
+        let now = seen.frame_id.as_ref().and_then(|_| self.survey(ticket).ok());
+        if let Some(window) = now.and_then(|now| course.left_behind(&now)) {
+            let label = windows::label(window);
+            seen.report.note(&format!("the input went to a window behind this one: {label}"));
+        }
+        seen
     }
 
     pub fn look(

@@ -26,8 +26,9 @@ impl Elements {
                 [only] => Ok(&self.nodes[only]),
                 [] => unavailable(format!("no {wanted} is showing{}", self.near(wanted))),
                 ref several => unavailable(format!(
-                    "{wanted} is ambiguous, with {} matches; give a role or an index: {}",
+                    "{wanted} is ambiguous, with {} matches; give {}an index: {}",
                     several.len(),
+                    if wanted.role.is_none() { "a role or " } else { "" },
                     self.titles(several)
                 )),
             },
@@ -85,6 +86,8 @@ impl Elements {
         if (near.is_empty() || part.is_empty()) && wanted.role.is_some() {
             near = self.of_role(wanted).collect();
         }
+        let role = wanted.role.as_deref().map(fold);
+        near.sort_by_key(|at| role.as_ref().is_some_and(|role| !has_role(&self.nodes[*at], role)));
         match &near[..] {
             [] => "; observe again".into(),
             near => format!("; the nearest are {}", self.titles(near)),

@@ -76,9 +76,10 @@ impl Elements {
                 return role != "window";
             };
             let has_text = node.value.as_ref().is_some_and(|value| !value.is_empty());
-            let States { focused, editable, selected, checkable, .. } = node.states;
-            let is_picked = selected && role == "cell" && parent.role != "cell";
-            if focused || editable || checkable || is_picked || (has_text && role != "scroll bar") {
+            let States { focused, editable, checkable, .. } = node.states;
+            // Without the empty ones, a row's later cells would seem to be in other columns.
+            let is_a_cell = role == "cell" && parent.role != "cell";
+            if focused || editable || checkable || is_a_cell || (has_text && role != "scroll bar") {
                 true
             } else if name.is_empty() {
                 !SCAFFOLDING.contains(&role)

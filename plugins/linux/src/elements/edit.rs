@@ -22,6 +22,8 @@ pub fn set_value(element: &Element, value: &str, settle: Settle) -> Result<Optio
         "slider" | "spin button" | "scroll bar" => set_number(element, value, settle).map(Some),
         _ if item.is(EDITABLE) && !item.interfaces.contains(Interfaces::EDITABLE_TEXT) => Ok(None),
         _ if item.is(EDITABLE) => set_text(element, item, value, settle).map(Some),
+        "cell" if element.toolkit == Toolkit::Qt => Err(ErrorCode::NotSettable
+            .because("this cell takes only typed text; click it twice, then type")),
         _ if is_a_switch => set_checked(element, value, settle).map(Some),
         kind => Err(ErrorCode::NotSettable.because(format!(
             "this {kind} has no value that can be set; click it, or pick a field"
@@ -55,6 +57,10 @@ pub fn holds(item: &Item, text: &str) -> bool {
 
 fn set_number(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
     let (least, greatest) = atspi::number_range(&element.item.object)?;
+    // As Qt says of a date.
+    if least >= greatest {
+        return Err(refused());
+    }
     let wanted = value.trim().parse().ok().filter(|wanted| (least..=greatest).contains(wanted));
     let Some(wanted) = wanted else {
         let (least, greatest) = (number(least), number(greatest));

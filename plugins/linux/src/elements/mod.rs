@@ -167,6 +167,9 @@ pub fn select_all(window: &Window, node: &Node) -> Result<()> {
 pub fn holds(window: &Window, node: &Node, text: &str) -> Option<bool> {
     let field = Element::find(window, &node.handle).ok()?;
     let read = || Ok(edit::holds(&atspi::inspect(&field.item.object)?, text));
+    if field.item.text.as_ref().is_some_and(|own| own.contains(outline::CHILD)) {
+        return None;
+    }
     if edit::holds(&field.item, text) {
         return Some(true);
     }

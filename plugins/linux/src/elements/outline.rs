@@ -7,6 +7,9 @@ use agent_plugin_kit::types::Rect;
 use std::collections::HashMap;
 
 /// Items go by their position in the view.
+/// Stands in for a child inside its parent's text.
+pub const CHILD: char = '\u{fffc}';
+
 pub struct Outline<'a> {
     pub items: &'a [Item],
     /// In reading order. Open menus count as children of the frame.
@@ -76,7 +79,10 @@ impl<'a> Outline<'a> {
         let item = &self.items[index];
         match item.kind() {
             _ if item.is_password() => None,
-            "entry" | "text area" | "terminal" => item.text.clone(),
+            // A rich text is told by its children.
+            "entry" | "text area" | "terminal" => {
+                item.text.clone().filter(|it| !it.contains(CHILD))
+            }
             "spin button" => item.text.clone().or(item.number.map(number)),
             "slider" | "scroll bar" | "progress bar" => item.number.map(number),
             "combo box" => self.choice(index),
@@ -140,6 +146,12 @@ fn own_name(item: &Item, toolkit: Toolkit) -> String {
     if toolkit == Toolkit::Gtk4 && is_placeholder(&item.name) {
         return String::new();
     }
+    // The figure would change the name from one look to the next.
+    if let (Toolkit::Chromium, "tab", Some((title, _))) =
+        (toolkit, item.kind(), item.name.rsplit_once(" - Memory usage - "))
+    {
+        return tidy(title);
+    }
     let is_field = matches!(item.kind(), "entry" | "text area" | "spin button" | "terminal");
     let text = item.text.as_deref().filter(|_| item.name.is_empty() && !is_field);
     tidy(text.unwrap_or(&item.name))
@@ -152,9 +164,8 @@ fn is_placeholder(name: &str) -> bool {
         || rest.is_some_and(|rest| rest.starts_with(char::is_uppercase) && !rest.contains(' '))
 }
 
-/// U+FFFC stands in for a child inside its parent's text.
 fn tidy(text: &str) -> String {
-    text.replace('\u{fffc}', "").trim().to_owned()
+    text.replace(CHILD, "").trim().to_owned()
 }
 
 pub fn without_colon(label: &str) -> &str {

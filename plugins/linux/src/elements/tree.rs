@@ -49,7 +49,13 @@ impl Builder<'_> {
         let is_closed = item.kind() == "combo box" && !item.is(EXPANDED);
         for child in self.outline.children[index].clone() {
             let child_item = &self.outline.items[child];
-            if !(is_closed && child_item.kind() == "menu" && !child_item.is(SHOWING)) {
+            // Qt's list always says that it is showing, and has a place only while it does.
+            let is_hidden = match child_item.kind() {
+                "menu" => !child_item.is(SHOWING),
+                "list" => child_item.extents.is_none(),
+                _ => false,
+            };
+            if !(is_closed && is_hidden) {
                 self.visit(child, if has_a_row { Some(index) } else { parent });
             }
         }

@@ -25,6 +25,7 @@ fn the_keys_of_a_batch_do_not_go_to_a_window_that_the_person_brought_forward() {
     let result = sitting.act(json!({"action": "batch", "steps": steps}));
     assert_eq!(result.code(), Some("STALE_STATE"));
     assert_has(&result.text, "steps=1/2");
+    assert_has(&result.text, "note: the input went to a window behind this one");
     assert_eq!(app.stdout(), "");
 }
 

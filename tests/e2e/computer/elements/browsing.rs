@@ -35,6 +35,18 @@ fn tabs_and_line_breaks_in_a_value_stay_in_their_field() {
 }
 
 #[test]
+fn an_empty_cell_keeps_its_place_and_rich_text_reads_as_text() {
+    let (mut sitting, _page) = notes();
+    let tree = sitting.call(json!({"action": "observe", "app": "chromium", "full": true})).text;
+    let cells = tree.lines().filter_map(|row| row.split_once("] cell")).map(|(_, rest)| rest);
+    assert_eq!(Vec::from_iter(cells), ["", " \"5\""]);
+    assert!(tree.contains("\"Dear all\"") && !tree.contains('\u{fffc}'), "{tree}");
+    let written = sitting.act(set("text area", "Letter", "one\ntwo"));
+    assert!(!written.ok().contains("note:"), "{}", written.text);
+    await_name(&mut sitting, "two");
+}
+
+#[test]
 fn a_dialog_is_answered_straight_after_it_appears() {
     let (mut sitting, _page) = notes();
     for (opener, button, strategy, answer) in [

@@ -26,6 +26,8 @@ const NOTES: &str = "<!doctype html><meta charset=utf-8><title>Notes</title>
   <p><button>Send</button>
 </form>
 <p><button onclick=\"this.textContent = 'Answer ' + confirm('Really?')\">Delete</button>
+<table border=1><tr><th>Debit<th>Credit<tr><td><td>5</table>
+<div contenteditable aria-label=Letter><p>Dear all</div>
 <p style='position: fixed; top: 0; right: 0' id=at>At 0
 <script>
   for (let line = 0; line < 300; line++) document.write('<p>Line ' + line);

@@ -57,6 +57,7 @@ fn qt_is_not_taken_at_its_word() {
     let tree = wait_for("its tree", || {
         Some(sitting.observe(&app).text).filter(|tree| tree.contains("Pear"))
     });
+    assert!(!tree.contains("Green"), "a closed list is not there to be clicked: {tree}");
     let combo = index_of(&tree, |row| row.starts_with("combo box") && row.contains("= \"Red\""));
     for refused in [
         set("entry", "Serial", "B-2"),
@@ -70,4 +71,7 @@ fn qt_is_not_taken_at_its_word() {
     sitting.act(click("list item", "Apple")).ok();
     await_line(&app, "clicked Apple True");
     assert!(!app.stdout().contains("serial"));
+    let steps = json!([{"action": "click", "element": combo}, click("list item", "Green")]);
+    sitting.act(json!({"action": "batch", "steps": steps})).ok();
+    await_line(&app, "colour Green");
 }
