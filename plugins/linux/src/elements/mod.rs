@@ -118,10 +118,11 @@ pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
     let point = visible.map(|area| area.centre()).ok_or_else(|| {
         ErrorCode::ElementUnavailable.because("the element is out of view; scroll to it first")
     })?;
-    // On Wayland a popup does not know where it is.
+    // On Wayland a popup does not know where it is, and Chromium's may not be there at all.
     let is_in_frame = view.ancestors(own).last() == Some(0);
     let mut popups = view.items.iter().skip(1).filter(|item| item.parent.is_none());
     if space == Space::Screen
+        && view.toolkit != Toolkit::Chromium
         && is_in_frame
         && popups.any(|popup| {
             popup.kind() == "window" && popup.extents.is_some_and(|area| area.contains(point))

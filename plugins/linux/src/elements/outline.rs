@@ -19,7 +19,7 @@ pub struct Outline<'a> {
     by_object: HashMap<&'a str, usize>,
     /// The sibling just before each item.
     before: Vec<Option<usize>>,
-    toolkit: Toolkit,
+    pub toolkit: Toolkit,
 }
 
 impl<'a> Outline<'a> {

@@ -41,23 +41,30 @@ fn note(view: &View) -> Option<String> {
 
 impl Builder<'_> {
     fn visit(&mut self, index: usize, parent: Option<usize>) {
-        let item = &self.outline.items[index];
         let has_a_row = parent.is_none_or(|parent| self.says_something(index, parent));
         if has_a_row {
             self.rows.push((index, parent));
         }
-        let is_closed = item.kind() == "combo box" && !item.is(EXPANDED);
         for child in self.outline.children[index].clone() {
-            let child_item = &self.outline.items[child];
-            // Qt's list always says that it is showing, and has a place only while it does.
-            let is_hidden = match child_item.kind() {
-                "menu" => !child_item.is(SHOWING),
-                "list" => child_item.extents.is_none(),
-                _ => false,
-            };
-            if !(is_closed && is_hidden) {
+            if !self.only_seems_to_show(child, index) {
                 self.visit(child, if has_a_row { Some(index) } else { parent });
             }
+        }
+    }
+
+    fn only_seems_to_show(&self, index: usize, parent: usize) -> bool {
+        let Outline { items, children, toolkit, .. } = &self.outline;
+        let (item, parent) = (&items[index], &items[parent]);
+        let is_closed = parent.kind() == "combo box" && !parent.is(EXPANDED);
+        match item.kind() {
+            "menu" => is_closed && !item.is(SHOWING),
+            // Qt's list has a place only while it is open.
+            "list" => is_closed && item.extents.is_none(),
+            // What lies under one of Chromium's menus can pass for it.
+            "window" if *toolkit == Toolkit::Chromium && item.parent.is_none() => {
+                !children[index].iter().any(|child| items[*child].kind() == "menu bar")
+            }
+            _ => false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::roles::{ACTIVE, Facts};
 use agent_plugin_kit::atspi::{self, Application, Item, Toolkit};
-use agent_plugin_kit::types::{ErrorCode, Rect, Window, WindowKind};
+use agent_plugin_kit::types::{ErrorCode, Point, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, display};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -88,7 +88,20 @@ impl View {
         frame: &Item,
         space: Space,
     ) -> Result<Option<Self>> {
-        let popups = app.frames.iter().filter(|other| other.is_popup() && !frame.is_popup());
+        // Chromium's are frames with no name, which say that they are showing also when closed.
+        let open = match app.toolkit {
+            Toolkit::Chromium if space == Space::Screen => popups_of(window)?,
+            _ => Vec::new(),
+        };
+        let is_open = |other: &Item| {
+            let middle = other.extents.filter(|_| other.name.is_empty()).map(|it| it.centre());
+            other.object != frame.object
+                && middle.is_some_and(|middle| open.iter().any(|popup| popup.contains(middle)))
+        };
+        let popups = app
+            .frames
+            .iter()
+            .filter(|other| other.is_popup() && !frame.is_popup() || is_open(other));
         let roots: Vec<_> = [frame].into_iter().chain(popups).map(|f| f.object.clone()).collect();
         let atspi::Reading { mut items, cut } = atspi::read(&roots, false)?;
         if items.first().is_none_or(|first| first.object != frame.object) {
@@ -111,6 +124,17 @@ impl View {
         let parent = |index: &usize| self.items[*index].parent.map(|parent| parent as usize);
         std::iter::successors(parent(&index), parent)
     }
+}
+
+/// Where the app's menus are. The window's own title bar lies around it, and is none.
+fn popups_of(window: &Window) -> Result<Vec<Rect>> {
+    let corner = Point { x: window.bounds.x, y: window.bounds.y };
+    let is_menu = |other: &Window| {
+        other.kind == WindowKind::Popup
+            && other.app.pid == window.app.pid
+            && !other.bounds.contains(corner)
+    };
+    Ok(display::survey()?.windows.into_iter().filter(is_menu).map(|menu| menu.bounds).collect())
 }
 
 pub fn application(window: &Window) -> Result<Application> {

@@ -47,6 +47,15 @@ fn an_empty_cell_keeps_its_place_and_rich_text_reads_as_text() {
 }
 
 #[test]
+fn the_browser_s_own_menu_is_listed_and_takes_a_click() {
+    let (mut sitting, _page) = notes();
+    sitting.act(json!({"action": "click", "match": {"name": "Line 1"}, "button": "right"})).ok();
+    await_name(&mut sitting, "View page source Ctrl+U");
+    sitting.act(click("menu item", "View page source Ctrl+U")).ok();
+    sitting.desktop.wait_for_window("view-source:");
+}
+
+#[test]
 fn a_dialog_is_answered_straight_after_it_appears() {
     let (mut sitting, _page) = notes();
     for (opener, button, strategy, answer) in [
