@@ -229,7 +229,7 @@ fn lacks_its_signature(detail: &Value) -> bool {
 }
 
 impl Fragments {
-    /// Some servers end a streamed call by sending it again whole, and it must not run twice.
+    /// A call that is sent again whole, under the same index and id, must not run twice.
     fn is(&self, id: &str, name: &str, arguments: &str) -> bool {
         let call = &self.call;
         !id.is_empty()
