@@ -1,7 +1,7 @@
 //! The seven file tools, over the few operations that each place provides.
 
 use crate::pattern::Pattern;
-use agent_core::text::one_line;
+use agent_core::text::{self, one_line};
 use agent_core::workspace::{
     self, DirectoryEntry, Edited, Fault, Found, Lines, MAX_FILE_BYTES, Tool,
 };
@@ -90,7 +90,7 @@ impl Call<'_> {
         })?;
         let Edited { text, count } = workspace::edit(file, old, new).map_err(Fault::Unsuitable)?;
         self.files.write(self.ticket, path, &text)?;
-        Ok(format!("Replaced {} in {path}.", counted(count, "occurrence")))
+        Ok(format!("Replaced {} in {path}.", text::count(count as u64, "occurrence")))
     }
 
     fn list(&mut self, path: &str) -> Result<String, Fault> {
@@ -111,7 +111,7 @@ impl Call<'_> {
         paths.sort();
         let mut lines = Lines::new(self.limit);
         paths.iter().for_each(|found| lines.push(format_args!("{base}{found}")));
-        let mut heading = counted(paths.len(), "file");
+        let mut heading = text::count(paths.len() as u64, "file");
         if !complete {
             heading += " before the search reached its limit; narrow the pattern to see all";
         }
@@ -128,7 +128,7 @@ impl Call<'_> {
                 lines.push(format_args!("{number}: {}", excerpt(line, found.start())));
             }
         }
-        let heading = counted(lines.count(), "matching line");
+        let heading = text::count(lines.count() as u64, "matching line");
         Ok(lines.under(&heading, "narrow the pattern"))
     }
 
@@ -168,8 +168,4 @@ fn excerpt(line: &str, at: usize) -> String {
     let end = line.floor_char_boundary(start + SHOWN_LINE_BYTES);
     let mark = |cut| if cut { "…" } else { "" };
     format!("{}{}{}", mark(start > 0), &line[start..end], mark(end < line.len()))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -17,7 +17,7 @@ use agent_plugin_kit::types::{
     ActRequest, Acted, Click, Delivery, Effect, ErrorCode, Input, Node, Point, Rect, Settle,
     Strategy, Target, Tree, Window,
 };
-use element::{Element, gone, object_of};
+use element::{Element, gone};
 use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
 use std::time::Duration;
 use view::View;
@@ -99,7 +99,7 @@ fn presses_in_a_browser_dialog(window: &Window, input: &Input) -> Option<bool> {
         _ => return None,
     };
     let view = View::latest(window).filter(|view| view.toolkit == Toolkit::Chromium)?;
-    let own = view.items.iter().position(|item| item.object == object_of(node))?;
+    let own = view.position(node)?;
     let is_in =
         |kinds: &[&str]| view.ancestors(own).any(|at| kinds.contains(&view.items[at].kind()));
     Some(is_in(&["dialog", "alert"]) && !is_in(&["document"]))
@@ -108,7 +108,7 @@ fn presses_in_a_browser_dialog(window: &Window, input: &Input) -> Option<bool> {
 /// The middle of the part of an element that is in view now.
 pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
     let view = View::read(window, space)?;
-    let own = view.items.iter().position(|item| item.object == object_of(node)).ok_or_else(gone)?;
+    let own = view.position(node).ok_or_else(gone)?;
     // A menu can reach past its window.
     let around = view.ancestors(own).map(|index| &view.items[index]);
     let mut clips = (around.take_while(|item| item.kind() != "menu"))

@@ -6,10 +6,10 @@ use agent_plugin_kit::atspi::{Item, Toolkit};
 use agent_plugin_kit::types::Rect;
 use std::collections::HashMap;
 
-/// Items go by their position in the view.
 /// Stands in for a child inside its parent's text.
 pub const CHILD: char = '\u{fffc}';
 
+/// Items go by their position in the view.
 pub struct Outline<'a> {
     pub items: &'a [Item],
     /// In reading order. Open menus count as children of the frame.

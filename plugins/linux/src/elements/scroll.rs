@@ -1,6 +1,6 @@
 //! Scrolling without the pointer.
 
-use super::element::{Element, gone, object_of};
+use super::element::{Element, gone};
 use super::roles::{Facts, HORIZONTAL};
 use super::view::{Space, View};
 use agent_plugin_kit::Result;
@@ -18,7 +18,7 @@ pub fn scroll(
 ) -> Result<Option<Effect>> {
     let element = Element::find(window, &node.handle)?;
     let view = View::read(window, space)?;
-    let own = view.items.iter().position(|item| item.object == object_of(node)).ok_or_else(gone)?;
+    let own = view.position(node).ok_or_else(gone)?;
     let mut around = [own].into_iter().chain(view.ancestors(own));
     if view.toolkit == Toolkit::Chromium && scroll.unit == ScrollUnit::Pages {
         let areas = around.map(|index| &view.items[index]);

@@ -1,8 +1,9 @@
 //! Finding a window's frame in its app's tree, and where its elements are on the screen.
 
+use super::element::object_of;
 use super::roles::{ACTIVE, Facts};
 use agent_plugin_kit::atspi::{self, Application, Item, Toolkit};
-use agent_plugin_kit::types::{ErrorCode, Point, Rect, Window, WindowKind};
+use agent_plugin_kit::types::{ErrorCode, Node, Point, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, display};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -117,6 +118,10 @@ impl View {
 
     pub fn is_bare_chromium(&self) -> bool {
         self.toolkit == Toolkit::Chromium && self.items.len() == 1
+    }
+
+    pub fn position(&self, node: &Node) -> Option<usize> {
+        self.items.iter().position(|item| item.object == object_of(node))
     }
 
     /// An item's parent, its parent's, and so on, by position.
