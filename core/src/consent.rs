@@ -1,6 +1,6 @@
 //! What one session is allowed, as a fold over its records and the kill switches among them.
 
-use crate::{Choice, Class, Ends, Event, Grant, Place, Reason, Record, Scope, Seq, Time};
+use crate::{Choice, Class, Ends, Event, Grant, Lifetime, Place, Reason, Record, Scope, Seq, Time};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LiveGrant {
@@ -19,6 +19,8 @@ pub struct OpenCall {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Consent {
     pub choice: Choice,
+    /// The event that last saved the choice as on.
+    pub chosen_at: Seq,
     /// Not yet revoked. One may have expired all the same: see [`Consent::grant_for`].
     pub live: Vec<LiveGrant>,
     pub plan: bool,
@@ -38,7 +40,11 @@ impl Consent {
                 self.live.clear();
                 self.shared = false;
             }
+            Event::DefaultTaken { .. } => self.chosen_at = record.seq,
             Event::Granted(grant) => {
+                if grant.lifetime == Lifetime::Saved {
+                    self.chosen_at = record.seq;
+                }
                 if grant.is_desktop() {
                     self.last_revocation = None;
                     self.declined.retain(|scope| !grant.scopes.contains(scope));

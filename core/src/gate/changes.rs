@@ -14,7 +14,7 @@ impl Gate {
     pub fn create(&self, ledger: &Ledger, surface: Surface, plan: bool) -> Vec<Entry> {
         let mut events = vec![Event::SessionCreated { surface }, Event::SessionOpened { surface }];
         events.extend(plan.then_some(Event::PlanMode { on: true }));
-        let default = ledger.machine.default.clone().filter(|_| surface == Surface::Tui);
+        let default = ledger.default_place().cloned().filter(|_| surface == Surface::Tui);
         events.extend(default.and_then(|place| {
             if self.policy.bar.is_some() || plan {
                 Some(Event::DefaultTaken { place })
@@ -32,7 +32,7 @@ impl Gate {
         let mut entries: Vec<Entry> = consent.open_calls.iter().rev().map(abandoned).collect();
         let uncertain = consent.open_calls.iter().any(|call| call.class.changes_desktop());
         let expired = matches!(&consent.choice, Choice::On(terms) if terms.has_expired(now));
-        let killed = consent.live.iter().any(|live| live.seq < ledger.machine.last_kill);
+        let killed = ledger.has_killed_access();
         let already_off = matches!(consent.choice, Choice::Off(_));
         if uncertain && !already_off {
             entries.push(revoked(Ends::All, Reason::Uncertain).with(Detail::Text(CRASHED.into())));
@@ -83,7 +83,7 @@ impl Gate {
     /// A grant for this process that was asked for, unless things have changed since.
     pub fn allow(&self, ledger: &Ledger, grant: &Grant, now: Time) -> Vec<Entry> {
         let still_askable = match self.access(ledger) {
-            _ if grant.source == Source::UnattendedSetting && ledger.machine.must_ask => false,
+            _ if grant.source == Source::UnattendedSetting && ledger.must_ask() => false,
             _ if !grant.is_desktop() => {
                 self.offer(ledger).commands
                     && self.policy.shell.as_ref() == Some(&grant.terms.place)
@@ -163,9 +163,10 @@ impl Gate {
     }
 
     /// Revokes what time, or a kill switch that never reached this process, has already ended.
-    pub fn lapsed(Ledger { consent, machine }: &Ledger, now: Time) -> Vec<Entry> {
-        let saved_expired = matches!(&consent.choice, Choice::On(terms) if terms.has_expired(now));
-        if consent.live.iter().any(|live| live.seq < machine.last_kill) {
+    pub fn lapsed(ledger: &Ledger, now: Time) -> Vec<Entry> {
+        let saved_expired =
+            matches!(&ledger.consent.choice, Choice::On(terms) if terms.has_expired(now));
+        if ledger.has_killed_access() {
             Self::kill()
         } else if saved_expired {
             vec![revoked(Ends::Desktop, Reason::Expired).into()]

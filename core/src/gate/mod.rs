@@ -4,34 +4,22 @@
 //! puts the state into words. All of them read a [`Ledger`] and give entries to commit.
 
 mod changes;
+mod ledger;
 mod notice;
 mod permit;
 mod policy;
 #[cfg(test)]
 mod tests;
 
+pub use ledger::Ledger;
 pub use permit::Permit;
 pub use policy::{Bar, Policy};
 
 use crate::consent::{Consent, LiveGrant};
 use crate::{
     Call, CallError, Caller, Choice, Class, Detail, Entry, ErrorCode, Event, Grant, Lifetime,
-    Machine, Place, Reason, Record, Scope, Source, Terms, Time,
+    Place, Reason, Record, Scope, Source, Terms, Time,
 };
-
-/// Everything recorded that bears on one session's consent.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Ledger {
-    pub consent: Consent,
-    pub machine: Machine,
-}
-
-impl Ledger {
-    pub fn apply(&mut self, record: &Record) {
-        self.consent.apply(record);
-        self.machine.apply(record);
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Gate {
@@ -115,7 +103,7 @@ impl Gate {
         let file_reads = match bar {
             Some(Bar::NoTools | Bar::UnreadableSettings) => false,
             Some(Bar::Headless | Bar::Disabled) => !in_sandbox,
-            None => !(in_sandbox && plan && ledger.machine.must_ask),
+            None => !(in_sandbox && plan && ledger.must_ask()),
         };
         Offer {
             computer: ledger.consent.desktop().is_some()
@@ -175,7 +163,7 @@ impl Gate {
 
     /// Whether `computer.unattended` answers prompts just now.
     pub fn answers_in_advance(&self, ledger: &Ledger) -> bool {
-        self.policy.may_ask && self.policy.unattended && !ledger.machine.must_ask
+        self.policy.may_ask && self.policy.unattended && !ledger.must_ask()
     }
 
     fn judge_desktop<'a>(&self, ledger: &'a Ledger, call: &Call, now: Time) -> Allowed<'a> {
@@ -226,7 +214,7 @@ impl Gate {
         let granted = |grant| Box::new(Verdict::First(vec![Event::Granted(grant).into()]));
         if call.caller != Caller::Model {
             refuse(format!("the live grant lacks {scope}; the person can run /computer on"))
-        } else if sandbox && !ledger.machine.must_ask {
+        } else if sandbox && !ledger.must_ask() {
             granted(grant(Source::SandboxSetting))
         } else if let Some(declined) = ledger.consent.declined.first() {
             refuse(format!("the person declined {declined} access; stop, and try no other way in"))

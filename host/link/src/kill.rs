@@ -11,7 +11,10 @@ use agent_store::{Append, Store};
 use futures_util::future::join_all;
 use std::collections::BTreeMap;
 use std::error::Error;
+use tokio::task::spawn_blocking;
 use tokio::time::timeout;
+
+type Unsaved = Box<dyn Error + Send + Sync>;
 
 #[derive(Debug, Default)]
 pub struct KillReport {
@@ -30,14 +33,15 @@ enum Reached {
 }
 
 pub async fn kill_switch(home: &Home) -> KillReport {
-    let listening = transport::listening(home);
-    let reached = join_all(listening.iter().map(|session| stop(home, *session))).await;
-    let (home, sessions) = (home.clone(), listening.into_iter().zip(reached).collect());
-    let saving = tokio::task::spawn_blocking(move || conclude(&home, sessions));
-    saving.await.unwrap_or_else(|panic| KillReport {
-        unsaved: Some(panic.to_string()),
-        ..KillReport::default()
-    })
+    let mut sessions = stop_all(home, transport::listening(home)).await;
+    let unsaved = save(home, &mut sessions).await.err().map(|error| error.to_string());
+    let (silent, stopped) = sessions.keys().partition(|id| sessions[*id] == Reached::No);
+    KillReport { stopped, silent, unsaved }
+}
+
+async fn stop_all(home: &Home, sessions: Vec<SessionId>) -> BTreeMap<SessionId, Reached> {
+    let reached = join_all(sessions.iter().map(|session| stop(home, *session))).await;
+    sessions.into_iter().zip(reached).collect()
 }
 
 async fn stop(home: &Home, session: SessionId) -> Reached {
@@ -58,28 +62,35 @@ async fn stop(home: &Home, session: SessionId) -> Reached {
     reached
 }
 
-fn conclude(home: &Home, mut sessions: BTreeMap<SessionId, Reached>) -> KillReport {
-    let unsaved = save(home, &mut sessions).err().map(|error| error.to_string());
-    let (silent, stopped) = sessions.keys().partition(|id| sessions[*id] == Reached::No);
-    KillReport { stopped, silent, unsaved }
+/// Adds to `sessions` those that hold a grant all the same: they have no socket, or came by it
+/// while a silent one was waited for.
+async fn save(home: &Home, sessions: &mut BTreeMap<SessionId, Reached>) -> Result<(), Unsaved> {
+    let own_home = home.clone();
+    let (store, mut holders) = spawn_blocking(move || save_kill(&own_home)).await??;
+    holders.retain(|holder| sessions.get(holder).is_none_or(|how| *how == Reached::Saved));
+    sessions.extend(stop_all(home, holders).await);
+    let mut unsaved = sessions.clone();
+    unsaved.retain(|_, how| *how != Reached::Saved);
+    spawn_blocking(move || unsaved.into_keys().try_for_each(|id| revoke_for(&store, id))).await?
 }
 
-/// Adds to `sessions` those that hold a grant and have no socket.
-fn save(home: &Home, sessions: &mut BTreeMap<SessionId, Reached>) -> Result<(), Box<dyn Error>> {
+/// Gives the open sessions that still hold a grant.
+fn save_kill(home: &Home) -> Result<(Store, Vec<SessionId>), Unsaved> {
     home.create()?;
     let store = Store::open(home.path())?;
-    let append =
-        |session, entries| store.append(Append { session, expect: None, time: now(), entries });
-    append(None, vec![Event::KillSwitch.into()])?;
+    let entries = vec![Event::KillSwitch.into()];
+    store.append(Append { session: None, expect: None, time: now(), entries })?;
+    let mut holders = Vec::new();
     for session in home.open_sessions() {
-        if !sessions.contains_key(&session) && holds_a_grant(&store, session)? {
-            sessions.insert(session, Reached::No);
-        }
+        holders.extend(holds_a_grant(&store, session)?.then_some(session));
     }
-    for (&session, _) in sessions.iter().filter(|(_, how)| **how != Reached::Saved) {
-        if store.standing(session)?.is_some() {
-            append(Some(session), Gate::kill())?;
-        }
+    Ok((store, holders))
+}
+
+fn revoke_for(store: &Store, session: SessionId) -> Result<(), Unsaved> {
+    if store.standing(session)?.is_some() {
+        let entries = Gate::kill();
+        store.append(Append { session: Some(session), expect: None, time: now(), entries })?;
     }
     Ok(())
 }

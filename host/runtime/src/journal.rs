@@ -64,6 +64,16 @@ impl Journal {
         }
     }
 
+    /// The journal of the session that this process turns to.
+    pub fn next(&self, id: SessionId) -> Self {
+        Self { saved: self.saved.for_next_session(), ..Self::new(id, &self.log, &self.updates) }
+    }
+
+    pub fn hear_kill(&mut self) {
+        self.saved.hear_kill();
+        self.refresh();
+    }
+
     /// Applies what the session has recorded so far, and hands it back for the transcript.
     pub fn replay(&mut self) -> Result<Vec<Record>, StoreError> {
         let store = self.log.store()?.clone();
@@ -184,7 +194,9 @@ impl Journal {
 
     fn refresh(&mut self) {
         let mut ledger = self.saved.clone();
-        self.unsaved.iter().for_each(|entry| ledger.apply(&self.provisional(entry)));
+        self.unsaved
+            .iter()
+            .for_each(|entry| ledger.apply(&entry.clone().at(Seq::MAX, now(), None)));
         self.ledger = ledger;
     }
 

@@ -1,6 +1,7 @@
 //! Who may start a call, and when.
 
 mod asking;
+mod killing;
 mod revoking;
 mod saved;
 

@@ -68,6 +68,8 @@ impl Reference {
                     self.turn_off();
                 }
                 (self.default_on, self.must_ask) = (false, true);
+                let on = self.saved.iter_mut().filter(|saved| matches!(saved, Saved::On(_)));
+                on.filter(|_| matches!(step, Step::Kill)).for_each(|saved| *saved = Saved::Off);
             }
             Step::Plan(on) if on == self.plan => {}
             Step::Plan(on) => (self.plan, self.live) = (on, [false; 2]),

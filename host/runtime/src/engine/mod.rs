@@ -257,6 +257,7 @@ impl Engine {
             match trip {
                 Trip::Off => _ = self.record(Gate::turn_off()),
                 Trip::Kill(saved) => {
+                    self.journal.hear_kill();
                     if self.record(Gate::kill()) {
                         let _ = saved.send(());
                     }

@@ -133,7 +133,7 @@ impl Engine {
             self.seat = Seat::fresh(&self.home);
             let _ = self.seat.listen(&self.home, &self.handle, &self.runtime);
         }
-        self.journal = Journal::new(self.seat.id, &self.log, &self.updates);
+        self.journal = self.journal.next(self.seat.id);
         self.gate = self.config.gate(&self.catalogue(), self.backend.is_some());
         let images = self.journal.images();
         self.updates.send(Update::Opened { session: self.seat.id, records: Vec::new(), images });
@@ -142,10 +142,10 @@ impl Engine {
     }
 
     fn warn_of_other_place(&self) {
-        let Ledger { consent, machine } = self.ledger();
-        let saved = match &consent.choice {
+        let ledger = self.ledger();
+        let saved = match &ledger.consent.choice {
             Choice::On(terms) => Some(&terms.place),
-            Choice::Unset if !self.seat.resumed => machine.default.as_ref(),
+            Choice::Unset if !self.seat.resumed => ledger.default_place(),
             Choice::Unset | Choice::Off(_) => None,
         };
         let policy = self.gate.policy();
@@ -211,7 +211,7 @@ impl Engine {
             return true;
         }
         let plan = self.ledger().consent.plan;
-        self.journal = Journal::new(seat.id, &self.log, &self.updates);
+        self.journal = self.journal.next(seat.id);
         self.seat = seat;
         if let Err(error) = self.open(plan) {
             self.open_without_log(plan, &error);

@@ -12,7 +12,7 @@ impl Engine {
             consent: ledger.consent.clone(),
             connection: self.connection(),
             access: self.gate.describe(ledger),
-            default: ledger.machine.default.clone(),
+            default: ledger.default_place().cloned(),
             busy: self.is_busy(),
             model: self.config.model.as_ref().ok().map(|model| model.name().into()),
             profile: settings.profile.clone(),

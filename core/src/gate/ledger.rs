@@ -1,0 +1,57 @@
+//! Everything that bears on one session's consent.
+
+use crate::consent::Consent;
+use crate::{Choice, Event, Machine, Place, Reason, Record, Seq};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ledger {
+    pub consent: Consent,
+    pub machine: Machine,
+    /// Where this process heard of the kill switch, whose own event may come much later or never.
+    heard_kill: Option<Seq>,
+}
+
+impl Ledger {
+    pub fn apply(&mut self, record: &Record) {
+        self.consent.apply(record);
+        self.machine.apply(record);
+        match record.event {
+            Event::Revoked { reason: Reason::KillSwitch, .. } if self.heard_kill.is_some() => {
+                self.heard_kill = Some(record.seq);
+            }
+            Event::SwitchedOn { .. } => self.heard_kill = None,
+            _ => {}
+        }
+    }
+
+    /// Until the revocation has its place in the log, the stop is later than everything.
+    pub fn hear_kill(&mut self) {
+        self.heard_kill = Some(Seq::MAX);
+    }
+
+    /// What this process still knows when it turns to another session.
+    pub fn for_next_session(&self) -> Self {
+        Self { consent: Consent::default(), ..self.clone() }
+    }
+
+    /// No setting may answer a prompt in advance.
+    pub fn must_ask(&self) -> bool {
+        self.machine.must_ask || self.last_kill() > self.machine.last_kill
+    }
+
+    /// Where a new session starts with access.
+    pub fn default_place(&self) -> Option<&Place> {
+        self.machine.default.as_ref().filter(|_| !self.must_ask())
+    }
+
+    /// Whether a grant or a saved choice still stands that the kill switch has ended.
+    pub(super) fn has_killed_access(&self) -> bool {
+        let Consent { live, choice, chosen_at, .. } = &self.consent;
+        let saved = matches!(choice, Choice::On(_)).then_some(*chosen_at);
+        live.iter().map(|live| live.seq).chain(saved).any(|seq| seq < self.last_kill())
+    }
+
+    fn last_kill(&self) -> Seq {
+        self.machine.last_kill.max(self.heard_kill.unwrap_or_default())
+    }
+}
