@@ -191,7 +191,7 @@ pub struct ActRequest {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum InputEffect {
     Changed,
     Unchanged,
     Unknown,
@@ -199,7 +199,7 @@ pub enum Effect {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Acted {
-    pub effect: Effect,
+    pub effect: InputEffect,
     pub background: bool,
 }
 

@@ -1,6 +1,8 @@
 //! What one session is allowed, as a fold over its records and the kill switches among them.
 
-use crate::{Choice, Class, Ends, Event, Grant, Lifetime, Place, Reason, Record, Scope, Seq, Time};
+use crate::{
+    Class, Ends, Event, Grant, Lifetime, Place, Reason, Record, SavedChoice, Scope, Seq, Time,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LiveGrant {
@@ -18,7 +20,7 @@ pub struct OpenCall {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Consent {
-    pub choice: Choice,
+    pub choice: SavedChoice,
     /// The event that last saved the choice as on.
     pub chosen_at: Seq,
     /// Not yet revoked. One may have expired all the same: see [`Consent::grant_for`].

@@ -27,4 +27,4 @@ pub use error::{CallError, ErrorCode};
 pub use event::{Chain, Entry, Event, Install, InstallOutcome, Record, Surface, TurnEnd, Usage};
 pub use grant::{Ends, Grant, Lifetime, Place, Reason, Scope, Source, Terms};
 pub use ids::{Hash, Seq, SessionId, Time};
-pub use projection::{Choice, Machine, Standing};
+pub use projection::{Machine, SavedChoice, SessionSummary};

@@ -24,7 +24,7 @@ pub struct Machine {
 
 /// A session's saved choice.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Choice {
+pub enum SavedChoice {
     /// Never chosen, or inherited as off.
     #[default]
     Unset,
@@ -34,7 +34,7 @@ pub enum Choice {
 
 /// A session's row in the list of sessions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Standing {
+pub struct SessionSummary {
     pub id: SessionId,
     pub surface: Surface,
     pub created: Time,
@@ -44,7 +44,7 @@ pub struct Standing {
     /// The first message, which serves as a title.
     pub first_message: Option<Seq>,
     pub calls: u64,
-    pub choice: Choice,
+    pub choice: SavedChoice,
     pub forgotten: bool,
 }
 
@@ -80,7 +80,7 @@ impl Machine {
     }
 }
 
-impl Choice {
+impl SavedChoice {
     pub fn apply(&mut self, event: &Event) {
         match event {
             Event::Granted(grant) if grant.lifetime == Lifetime::Saved => {
@@ -95,7 +95,7 @@ impl Choice {
     }
 }
 
-impl Standing {
+impl SessionSummary {
     /// The row that a `SessionCreated` record starts.
     pub fn begin(record: &Record) -> Option<Self> {
         let Event::SessionCreated { surface } = record.event else { return None };
@@ -108,7 +108,7 @@ impl Standing {
             last_seq: record.seq,
             first_message: None,
             calls: 0,
-            choice: Choice::Unset,
+            choice: SavedChoice::Unset,
             forgotten: false,
         })
     }

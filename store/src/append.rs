@@ -24,7 +24,7 @@ pub struct Append {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Version {
-    /// `Standing::last_seq`, or 0 for a new session or none.
+    /// `SessionSummary::last_seq`, or 0 for a new session or none.
     pub session: Seq,
     /// `Machine::revision`.
     pub machine: Seq,
@@ -113,7 +113,7 @@ fn rows_for(transaction: &WriteTransaction, append: &Append) -> Attempt<Rows> {
         None => None,
     };
     let found = Version {
-        session: session.as_ref().map_or(0, |row| row.standing.last_seq),
+        session: session.as_ref().map_or(0, |row| row.summary.last_seq),
         machine: machine.machine.revision,
     };
     if append.expect.is_some_and(|expected| expected != found) {

@@ -4,7 +4,7 @@ use crate::content::Blob;
 use crate::envelope;
 use crate::error::{Attempt, Trouble};
 use crate::tables::{self, BLOBS, BY_SESSION, EVENTS, MACHINE, ON_MACHINE, SESSIONS, VERSIONS};
-use agent_core::{Chain, Event, Hash, Machine, Record, Seq, SessionId, Standing};
+use agent_core::{Chain, Event, Hash, Machine, Record, Seq, SessionId, SessionSummary};
 use redb::{ReadableTable, Table, WriteTransaction};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ pub struct MachineRow {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionRow {
-    pub standing: Standing,
+    pub summary: SessionSummary,
     pub head: Hash,
     /// The last event other than being forgotten, which orders the list of sessions.
     pub active: Seq,
@@ -54,18 +54,18 @@ impl Rows {
         if chain == Chain::Machine {
             self.machine.head = hash;
         }
-        if let Some(standing) = Standing::begin(record) {
+        if let Some(summary) = SessionSummary::begin(record) {
             // A session's chain starts from the event that created it, on the machine's chain.
             let row = SessionRow {
-                standing,
+                summary,
                 head: hash,
                 active: record.seq,
                 forgotten_at: 0,
                 content_len: 0,
             };
-            self.sessions.insert(row.standing.id, row);
+            self.sessions.insert(row.summary.id, row);
         } else if let Some(row) = record.session.and_then(|id| self.sessions.get_mut(&id)) {
-            row.standing.apply(record);
+            row.summary.apply(record);
             match record.event {
                 Event::SessionForgotten => (row.forgotten_at, row.content_len) = (record.seq, 0),
                 _ => row.active = record.seq,

@@ -5,7 +5,9 @@ use crate::error::{Attempt, Trouble};
 use crate::projections::{decode_session, machine_row, session_row};
 use crate::tables::{self, BLOBS, BY_SESSION, BlobKey, EVENTS, MACHINE, ON_MACHINE, SESSIONS};
 use crate::{Result, Store, StoreError, envelope};
-use agent_core::{Content, Detail, Event, ImageRef, Machine, Record, Seq, SessionId, Standing};
+use agent_core::{
+    Content, Detail, Event, ImageRef, Machine, Record, Seq, SessionId, SessionSummary,
+};
 use redb::{ReadOnlyTable, ReadTransaction, ReadableTable};
 use std::cmp::Reverse;
 use std::ops::Bound::{Excluded, Included, Unbounded};
@@ -19,7 +21,7 @@ impl Store {
     }
 
     /// Newest first, by when each was last used.
-    pub fn sessions(&self) -> Result<Vec<Standing>> {
+    pub fn sessions(&self) -> Result<Vec<SessionSummary>> {
         self.0.database.read(|view| {
             let mut rows = Vec::new();
             for row in view.open_table(SESSIONS)?.iter()? {
@@ -27,13 +29,13 @@ impl Store {
                 rows.push(decode_session(SessionId(id.value()), bytes.value())?);
             }
             rows.sort_by_key(|row| Reverse(row.active));
-            Ok(rows.into_iter().map(|row| row.standing).collect())
+            Ok(rows.into_iter().map(|row| row.summary).collect())
         })
     }
 
-    pub fn standing(&self, id: SessionId) -> Result<Option<Standing>> {
+    pub fn summary(&self, id: SessionId) -> Result<Option<SessionSummary>> {
         let row = self.0.database.read(|view| session_row(&view.open_table(SESSIONS)?, id))?;
-        Ok(row.map(|row| row.standing))
+        Ok(row.map(|row| row.summary))
     }
 
     /// The one session whose id starts with `prefix`, in either letter case.

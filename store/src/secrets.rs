@@ -2,12 +2,12 @@
 
 use crate::{Result, Store};
 use agent_core::redact::Redactor;
-use agent_core::{Detail, Event, Record, SessionId, Standing};
+use agent_core::{Detail, Event, Record, SessionId, SessionSummary};
 use std::collections::HashSet;
 
 impl Store {
     /// The session's first message, masked.
-    pub fn title(&self, session: &Standing) -> Result<Option<String>> {
+    pub fn title(&self, session: &SessionSummary) -> Result<Option<String>> {
         let first = session.first_message.map(|seq| self.record(seq)).transpose()?.flatten();
         let Some(Detail::Text(text)) = first.as_ref().and_then(Record::detail) else {
             return Ok(None);

@@ -258,7 +258,7 @@ impl<'a> Pass<'a> {
         }
         for id in ids {
             let (stored, rebuilt) = (self.stored_row(id)?, self.rows.sessions.get(&id));
-            let claimed = stored.as_ref().map_or(0, |row| row.standing.last_seq);
+            let claimed = stored.as_ref().map_or(0, |row| row.summary.last_seq);
             if claimed > self.report.events {
                 let problem = "it is missing: the end of the log was cut off";
                 return Err(fault(Some(self.report.events + 1), Some(id), problem));

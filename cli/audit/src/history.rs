@@ -1,7 +1,7 @@
 //! What a view reads from the store.
 
 use agent_core::consent::Consent;
-use agent_core::{Content, Event, Record, SessionId, Standing};
+use agent_core::{Content, Event, Record, SessionId, SessionSummary};
 use agent_home::Home;
 use agent_store::{Result, Store};
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(Default)]
 pub struct History {
     /// None when the log has no session yet.
-    pub standing: Option<Standing>,
+    pub summary: Option<SessionSummary>,
     pub records: Vec<Record>,
     /// Some process has the session open.
     pub open: bool,
@@ -20,7 +20,7 @@ pub struct History {
 
 /// A row of the list of sessions.
 pub struct Listed {
-    pub standing: Standing,
+    pub summary: SessionSummary,
     /// The first message, redacted.
     pub title: Option<String>,
     pub bytes: u64,
@@ -29,19 +29,19 @@ pub struct Listed {
 
 impl History {
     pub fn load(store: &Store, home: &Home, id: Option<SessionId>) -> Result<Self> {
-        let standing = id.map(|id| store.standing(id)).transpose()?.flatten();
-        let Some(standing) = standing else {
+        let summary = id.map(|id| store.summary(id)).transpose()?.flatten();
+        let Some(summary) = summary else {
             let records = store.machine_records(0)?;
             return Ok(Self { records, ..Self::default() });
         };
-        let id = standing.id;
+        let id = summary.id;
         let open = home.session_lock(id).is_held();
         let mut records = store.read(id, 0)?;
         let damaged = records.iter().any(|record| record.content == Content::Damaged);
-        records.extend(bearing_on(&standing, &records, store.machine_records(0)?));
+        records.extend(bearing_on(&summary, &records, store.machine_records(0)?));
         records.sort_by_key(|record| record.seq);
         let damaged = damaged.then(|| store.content_path(id));
-        Ok(Self { standing: Some(standing), records, open, damaged })
+        Ok(Self { summary: Some(summary), records, open, damaged })
     }
 
     /// Only the session's commands, and what it takes to redact them.
@@ -51,14 +51,14 @@ impl History {
     }
 
     pub fn id(&self) -> Option<SessionId> {
-        self.standing.as_ref().map(|standing| standing.id)
+        self.summary.as_ref().map(|summary| summary.id)
     }
 }
 
 /// The plugins that the session could load, and what was done outside any session from its
 /// beginning until another one followed it. Also the next kill switch, if it left a grant live:
 /// a session that was suspended could not record the end.
-fn bearing_on(session: &Standing, own: &[Record], machine: Vec<Record>) -> Vec<Record> {
+fn bearing_on(session: &SessionSummary, own: &[Record], machine: Vec<Record>) -> Vec<Record> {
     let mut consent = Consent::default();
     own.iter().for_each(|record| consent.apply(record));
     let last = own.last().map_or(0, |record| record.seq);
@@ -84,15 +84,15 @@ fn bearing_on(session: &Standing, own: &[Record], machine: Vec<Record>) -> Vec<R
 
 /// The session that was last used.
 pub fn latest(store: &Store) -> Result<Option<SessionId>> {
-    Ok(store.sessions()?.first().map(|standing| standing.id))
+    Ok(store.sessions()?.first().map(|summary| summary.id))
 }
 
 /// Newest first.
 pub fn list(store: &Store, home: &Home) -> Result<Vec<Listed>> {
     let open = home.open_sessions();
-    let listed = |standing: Standing| {
-        let (id, title) = (standing.id, store.title(&standing)?);
-        Ok(Listed { standing, title, bytes: store.content_size(id), open: open.contains(&id) })
+    let listed = |summary: SessionSummary| {
+        let (id, title) = (summary.id, store.title(&summary)?);
+        Ok(Listed { summary, title, bytes: store.content_size(id), open: open.contains(&id) })
     };
     store.sessions()?.into_iter().map(listed).collect()
 }

@@ -5,7 +5,8 @@ use crate::{Allowed, History, Listed, Timeline};
 use agent_core::redact::Redactor;
 use agent_core::text::json_line as line;
 use agent_core::{
-    CallRequest, Caller, Choice, Content, Detail, Event, Grant, Install, Outcome, Place, Record,
+    CallRequest, Caller, Content, Detail, Event, Grant, Install, Outcome, Place, Record,
+    SavedChoice,
 };
 use agent_store::{Fault, Verified};
 use serde_json::{Value, json};
@@ -65,28 +66,28 @@ pub fn verdict(verdict: &Result<Verified, Fault>) -> String {
 }
 
 pub fn sessions(sessions: &[Listed]) -> String {
-    let session = |Listed { standing, title, bytes, open }: &Listed| {
+    let session = |Listed { summary, title, bytes, open }: &Listed| {
         json!({
-            "id": standing.id.to_string(),
-            "surface": standing.surface,
-            "created": timestamp(standing.created),
-            "updated": timestamp(standing.updated),
+            "id": summary.id.to_string(),
+            "surface": summary.surface,
+            "created": timestamp(summary.created),
+            "updated": timestamp(summary.updated),
             "title": title,
-            "calls": standing.calls,
-            "saved": choice(&standing.choice),
+            "calls": summary.calls,
+            "saved": choice(&summary.choice),
             "open": open,
-            "forgotten": standing.forgotten,
+            "forgotten": summary.forgotten,
             "bytes": bytes,
         })
     };
     line(&sessions.iter().map(session).collect())
 }
 
-fn choice(choice: &Choice) -> &'static str {
+fn choice(choice: &SavedChoice) -> &'static str {
     match choice {
-        Choice::Unset => "unset",
-        Choice::On(_) => "on",
-        Choice::Off(_) => "off",
+        SavedChoice::Unset => "unset",
+        SavedChoice::On(_) => "on",
+        SavedChoice::Off(_) => "off",
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::timeline::{CallView, Ending, Kind, Rail, Row, Span, Tone};
 use crate::{Allowed, Listed, Timeline, words};
 use agent_core::text::{inert, one_line};
-use agent_core::{Caller, Choice};
+use agent_core::{Caller, SavedChoice};
 use std::io::{self, IsTerminal, Write};
 
 /// Where a row's text starts, after its number: the time, the rail and the label.
@@ -76,11 +76,11 @@ impl<W: Write> Printer<W> {
         let heading = columns(["ID", "LAST USED", "ACCESS", "CALLS", "SIZE"]);
         writeln!(self.out, "{}", self.bold(&format!("{heading}  FIRST MESSAGE")))?;
         let room = self.columns.map_or(80, |all| all.saturating_sub(heading.len() + 3).max(16));
-        for Listed { standing, title, bytes, open } in sessions {
-            let (id, used) = (standing.id.to_string(), words::minute(standing.updated));
-            let (calls, size) = (standing.calls.to_string(), words::size(*bytes));
-            let access = if matches!(standing.choice, Choice::On(_)) { "on" } else { "off" };
-            let title = title.as_deref().or(standing.forgotten.then_some("(forgotten)"));
+        for Listed { summary, title, bytes, open } in sessions {
+            let (id, used) = (summary.id.to_string(), words::minute(summary.updated));
+            let (calls, size) = (summary.calls.to_string(), words::size(*bytes));
+            let access = if matches!(summary.choice, SavedChoice::On(_)) { "on" } else { "off" };
+            let title = title.as_deref().or(summary.forgotten.then_some("(forgotten)"));
             let title = format!("{}{}", if *open { "(open) " } else { "" }, title.unwrap_or(""));
             let line =
                 columns([&id, &used, access, &calls, &size]) + "  " + &one_line(&title, room);
@@ -99,7 +99,7 @@ impl<W: Write> Printer<W> {
     }
 
     fn heading(&mut self, timeline: &Timeline) -> io::Result<()> {
-        let Some(session) = &timeline.standing else {
+        let Some(session) = &timeline.summary else {
             return writeln!(self.out, "{}", self.bold("No session yet; this machine's events"));
         };
         let title = self.bold(&format!("Session {}", session.id));
@@ -156,7 +156,7 @@ impl<W: Write> Printer<W> {
     ) -> io::Result<()> {
         writeln!(self.out, "\n{}", self.bold(title))?;
         let digits = timeline.rows.last().map_or(0, |row| row.seq.to_string().len());
-        let mut day = timeline.standing.as_ref().map(|session| words::day(session.created));
+        let mut day = timeline.summary.as_ref().map(|session| words::day(session.created));
         for row in timeline.rows.iter().filter(|row| wanted(row)) {
             let today = words::day(row.time);
             if day.replace(today.clone()).is_none_or(|earlier| earlier != today) {

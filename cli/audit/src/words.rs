@@ -1,7 +1,7 @@
 //! How times, sizes and consent are put into words, the same in every view.
 
 pub use agent_core::text::count;
-use agent_core::{Choice, Grant, Install, Lifetime, Surface, Terms, Time};
+use agent_core::{Grant, Install, Lifetime, SavedChoice, Surface, Terms, Time};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use std::sync::LazyLock;
@@ -78,11 +78,11 @@ fn terms(terms: &Terms) -> String {
     format!("{}, {apps}{}", terms.place, expiry.unwrap_or_default())
 }
 
-pub fn choice(choice: &Choice) -> String {
+pub fn choice(choice: &SavedChoice) -> String {
     match choice {
-        Choice::Unset => "none".into(),
-        Choice::On(saved) => format!("on, for {}", terms(saved)),
-        Choice::Off(reason) => format!("off, because {reason}"),
+        SavedChoice::Unset => "none".into(),
+        SavedChoice::On(saved) => format!("on, for {}", terms(saved)),
+        SavedChoice::Off(reason) => format!("off, because {reason}"),
     }
 }
 

@@ -38,11 +38,11 @@ enum Command {
         name: String,
     },
     /// Make one call under the shared grant
-    Call(Call),
+    Call(CallArgs),
 }
 
 #[derive(clap::Args)]
-struct Call {
+struct CallArgs {
     /// An action, or a tool of the backend's own
     #[arg(long)]
     name: String,
@@ -140,7 +140,7 @@ fn summary(tool: &ToolInfo) -> Value {
     })
 }
 
-impl Call {
+impl CallArgs {
     /// As the `computer` tool takes them.
     fn arguments(&self) -> Result<Value, Failure> {
         let sources: Vec<&str> =

@@ -4,7 +4,7 @@ use super::theme::{ACCENT, AMBER, DIM, PLAIN, SELECTED};
 use super::wrap::{Lines, fit, spread};
 use super::{command, panel, words};
 use agent_core::text::one_line;
-use agent_core::{Choice, SessionId, Standing};
+use agent_core::{SavedChoice, SessionId, SessionSummary};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -16,7 +16,7 @@ const PAGE: usize = 12;
 #[derive(Default)]
 pub struct Picker {
     /// Each with its title. None until the runtime has answered.
-    sessions: Option<Vec<(Standing, String)>>,
+    sessions: Option<Vec<(SessionSummary, String)>>,
     filter: String,
     chosen: usize,
 }
@@ -28,12 +28,16 @@ pub enum Picked {
 }
 
 impl Picker {
-    pub fn fill(&mut self, sessions: Vec<(Standing, Option<String>)>, open: Option<SessionId>) {
-        let titled = |(standing, message): (Standing, Option<String>)| {
-            let otherwise = if standing.forgotten { "(forgotten)" } else { "(no messages)" };
-            (standing, one_line(message.as_deref().unwrap_or(otherwise), 200))
+    pub fn fill(
+        &mut self,
+        sessions: Vec<(SessionSummary, Option<String>)>,
+        open: Option<SessionId>,
+    ) {
+        let titled = |(summary, message): (SessionSummary, Option<String>)| {
+            let otherwise = if summary.forgotten { "(forgotten)" } else { "(no messages)" };
+            (summary, one_line(message.as_deref().unwrap_or(otherwise), 200))
         };
-        let others = sessions.into_iter().filter(|(standing, _)| Some(standing.id) != open);
+        let others = sessions.into_iter().filter(|(summary, _)| Some(summary.id) != open);
         self.sessions = Some(others.map(titled).collect());
     }
 
@@ -94,18 +98,18 @@ impl Picker {
             vec![fit(&[Span::styled("› ", ACCENT), filter], width), Line::default()];
         let matches = self.matches();
         let first = (self.chosen + 1).saturating_sub(rows);
-        for (index, (standing, title)) in matches.iter().enumerate().skip(first).take(rows) {
+        for (index, (summary, title)) in matches.iter().enumerate().skip(first).take(rows) {
             let (marker, style) =
                 if index == self.chosen { ("▸ ", SELECTED) } else { ("  ", PLAIN) };
             let left = [
                 Span::styled(marker, ACCENT),
-                Span::styled(format!("{:.8}  ", standing.id.to_string()), DIM),
+                Span::styled(format!("{:.8}  ", summary.id.to_string()), DIM),
                 Span::styled(title, style),
             ];
             let access =
-                if matches!(standing.choice, Choice::On(_)) { "saved as on  " } else { "" };
-            let age = words::age(agent_home::now().saturating_sub(standing.updated));
-            let facts = format!("{}  {age:>10}", words::count(standing.calls, "call"));
+                if matches!(summary.choice, SavedChoice::On(_)) { "saved as on  " } else { "" };
+            let age = words::age(agent_home::now().saturating_sub(summary.updated));
+            let facts = format!("{}  {age:>10}", words::count(summary.calls, "call"));
             lines.push(spread(
                 &left,
                 &[Span::styled(access, AMBER), Span::styled(facts, DIM)],
@@ -123,10 +127,10 @@ impl Picker {
         frame.render_widget(Paragraph::new(lines), inner);
     }
 
-    fn matches(&self) -> Vec<&(Standing, String)> {
+    fn matches(&self) -> Vec<&(SessionSummary, String)> {
         let filter = self.filter.trim().to_lowercase();
-        let matches = |(standing, title): &&(Standing, String)| {
-            standing.id.to_string().starts_with(&filter) || title.to_lowercase().contains(&filter)
+        let matches = |(summary, title): &&(SessionSummary, String)| {
+            summary.id.to_string().starts_with(&filter) || title.to_lowercase().contains(&filter)
         };
         self.sessions.iter().flatten().filter(matches).collect()
     }

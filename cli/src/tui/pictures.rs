@@ -18,7 +18,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 
 const KEPT: usize = 12;
 /// A picture that scrolls by faster than this is not worth the processor that the calls need.
-const LINGER: Duration = Duration::from_millis(80);
+const DECODE_DELAY: Duration = Duration::from_millis(80);
 const USUAL_CELL: (u16, u16) = (8, 16);
 
 pub struct Pictures {
@@ -112,7 +112,7 @@ impl Pictures {
         let key = (image.hash, size);
         let since = wanted.filter(|(old, _)| *old == key).map_or_else(Instant::now, |(_, at)| at);
         self.wanted = Some((key, since));
-        if self.decoding.is_none() && since.elapsed() >= LINGER {
+        if self.decoding.is_none() && since.elapsed() >= DECODE_DELAY {
             let protocol = self.graphics.protocol;
             self.decoding =
                 Some((key, spawn_blocking(move || decode(&read(&image)?, size, protocol))));
@@ -120,7 +120,7 @@ impl Pictures {
     }
 
     pub fn next_change(&self) -> Option<Instant> {
-        self.wanted.filter(|_| self.decoding.is_none()).map(|(_, since)| since + LINGER)
+        self.wanted.filter(|_| self.decoding.is_none()).map(|(_, since)| since + DECODE_DELAY)
     }
 
     /// Waits until another picture is ready to draw.

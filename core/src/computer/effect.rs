@@ -1,7 +1,7 @@
 //! Whether an input did anything. Sending is not succeeding.
 
 use super::{Elements, quoted, windows};
-use crate::backend::{Acted, Desktop, Effect, Input, Node, States, Target, Window};
+use crate::backend::{Acted, Desktop, Input, InputEffect, Node, States, Target, Window};
 
 /// Roles whose value moves by itself.
 const RESTLESS: &[&str] = &["progress bar", "level bar", "spinner", "animation"];
@@ -17,34 +17,34 @@ pub struct Evidence<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Verdict {
-    pub effect: Effect,
+pub struct Assessment {
+    pub effect: InputEffect,
     /// What went amiss, and the next thing to try.
     pub advice: Option<String>,
 }
 
-impl Verdict {
+impl Assessment {
     pub fn of(input: &Input, window: Option<&Window>, acted: Acted, evidence: Evidence) -> Self {
         let Evidence { trees, desktops, pixels_differ } = evidence;
         let tree_differs = trees.map(|(before, after)| !alike(input, before, after));
         let windows_differ = desktops.is_some_and(|(before, after)| {
             window.is_some_and(|window| windows::differ(before, after, &window.app))
         });
-        if let Some(verdict) = trees.and_then(|(before, after)| read_back(input, before, after))
-            && !(verdict.effect == Effect::Unchanged && windows_differ)
+        if let Some(assessment) = trees.and_then(|(before, after)| read_back(input, before, after))
+            && !(assessment.effect == InputEffect::Unchanged && windows_differ)
         {
-            return verdict.advised(input, window, acted);
+            return assessment.advised(input, window, acted);
         }
         let effect = match (acted.effect, tree_differs, pixels_differ) {
-            _ if windows_differ => Effect::Changed,
-            (Effect::Changed, ..) | (_, Some(true), _) => Effect::Changed,
+            _ if windows_differ => InputEffect::Changed,
+            (InputEffect::Changed, ..) | (_, Some(true), _) => InputEffect::Changed,
             // It may have changed before the input, or after the backend stopped watching.
-            (Effect::Unchanged, _, Some(true)) => Effect::Unknown,
-            (Effect::Unchanged, ..) | (_, _, Some(false)) => Effect::Unchanged,
-            (_, _, Some(true)) => Effect::Changed,
+            (InputEffect::Unchanged, _, Some(true)) => InputEffect::Unknown,
+            (InputEffect::Unchanged, ..) | (_, _, Some(false)) => InputEffect::Unchanged,
+            (_, _, Some(true)) => InputEffect::Changed,
             // A tree says nothing of what a point or a key did to a canvas.
-            (_, Some(false), _) if element(input).is_some() => Effect::Unchanged,
-            _ => Effect::Unknown,
+            (_, Some(false), _) if element(input).is_some() => InputEffect::Unchanged,
+            _ => InputEffect::Unknown,
         };
         Self { effect, advice: None }.advised(input, window, acted)
     }
@@ -53,7 +53,7 @@ impl Verdict {
         // Keys in the active window would only be pressed a second time.
         let is_keys = matches!(input, Input::Key(_) | Input::Type(_) | Input::Paste { .. });
         let was_in_front = is_keys && window.is_none_or(|it| it.active);
-        if self.effect == Effect::Unchanged && self.advice.is_none() {
+        if self.effect == InputEffect::Unchanged && self.advice.is_none() {
             let next = match input {
                 Input::Click { target: Target::Point(_), .. } => {
                     "observe again and check the point, or use an element"
@@ -71,8 +71,8 @@ impl Verdict {
     }
 }
 
-/// The verdict of the field itself, where the input was text and the field can be read.
-fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Verdict> {
+/// The assessment of the field itself, where the input was text and the field can be read.
+fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Assessment> {
     let (field, text) = match input {
         Input::SetValue { element, value } => (element, value),
         Input::Type(text) if !text.contains(['\n', '\t']) => (before.focused_field()?, text),
@@ -90,22 +90,22 @@ fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Verdi
         _ => now.contains(text.as_str()),
     };
     let (effect, advice) = match (then == now, arrived) {
-        (false, true) => (Effect::Changed, None),
+        (false, true) => (InputEffect::Changed, None),
         (false, false) => {
             let now = quoted(now, 80);
             (
-                Effect::Changed,
+                InputEffect::Changed,
                 Some(format!("the field reads {now}, not the text as sent; check it")),
             )
         }
         (true, true) if matches!(input, Input::SetValue { .. }) => {
-            (Effect::Unchanged, Some("it had that value already".into()))
+            (InputEffect::Unchanged, Some("it had that value already".into()))
         }
         // The app may have taken the text as commands, or it may have replaced its like.
         (true, _) if arrived || !alike(input, before, after) => return None,
-        (true, _) => (Effect::Unchanged, None),
+        (true, _) => (InputEffect::Unchanged, None),
     };
-    Some(Verdict { effect, advice })
+    Some(Assessment { effect, advice })
 }
 
 fn element(input: &Input) -> Option<&Node> {
@@ -136,11 +136,16 @@ mod tests {
     use crate::backend::{Button, Modifiers, Point};
     use crate::computer::fixtures::elements;
 
-    fn verdict(input: impl Fn(Node) -> Input, said: Effect, before: &str, after: &str) -> Verdict {
+    fn assessment(
+        input: impl Fn(Node) -> Input,
+        said: InputEffect,
+        before: &str,
+        after: &str,
+    ) -> Assessment {
         let (before, after) = (elements(before), elements(after));
         let evidence = Evidence { trees: Some((&before, &after)), ..Evidence::default() };
         let acted = Acted { effect: said, background: true };
-        Verdict::of(&input(before.nodes()[0].clone()), None, acted, evidence)
+        Assessment::of(&input(before.nodes()[0].clone()), None, acted, evidence)
     }
 
     fn click(target: Target) -> Input {
@@ -150,27 +155,32 @@ mod tests {
     #[test]
     fn text_is_read_back_whatever_the_backend_says() {
         let field = |value| format!("entry:Name={value} editable focused");
-        let typing =
-            |said, after: &str| verdict(|_| Input::Type("héllo".into()), said, &field(""), after);
-        assert_eq!(typing(Effect::Unknown, &field("héllo")).advice, None);
+        let typing = |said, after: &str| {
+            assessment(|_| Input::Type("héllo".into()), said, &field(""), after)
+        };
+        assert_eq!(typing(InputEffect::Unknown, &field("héllo")).advice, None);
         let lost = field("");
-        let lost = typing(Effect::Changed, &lost);
-        assert_eq!(lost.effect, Effect::Unchanged);
+        let lost = typing(InputEffect::Changed, &lost);
+        assert_eq!(lost.effect, InputEffect::Unchanged);
         assert!(lost.advice.unwrap().contains("click the field first"));
         let cut = field("hél");
-        assert!(typing(Effect::Changed, &cut).advice.unwrap().contains("reads \"hél\""));
+        assert!(typing(InputEffect::Changed, &cut).advice.unwrap().contains("reads \"hél\""));
 
         let set = |element| Input::SetValue { element, value: "7".into() };
-        assert_eq!(verdict(set, Effect::Unknown, "slider=1", "slider=7.0").advice, None);
+        assert_eq!(assessment(set, InputEffect::Unknown, "slider=1", "slider=7.0").advice, None);
     }
 
     #[test]
     fn a_click_that_only_took_the_focus_did_nothing() {
         let on_element = |node| click(Target::Element(node));
-        let effect = |after| verdict(on_element, Effect::Unknown, "button:Go", after).effect;
-        assert_eq!(effect("button:Go focused"), Effect::Unchanged);
-        assert_eq!(effect("button:Stop"), Effect::Changed);
+        let effect =
+            |after| assessment(on_element, InputEffect::Unknown, "button:Go", after).effect;
+        assert_eq!(effect("button:Go focused"), InputEffect::Unchanged);
+        assert_eq!(effect("button:Stop"), InputEffect::Changed);
         let on_canvas = |_| click(Target::Point(Point::default()));
-        assert_eq!(verdict(on_canvas, Effect::Unknown, "image", "image").effect, Effect::Unknown);
+        assert_eq!(
+            assessment(on_canvas, InputEffect::Unknown, "image", "image").effect,
+            InputEffect::Unknown
+        );
     }
 }

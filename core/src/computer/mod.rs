@@ -1,10 +1,9 @@
 //! The `computer` tool: its arguments, frames, trees and results.
 //!
-//! A call is parsed into an [`Action`]. Its targets are grounded by a [`Course`], against the
+//! A call is parsed into an [`Action`]. Its targets are grounded by a [`InputSequence`], against the
 //! [`Frame`] that it names and the desktop as it is now. The host only fetches facts and sends.
 
 mod action;
-mod course;
 mod effect;
 mod fields;
 mod frame;
@@ -15,6 +14,7 @@ mod parse;
 mod password;
 mod quote;
 mod report;
+mod sequence;
 mod spec;
 mod tree;
 
@@ -25,8 +25,7 @@ pub use action::{
     ACTIONS, Action, Aim, Gesture, Input, Match, Pixel, Selection, Selector, Show, Step, StepKind,
     Wait,
 };
-pub use course::{Course, Grounded, Placed};
-pub use effect::{Evidence, Verdict};
+pub use effect::{Assessment, Evidence};
 pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;
 pub use memory::Memory;
@@ -34,6 +33,7 @@ pub use parse::parse;
 pub use password::{Piece, Withheld, pieces, secrets};
 pub use quote::{line, quoted};
 pub use report::{Report, clamp};
+pub use sequence::{Grounded, InputSequence, Placed};
 pub use spec::{describe, offers, spec};
 pub use tree::{Elements, Listing};
 

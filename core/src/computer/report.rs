@@ -1,7 +1,7 @@
 //! The text of a result: a line of pairs, then notes, then rows.
 
 use super::{Frame, Listing, line, windows};
-use crate::backend::{Effect, WindowKind};
+use crate::backend::{InputEffect, WindowKind};
 use std::fmt::{self, Display};
 
 const CUT: &str = "\n… cut at computer.max_output_bytes";
@@ -39,11 +39,11 @@ impl Report {
         self.late_pairs.push(format!("{key}={value}"));
     }
 
-    pub fn effect(&mut self, effect: Effect) {
+    pub fn effect(&mut self, effect: InputEffect) {
         let word = match effect {
-            Effect::Changed => "changed",
-            Effect::Unchanged => "unchanged",
-            Effect::Unknown => "unknown",
+            InputEffect::Changed => "changed",
+            InputEffect::Unchanged => "unchanged",
+            InputEffect::Unknown => "unknown",
         };
         self.pair("effect", word);
     }

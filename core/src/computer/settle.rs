@@ -25,7 +25,7 @@ pub fn poll(so_far: Duration) -> Duration {
 
 /// How much longer to watch an app that showed no reaction to an input that `took` this long. One
 /// that was slow to take the input may be as slow to act on it.
-pub fn linger(took: Duration) -> Duration {
+pub fn late_reaction(took: Duration) -> Duration {
     took.saturating_sub(Duration::from_millis(400)).min(Duration::from_secs(2))
 }
 

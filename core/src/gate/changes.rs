@@ -3,8 +3,8 @@
 use super::{Access, Gate, Ledger, PLAN_MODE};
 use crate::consent::OpenCall;
 use crate::{
-    CallError, Choice, Class, Detail, Ends, Entry, ErrorCode, Event, Finished, Grant, Lifetime,
-    Outcome, Reason, Scope, Source, Surface, Terms, Time,
+    CallError, Class, Detail, Ends, Entry, ErrorCode, Event, Finished, Grant, Lifetime, Outcome,
+    Reason, SavedChoice, Scope, Source, Surface, Terms, Time,
 };
 
 const DESKTOP: [Scope; 2] = [Scope::Capture, Scope::Control];
@@ -31,9 +31,9 @@ impl Gate {
         let consent = &ledger.consent;
         let mut entries: Vec<Entry> = consent.open_calls.iter().rev().map(abandoned).collect();
         let uncertain = consent.open_calls.iter().any(|call| call.class.changes_desktop());
-        let expired = matches!(&consent.choice, Choice::On(terms) if terms.has_expired(now));
+        let expired = matches!(&consent.choice, SavedChoice::On(terms) if terms.has_expired(now));
         let killed = ledger.has_killed_access();
-        let already_off = matches!(consent.choice, Choice::Off(_));
+        let already_off = matches!(consent.choice, SavedChoice::Off(_));
         if uncertain && !already_off {
             entries.push(revoked(Ends::All, Reason::Uncertain).with(Detail::Text(CRASHED.into())));
         } else if expired {
@@ -45,7 +45,7 @@ impl Gate {
         }
         entries.push(Event::SessionOpened { surface }.into());
         entries.extend((plan != consent.plan).then(|| Event::PlanMode { on: plan }.into()));
-        if let Choice::On(terms) = &consent.choice
+        if let SavedChoice::On(terms) = &consent.choice
             && !(uncertain || expired || killed || plan)
             && self.policy.bar.is_none()
             && self.policy.reaches(&terms.place)
@@ -165,7 +165,7 @@ impl Gate {
     /// Revokes what time, or a kill switch that never reached this process, has already ended.
     pub fn lapsed(ledger: &Ledger, now: Time) -> Vec<Entry> {
         let saved_expired =
-            matches!(&ledger.consent.choice, Choice::On(terms) if terms.has_expired(now));
+            matches!(&ledger.consent.choice, SavedChoice::On(terms) if terms.has_expired(now));
         if ledger.has_killed_access() {
             Self::kill()
         } else if saved_expired {
@@ -182,7 +182,7 @@ impl Gate {
         let mut entries = vec![ended.with(Detail::Result(finished.result))];
         if let Outcome::Uncertain { code } = outcome
             && call.class.changes_desktop()
-            && !matches!(ledger.consent.choice, Choice::Off(_))
+            && !matches!(ledger.consent.choice, SavedChoice::Off(_))
         {
             let why = format!(
                 "Input may have arrived, but the call ended with {code}. \

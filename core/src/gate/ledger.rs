@@ -1,7 +1,7 @@
 //! Everything that bears on one session's consent.
 
 use crate::consent::Consent;
-use crate::{Choice, Event, Machine, Place, Reason, Record, Seq};
+use crate::{Event, Machine, Place, Reason, Record, SavedChoice, Seq};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ledger {
@@ -47,7 +47,7 @@ impl Ledger {
     /// Whether a grant or a saved choice still stands that the kill switch has ended.
     pub(super) fn has_killed_access(&self) -> bool {
         let Consent { live, choice, chosen_at, .. } = &self.consent;
-        let saved = matches!(choice, Choice::On(_)).then_some(*chosen_at);
+        let saved = matches!(choice, SavedChoice::On(_)).then_some(*chosen_at);
         live.iter().map(|live| live.seq).chain(saved).any(|seq| seq < self.last_kill())
     }
 

@@ -17,8 +17,8 @@ pub use policy::{Bar, Policy};
 
 use crate::consent::{Consent, LiveGrant};
 use crate::{
-    Call, CallError, Caller, Choice, Class, Detail, Entry, ErrorCode, Event, Grant, Lifetime,
-    Place, Reason, Record, Scope, Source, Terms, Time,
+    Call, CallError, Caller, Class, Detail, Entry, ErrorCode, Event, Grant, Lifetime, Place,
+    Reason, Record, SavedChoice, Scope, Source, Terms, Time,
 };
 
 #[derive(Clone, Debug)]
@@ -83,15 +83,15 @@ impl Gate {
         let whole = Terms::whole(policy.place.clone());
         match (policy.bar, &consent.choice) {
             (Some(bar), _) => Access::Barred(bar),
-            (_, Choice::Off(reason)) => Access::TurnedOff(*reason),
-            (_, Choice::On(terms)) if consent.plan => Access::Plan(asks(terms.clone())),
+            (_, SavedChoice::Off(reason)) => Access::TurnedOff(*reason),
+            (_, SavedChoice::On(terms)) if consent.plan => Access::Plan(asks(terms.clone())),
             _ if consent.plan => Access::Plan(asks(whole)),
             _ if consent.desktop().is_some_and(|live| live.grant.lifetime == Lifetime::Saved) => {
                 Access::Saved
             }
             // A saved grant that is no longer live can be asked for again, but never a wider one.
-            (_, Choice::On(terms)) => asks(terms.clone()).map_or(Access::Off, Access::Asks),
-            (_, Choice::Unset) => asks(whole).map_or(Access::Off, Access::Asks),
+            (_, SavedChoice::On(terms)) => asks(terms.clone()).map_or(Access::Off, Access::Asks),
+            (_, SavedChoice::Unset) => asks(whole).map_or(Access::Off, Access::Asks),
         }
     }
 

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 /// A window with a button and two entries, and a frame of it that is 150 by 100 pixels.
 struct Scene {
     now: Desktop,
-    course: Course,
+    sequence: InputSequence,
     elements: std::sync::Arc<Elements>,
 }
 
@@ -37,8 +37,9 @@ impl Scene {
         let mut memory = Memory::default();
         let elements = memory.read(&window, Tree { nodes, note: None });
         let view = View { window: Some(window), pinned: true };
-        let course = Course::from_frame(memory.add(1, view, Show::Both, Some(picture), &now));
-        Self { now, course, elements }
+        let sequence =
+            InputSequence::from_frame(memory.add(1, view, Show::Both, Some(picture), &now));
+        Self { now, sequence, elements }
     }
 
     fn check(&self, gesture: &Gesture) {
@@ -52,9 +53,9 @@ impl Scene {
             }
             _ => {}
         }
-        let Self { now, course, elements } = self;
-        let placed = course.place(gesture, now, &Permit::inert());
-        if let Ok(grounded) = placed.and_then(|it| course.ground(gesture, &it, Some(elements))) {
+        let Self { now, sequence, elements } = self;
+        let placed = sequence.place(gesture, now, &Permit::inert());
+        if let Ok(grounded) = placed.and_then(|it| sequence.ground(gesture, &it, Some(elements))) {
             assert!(grounded.marks.iter().all(|mark| mark.x < 150 && mark.y < 100));
         }
         let parts = pieces(gesture, Some(elements)).into_iter().map(|piece| piece.text);

@@ -1,11 +1,11 @@
 //! A batch: each step gated, recorded and settled on its own, then one observation.
 
-use crate::call::Call;
+use crate::call::DesktopCall;
 use crate::input::failed;
 use crate::observe::Seen;
 use crate::wait::duration;
-use agent_core::backend::Effect;
-use agent_core::computer::{Course, Report, Selector, Show, Step, StepKind, Verdict};
+use agent_core::backend::InputEffect;
+use agent_core::computer::{Assessment, InputSequence, Report, Selector, Show, Step, StepKind};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::{Steps, Ticket};
 use std::time::Instant;
@@ -19,7 +19,7 @@ struct Progress {
     /// The gate refused a step, so the batch may not look again either.
     refused: bool,
     secrets: Vec<String>,
-    effects: Vec<Effect>,
+    effects: Vec<InputEffect>,
     /// Each piece of advice, with the steps that it is for.
     notes: Vec<(String, Vec<String>)>,
 }
@@ -33,7 +33,7 @@ impl Progress {
     }
 }
 
-impl Call<'_> {
+impl DesktopCall<'_> {
     pub fn batch(
         &mut self,
         ticket: &Ticket,
@@ -43,22 +43,22 @@ impl Call<'_> {
         show: Option<Show>,
     ) -> Result<Finished, CallError> {
         let mut progress = Progress { total: steps.len(), ..Progress::default() };
-        let mut course = match self.start(frame_id, steps) {
-            Ok(course) => course,
+        let mut sequence = match self.start(frame_id, steps) {
+            Ok(sequence) => sequence,
             Err(error) => {
                 let secrets = self.secrets_of_unrun(steps);
                 return Ok(failed(error, CallResult { secrets, ..CallResult::default() }));
             }
         };
-        let show = show.or(course.frame().map(|frame| frame.show));
+        let show = show.or(sequence.frame().map(|frame| frame.show));
         let untouched =
-            course.frame().filter(|it| self.computer.untouched.as_ref() == Some(&it.id));
+            sequence.frame().filter(|it| self.computer.untouched.as_ref() == Some(&it.id));
         let picture = untouched.and_then(|frame| frame.picture);
         let started = Instant::now();
         let outcome = steps.iter().try_for_each(|step| {
             let is_last = progress.done + 1 == steps.len();
             let then_capture = is_last && show.is_some_and(Show::image);
-            self.step(gate, &mut course, step, then_capture, &mut progress)
+            self.step(gate, &mut sequence, step, then_capture, &mut progress)
         });
         let Progress { done, sent, refused, mut secrets, effects, notes, .. } = progress;
         let error = outcome.err().map(|error| {
@@ -83,8 +83,8 @@ impl Call<'_> {
             Some(error) if error.unanswered || refused || done == 0 => Seen::default(),
             _ => {
                 self.forget_old_reads();
-                let show = show.unwrap_or(self.usual_show(course.view()));
-                self.look_after(ticket, &course, show)
+                let show = show.unwrap_or(self.usual_show(sequence.view()));
+                self.look_after(ticket, &sequence, show)
             }
         };
         let pictures = picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
@@ -103,16 +103,16 @@ impl Call<'_> {
     }
 
     /// Nothing runs unless the backend has every step.
-    fn start(&self, frame_id: Option<&str>, steps: &[Step]) -> Result<Course, CallError> {
+    fn start(&self, frame_id: Option<&str>, steps: &[Step]) -> Result<InputSequence, CallError> {
         steps.iter().try_for_each(|step| self.require(step.kind.name()))?;
         let frame = frame_id.map(|id| self.computer.memory.frame_for_input(id)).transpose()?;
-        Ok(frame.map(Course::from_frame).unwrap_or_default())
+        Ok(frame.map(InputSequence::from_frame).unwrap_or_default())
     }
 
     fn step(
         &mut self,
         gate: &mut dyn Steps,
-        course: &mut Course,
+        sequence: &mut InputSequence,
         Step { kind, arguments }: &Step,
         then_capture: bool,
         progress: &mut Progress,
@@ -120,13 +120,13 @@ impl Call<'_> {
         let ticket = gate.begin(kind.name(), kind.class(), arguments.clone());
         let ticket = ticket.inspect_err(|_| progress.refused = true)?;
         let mut result = CallResult::default();
-        let finished = match self.carry_out(&ticket, course, kind, then_capture, &mut result) {
+        let finished = match self.carry_out(&ticket, sequence, kind, then_capture, &mut result) {
             Err(error) => failed(error, result),
-            Ok(verdict) => {
+            Ok(assessment) => {
                 progress.done += 1;
                 let mut report = Report::default();
                 report.pair("step", progress.done);
-                if let Some(Verdict { effect, advice }) = verdict {
+                if let Some(Assessment { effect, advice }) = assessment {
                     report.effect(effect);
                     progress.effects.push(effect);
                     if let Some(advice) = advice {
@@ -150,35 +150,35 @@ impl Call<'_> {
         error.map_or(Ok(()), Err)
     }
 
-    /// The verdict is None for a step that is no input.
+    /// The assessment is None for a step that is no input.
     fn carry_out(
         &mut self,
         ticket: &Ticket,
-        course: &mut Course,
+        sequence: &mut InputSequence,
         kind: &StepKind,
         then_capture: bool,
         result: &mut CallResult,
-    ) -> Result<Option<Verdict>, CallError> {
+    ) -> Result<Option<Assessment>, CallError> {
         match kind {
             StepKind::Input(input) => {
                 let started = Instant::now();
-                let sent = self.send(ticket, course, input, then_capture, result)?;
-                return Ok(Some(self.judge(&ticket.extended(started.elapsed()), &sent, None)));
+                let sent = self.send(ticket, sequence, input, then_capture, result)?;
+                return Ok(Some(self.assess(&ticket.extended(started.elapsed()), &sent, None)));
             }
             StepKind::Open(name) => {
-                course.turn_to(self.bring_up(ticket, name)?.0);
+                sequence.turn_to(self.bring_up(ticket, name)?.0);
                 result.flow_step = Some(flow::steps::open(name));
             }
             StepKind::Wait(wait) => {
-                if !course.is_under_way() {
-                    course.begin_with_wait(&*self.survey(ticket)?);
+                if !sequence.is_under_way() {
+                    sequence.begin_with_wait(&*self.survey(ticket)?);
                 }
                 let ticket = &ticket.extended(duration(wait));
-                if self.pass_time(ticket, wait, course, &Selector::default())? == Some(false) {
+                if self.pass_time(ticket, wait, sequence, &Selector::default())? == Some(false) {
                     let why = format!("its target did not show within {} ms", wait.duration_ms);
                     return Err(ErrorCode::ElementUnavailable.because(why));
                 }
-                result.flow_step = self.wait_step(course.view(), wait);
+                result.flow_step = self.wait_step(sequence.view(), wait);
             }
         }
         Ok(None)
@@ -193,11 +193,11 @@ impl Call<'_> {
     }
 }
 
-fn overall(effects: &[Effect], pixels_differ: Option<bool>) -> Option<Effect> {
-    let telling = [Effect::Changed, Effect::Unknown, Effect::Unchanged];
+fn overall(effects: &[InputEffect], pixels_differ: Option<bool>) -> Option<InputEffect> {
+    let telling = [InputEffect::Changed, InputEffect::Unknown, InputEffect::Unchanged];
     Some(match (telling.into_iter().find(|effect| effects.contains(effect))?, pixels_differ) {
-        (Effect::Unknown, Some(true)) => Effect::Changed,
-        (Effect::Unknown, Some(false)) => Effect::Unchanged,
+        (InputEffect::Unknown, Some(true)) => InputEffect::Changed,
+        (InputEffect::Unknown, Some(false)) => InputEffect::Unchanged,
         (effect, _) => effect,
     })
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// the log, and never a prompt.
 const FRESH: Duration = Duration::from_millis(100);
 
-pub struct Call<'a> {
+pub struct DesktopCall<'a> {
     pub computer: &'a mut Computer,
     pub limits: ImageLimits,
     desktop: Option<(Instant, Arc<Desktop>)>,
@@ -20,7 +20,7 @@ pub struct Call<'a> {
     tree: Option<(u64, Result<Arc<Elements>, CallError>)>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> DesktopCall<'a> {
     pub fn new(computer: &'a mut Computer, limits: ImageLimits) -> Self {
         Self { computer, limits, desktop: None, tree: None }
     }

@@ -1,10 +1,10 @@
 //! One input: ground it, send it, and find out what it did.
 
-use crate::call::Call;
-use agent_core::backend::{self, ActRequest, Acted, Desktop, Effect, Window, WindowKind};
+use crate::call::DesktopCall;
+use agent_core::backend::{self, ActRequest, Acted, Desktop, InputEffect, Window, WindowKind};
 use agent_core::computer::{
-    Aim, Course, Elements, Evidence, Gesture, Grounded, Input, Show, Verdict, pieces, secrets,
-    settle, windows,
+    Aim, Assessment, Elements, Evidence, Gesture, Grounded, Input, InputSequence, Show, pieces,
+    secrets, settle, windows,
 };
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::Ticket;
@@ -25,7 +25,7 @@ pub struct Sent {
     acted: Acted,
 }
 
-impl Call<'_> {
+impl DesktopCall<'_> {
     pub fn input(
         &mut self,
         ticket: &Ticket,
@@ -42,19 +42,19 @@ impl Call<'_> {
             }
         };
         let untouched = self.computer.untouched.as_ref() == Some(&frame.id);
-        let (mut course, show) = (Course::from_frame(&frame), show.unwrap_or(frame.show));
+        let (mut sequence, show) = (InputSequence::from_frame(&frame), show.unwrap_or(frame.show));
         let started = Instant::now();
-        let sent = match self.send(ticket, &mut course, input, show.image(), &mut result) {
+        let sent = match self.send(ticket, &mut sequence, input, show.image(), &mut result) {
             Ok(sent) => sent,
             Err(error) => return failed(error, result),
         };
         let ticket = &ticket.extended(started.elapsed());
-        let mut seen = self.look_after(ticket, &course, show);
+        let mut seen = self.look_after(ticket, &sequence, show);
         let pictures = frame.picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
         let pixels_differ = pictures.filter(|_| untouched).map(|(then, now)| then != now);
-        let verdict = self.judge(ticket, &sent, pixels_differ);
-        seen.report.effect(verdict.effect);
-        verdict.advice.iter().for_each(|advice| seen.report.note(advice));
+        let assessment = self.assess(ticket, &sent, pixels_differ);
+        seen.report.effect(assessment.effect);
+        assessment.advice.iter().for_each(|advice| seen.report.note(advice));
         seen.finish(result)
     }
 
@@ -62,14 +62,14 @@ impl Call<'_> {
     pub fn send(
         &mut self,
         ticket: &Ticket,
-        course: &mut Course,
+        sequence: &mut InputSequence,
         input: &Input,
         then_capture: bool,
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
         let gesture = &input.gesture;
-        let aimed = self.aim_patiently(ticket, course, gesture).inspect_err(|_| {
-            self.read_for_secrets(ticket, course, gesture);
+        let aimed = self.aim_patiently(ticket, sequence, gesture).inspect_err(|_| {
+            self.read_for_secrets(ticket, sequence, gesture);
             result.secrets = self.likely_secrets(gesture);
         })?;
         let Aimed { grounded, window, elements, .. } = &aimed;
@@ -108,16 +108,27 @@ impl Call<'_> {
         let acted = acted?;
         self.computer.last_input = Some(Instant::now());
         result.flow_step = flow_step;
-        course.sent_to(window.as_ref(), &aimed.desktop);
-        if let (Effect::Unchanged, Some(window)) = (acted.effect, window) {
-            let time = settle::linger(started.elapsed().saturating_sub(held));
-            self.linger(&ticket.extended(started.elapsed()), &aimed.desktop, window, time);
+        sequence.sent_to(window.as_ref(), &aimed.desktop);
+        if let (InputEffect::Unchanged, Some(window)) = (acted.effect, window) {
+            let time = settle::late_reaction(started.elapsed().saturating_sub(held));
+            self.await_late_reaction(
+                &ticket.extended(started.elapsed()),
+                &aimed.desktop,
+                window,
+                time,
+            );
         }
         Ok(Sent { aimed, acted })
     }
 
     /// Waits at most `time` for the app's windows to change.
-    fn linger(&mut self, ticket: &Ticket, before: &Desktop, window: &Window, time: Duration) {
+    fn await_late_reaction(
+        &mut self,
+        ticket: &Ticket,
+        before: &Desktop,
+        window: &Window,
+        time: Duration,
+    ) {
         let started = Instant::now();
         while started.elapsed() < time
             && self.survey(ticket).is_ok_and(|now| !windows::differ(before, &now, &window.app))
@@ -129,21 +140,21 @@ impl Call<'_> {
     fn aim_patiently(
         &mut self,
         ticket: &Ticket,
-        course: &Course,
+        sequence: &InputSequence,
         gesture: &Gesture,
     ) -> Result<Aimed, CallError> {
         use ErrorCode::{ActionUnavailable, ElementUnavailable, StructuredStateUnavailable};
         self.require(gesture.name())?;
-        self.computer.seat.take()?;
+        self.computer.driver_lock.take()?;
         self.forget_old_reads();
         let by_match = gesture.aims().iter().any(|aim| matches!(aim, Aim::Match(_)));
         let started = Instant::now();
         loop {
-            match self.aim(ticket, course, gesture) {
+            match self.aim(ticket, sequence, gesture) {
                 Err(CallError {
                     code: ElementUnavailable | ActionUnavailable | StructuredStateUnavailable,
                     ..
-                }) if by_match && course.is_under_way() && started.elapsed() < settle::MATCH => {
+                }) if by_match && sequence.is_under_way() && started.elapsed() < settle::MATCH => {
                     self.pause(ticket, started)?;
                 }
                 // Apps enable a button on a timer, which a flow or a script can outrun.
@@ -164,11 +175,11 @@ impl Call<'_> {
     fn aim(
         &mut self,
         ticket: &Ticket,
-        course: &Course,
+        sequence: &InputSequence,
         gesture: &Gesture,
     ) -> Result<Aimed, CallError> {
         let desktop = self.survey(ticket)?;
-        let placed = course.place(gesture, &desktop, ticket.permit())?;
+        let placed = sequence.place(gesture, &desktop, ticket.permit())?;
         let aims = gesture.aims();
         let elements = match &placed.window {
             Some(window) if aims.iter().any(|aim| !matches!(aim, Aim::Pixel(_))) => {
@@ -178,56 +189,63 @@ impl Call<'_> {
             Some(window) if gesture.entered().is_some() => self.read(ticket, window).ok(),
             window => window.as_ref().and_then(|window| self.already_read(window)),
         };
-        let grounded = course.ground(gesture, &placed, elements.as_deref())?;
+        let grounded = sequence.ground(gesture, &placed, elements.as_deref())?;
         Ok(Aimed { grounded, window: placed.window, desktop, elements })
     }
 
     /// Reads only as much as it takes to be sure.
-    pub fn judge(&mut self, ticket: &Ticket, sent: &Sent, pixels_differ: Option<bool>) -> Verdict {
+    pub fn assess(
+        &mut self,
+        ticket: &Ticket,
+        sent: &Sent,
+        pixels_differ: Option<bool>,
+    ) -> Assessment {
         let Sent { aimed: Aimed { grounded, window, desktop, elements }, acted } = sent;
-        let verdict =
-            |evidence: Evidence| Verdict::of(&grounded.input, window.as_ref(), *acted, evidence);
+        let assessment =
+            |evidence: Evidence| Assessment::of(&grounded.input, window.as_ref(), *acted, evidence);
         let is_text =
             matches!(grounded.input, backend::Input::Type(_) | backend::Input::SetValue { .. });
-        let is_sure = |evidence: Evidence| verdict(evidence).effect == Effect::Changed && !is_text;
+        let is_sure =
+            |evidence: Evidence| assessment(evidence).effect == InputEffect::Changed && !is_text;
         let evidence = Evidence { pixels_differ, ..Evidence::default() };
         let Some(window) = window.as_ref().filter(|_| !is_sure(evidence)) else {
-            return verdict(evidence);
+            return assessment(evidence);
         };
-        let Ok(now) = self.survey(ticket) else { return verdict(evidence) };
+        let Ok(now) = self.survey(ticket) else { return assessment(evidence) };
         let evidence = Evidence { desktops: Some((desktop, &now)), ..evidence };
         let window = windows::current(&now, window).filter(|_| !is_sure(evidence));
         // An app that has answered a read has dealt with the input before it.
-        let is_worth_it = elements.is_some() || verdict(evidence).effect == Effect::Unchanged;
-        let Some(window) = window.filter(|_| is_worth_it) else { return verdict(evidence) };
+        let is_worth_it =
+            elements.is_some() || assessment(evidence).effect == InputEffect::Unchanged;
+        let Some(window) = window.filter(|_| is_worth_it) else { return assessment(evidence) };
         let after = self.read(ticket, window);
         let is_silent = after.as_ref().is_err_and(|error| {
             elements.is_some() || error.code != ErrorCode::StructuredStateUnavailable
         });
         let evidence =
             Evidence { trees: elements.as_deref().zip(after.as_deref().ok()), ..evidence };
-        if verdict(evidence).effect != Effect::Unchanged {
-            return verdict(evidence);
+        if assessment(evidence).effect != InputEffect::Unchanged {
+            return assessment(evidence);
         }
         // The read waited for the app to finish its work, which may have ended in a window.
         self.forget_survey();
         let now = self.survey(ticket).unwrap_or_else(|_| now.clone());
-        match verdict(Evidence { desktops: Some((desktop, &now)), ..evidence }) {
-            Verdict { effect: Effect::Unchanged, .. } if is_silent => {
-                Verdict { effect: Effect::Unknown, advice: None }
+        match assessment(Evidence { desktops: Some((desktop, &now)), ..evidence }) {
+            Assessment { effect: InputEffect::Unchanged, .. } if is_silent => {
+                Assessment { effect: InputEffect::Unknown, advice: None }
             }
-            verdict => verdict,
+            assessment => assessment,
         }
     }
 
     /// Text that was refused may still be a password, and it is in the record.
-    fn read_for_secrets(&mut self, ticket: &Ticket, course: &Course, gesture: &Gesture) {
+    fn read_for_secrets(&mut self, ticket: &Ticket, sequence: &InputSequence, gesture: &Gesture) {
         if gesture.entered().is_none() || !self.features().elements {
             return;
         }
         let ticket = &ticket.within(Duration::from_millis(500));
         let Ok(desktop) = self.survey(ticket) else { return };
-        let window = match &course.view().window {
+        let window = match &sequence.view().window {
             Some(window) => windows::current(&desktop, window),
             None => windows::active(&desktop),
         };

@@ -5,11 +5,11 @@
 
 mod batch;
 mod call;
+mod driver_lock;
 mod input;
 mod observe;
 mod open;
 mod own;
-mod seat;
 mod wait;
 
 use agent_core::backend::{OwnTool, Readiness, Window};
@@ -19,8 +19,8 @@ use agent_home::Home;
 use agent_home::settings::Settings;
 use agent_plugins::{Backend, Catalogue};
 use agent_ticket::{Steps, Ticket};
-use call::Call;
-use seat::Seat;
+use call::DesktopCall;
+use driver_lock::DriverLock;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
@@ -36,9 +36,9 @@ pub struct Setup {
 
 /// A connection to one desktop. Dropping it disconnects.
 pub struct Computer {
-    // The backend lets go of held keys before the seat is given up or its desktop ends.
+    // The backend lets go of held keys before the driver_lock is given up or its desktop ends.
     backend: Backend,
-    seat: Seat,
+    driver_lock: DriverLock,
     max_output_bytes: usize,
     memory: Memory,
     /// The latest tree, for telling a password when a fresh one cannot be had.
@@ -61,10 +61,10 @@ impl Computer {
         let catalogue = Catalogue::new(home, settings.clone(), plugins.clone());
         let choice =
             catalogue.choose(place).map_err(|why| ErrorCode::HelperUnavailable.because(why))?;
-        let seat = Seat::new(&setup, ticket)?;
+        let driver_lock = DriverLock::new(&setup, ticket)?;
         Ok(Self {
-            backend: catalogue.connect(&choice.name, place, seat.environment(), ticket)?,
-            seat,
+            backend: catalogue.connect(&choice.name, place, driver_lock.environment(), ticket)?,
+            driver_lock,
             max_output_bytes,
             memory: Memory::default(),
             last_tree: None,
@@ -95,7 +95,7 @@ impl Computer {
         steps: &mut dyn Steps,
         limits: ImageLimits,
     ) -> Finished {
-        let finished = Call::new(self, limits).run(action, ticket, steps);
+        let finished = DesktopCall::new(self, limits).run(action, ticket, steps);
         self.conclude(finished.unwrap_or_else(Finished::from), ticket)
     }
 
@@ -105,7 +105,7 @@ impl Computer {
 
     /// Lets another session drive the desktop.
     pub fn end_turn(&mut self) {
-        self.seat.leave();
+        self.driver_lock.leave();
     }
 
     /// The caller no longer has the earlier trees, so the next of each window is whole.

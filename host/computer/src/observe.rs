@@ -1,9 +1,9 @@
 //! Observations: on request, and at the end of an input.
 
-use crate::call::Call;
+use crate::call::DesktopCall;
 use agent_core::backend::{Desktop, Rect};
 use agent_core::computer::{
-    Course, Elements, Picture, Pixel, Report, Selector, Show, View, quoted, settle, windows,
+    Elements, InputSequence, Picture, Pixel, Report, Selector, Show, View, quoted, settle, windows,
 };
 use agent_core::{CallError, CallResult, ErrorCode, Finished, Png};
 use agent_image::Pixels;
@@ -54,7 +54,7 @@ impl Seen {
     }
 }
 
-impl Call<'_> {
+impl DesktopCall<'_> {
     pub fn observe(
         &mut self,
         ticket: &Ticket,
@@ -113,11 +113,11 @@ impl Call<'_> {
         })
     }
 
-    /// As [`Call::closing_look`]. Another window's tree must not pass for the input's result.
-    pub fn look_after(&mut self, ticket: &Ticket, course: &Course, show: Show) -> Seen {
-        let mut seen = self.closing_look(ticket, course.view(), show);
+    /// As [`DesktopCall::closing_look`]. Another window's tree must not pass for the input's result.
+    pub fn look_after(&mut self, ticket: &Ticket, sequence: &InputSequence, show: Show) -> Seen {
+        let mut seen = self.closing_look(ticket, sequence.view(), show);
         let now = seen.frame_id.as_ref().and_then(|_| self.survey(ticket).ok());
-        if let Some(window) = now.and_then(|now| course.left_behind(&now)) {
+        if let Some(window) = now.and_then(|now| sequence.left_behind(&now)) {
             let label = windows::label(window);
             seen.report.note(&format!("the input went to a window behind this one: {label}"));
         }

@@ -1,13 +1,13 @@
 //! Opening an app, and the name that opens it again.
 
-use crate::call::Call;
+use crate::call::DesktopCall;
 use agent_core::backend::{App, Desktop, Window, WindowKind};
 use agent_core::computer::{Selector, Show, View, quoted, settle, windows};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::Ticket;
 use std::time::Instant;
 
-impl Call<'_> {
+impl DesktopCall<'_> {
     pub fn open(
         &mut self,
         ticket: &Ticket,
@@ -39,7 +39,7 @@ impl Call<'_> {
     }
 
     fn launch(&mut self, ticket: &Ticket, name: &str) -> Result<View, CallError> {
-        self.computer.seat.take()?;
+        self.computer.driver_lock.take()?;
         let before = self.survey(ticket)?;
         self.forget_reads();
         self.computer.untouched = None;

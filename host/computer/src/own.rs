@@ -1,6 +1,6 @@
 //! A backend's own tools, under the same refusals and masking as ours.
 
-use crate::call::Call;
+use crate::call::DesktopCall;
 use crate::input::failed;
 use agent_core::backend::{Desktop, OwnTool, Point, Window};
 use agent_core::computer::{Gesture, Report, line, pieces, quoted, secrets, windows};
@@ -9,7 +9,7 @@ use agent_plugins::OwnResult;
 use agent_ticket::{Steps, Ticket};
 use serde_json::{Map, Value, json};
 
-impl Call<'_> {
+impl DesktopCall<'_> {
     pub fn list_own(&mut self, ticket: &Ticket, name: Option<&str>) -> Result<Finished, CallError> {
         let mut tools = self.computer.backend.own_tools(ticket)?;
         if let Some(name) = name {
@@ -89,7 +89,7 @@ impl Call<'_> {
         if !class.changes_desktop() {
             return Ok(());
         }
-        self.computer.seat.take()?;
+        self.computer.driver_lock.take()?;
         self.computer.untouched = None;
         let objects = objects(arguments);
         let reached = if class == Class::Input { reached(&objects, &desktop) } else { Vec::new() };

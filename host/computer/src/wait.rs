@@ -1,13 +1,13 @@
 //! Waiting for a time, or until a target is there.
 
-use crate::call::Call;
+use crate::call::DesktopCall;
 use crate::observe::Tree;
-use agent_core::computer::{Aim, Course, Selector, Show, View, Wait, settle};
+use agent_core::computer::{Aim, InputSequence, Selector, Show, View, Wait, settle};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
 
-impl Call<'_> {
+impl DesktopCall<'_> {
     /// With neither an app nor a frame, it is about whatever was observed last.
     pub fn wait(
         &mut self,
@@ -19,14 +19,14 @@ impl Call<'_> {
     ) -> Result<Finished, CallError> {
         let memory = &self.computer.memory;
         let frame = frame_id.map(|id| memory.frame(id)).transpose()?.or(memory.latest());
-        let mut course = frame.map(Course::from_frame).unwrap_or_default();
+        let mut sequence = frame.map(InputSequence::from_frame).unwrap_or_default();
         let ticket = &ticket.extended(duration(wait));
-        let found = self.pass_time(ticket, wait, &mut course, selector)?;
+        let found = self.pass_time(ticket, wait, &mut sequence, selector)?;
         if !selector.is_desktop() {
-            course.turn_to(self.select(ticket, selector)?);
+            sequence.turn_to(self.select(ticket, selector)?);
         }
-        let view = course.view();
-        let as_before = course.frame().filter(|_| selector.is_desktop()).map(|frame| frame.show);
+        let view = sequence.view();
+        let as_before = sequence.frame().filter(|_| selector.is_desktop()).map(|frame| frame.show);
         let show = show.or(as_before).unwrap_or(self.usual_show(view));
         let seen = self
             .await_quiet(ticket, view, settle::BEFORE_LOOKING, show)
@@ -46,12 +46,12 @@ impl Call<'_> {
         &mut self,
         ticket: &Ticket,
         wait: &Wait,
-        course: &mut Course,
+        sequence: &mut InputSequence,
         selector: &Selector,
     ) -> Result<Option<bool>, CallError> {
-        course.advance(None);
+        sequence.advance(None);
         let found = match &wait.until {
-            Some(aim) => self.watch(ticket, aim, duration(wait), course, selector).map(Some),
+            Some(aim) => self.watch(ticket, aim, duration(wait), sequence, selector).map(Some),
             None => {
                 self.forget_reads();
                 ticket.sleep(duration(wait)).map(|()| None)
@@ -65,7 +65,7 @@ impl Call<'_> {
         ticket: &Ticket,
         aim: &Aim,
         time: Duration,
-        course: &mut Course,
+        sequence: &mut InputSequence,
         selector: &Selector,
     ) -> Result<bool, CallError> {
         use ErrorCode::*;
@@ -77,7 +77,7 @@ impl Call<'_> {
         self.forget_old_reads();
         let started = Instant::now();
         loop {
-            match self.shows(ticket, aim, course, selector) {
+            match self.shows(ticket, aim, sequence, selector) {
                 Ok(true) => return Ok(true),
                 Ok(false) => {}
                 Err(error) => match error.code {
@@ -101,18 +101,18 @@ impl Call<'_> {
         &mut self,
         ticket: &Ticket,
         aim: &Aim,
-        course: &mut Course,
+        sequence: &mut InputSequence,
         selector: &Selector,
     ) -> Result<bool, CallError> {
         if !selector.is_desktop() {
-            course.turn_to(self.select(ticket, selector)?);
+            sequence.turn_to(self.select(ticket, selector)?);
         }
         let desktop = self.survey(ticket)?;
-        let window = course.watched(aim, &desktop)?;
+        let window = sequence.watched(aim, &desktop)?;
         let shows = ticket.permit().covers(&window.app)
             && (aim.is_title_of(window) || self.read(ticket, window)?.shows(aim));
         if shows {
-            course.advance(Some(window));
+            sequence.advance(Some(window));
         }
         Ok(shows)
     }

@@ -88,7 +88,7 @@ fn save_kill(home: &Home) -> Result<(Store, Vec<SessionId>), Unsaved> {
 }
 
 fn revoke_for(store: &Store, session: SessionId) -> Result<(), Unsaved> {
-    if store.standing(session)?.is_some() {
+    if store.summary(session)?.is_some() {
         let entries = Gate::kill();
         store.append(Append { session: Some(session), expect: None, time: now(), entries })?;
     }

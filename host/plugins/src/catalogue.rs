@@ -34,7 +34,7 @@ pub struct Catalogue {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Choice {
+pub struct ChosenBackend {
     pub name: String,
     pub readiness: Readiness,
 }
@@ -93,7 +93,7 @@ impl Catalogue {
     }
 
     /// The backend that the settings select for this place, or what is missing. It only probes.
-    pub fn choose(&self, place: &Place) -> Result<Choice, String> {
+    pub fn choose(&self, place: &Place) -> Result<ChosenBackend, String> {
         let (choice, missing) = self.weigh(place);
         choice.ok_or_else(|| missing.join(". "))
     }
@@ -188,7 +188,7 @@ impl Catalogue {
     }
 
     /// The first candidate that is ready, and what each one before it lacks.
-    fn weigh(&self, place: &Place) -> (Option<Choice>, Vec<String>) {
+    fn weigh(&self, place: &Place) -> (Option<ChosenBackend>, Vec<String>) {
         let candidates = match (self.settings.computer.backend.as_str(), place) {
             (AUTO, Place::Sandbox(_)) => vec!["aio"],
             (AUTO, _) if matches!(OS, "linux" | "macos") => vec![OS, "cua"],
@@ -198,7 +198,9 @@ impl Catalogue {
         let mut missing = Vec::new();
         for name in candidates {
             match self.probe(name, place) {
-                Ok(readiness) => return (Some(Choice { name: name.into(), readiness }), missing),
+                Ok(readiness) => {
+                    return (Some(ChosenBackend { name: name.into(), readiness }), missing);
+                }
                 Err(lack) => missing.push(format!("{name}: {lack}")),
             }
         }

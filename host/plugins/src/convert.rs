@@ -76,7 +76,7 @@ enums! {
     TextFormat = own::TextFormat { Text, Markdown, Html }
     Strategy = own::Strategy { Auto, Accessibility, Event }
     Delivery = own::Delivery { Auto, Background, Foreground }
-    Effect = own::Effect { Changed, Unchanged, Unknown }
+    Effect = own::InputEffect { Changed, Unchanged, Unknown }
     Health = crate::Health { Healthy, Degraded, Unknown }
     Class = Class { Inert, Observe, Input, Launch, Command, ReadFile, WriteFile }
     ErrorCode = ErrorCode {

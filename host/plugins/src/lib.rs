@@ -16,7 +16,7 @@ mod wasi;
 mod workspace;
 
 pub use backend::{Backend, Diagnosis, Health, OwnResult};
-pub use catalogue::{Catalogue, Choice, Status};
+pub use catalogue::{Catalogue, ChosenBackend, Status};
 pub use environment::Environment;
 pub use manifest::{Manifest, Route};
 pub use package::Package;

@@ -77,7 +77,7 @@ impl Journal {
     /// Applies what the session has recorded so far, and hands it back for the transcript.
     pub fn replay(&mut self) -> Result<Vec<Record>, StoreError> {
         let store = self.log.store()?.clone();
-        let records = match store.standing(self.id)? {
+        let records = match store.summary(self.id)? {
             Some(_) => store.read(self.id, self.last_seq)?,
             None => Vec::new(),
         };

@@ -1,7 +1,7 @@
 //! What a front end and the runtime say to each other.
 
 use agent_core::consent::Consent;
-use agent_core::{ImageRef, Place, Record, Seq, SessionId, Standing};
+use agent_core::{ImageRef, Place, Record, Seq, SessionId, SessionSummary};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -89,7 +89,7 @@ pub enum Update {
     /// The prompt to show. None withdraws it.
     Prompt(Option<Prompt>),
     /// Answers `ListSessions`: newest first, each with its first message.
-    Sessions(Vec<(Standing, Option<String>)>),
+    Sessions(Vec<(SessionSummary, Option<String>)>),
     Info(String),
     Warning(String),
     /// The driver is installed. An idle front end sends `Setup` again to go on to desktop access;

@@ -43,7 +43,7 @@ pub(crate) fn run(
     ticket: &Ticket,
     limit: usize,
 ) -> Result<String, CallError> {
-    let mut call = Call { files, ticket, limit };
+    let mut call = FileCall { files, ticket, limit };
     let (path, result) = match tool {
         Tool::ReadFile { path, offset } => (path, call.read(path, *offset)),
         Tool::WriteFile { path, content } => (path, call.write(path, content)),
@@ -57,13 +57,13 @@ pub(crate) fn run(
     result.map_err(|fault| fault.at(path))
 }
 
-struct Call<'a> {
+struct FileCall<'a> {
     files: &'a mut dyn Files,
     ticket: &'a Ticket,
     limit: usize,
 }
 
-impl Call<'_> {
+impl FileCall<'_> {
     fn read(&mut self, path: &str, offset: u64) -> Result<String, Fault> {
         let limit = self.limit.min(MAX_FILE_BYTES);
         let bytes = self.files.read(self.ticket, path, offset, limit + 1)?;

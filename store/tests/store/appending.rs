@@ -17,7 +17,7 @@ fn another_connection_reads_each_sessions_records_in_the_global_order() {
 
     let sessions = store.sessions().unwrap();
     assert_eq!(sessions.iter().map(|session| session.id).collect::<Vec<_>>(), [A, B]);
-    assert_eq!((sessions[1].calls, &sessions[1].choice), (1, &Choice::Off(Reason::Person)));
+    assert_eq!((sessions[1].calls, &sessions[1].choice), (1, &SavedChoice::Off(Reason::Person)));
     let verified = verify(&store).unwrap();
     assert_eq!((verified.events, verified.sessions, verified.calls), (14, 2, 2));
 }

@@ -3,7 +3,7 @@
 use super::effects::Board;
 use super::{check_calls, dawdle, seed, setting};
 use crate::consent::Stage;
-use agent_core::{Choice, Event};
+use agent_core::{Event, SavedChoice};
 use agent_rigs::agent::{Tui, key};
 use agent_rigs::wait::wait_until;
 use agent_store::Store;
@@ -38,7 +38,7 @@ fn processes_of(stage: &Stage) -> usize {
 }
 
 /// Waits until the TUI has committed its opening, and gives the session's saved choice.
-fn choice_once_open(stage: &Stage, tui: &Tui, since: u64) -> Choice {
+fn choice_once_open(stage: &Stage, tui: &Tui, since: u64) -> SavedChoice {
     let id = tui.session().parse().unwrap();
     let store = Store::inspect(stage.agent.home()).unwrap().unwrap();
     wait_until("the session to open", || {
@@ -46,7 +46,7 @@ fn choice_once_open(stage: &Stage, tui: &Tui, since: u64) -> Choice {
             store.read_where(id, 0, |_, event| matches!(event, Event::SessionOpened { .. }));
         opened.unwrap().last().is_some_and(|record| record.time >= since)
     });
-    store.standing(id).unwrap().unwrap().choice
+    store.summary(id).unwrap().unwrap().choice
 }
 
 /// Takes a session to a random point of its life. `starting` is how long the last start took.
@@ -77,7 +77,7 @@ fn run_to_a_point(
         dawdle(random, *starting / 2);
         return tui;
     }
-    if !matches!(choice, Choice::On(_)) {
+    if !matches!(choice, SavedChoice::On(_)) {
         tui.computer_on("");
     }
 

@@ -1,6 +1,6 @@
 use super::driver::{Driver, GREEN, click, offset};
 use agent_core::ErrorCode;
-use agent_core::backend::{Effect, Input, Modifiers, ScrollUnit, Subject};
+use agent_core::backend::{Input, InputEffect, Modifiers, ScrollUnit, Subject};
 use agent_rigs::desktop::{Desktop, MAGENTA, Probe};
 use agent_rigs::wait::wait_until;
 use rustix::process::Signal;
@@ -86,7 +86,7 @@ pub fn exercise_the_pointer(driver: &mut Driver, probe: &Probe) {
 fn a_click_that_repaints_nothing_is_unchanged() {
     let desktop = Desktop::x11(800, 600);
     let acted = Driver::on(&desktop).send(None, click(offset(Default::default(), 9, 9)));
-    assert_eq!(acted.unwrap().effect, Effect::Unchanged);
+    assert_eq!(acted.unwrap().effect, InputEffect::Unchanged);
 }
 
 #[test]

@@ -60,7 +60,7 @@ pub(crate) fn masthead(controls: Markup) -> Markup {
 }
 
 pub(crate) fn title(timeline: &Timeline) -> String {
-    match (timeline.title(), &timeline.standing) {
+    match (timeline.title(), &timeline.summary) {
         (Some(title), _) => one_line(title, 140),
         (None, Some(session)) => format!("Session {}", session.id),
         (None, None) => "No session yet".into(),
@@ -82,7 +82,7 @@ fn summary(timeline: &Timeline) -> Markup {
     let declined = |row: &&Row| row.kind == Kind::Consent && row.label == "declined";
     html! {
         h1 { (title(timeline)) }
-        @if let Some(session) = &timeline.standing {
+        @if let Some(session) = &timeline.summary {
             p.quiet {
                 "Session " code { (session.id) } " · " (words::moment(session.created))
                 " · in " (words::surface(session.surface))

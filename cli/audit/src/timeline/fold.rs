@@ -45,8 +45,8 @@ impl Timeline {
             span.end =
                 expired.map(|time| End { seq: None, time, why: Reason::Expired.to_string() });
         }
-        let (standing, damaged) = (history.standing.clone(), history.damaged.clone());
-        Self { standing, open: history.open, damaged, spans: spans.all, rows, tally }
+        let (summary, damaged) = (history.summary.clone(), history.damaged.clone());
+        Self { summary, open: history.open, damaged, spans: spans.all, rows, tally }
     }
 }
 

@@ -7,12 +7,12 @@ mod spans;
 pub use calls::{CallView, Ending, Shot};
 pub use spans::{Span, Tally};
 
-use agent_core::{Seq, Standing, Time};
+use agent_core::{Seq, SessionSummary, Time};
 use std::path::PathBuf;
 
 /// Its text is redacted, and still has to be made safe for the terminal or the page.
 pub struct Timeline {
-    pub standing: Option<Standing>,
+    pub summary: Option<SessionSummary>,
     pub open: bool,
     pub damaged: Option<PathBuf>,
     pub spans: Vec<Span>,

@@ -5,7 +5,7 @@ use crate::page::{self, Images};
 use crate::timeline::Row;
 use crate::{History, Listed, Timeline, words};
 use agent_core::text::one_line;
-use agent_core::{CallResult, Choice, Detail, Seq, SessionId};
+use agent_core::{CallResult, Detail, SavedChoice, Seq, SessionId};
 use agent_home::now;
 use agent_store::Store;
 use axum::extract::{Query, State};
@@ -99,20 +99,20 @@ pub async fn sessions(State(site): State<Arc<Site>>) -> Response {
     .await
 }
 
-fn listed(Listed { standing, title, bytes, open }: &Listed) -> Markup {
-    let untitled = if standing.forgotten { "(forgotten)" } else { "(no message)" };
+fn listed(Listed { summary, title, bytes, open }: &Listed) -> Markup {
+    let untitled = if summary.forgotten { "(forgotten)" } else { "(no message)" };
     html! {
         tr {
             td {
-                a href={ "./?session=" (standing.id) } {
+                a href={ "./?session=" (summary.id) } {
                     (one_line(title.as_deref().unwrap_or(untitled), 120))
                 }
                 @if *open { " " strong.live { "open now" } }
             }
-            td { code { (standing.id) } }
-            td { (words::minute(standing.updated)) }
-            td { @if matches!(standing.choice, Choice::On(_)) { "on" } @else { "off" } }
-            td.number { (standing.calls) }
+            td { code { (summary.id) } }
+            td { (words::minute(summary.updated)) }
+            td { @if matches!(summary.choice, SavedChoice::On(_)) { "on" } @else { "off" } }
+            td.number { (summary.calls) }
             td.number { (words::size(*bytes)) }
         }
     }

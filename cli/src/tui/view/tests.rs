@@ -3,7 +3,8 @@
 use super::draw;
 use crate::tui::app::App;
 use agent_core::{
-    Choice, Event, Grant, Lifetime, Place, Scope, SessionId, Source, Standing, Surface, Terms,
+    Event, Grant, Lifetime, Place, SavedChoice, Scope, SessionId, SessionSummary, Source, Surface,
+    Terms,
 };
 use agent_runtime::{Connection, Op, Prompt, Status, Update};
 use crossterm::event::{self, KeyCode};
@@ -100,14 +101,15 @@ fn sessions() {
     let session = |id: u64, hours: u64, choice, title: &str| {
         let created = agent_core::Entry::from(Event::SessionCreated { surface: Surface::Tui });
         let time = agent_home::now() - hours * 3_600_000;
-        let standing = Standing::begin(&created.at(1, time, Some(SessionId(id << 48)))).unwrap();
-        (Standing { choice, calls: hours, ..standing }, Some(title.to_owned()))
+        let summary =
+            SessionSummary::begin(&created.at(1, time, Some(SessionId(id << 48)))).unwrap();
+        (SessionSummary { choice, calls: hours, ..summary }, Some(title.to_owned()))
     };
     let mut app = App::new();
     app.submit("/resume".into());
     app.update(Update::Sessions(vec![
-        session(0xbeef, 1, Choice::On(Terms::whole(Place::Mine)), "Fill in the form"),
-        session(0xcafe, 72, Choice::Unset, &"A long\nfirst message. ".repeat(9)),
+        session(0xbeef, 1, SavedChoice::On(Terms::whole(Place::Mine)), "Fill in the form"),
+        session(0xcafe, 72, SavedChoice::Unset, &"A long\nfirst message. ".repeat(9)),
     ]));
     assert_snapshot!(screen(&mut app, 80, 24));
 }

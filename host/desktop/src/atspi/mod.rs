@@ -7,9 +7,9 @@ mod cache;
 mod children;
 mod details;
 pub(crate) mod item;
-mod lookout;
 mod operate;
 mod peer;
+mod silence;
 mod walk;
 mod watch;
 pub(crate) mod wire;
@@ -23,8 +23,8 @@ use agent_core::{CallError, Class, ErrorCode};
 use agent_ticket::Ticket;
 use bus::Bus;
 use item::{role, split};
-use lookout::Lookout;
 use peer::Peer;
+use silence::SilenceWatch;
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 use watch::Watch;
@@ -48,13 +48,13 @@ pub struct Atspi {
     /// Processes that were given time to join the bus.
     awaited: HashSet<u32>,
     watch: Option<Watch>,
-    lookout: Option<Lookout>,
+    silence_watch: Option<SilenceWatch>,
 }
 
 impl Atspi {
     pub fn new(apps: Apps) -> Self {
         let (peers, silent, awaited) = Default::default();
-        Self { apps, bus: None, peers, silent, awaited, watch: None, lookout: None }
+        Self { apps, bus: None, peers, silent, awaited, watch: None, silence_watch: None }
     }
 
     pub fn find_application(
@@ -124,7 +124,7 @@ impl Atspi {
         ticket: &Ticket,
     ) -> Result<bool, CallError> {
         ticket.require(Class::Input)?;
-        self.lookout = None;
+        self.silence_watch = None;
         let (name, path) = self.admit(object, ticket)?;
         let shows_agent = self.peers.get(name).is_some_and(|peer| peer.shows_agent);
         if shows_agent || self.pid_of(name).is_none_or(|pid| self.apps.is_protected(pid)) {
@@ -155,18 +155,20 @@ impl Atspi {
     }
 
     pub fn is_unchanged(&mut self, pid: u32, ticket: &Ticket) -> Result<bool, CallError> {
-        let earlier = self.lookout.take();
+        let earlier = self.silence_watch.take();
         let name = self.names_of(pid, ticket)?.into_iter().next();
         let (Some(name), Some(bus)) = (name, &self.bus) else { return Ok(false) };
         let bus = bus.connection.clone();
-        let (lookout, unchanged) = self.ask(&name, ticket, async |peer| {
+        let (silence_watch, unchanged) = self.ask(&name, ticket, async |peer| {
             let line = Line { connection: bus, ..peer.line.clone() };
             match earlier {
-                Some(lookout) if lookout.saw_nothing(&line).await? => Ok((lookout, true)),
-                _ => Ok((Lookout::begin(line).await?, false)),
+                Some(silence_watch) if silence_watch.saw_nothing(&line).await? => {
+                    Ok((silence_watch, true))
+                }
+                _ => Ok((SilenceWatch::begin(line).await?, false)),
             }
         })?;
-        self.lookout = Some(lookout);
+        self.silence_watch = Some(silence_watch);
         Ok(unchanged)
     }
 

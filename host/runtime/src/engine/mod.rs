@@ -29,7 +29,7 @@ use agent_cua::InstallError;
 use agent_home::{Home, now};
 use agent_link::{Asker, Question};
 use agent_models::{ModelError, Progress, Response};
-use agent_plugins::{Catalogue, Choice};
+use agent_plugins::{Catalogue, ChosenBackend};
 use agent_shell::Workspace;
 use agent_store::StoreError;
 use std::collections::VecDeque;
@@ -85,7 +85,7 @@ pub struct Engine {
     journal: Journal,
 
     /// The backend that the settings select, once it has been probed.
-    backend: Option<Choice>,
+    backend: Option<ChosenBackend>,
     desktop: Option<connections::Desktop>,
     workspace: Option<Worker<Workspace>>,
     /// Workers whose grant has ended and whose clean-up has not.

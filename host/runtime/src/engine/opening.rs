@@ -7,7 +7,7 @@ use crate::seat::Seat;
 use crate::session::Updates;
 use crate::{Handle, Options, StartError, Update};
 use agent_core::gate::{Gate, Ledger};
-use agent_core::{Choice, Ends, Standing, Surface};
+use agent_core::{Ends, SavedChoice, SessionSummary, Surface};
 use agent_home::settings::SettingsError;
 use agent_home::{Home, now};
 use agent_store::StoreError;
@@ -144,9 +144,9 @@ impl Engine {
     fn warn_of_other_place(&self) {
         let ledger = self.ledger();
         let saved = match &ledger.consent.choice {
-            Choice::On(terms) => Some(&terms.place),
-            Choice::Unset if !self.seat.resumed => ledger.default_place(),
-            Choice::Unset | Choice::Off(_) => None,
+            SavedChoice::On(terms) => Some(&terms.place),
+            SavedChoice::Unset if !self.seat.resumed => ledger.default_place(),
+            SavedChoice::Unset | SavedChoice::Off(_) => None,
         };
         let policy = self.gate.policy();
         if let Some(place) = saved.filter(|place| policy.bar.is_none() && !policy.reaches(place)) {
@@ -162,9 +162,9 @@ impl Engine {
         let (log, updates) = (self.log.clone(), self.updates.clone());
         thread::spawn(move || {
             let listed = log.store().and_then(|store| {
-                let titled = |standing: Standing| {
-                    let title = store.title(&standing).ok().flatten();
-                    (standing, title)
+                let titled = |summary: SessionSummary| {
+                    let title = store.title(&summary).ok().flatten();
+                    (summary, title)
                 };
                 Ok(store.sessions()?.into_iter().take(SESSIONS_LISTED).map(titled).collect())
             });

@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::{Connection, Status, Update};
 use agent_core::gate::Access;
-use agent_core::{Choice, Place, Surface};
+use agent_core::{Place, SavedChoice, Surface};
 
 impl Engine {
     pub(super) fn publish(&mut self) {
@@ -56,8 +56,8 @@ impl Engine {
         let status = catalogue.status();
         let (consent, policy) = (&self.ledger().consent, self.gate.policy());
         let saved = match &consent.choice {
-            Choice::On(terms) => Some(&terms.place).filter(|place| policy.reaches(place)),
-            Choice::Unset | Choice::Off(_) => None,
+            SavedChoice::On(terms) => Some(&terms.place).filter(|place| policy.reaches(place)),
+            SavedChoice::Unset | SavedChoice::Off(_) => None,
         };
         let place = consent.desktop_place().or(saved).unwrap_or(&policy.place);
         let backend = catalogue.choose(place).map_or("none is ready".into(), |choice| {

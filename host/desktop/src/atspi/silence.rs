@@ -6,13 +6,13 @@ use futures_util::StreamExt;
 use tokio::sync::{mpsc, oneshot};
 
 /// It stops listening at the first event, so a busy app costs nothing.
-pub struct Lookout {
+pub struct SilenceWatch {
     /// The app's bus name.
     peer: String,
     questions: mpsc::UnboundedSender<oneshot::Sender<()>>,
 }
 
-impl Lookout {
+impl SilenceWatch {
     pub async fn begin(line: Line) -> Result<Self, Fault> {
         let mut events = events_of(&line.connection, &line.peer).await?;
         let (questions, mut asked) = mpsc::unbounded_channel::<oneshot::Sender<()>>();

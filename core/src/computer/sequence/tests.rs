@@ -27,16 +27,17 @@ fn observe(memory: &mut Memory, window: Option<Window>, now: &Desktop) -> String
     memory.add(0, View { window, pinned: false }, Show::Both, picture, now).id.clone()
 }
 
-/// A course from a frame of the editor, or of a desktop that has only the editor.
-fn course(window: Option<Window>) -> Course {
+/// A sequence from a frame of the editor, or of a desktop that has only the editor.
+fn sequence(window: Option<Window>) -> InputSequence {
     let mut memory = Memory::default();
     let id = observe(&mut memory, window, &desktop(SCREEN, &[&editor()]));
-    Course::from_frame(memory.frame(&id).unwrap())
+    InputSequence::from_frame(memory.frame(&id).unwrap())
 }
 
 /// The id of the window that the input would go to.
-fn place(course: &Course, step: &Value, windows: &[&Window]) -> Result<u64, ErrorCode> {
-    let placed = course.place(&gesture(step.clone()), &desktop(SCREEN, windows), &Permit::inert());
+fn place(sequence: &InputSequence, step: &Value, windows: &[&Window]) -> Result<u64, ErrorCode> {
+    let placed =
+        sequence.place(&gesture(step.clone()), &desktop(SCREEN, windows), &Permit::inert());
     placed.map(|placed| placed.window.map_or(0, |window| window.id)).map_err(|error| error.code)
 }
 
@@ -56,10 +57,10 @@ fn a_click_on_a_monitor_left_of_the_origin_has_a_negative_x() {
     let left = rect(-1600, 0, 1600, 900);
     let (mut memory, now) = (Memory::default(), desktop(left, &[]));
     let frame = memory.add(1, View::default(), Show::Image, picture(left, 1600, 900), &now);
-    let (course, click) =
-        (Course::from_frame(frame), gesture(json!({"action": "click", "x": 200, "y": 300})));
-    let placed = course.place(&click, &now, &Permit::inert()).unwrap();
-    let Grounded { input, marks } = course.ground(&click, &placed, None).unwrap();
+    let (sequence, click) =
+        (InputSequence::from_frame(frame), gesture(json!({"action": "click", "x": 200, "y": 300})));
+    let placed = sequence.place(&click, &now, &Permit::inert()).unwrap();
+    let Grounded { input, marks } = sequence.ground(&click, &placed, None).unwrap();
     let Input::Click { target, .. } = input else { panic!("{input:?}") };
     assert_eq!(target, Target::Point(Point { x: -1400, y: 300 }));
     assert_eq!(marks, [Mark { frame_id: "f1".into(), x: 200, y: 300 }]);
@@ -71,17 +72,17 @@ fn a_point_is_refused_once_its_frame_no_longer_holds() {
     let hidden = Window { hidden: true, ..editor() };
     let (menu, dialog) = (of_editor(WindowKind::Popup), of_editor(WindowKind::Dialog));
     for (window, at) in [(Some(editor()), 50), (None, 150)] {
-        let (course, click) = (course(window), json!({"action": "click", "x": at, "y": at}));
-        assert_eq!(place(&course, &click, &[&editor(), &other()]), Ok(1));
-        assert_eq!(place(&course, &click, &[&menu, &editor()]), Ok(1));
+        let (sequence, click) = (sequence(window), json!({"action": "click", "x": at, "y": at}));
+        assert_eq!(place(&sequence, &click, &[&editor(), &other()]), Ok(1));
+        assert_eq!(place(&sequence, &click, &[&menu, &editor()]), Ok(1));
         for now in [&[&moved][..], &[&hidden], &[], &[&other(), &editor()], &[&dialog, &editor()]] {
-            assert_eq!(place(&course, &click, now), Err(ErrorCode::StaleState), "{now:?}");
+            assert_eq!(place(&sequence, &click, now), Err(ErrorCode::StaleState), "{now:?}");
         }
         let resized = desktop(rect(0, 0, 900, 800), &[&editor()]);
-        let refusal = course.place(&gesture(click), &resized, &Permit::inert()).unwrap_err();
+        let refusal = sequence.place(&gesture(click), &resized, &Permit::inert()).unwrap_err();
         assert!(refusal.message.contains("displays have changed"));
         let outside = json!({"action": "click", "x": 1000, "y": 5});
-        assert_eq!(place(&course, &outside, &[&editor()]), Err(ErrorCode::InvalidArgument));
+        assert_eq!(place(&sequence, &outside, &[&editor()]), Err(ErrorCode::InvalidArgument));
     }
 }
 
@@ -91,7 +92,7 @@ fn a_newer_frame_of_the_same_window_replaces_points_and_not_elements() {
     let first = observe(&mut memory, Some(editor()), &now);
     let tried = |memory: &Memory, step: Value| {
         let frame = memory.frame_for_input(&first).map_err(|error| error.code)?;
-        place(&Course::from_frame(frame), &step, &[&editor()])
+        place(&InputSequence::from_frame(frame), &step, &[&editor()])
     };
     let point = || json!({"action": "click", "x": 1, "y": 1});
     observe(&mut memory, None, &now);
@@ -119,12 +120,12 @@ fn keys_are_bound_to_their_window_until_a_step_opens_a_dialog() {
     let (key, dialog) = (json!({"action": "key", "key": "a"}), of_editor(WindowKind::Dialog));
     for window in [Some(editor()), None] {
         let from_elsewhere = if window.is_some() { Ok(1) } else { Err(ErrorCode::StaleState) };
-        let mut course = course(window);
-        assert_eq!(place(&course, &key, &[&editor()]), Ok(1));
-        assert_eq!(place(&course, &key, &[&dialog, &editor()]), Err(ErrorCode::StaleState));
-        course.advance(Some(&editor()));
-        assert_eq!(place(&course, &key, &[&dialog, &editor()]), Ok(2));
-        assert_eq!(place(&course, &key, &[&other(), &editor()]), from_elsewhere);
+        let mut sequence = sequence(window);
+        assert_eq!(place(&sequence, &key, &[&editor()]), Ok(1));
+        assert_eq!(place(&sequence, &key, &[&dialog, &editor()]), Err(ErrorCode::StaleState));
+        sequence.advance(Some(&editor()));
+        assert_eq!(place(&sequence, &key, &[&dialog, &editor()]), Ok(2));
+        assert_eq!(place(&sequence, &key, &[&other(), &editor()]), from_elsewhere);
     }
 }
 
@@ -133,12 +134,12 @@ fn keys_do_not_follow_to_a_window_that_was_in_front_while_a_step_went_elsewhere(
     let (key, twin) = (json!({"action": "key", "key": "a"}), of_editor(WindowKind::Normal));
     let (editor, other) = (editor(), other());
     let after = |target: &Window, before: &[&Window], now: &[&Window]| {
-        let mut course = course(Some(editor.clone()));
-        course.sent_to(Some(target), &desktop(SCREEN, before));
-        course.advance(None);
+        let mut sequence = sequence(Some(editor.clone()));
+        sequence.sent_to(Some(target), &desktop(SCREEN, before));
+        sequence.advance(None);
         let by_match = json!({"action": "click", "match": {"name": "Send"}});
-        assert_eq!(place(&course, &by_match, now), place(&course, &key, now));
-        place(&course, &key, now)
+        assert_eq!(place(&sequence, &by_match, now), place(&sequence, &key, now));
+        place(&sequence, &key, now)
     };
     let (in_front, behind) = ([&editor, &twin, &other], [&twin, &editor, &other]);
     assert_eq!(after(&editor, &in_front, &behind), Ok(2));
@@ -147,7 +148,7 @@ fn keys_do_not_follow_to_a_window_that_was_in_front_while_a_step_went_elsewhere(
     assert_eq!(after(&editor, &behind, &behind), Err(ErrorCode::StaleState));
     assert_eq!(after(&other, &in_front, &in_front), Err(ErrorCode::StaleState));
 
-    let mut waited = course(Some(editor.clone()));
+    let mut waited = sequence(Some(editor.clone()));
     waited.begin_with_wait(&desktop(SCREEN, &behind));
     waited.advance(None);
     assert_eq!(place(&waited, &key, &behind), Err(ErrorCode::StaleState));
@@ -159,10 +160,10 @@ fn a_point_on_a_title_bar_or_a_menu_is_refused_once_another_of_the_app_covers_it
     let another = Window { id: 9, ..bar.clone() };
     let mut memory = Memory::default();
     let id = observe(&mut memory, None, &desktop(SCREEN, &[&bar]));
-    let course = Course::from_frame(memory.frame(&id).unwrap());
+    let sequence = InputSequence::from_frame(memory.frame(&id).unwrap());
     let click = json!({"action": "click", "x": 150, "y": 150});
-    assert_eq!(place(&course, &click, &[&bar, &another]), Ok(2));
-    assert_eq!(place(&course, &click, &[&another, &bar]), Err(ErrorCode::StaleState));
+    assert_eq!(place(&sequence, &click, &[&bar, &another]), Ok(2));
+    assert_eq!(place(&sequence, &click, &[&another, &bar]), Err(ErrorCode::StaleState));
 }
 
 #[test]
@@ -174,18 +175,21 @@ fn no_input_goes_to_a_protected_window() {
         json!({"action": "click", "match": {"name": "Allow"}}),
         json!({"action": "drag", "from": {"x": 9, "y": 9}, "to": {"x": 150, "y": 150}}),
     ] {
-        assert_eq!(place(&course(None), &step, &[&terminal]), Err(ErrorCode::NotAuthorized));
+        assert_eq!(place(&sequence(None), &step, &[&terminal]), Err(ErrorCode::NotAuthorized));
     }
 }
 
 #[test]
 fn an_element_must_be_there_enabled_and_able() {
-    let (course, elements) =
-        (course(Some(editor())), elements("window\n button:A\n button:B disabled"));
+    let (sequence, elements) =
+        (sequence(Some(editor())), elements("window\n button:A\n button:B disabled"));
     let ground = |step: Value| {
         let gesture = gesture(step);
-        let placed = course.place(&gesture, &desktop(SCREEN, &[&editor()]), &Permit::inert());
-        course.ground(&gesture, &placed.unwrap(), Some(&elements)).map(|_| ()).map_err(|it| it.code)
+        let placed = sequence.place(&gesture, &desktop(SCREEN, &[&editor()]), &Permit::inert());
+        sequence
+            .ground(&gesture, &placed.unwrap(), Some(&elements))
+            .map(|_| ())
+            .map_err(|it| it.code)
     };
     let perform = |element, name| json!({"action": "perform", "element": element, "name": name});
     assert_eq!(ground(perform(2, "Click")), Ok(()));

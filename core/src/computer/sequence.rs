@@ -10,7 +10,7 @@ use crate::{CallError, ErrorCode, Mark};
 
 /// Where one input, or the steps of a batch, start from and have got to.
 #[derive(Clone, Debug, Default)]
-pub struct Course {
+pub struct InputSequence {
     /// Points and indices refer to it.
     frame: Option<Frame>,
     view: View,
@@ -19,7 +19,7 @@ pub struct Course {
     /// A step has run, so a new front window is its doing and is followed.
     under_way: bool,
     /// The window that was in front while the last input went to another.
-    bystander: Option<u64>,
+    bypassed_front: Option<u64>,
 }
 
 /// An input whose window and points are known to be good.
@@ -36,14 +36,14 @@ pub struct Grounded {
     pub marks: Vec<Mark>,
 }
 
-impl Course {
+impl InputSequence {
     pub fn from_frame(frame: &Frame) -> Self {
         Self {
             view: frame.view.clone(),
             addressed: frame.active.clone(),
             frame: Some(frame.clone()),
             under_way: false,
-            bystander: None,
+            bypassed_front: None,
         }
     }
 
@@ -62,7 +62,7 @@ impl Course {
     /// The last input's window, if another of its app was and is in front of it.
     pub fn left_behind(&self, now: &Desktop) -> Option<&Window> {
         let window = self.addressed.as_ref().filter(|_| !self.view.pinned)?;
-        (windows::front(now, &window.app)?.id == self.bystander?).then_some(window)
+        (windows::front(now, &window.app)?.id == self.bypassed_front?).then_some(window)
     }
 
     /// A step has run, and went to this window if to any.
@@ -70,14 +70,14 @@ impl Course {
         self.under_way = true;
         if let Some(window) = window {
             self.addressed = Some(window.clone());
-            self.bystander.take_if(|id| *id == window.id);
+            self.bypassed_front.take_if(|id| *id == window.id);
         }
     }
 
-    /// As [`Course::advance`] for an input, which was aimed when the desktop was as `before`.
+    /// As [`InputSequence::advance`] for an input, which was aimed when the desktop was as `before`.
     pub fn sent_to(&mut self, window: Option<&Window>, before: &Desktop) {
         let front = self.view.window.as_ref().and_then(|own| windows::front(before, &own.app));
-        self.bystander = front.map(|front| front.id);
+        self.bypassed_front = front.map(|front| front.id);
         self.advance(window);
     }
 
@@ -86,13 +86,13 @@ impl Course {
         let Some(own) = &self.view.window else { return };
         let front = windows::front(before, &own.app);
         let stranger = front.filter(|front| front.id != own.id && front.kind != WindowKind::Dialog);
-        self.bystander = stranger.map(|front| front.id);
+        self.bypassed_front = stranger.map(|front| front.id);
     }
 
     /// Later steps are for another app.
     pub fn turn_to(&mut self, view: View) {
         self.under_way = true;
-        self.bystander = None;
+        self.bypassed_front = None;
         self.view = view;
     }
 
@@ -115,7 +115,7 @@ impl Course {
                 _ => {
                     let window = self.window_of(aim, now)?;
                     if matches!(aim, Aim::Match(_)) {
-                        self.refuse_bystander(window)?;
+                        self.refuse_bypassed_front(window)?;
                     }
                     if of_elements.replace(window).is_some_and(|other| other.id != window.id) {
                         return Err(ErrorCode::ElementUnavailable
@@ -216,7 +216,7 @@ impl Course {
         };
         match windows::front(now, &window.app) {
             Some(front) if front.id == window.id || self.follows(front) => {
-                self.refuse_bystander(front).map(|()| Some(front))
+                self.refuse_bypassed_front(front).map(|()| Some(front))
             }
             Some(front) => Err(stale(&format!(
                 "keys would go to another window, which the app has in front ({}); to use this one, \
@@ -227,8 +227,8 @@ impl Course {
         }
     }
 
-    fn refuse_bystander(&self, window: &Window) -> Result<(), CallError> {
-        if self.bystander != Some(window.id) {
+    fn refuse_bypassed_front(&self, window: &Window) -> Result<(), CallError> {
+        if self.bypassed_front != Some(window.id) {
             return Ok(());
         }
         Err(ErrorCode::StaleState.because(format!(
@@ -237,7 +237,7 @@ impl Course {
         )))
     }
 
-    /// Whether the app's front window takes over from the one that the course began in.
+    /// Whether the app's front window takes over from the one that the sequence began in.
     fn follows(&self, front: &Window) -> bool {
         self.under_way && (!self.view.pinned || front.kind == WindowKind::Dialog)
     }

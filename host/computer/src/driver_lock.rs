@@ -9,14 +9,14 @@ use agent_plugins::Environment;
 use agent_ticket::Ticket;
 use std::env;
 
-pub struct Seat {
+pub struct DriverLock {
     lock: Lock,
     held: Option<Held>,
     session: SessionId,
     private: Option<PrivateDesktop>,
 }
 
-impl Seat {
+impl DriverLock {
     /// Starts the private desktop, if that is the place. Its apps get no key or token.
     pub fn new(setup: &Setup, ticket: &Ticket) -> Result<Self, CallError> {
         let Setup { home, settings, session, place, .. } = setup;
