@@ -24,7 +24,7 @@ pub struct Append {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Version {
-    /// `SessionSummary::last_seq`, or 0 for a new session or none.
+    /// `SessionSummary::last_seq`, or zero for a new session or none.
     pub session: Seq,
     /// `Machine::revision`.
     pub machine: Seq,
@@ -113,7 +113,7 @@ fn rows_for(transaction: &WriteTransaction, append: &Append) -> Attempt<Rows> {
         None => None,
     };
     let found = Version {
-        session: session.as_ref().map_or(0, |row| row.summary.last_seq),
+        session: session.as_ref().map_or(Seq::ZERO, |row| row.summary.last_seq),
         machine: machine.machine.revision,
     };
     if append.expect.is_some_and(|expected| expected != found) {
@@ -153,7 +153,7 @@ fn store_events(
     let mut details = details.into_iter();
     let mut records = Vec::with_capacity(append.entries.len());
     for (seq, entry) in (last + 1..).zip(append.entries) {
-        let record = entry.at(seq, append.time, append.session);
+        let record = entry.at(Seq(seq), append.time, append.session);
         let previous = rows.head(&record).map_err(StoreError::Misuse)?;
         let detail = details.next().flatten();
         let (hash, bytes) = envelope::seal(&record, detail, &previous);

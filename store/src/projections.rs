@@ -60,7 +60,7 @@ impl Rows {
                 summary,
                 head: hash,
                 active: record.seq,
-                forgotten_at: 0,
+                forgotten_at: Seq::ZERO,
                 content_len: 0,
             };
             self.sessions.insert(row.summary.id, row);
@@ -93,8 +93,8 @@ impl Rows {
 }
 
 pub struct Indexes<'a> {
-    by_session: Table<'a, (u64, Seq), ()>,
-    on_machine: Table<'a, Seq, ()>,
+    by_session: Table<'a, (u64, u64), ()>,
+    on_machine: Table<'a, u64, ()>,
 }
 
 impl<'a> Indexes<'a> {
@@ -107,10 +107,10 @@ impl<'a> Indexes<'a> {
 
     pub fn add(&mut self, record: &Record) -> Attempt<()> {
         if let Some(id) = record.session {
-            self.by_session.insert((id.0, record.seq), ())?;
+            self.by_session.insert((id.0, record.seq.0), ())?;
         }
         if record.event.chain() == Chain::Machine {
-            self.on_machine.insert(record.seq, ())?;
+            self.on_machine.insert(record.seq.0, ())?;
         }
         Ok(())
     }
@@ -145,7 +145,7 @@ pub fn rebuild(transaction: &WriteTransaction) -> Attempt<()> {
     let mut indexes = Indexes::open(transaction)?;
     for row in transaction.open_table(EVENTS)?.iter()? {
         let (seq, bytes) = row?;
-        let stored = envelope::open(seq.value(), bytes.value())?;
+        let stored = envelope::open(Seq(seq.value()), bytes.value())?;
         rows.apply(&stored.record, stored.hash, stored.detail);
         indexes.add(&stored.record)?;
     }

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::path::PathBuf;
 
-type Events = ReadOnlyTable<Seq, &'static [u8]>;
+type Events = ReadOnlyTable<u64, &'static [u8]>;
 
 impl Store {
     pub fn machine(&self) -> Result<Machine> {
@@ -74,9 +74,9 @@ impl Store {
             let events = view.open_table(EVENTS)?;
             let mut content = self.content_of(view, id)?;
             let mut records = Vec::new();
-            let range = (Excluded((id.0, after)), Included((id.0, Seq::MAX)));
+            let range = (Excluded((id.0, after.0)), Included((id.0, u64::MAX)));
             for row in view.open_table(BY_SESSION)?.range(range)? {
-                let (record, detail) = listed(&events, row?.0.value().1)?;
+                let (record, detail) = listed(&events, Seq(row?.0.value().1))?;
                 if wanted(record.seq, &record.event) {
                     records.push(Record { content: content.of(record.seq, detail), ..record });
                 }
@@ -87,7 +87,7 @@ impl Store {
 
     pub fn record(&self, seq: Seq) -> Result<Option<Record>> {
         self.0.database.read(|view| {
-            let Some(bytes) = view.open_table(EVENTS)?.get_owned(seq)? else { return Ok(None) };
+            let Some(bytes) = view.open_table(EVENTS)?.get_owned(seq.0)? else { return Ok(None) };
             let envelope::Stored { mut record, detail, .. } = envelope::open(seq, bytes.value())?;
             if let Some(id) = record.session {
                 record.content = self.content_of(view, id)?.of(seq, detail);
@@ -100,16 +100,17 @@ impl Store {
     pub fn machine_records(&self, after: Seq) -> Result<Vec<Record>> {
         self.0.database.read(|view| {
             let (events, index) = (view.open_table(EVENTS)?, view.open_table(ON_MACHINE)?);
-            let range = index.range((Excluded(after), Unbounded))?;
-            range.map(|row| Ok(listed(&events, row?.0.value())?.0)).collect()
+            let range = index.range((Excluded(after.0), Unbounded))?;
+            range.map(|row| Ok(listed(&events, Seq(row?.0.value()))?.0)).collect()
         })
     }
 
-    /// The latest event of the whole log, or 0.
+    /// The latest event of the whole log, or zero.
     pub fn last_seq(&self) -> Result<Seq> {
         self.0
             .database
             .read(|view| Ok(view.open_table(EVENTS)?.last()?.map_or(0, |(seq, _)| seq.value())))
+            .map(Seq)
     }
 
     pub fn image(&self, id: SessionId, image: &ImageRef) -> Result<Vec<u8>> {
@@ -133,7 +134,7 @@ impl Store {
 
     fn content_of(&self, view: &ReadTransaction, id: SessionId) -> Attempt<SessionContent> {
         let row = session_row(&view.open_table(SESSIONS)?, id)?;
-        let forgotten_at = row.map_or(0, |row| row.forgotten_at);
+        let forgotten_at = row.map_or(Seq::ZERO, |row| row.forgotten_at);
         Ok(SessionContent { file: self.0.contents.reader(id).ok(), forgotten_at })
     }
 }
@@ -170,7 +171,7 @@ pub(crate) fn image_blob(
 /// An event that an index names.
 fn listed(events: &Events, seq: Seq) -> Attempt<(Record, Option<Blob>)> {
     let missing = || Trouble::Damaged(format!("event {seq} is missing"));
-    let bytes = events.get(seq)?.ok_or_else(missing)?;
+    let bytes = events.get(seq.0)?.ok_or_else(missing)?;
     let stored = envelope::open(seq, bytes.value())?;
     Ok((stored.record, stored.detail))
 }

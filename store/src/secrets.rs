@@ -2,7 +2,7 @@
 
 use crate::{Result, Store};
 use agent_core::redact::Redactor;
-use agent_core::{Detail, Event, Record, SessionId, SessionSummary};
+use agent_core::{Detail, Event, Record, Seq, SessionId, SessionSummary};
 use std::collections::HashSet;
 
 impl Store {
@@ -23,7 +23,7 @@ impl Store {
         wanted: fn(&str) -> bool,
     ) -> Result<Vec<Record>> {
         let mut awaited = HashSet::new();
-        self.read_where(id, 0, |seq, event| match event {
+        self.read_where(id, Seq::ZERO, |seq, event| match event {
             Event::CallStarted { tool, class, .. } => {
                 if wanted(tool) || class.changes_desktop() {
                     awaited.insert(seq);

@@ -1,7 +1,6 @@
 //! The tables of `log.redb`.
 
 use crate::error::{Attempt, Trouble};
-use agent_core::Seq;
 use redb::{ReadableTable, TableDefinition};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,7 +14,7 @@ pub const CURRENT: [(&str, u8); 2] = [("format", FORMAT), ("projections", PROJEC
 
 pub const VERSIONS: TableDefinition<&str, u8> = TableDefinition::new("versions");
 /// Each event's hash, then its envelope.
-pub const EVENTS: TableDefinition<Seq, &[u8]> = TableDefinition::new("events");
+pub const EVENTS: TableDefinition<u64, &[u8]> = TableDefinition::new("events");
 /// The offset and length of each image and long text, by session and salted hash.
 pub const BLOBS: TableDefinition<BlobKey, (u64, u64)> = TableDefinition::new("blobs");
 
@@ -23,10 +22,10 @@ pub const BLOBS: TableDefinition<BlobKey, (u64, u64)> = TableDefinition::new("bl
 
 pub const MACHINE: TableDefinition<(), &[u8]> = TableDefinition::new("machine");
 pub const SESSIONS: TableDefinition<u64, &[u8]> = TableDefinition::new("sessions");
-/// The events that name each session.
-pub const BY_SESSION: TableDefinition<(u64, Seq), ()> = TableDefinition::new("by_session");
+/// The events that name each session, by its id and their `Seq`.
+pub const BY_SESSION: TableDefinition<(u64, u64), ()> = TableDefinition::new("by_session");
 /// The events on the machine's chain.
-pub const ON_MACHINE: TableDefinition<Seq, ()> = TableDefinition::new("on_machine");
+pub const ON_MACHINE: TableDefinition<u64, ()> = TableDefinition::new("on_machine");
 
 pub type BlobKey = (u64, [u8; 32]);
 

@@ -112,7 +112,7 @@ struct Tally([u8; 32]);
 
 impl Tally {
     fn add(&mut self, session: u64, seq: Seq) {
-        let row = (u128::from(session) << 64 | u128::from(seq)).to_le_bytes();
+        let row = (u128::from(session) << 64 | u128::from(seq.0)).to_le_bytes();
         self.0.iter_mut().zip(blake3::hash(&row).as_bytes()).for_each(|(sum, byte)| *sum ^= byte);
     }
 }
@@ -135,10 +135,10 @@ impl<'a> Pass<'a> {
     fn run(mut self, mut progress: impl FnMut(u64, u64)) -> Check<Verified> {
         let events = self.view.open_table(EVENTS)?;
         let total = events.last()?.map_or(0, |(seq, _)| seq.value());
-        self.note_head(0);
+        self.note_head(Seq::ZERO);
         for row in events.iter()? {
             let (seq, bytes) = row?;
-            let stored = self.chained(seq.value(), bytes.value())?;
+            let stored = self.chained(Seq(seq.value()), bytes.value())?;
             self.rows.apply(&stored.record, stored.hash, stored.detail);
             self.count(&stored);
             if let Some(id) = stored.record.session {
@@ -162,7 +162,7 @@ impl<'a> Pass<'a> {
 
     /// The event, if it is the next one and extends its chain.
     fn chained<'b>(&self, seq: Seq, bytes: &'b [u8]) -> Check<Stored<'b>> {
-        let expected = self.report.events + 1;
+        let expected = Seq(self.report.events + 1);
         if seq != expected {
             let problem = format!("it is missing; the next one in the log is event {seq}");
             return Err(fault(Some(expected), None, problem));
@@ -204,7 +204,7 @@ impl<'a> Pass<'a> {
     fn check_in_session(&mut self, id: SessionId, stored: &Stored) -> Check {
         let record = &stored.record;
         if matches!(record.event, Event::SessionCreated { .. }) {
-            let forgotten_at = self.stored_row(id)?.map_or(0, |row| row.forgotten_at);
+            let forgotten_at = self.stored_row(id)?.map_or(Seq::ZERO, |row| row.forgotten_at);
             self.sessions.insert(id, Followed { forgotten_at, ..Followed::default() });
         }
         let session = self.sessions.entry(id).or_default();
@@ -258,10 +258,10 @@ impl<'a> Pass<'a> {
         }
         for id in ids {
             let (stored, rebuilt) = (self.stored_row(id)?, self.rows.sessions.get(&id));
-            let claimed = stored.as_ref().map_or(0, |row| row.summary.last_seq);
+            let claimed = stored.as_ref().map_or(0, |row| row.summary.last_seq.0);
             if claimed > self.report.events {
                 let problem = "it is missing: the end of the log was cut off";
-                return Err(fault(Some(self.report.events + 1), Some(id), problem));
+                return Err(fault(Some(Seq(self.report.events + 1)), Some(id), problem));
             }
             if rebuilt.is_none() || stored.as_ref() != rebuilt {
                 return Err(fault(None, Some(id), "its saved state is not what its events give"));
@@ -281,10 +281,10 @@ impl<'a> Pass<'a> {
         let mut found = [Tally::default(); 2];
         for row in self.view.open_table(BY_SESSION)?.iter()? {
             let (session, seq) = row?.0.value();
-            found[0].add(session, seq);
+            found[0].add(session, Seq(seq));
         }
         for row in self.view.open_table(ON_MACHINE)?.iter()? {
-            found[1].add(0, row?.0.value());
+            found[1].add(0, Seq(row?.0.value()));
         }
         if found != self.indexed {
             return Err(fault(None, None, "the index of events is not what the events give"));

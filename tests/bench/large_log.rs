@@ -63,7 +63,7 @@ pub fn run() {
 
 /// A grant, and then clicks that each have their arguments and a tree's changes.
 fn add_session(store: &Store, id: SessionId) {
-    let first = store.last_seq().unwrap() + 1;
+    let first = store.last_seq().unwrap().0 + 1;
     let (scopes, terms) = (vec![Scope::Capture, Scope::Control], Terms::whole(Place::Mine));
     let grant = Grant { scopes, terms, lifetime: Lifetime::Process, source: Source::Prompt };
     let mut entries: Vec<Entry> =
@@ -74,7 +74,7 @@ fn add_session(store: &Store, id: SessionId) {
             tool: "computer".into(),
             action: Some("click".into()),
             class: Class::Input,
-            grant: Some(first + 1),
+            grant: Some(Seq(first + 1)),
             step_of: None,
         };
         let arguments = format!(r#"{{"action":"click","frame_id":"f{call}","element":3}}"#);
@@ -82,9 +82,9 @@ fn add_session(store: &Store, id: SessionId) {
         let changes = "\n+ [4] menu item \"Save As\"".repeat(6);
         let text = format!("frame_id=f{call} app=\"Editor\" window_id=7 effect=changed{changes}");
         let result = Detail::Result(CallResult { text, ..CallResult::default() });
-        entries.push(Event::CallFinished { call, outcome: Outcome::Done }.with(result));
+        entries.push(Event::CallFinished { call: Seq(call), outcome: Outcome::Done }.with(result));
     }
-    store.append(Append { session: Some(id), expect: None, time: 0, entries }).unwrap();
+    store.append(Append { session: Some(id), expect: None, time: Time(0), entries }).unwrap();
 }
 
 /// How long a command took to succeed, and its peak memory in megabytes.

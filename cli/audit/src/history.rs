@@ -1,7 +1,7 @@
 //! What a view reads from the store.
 
 use agent_core::consent::Consent;
-use agent_core::{Content, Event, Record, SessionId, SessionSummary};
+use agent_core::{Content, Event, Record, Seq, SessionId, SessionSummary};
 use agent_home::Home;
 use agent_store::{Result, Store};
 use std::path::PathBuf;
@@ -31,14 +31,14 @@ impl History {
     pub fn load(store: &Store, home: &Home, id: Option<SessionId>) -> Result<Self> {
         let summary = id.map(|id| store.summary(id)).transpose()?.flatten();
         let Some(summary) = summary else {
-            let records = store.machine_records(0)?;
+            let records = store.machine_records(Seq::ZERO)?;
             return Ok(Self { records, ..Self::default() });
         };
         let id = summary.id;
         let open = home.session_lock(id).is_held();
-        let mut records = store.read(id, 0)?;
+        let mut records = store.read(id, Seq::ZERO)?;
         let damaged = records.iter().any(|record| record.content == Content::Damaged);
-        records.extend(bearing_on(&summary, &records, store.machine_records(0)?));
+        records.extend(bearing_on(&summary, &records, store.machine_records(Seq::ZERO)?));
         records.sort_by_key(|record| record.seq);
         let damaged = damaged.then(|| store.content_path(id));
         Ok(Self { summary: Some(summary), records, open, damaged })
@@ -61,7 +61,7 @@ impl History {
 fn bearing_on(session: &SessionSummary, own: &[Record], machine: Vec<Record>) -> Vec<Record> {
     let mut consent = Consent::default();
     own.iter().for_each(|record| consent.apply(record));
-    let last = own.last().map_or(0, |record| record.seq);
+    let last = own.last().map_or(Seq::ZERO, |record| record.seq);
     let first_after = |wanted: fn(&Event) -> bool| {
         machine.iter().find(|record| record.seq > last && wanted(&record.event)).map(|r| r.seq)
     };

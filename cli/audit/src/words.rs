@@ -33,7 +33,7 @@ fn local(time: Time, format: &str) -> String {
 }
 
 fn instant(time: Time) -> Timestamp {
-    Timestamp::from_millisecond(time.try_into().unwrap_or(i64::MAX)).unwrap_or(Timestamp::MAX)
+    Timestamp::from_millisecond(time.0.try_into().unwrap_or(i64::MAX)).unwrap_or(Timestamp::MAX)
 }
 
 pub fn duration(milliseconds: u64) -> String {

@@ -17,7 +17,7 @@ use std::panic::catch_unwind;
 use std::time::Instant;
 
 const SESSION: SessionId = SessionId(1);
-const START: Time = 1_768_469_400_000;
+const START: Time = Time(1_768_469_400_000);
 const MARKUP: &str = "<img onerror=x>";
 /// One case in so many also goes through a real log, which is much slower.
 const ON_DISK: u8 = 32;
@@ -25,7 +25,8 @@ const ON_DISK: u8 = 32;
 /// Numbered from 1.
 fn story() -> Vec<Entry> {
     let hostile = format!("{MARKUP}\x1b[2J\u{202e}你");
-    let terms = Terms { place: Place::Mine, apps: vec![hostile.clone()], expires: Some(START * 2) };
+    let terms =
+        Terms { place: Place::Mine, apps: vec![hostile.clone()], expires: Some(Time(START.0 * 2)) };
     let (scopes, lifetime) = (vec![Scope::Capture, Scope::Control], Lifetime::Saved);
     let arguments = json!({"action": "type", "frame_id": "f1", "element": 3, "text": "hunter2"});
     let request = CallRequest { tool_call: Some("c".into()), arguments: arguments.to_string() };
@@ -56,10 +57,10 @@ fn story() -> Vec<Entry> {
         Event::UserMessage.with(Detail::Text(hostile.clone())),
         Event::ModelReplied { provider: "p".into(), model: "m".into(), usage }
             .with(Detail::Reply(reply)),
-        Event::CallStarted { caller, tool, action, class, grant: Some(2), step_of }
+        Event::CallStarted { caller, tool, action, class, grant: Some(Seq(2)), step_of }
             .with(Detail::Request(request.clone())),
-        Event::CallFinished { call: 5, outcome: Outcome::Done }.with(Detail::Result(result)),
-        Event::HistoryTrimmed { images_before: 4, messages_before: 3 }.into(),
+        Event::CallFinished { call: Seq(5), outcome: Outcome::Done }.with(Detail::Result(result)),
+        Event::HistoryTrimmed { images_before: Seq(4), messages_before: Seq(3) }.into(),
         Event::Installed { what, outcome: InstallOutcome::Succeeded }.into(),
         Event::Revoked { ends: Ends::All, reason: Reason::Person }.into(),
         call(Caller::Outside(hostile.clone())).refused(&ErrorCode::NotAuthorized.because("off")),
@@ -101,7 +102,7 @@ fn check_views(random: &mut Rng, history: &History) {
     assert_eq!(inert(&shown), shown);
 
     for (line, record) in json::events(history).zip(&history.records) {
-        assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["seq"], record.seq);
+        assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["seq"], record.seq.0);
         assert!(!line.contains('\n') && inert(&line) == line, "{line}");
     }
     let mut page = Vec::new();
@@ -131,7 +132,7 @@ fn check_on_disk(random: &mut Rng, entries: Vec<Entry>) {
         other => other.unwrap(),
     };
     if records.iter().all(|record| record.event != Event::SessionForgotten) {
-        assert_eq!(store.read(SESSION, 0).unwrap(), records);
+        assert_eq!(store.read(SESSION, Seq::ZERO).unwrap(), records);
     }
     let mut consent = Consent::default();
     let outside = records.iter().find(|record| {
@@ -143,12 +144,12 @@ fn check_on_disk(random: &mut Rng, entries: Vec<Entry>) {
     let first_fault = || store.verify(Verify::default(), |_, _| {}).unwrap().err();
     assert_eq!(first_fault().map(|fault| fault.seq.unwrap()), outside);
 
-    let seq = random.u64(1..=outside.unwrap_or(records.len() as u64));
+    let seq = random.u64(1..=outside.map_or(records.len() as u64, |seq| seq.0));
     let mut builder = redb::Builder::new();
     builder.set_concurrency_mode(redb::ConcurrencyMode::MultiWriter);
     let database = builder.open(folder.path().join("log.redb")).unwrap();
     let transaction = database.begin_write().unwrap();
-    let mut events = transaction.open_table(TableDefinition::<Seq, &[u8]>::new("events")).unwrap();
+    let mut events = transaction.open_table(TableDefinition::<u64, &[u8]>::new("events")).unwrap();
     let sound = events.get(seq).unwrap().unwrap().value().to_vec();
     let mut bytes = sound.clone();
     while bytes == sound {
@@ -158,7 +159,7 @@ fn check_on_disk(random: &mut Rng, entries: Vec<Entry>) {
     drop(events);
     transaction.commit().unwrap();
 
-    assert_eq!(first_fault().and_then(|fault| fault.seq), Some(seq));
+    assert_eq!(first_fault().and_then(|fault| fault.seq), Some(Seq(seq)));
     match History::load(&store, &Home::at(folder.path()), Some(SESSION)) {
         Err(StoreError::Damaged { .. }) => {}
         history => check_views(random, &history.unwrap()),
@@ -176,9 +177,9 @@ fn case(random: &mut Rng) -> bool {
             _ => entries[at] = entry,
         }
     }
-    let record = |(entry, seq): (&Entry, Seq)| {
-        let time = if random.u8(..20) == 0 { random.u64(..) } else { START + seq };
-        entry.clone().at(seq, time, Some(SESSION))
+    let record = |(entry, seq): (&Entry, u64)| {
+        let time = if random.u8(..20) == 0 { random.u64(..) } else { START.0 + seq };
+        entry.clone().at(Seq(seq), Time(time), Some(SESSION))
     };
     let records = entries.iter().zip(1..).map(record).collect();
     check_views(random, &History { records, ..History::default() });

@@ -173,11 +173,9 @@ fn report(verified: &Verified) -> Vec<String> {
         format!("  content      {} as recorded", words::count(contents, "piece")),
         format!("  consent      {}, none outside a live grant", words::count(calls, "call")),
     ];
-    lines.extend(
-        head_found_at.map(|seq| {
-            format!("  given head   matches at event {seq}, with {} since", events - seq)
-        }),
-    );
+    lines.extend(head_found_at.map(|seq| {
+        format!("  given head   matches at event {seq}, with {} since", events - seq.0)
+    }));
     lines.push(format!("  head         {head}"));
     lines
 }
@@ -197,7 +195,11 @@ fn print_lines(lines: impl IntoIterator<Item = String>) -> io::Result<()> {
 
 /// The timeline writes event numbers with a `#`.
 fn event_number(text: &str) -> Result<Seq, &'static str> {
-    text.trim().trim_start_matches('#').parse().map_err(|_| "give an event's number, such as 12")
+    text.trim()
+        .trim_start_matches('#')
+        .parse()
+        .map(Seq)
+        .map_err(|_| "give an event's number, such as 12")
 }
 
 fn hash(text: &str) -> Result<Hash, &'static str> {

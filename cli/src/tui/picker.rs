@@ -108,7 +108,7 @@ impl Picker {
             ];
             let access =
                 if matches!(summary.choice, SavedChoice::On(_)) { "saved as on  " } else { "" };
-            let age = words::age(agent_home::now().saturating_sub(summary.updated));
+            let age = words::age(agent_home::now().millis_since(summary.updated));
             let facts = format!("{}  {age:>10}", words::count(summary.calls, "call"));
             lines.push(spread(
                 &left,

@@ -61,7 +61,7 @@ impl Memory {
         picture: Option<Picture>,
         now: &Desktop,
     ) -> &Frame {
-        self.last_number = call.max(self.last_number + 1);
+        self.last_number = call.0.max(self.last_number + 1);
         if std::mem::take(&mut self.interrupted) {
             self.frames.iter_mut().for_each(|frame| frame.layout = None);
         }

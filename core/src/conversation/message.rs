@@ -115,7 +115,7 @@ impl ToolResult {
     fn missing(sent: bool, why: &str) -> Self {
         let mut error = ErrorCode::ControlStopped.because(why);
         error.sent = sent;
-        Self { text: format!("{error}{DATA_MARK}"), image: None, is_error: true, seq: 0 }
+        Self { text: format!("{error}{DATA_MARK}"), image: None, is_error: true, seq: Seq::ZERO }
     }
 
     pub(super) fn drop_image(&mut self) {

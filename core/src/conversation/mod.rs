@@ -97,7 +97,7 @@ impl Conversation {
     }
 
     /// What to commit and apply before a request, so that it has these tools and this notice and
-    /// fits the limits. Usually nothing. A trim of images alone has `messages_before: 0`.
+    /// fits the limits. Usually nothing. A trim of images alone has a `messages_before` of zero.
     pub fn prepare(&self, limits: &Limits, tools: &[ToolSpec], notice: &str) -> Vec<Entry> {
         let mut entries = Vec::new();
         if self.tools != tools {

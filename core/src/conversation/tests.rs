@@ -1,5 +1,5 @@
 use super::*;
-use crate::{CallRequest, CallResult, Class, ErrorCode, Hash, ImageRef, Usage};
+use crate::{CallRequest, CallResult, Class, ErrorCode, Hash, ImageRef, Time, Usage};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -15,10 +15,10 @@ struct Session {
 
 impl Session {
     fn commit(&mut self, entry: Entry) -> Seq {
-        let record = entry.at(self.records.len() as Seq + 1, 0, None);
+        let record = entry.at(Seq(self.records.len() as u64 + 1), Time(0), None);
         self.conversation.apply(&record);
         self.records.push(record);
-        self.records.len() as Seq
+        Seq(self.records.len() as u64)
     }
 
     fn say(&mut self, text: &str) {
@@ -248,7 +248,7 @@ proptest! {
         lost in prop::collection::vec(prop::bool::weighted(0.2), 200),
     ) {
         let mut session = Session::default();
-        let mut call = 0;
+        let mut call = Seq::ZERO;
         for step in moves {
             match step {
                 0 => session.say(" "),

@@ -41,10 +41,10 @@ impl Conversation {
                     0 | 1 => 0,
                     count => (count / 4).max(1),
                 };
-                (self.images_cut(keep, u64::MAX)?, 0)
+                (self.images_cut(keep, u64::MAX)?, Seq::ZERO)
             }
             Overflow::Length => match self.messages_cut(self.tokens() / 2) {
-                Some(cut) => (0, cut),
+                Some(cut) => (Seq::ZERO, cut),
                 None => return self.recover(Overflow::Images),
             },
         };
@@ -66,7 +66,8 @@ impl Conversation {
 
         let (images, messages) = (images.flatten(), messages.flatten());
         images.or(messages)?;
-        let (images_before, messages_before) = (images.unwrap_or(0), messages.unwrap_or(0));
+        let (images_before, messages_before) =
+            (images.unwrap_or_default(), messages.unwrap_or_default());
         Some(Event::HistoryTrimmed { images_before, messages_before }.into())
     }
 
@@ -125,7 +126,7 @@ impl Conversation {
                 total += image.bytes;
                 *kept >= count || (*kept > 0 && total > bytes)
             })?;
-        Some(newest_to_go + 1)
+        Some(newest_to_go.next())
     }
 
     /// The `messages_before` that leaves about `budget` tokens, if it makes the history smaller.

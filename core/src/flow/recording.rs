@@ -3,7 +3,7 @@
 use super::run::is_a_step;
 use super::{Flow, FlowError, text_field};
 use crate::computer::TOOL;
-use crate::{Caller, Content, Detail, Event, Outcome, Record};
+use crate::{Caller, Content, Detail, Event, Outcome, Record, Seq};
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 
@@ -85,7 +85,7 @@ fn only_looks(call: &Record) -> bool {
     matches!(call.detail(), Some(Detail::Request(request)) if !is_a_step(&request.arguments))
 }
 
-fn step_of(record: &Record) -> Option<u64> {
+fn step_of(record: &Record) -> Option<Seq> {
     if let Event::CallStarted { step_of, .. } = record.event { step_of } else { None }
 }
 

@@ -1,6 +1,7 @@
 use super::*;
 use crate::{
-    CallResult, Caller, Class, Detail, Entry, ErrorCode, Event, Finished, Outcome, Record,
+    CallResult, Caller, Class, Detail, Entry, ErrorCode, Event, Finished, Outcome, Record, Seq,
+    Time,
 };
 use serde_json::json;
 
@@ -109,7 +110,7 @@ fn it_stops_at_the_first_step_that_fails_and_says_which() {
 fn a_session_gives_its_successful_steps_and_no_password() {
     let mut records: Vec<Record> = Vec::new();
     let mut call = |action: &str, outcome, step: Option<Value>, secrets: &[&str]| {
-        let seq = records.len() as u64 + 1;
+        let seq = Seq(records.len() as u64 + 1);
         let started = Event::CallStarted {
             caller: Caller::Model,
             tool: "computer".into(),
@@ -124,7 +125,10 @@ fn a_session_gives_its_successful_steps_and_no_password() {
             ..CallResult::default()
         };
         let finished = Event::CallFinished { call: seq, outcome }.with(Detail::Result(result));
-        records.extend([Entry::from(started).at(seq, 0, None), finished.at(seq + 1, 0, None)]);
+        records.extend([
+            Entry::from(started).at(seq, Time(0), None),
+            finished.at(seq.next(), Time(0), None),
+        ]);
     };
     let typing = |text| Some(json!({"app": "mail", "action": "type", "text": text}));
     let failed = Outcome::Failed { code: ErrorCode::StaleState, sent: false };

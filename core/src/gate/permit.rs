@@ -16,7 +16,7 @@ pub struct Permit {
 impl Permit {
     /// Allows nothing that needs consent. Enough to probe, diagnose or connect.
     pub fn inert() -> Self {
-        Self { call: 0, class: Class::Inert, terms: None, may_capture: false }
+        Self { call: Seq::ZERO, class: Class::Inert, terms: None, may_capture: false }
     }
 
     /// What is left of this permit once it may change nothing.

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{CallResult, Caller, Class, Entry, ErrorCode, Reply};
+use crate::{CallResult, Caller, Class, Entry, ErrorCode, Reply, Time};
 use serde_json::json;
 
 const SECRET: &str = "pä\"ss\\w0rd";
@@ -28,9 +28,9 @@ fn call(tool: &str, arguments: &str, ended: Option<(Outcome, &[&str])>) -> Vec<R
     entries.extend(ended.map(|(outcome, secrets)| {
         let secrets = secrets.iter().map(ToString::to_string).collect();
         let result = CallResult { secrets, ..CallResult::default() };
-        Event::CallFinished { call: 2, outcome }.with(Detail::Result(result))
+        Event::CallFinished { call: Seq(2), outcome }.with(Detail::Result(result))
     }));
-    entries.into_iter().zip(1..).map(|(entry, seq)| entry.at(seq, 0, None)).collect()
+    entries.into_iter().zip(1..).map(|(entry, seq)| entry.at(Seq(seq), Time(0), None)).collect()
 }
 
 fn shown(records: &[Record]) -> String {
@@ -73,7 +73,8 @@ fn a_secret_is_masked_in_every_text_and_every_escaped_form() {
     for form in [SECRET, r#"pä\"ss\\w0rd"#, r#"p\u00e4\"ss\\w0rd"#, r#"pä\\\"ss\\\\w0rd"#] {
         assert_eq!(redactor.text(&format!("a {form}b")), format!("a {MASK}b"));
     }
-    let earlier = Event::UserMessage.with(Detail::Text(format!("use {SECRET}"))).at(1, 0, None);
+    let earlier =
+        Event::UserMessage.with(Detail::Text(format!("use {SECRET}"))).at(Seq(1), Time(0), None);
     assert_eq!(redactor.redact(&earlier).detail(), Some(&Detail::Text(format!("use {MASK}"))));
 }
 
@@ -95,7 +96,7 @@ fn a_secret_of_only_spaces_or_digits_is_hidden_in_its_own_call() {
 fn a_tool_call_id_that_is_used_again_does_not_clear_the_later_call() {
     let mut records = call("computer", r#"{"text":"first"}"#, Some((Outcome::Done, &[])));
     let again = call("computer", r#"{"text":"second"}"#, None);
-    records.extend(again.into_iter().map(|record| Record { seq: record.seq + 3, ..record }));
+    records.extend(again.into_iter().map(|record| Record { seq: Seq(record.seq.0 + 3), ..record }));
     let shown = shown(&records);
     assert!(shown.contains("first") && !shown.contains("second"), "{shown}");
 }
@@ -111,7 +112,7 @@ fn a_refused_call_hides_its_text_and_a_command_hides_nothing() {
         step_of: None,
     };
     let entry: Entry = refused.with(Detail::Refusal { request, text: String::new() });
-    assert!(!shown(&[entry.at(1, 0, None)]).contains("w0rd"));
+    assert!(!shown(&[entry.at(Seq(1), Time(0), None)]).contains("w0rd"));
     let command = json!({ "command": "echo '{\"text\": \"plain\"}'" }).to_string();
     assert_eq!(shown(&call("shell", &command, None)).matches("plain").count(), 2);
 }

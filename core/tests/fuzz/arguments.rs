@@ -6,7 +6,7 @@ use agent_core::backend::{Desktop, Node, Rect, States, Tree, Window};
 use agent_core::computer::*;
 use agent_core::gate::Permit;
 use agent_core::workspace::{self, MAX_TIMEOUT, Tool};
-use agent_core::{CallError, Class, ErrorCode};
+use agent_core::{CallError, Class, ErrorCode, Seq};
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
@@ -38,7 +38,7 @@ impl Scene {
         let elements = memory.read(&window, Tree { nodes, note: None });
         let view = View { window: Some(window), pinned: true };
         let sequence =
-            InputSequence::from_frame(memory.add(1, view, Show::Both, Some(picture), &now));
+            InputSequence::from_frame(memory.add(Seq(1), view, Show::Both, Some(picture), &now));
         Self { now, sequence, elements }
     }
 

@@ -14,5 +14,5 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 /// The wall clock, as the log keeps it.
 pub fn now() -> Time {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as Time)
+    Time(0).after(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default())
 }

@@ -5,7 +5,7 @@ use crate::transport;
 use crate::wire::{Request, Response};
 use agent_core::consent::Consent;
 use agent_core::gate::Gate;
-use agent_core::{Event, SessionId};
+use agent_core::{Event, Seq, SessionId};
 use agent_home::{Home, now};
 use agent_store::{Append, Store};
 use futures_util::future::join_all;
@@ -100,6 +100,9 @@ fn holds_a_grant(store: &Store, session: SessionId) -> agent_store::Result<bool>
         matches!(event, Event::SessionOpened { .. } | Event::Granted(_) | Event::Revoked { .. })
     };
     let mut consent = Consent::default();
-    store.read_where(session, 0, is_consent)?.iter().for_each(|record| consent.apply(record));
+    store
+        .read_where(session, Seq::ZERO, is_consent)?
+        .iter()
+        .for_each(|record| consent.apply(record));
     Ok(!consent.live.is_empty())
 }

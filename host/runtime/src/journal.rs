@@ -57,7 +57,7 @@ impl Journal {
             log: log.clone(),
             updates: updates.clone(),
             saved: Ledger::default(),
-            last_seq: 0,
+            last_seq: Seq::ZERO,
             unsaved: Vec::new(),
             deferred: Vec::new(),
             ledger: Ledger::default(),

@@ -9,11 +9,15 @@ use std::fs;
 fn another_connection_reads_each_sessions_records_in_the_global_order() {
     let log = Log::of_two_sessions();
     let store = Store::inspect(log.home()).unwrap().unwrap();
-    let seqs = |id, after| store.read(id, after).unwrap().iter().map(|r| r.seq).collect::<Vec<_>>();
+    let seqs =
+        |id, after| store.read(id, Seq(after)).unwrap().iter().map(|r| r.seq.0).collect::<Vec<_>>();
     assert_eq!(seqs(A, 0), [1, 2, 3, 4, 5, 6, 13, 14]);
     assert_eq!(seqs(B, 10), [11, 12]);
-    assert_eq!(store.record(13).unwrap(), Some(said("thanks").at(13, 1000, Some(A))));
-    assert_eq!(store.record(15).unwrap(), None);
+    assert_eq!(
+        store.record(Seq(13)).unwrap(),
+        Some(said("thanks").at(Seq(13), Time(1000), Some(A)))
+    );
+    assert_eq!(store.record(Seq(15)).unwrap(), None);
 
     let sessions = store.sessions().unwrap();
     assert_eq!(sessions.iter().map(|session| session.id).collect::<Vec<_>>(), [A, B]);
@@ -26,18 +30,19 @@ fn another_connection_reads_each_sessions_records_in_the_global_order() {
 fn an_append_decided_on_an_older_state_changes_nothing() {
     let log = Log::of_two_sessions();
     let append = |session, machine| {
-        let (expect, entries) = (Some(Version { session, machine }), vec![said("late")]);
-        log.store.append(Append { session: Some(A), expect, time: 1, entries })
+        let (expect, entries) =
+            (Some(Version { session: Seq(session), machine: Seq(machine) }), vec![said("late")]);
+        log.store.append(Append { session: Some(A), expect, time: Time(1), entries })
     };
     let entries = vec![Event::KillSwitch.into()];
-    log.store.append(Append { session: None, expect: None, time: 1, entries }).unwrap();
+    log.store.append(Append { session: None, expect: None, time: Time(1), entries }).unwrap();
     let size = log.store.content_size(A);
     assert!(matches!(append(14, 0), Err(StoreError::Stale)));
     assert!(matches!(append(13, 15), Err(StoreError::Stale)));
-    assert_eq!((log.store.last_seq().unwrap(), log.store.content_size(A)), (15, size));
+    assert_eq!((log.store.last_seq().unwrap(), log.store.content_size(A)), (Seq(15), size));
 
     log.add(B, [said("another session makes nobody stale")]);
-    assert_eq!(append(14, 15).unwrap()[0].seq, 17);
+    assert_eq!(append(14, 15).unwrap()[0].seq, Seq(17));
 }
 
 #[test]
@@ -67,13 +72,13 @@ fn images_and_long_texts_are_stored_once() {
     log.add(A, [created()]);
     let image = log.store.put_image(A, &png(7)).unwrap();
     assert_eq!(log.store.image(A, &image).unwrap(), png(7).bytes);
-    log.add(A, [said(&long), said(&long), finished(1, Some(image))]);
+    log.add(A, [said(&long), said(&long), finished(Seq(1), Some(image))]);
     let size = log.store.content_size(A);
     assert!((17_000..17_200).contains(&size), "{size}");
 
     let later = Store::open(log.home()).unwrap();
     assert_eq!(later.put_image(A, &png(7)).unwrap(), image);
-    add(&later, A, [said(&long), finished(1, Some(image))]).unwrap();
+    add(&later, A, [said(&long), finished(Seq(1), Some(image))]).unwrap();
     assert!(later.content_size(A) < size + 100);
     assert_eq!(later.image(A, &image).unwrap(), png(7).bytes);
     assert_eq!(texts(&later, A), [&*long; 3]);
@@ -110,7 +115,7 @@ fn lost_content_takes_no_more_until_it_is_restored_or_forgotten() {
 
     fs::remove_file(&path).unwrap();
     refuses();
-    log.store.forget(B, 2000).unwrap();
+    log.store.forget(B, Time(2000)).unwrap();
     log.add(B, [said("afresh")]);
     assert_eq!(texts(&log.store, B), ["forgotten", "forgotten", "afresh"]);
     log.verify().unwrap();
@@ -122,22 +127,22 @@ fn a_revocation_does_not_need_the_content_file() {
     log.add(A, [created(), granted()]);
     fs::write(log.home().join("content"), "in the way").unwrap();
     let image = ImageRef { hash: Hash::default(), width: 1, height: 1, bytes: 1 };
-    let error = add(&log.store, A, [finished(1, Some(image))]).unwrap_err();
+    let error = add(&log.store, A, [finished(Seq(1), Some(image))]).unwrap_err();
     assert!(error.to_string().contains("content"), "{error}");
-    assert_eq!(log.add(A, [revoked()]), 3);
+    assert_eq!(log.add(A, [revoked()]), Seq(3));
 }
 
 #[test]
 fn forgetting_frees_the_content_and_keeps_the_chain() {
     let log = Log::of_two_sessions();
     let size = log.store.content_size(A);
-    assert_eq!(log.store.forget(A, 2000).unwrap(), size);
+    assert_eq!(log.store.forget(A, Time(2000)).unwrap(), size);
     assert!(!log.store.content_path(A).exists());
     assert!(!fs::read(log.file()).unwrap().windows(5).any(|bytes| bytes == b"vault"));
     assert_eq!(texts(&log.store, B), ["the vault code is 4821"]);
     assert_eq!(log.verify().unwrap().calls, 2);
 
-    log.store.forget(B, 2000).unwrap();
+    log.store.forget(B, Time(2000)).unwrap();
     assert_eq!(log.store.sessions().unwrap()[0].id, A, "forgetting is not using");
     log.add(A, [said("resumed")]);
     assert_eq!(texts(&log.store, A), ["forgotten", "forgotten", "forgotten", "resumed"]);

@@ -30,7 +30,7 @@ fn pin<T: Serialize + DeserializeOwned + Debug + PartialEq>(lines: &mut String, 
 fn events() -> Vec<Event> {
     use Event::*;
     let plugin = Install::Plugin { name: "p".into(), hash: Hash([7; 32]) };
-    let terms = Terms { place: Place::Private, apps: vec!["a".into()], expires: Some(300) };
+    let terms = Terms { place: Place::Private, apps: vec!["a".into()], expires: Some(Time(300)) };
     let (scopes, lifetime) = (vec![Scope::Capture, Scope::Control], Lifetime::Process);
     let (tool, action) = (String::from("t"), Some(String::from("a")));
     vec![
@@ -52,7 +52,7 @@ fn events() -> Vec<Event> {
         UserMessage,
         Notice,
         ToolsChanged { names: vec!["n".into()] },
-        HistoryTrimmed { images_before: 1, messages_before: 2 },
+        HistoryTrimmed { images_before: Seq(1), messages_before: Seq(2) },
         ModelReplied {
             provider: "p".into(),
             model: "m".into(),
@@ -64,10 +64,10 @@ fn events() -> Vec<Event> {
             tool: tool.clone(),
             action: action.clone(),
             class: Class::Launch,
-            grant: Some(4),
-            step_of: Some(5),
+            grant: Some(Seq(4)),
+            step_of: Some(Seq(5)),
         },
-        CallFinished { call: 6, outcome: Outcome::Done },
+        CallFinished { call: Seq(6), outcome: Outcome::Done },
         CallRefused {
             caller: Caller::Model,
             tool,
@@ -145,7 +145,7 @@ fn every_variant_keeps_its_bytes() {
 #[test]
 fn older_projections_are_rebuilt_from_the_events() {
     let log = Log::of_two_sessions();
-    log.store.forget(B, 2000).unwrap();
+    log.store.forget(B, Time(2000)).unwrap();
     let before = (log.store.sessions().unwrap(), log.verify().unwrap());
     log.tamper(|transaction| {
         transaction.open_table(VERSIONS).unwrap().insert("projections", 0).unwrap();

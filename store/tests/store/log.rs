@@ -9,7 +9,7 @@ use tempfile::TempDir;
 pub const A: SessionId = SessionId(0xa1 << 56);
 pub const B: SessionId = SessionId(0xa2 << 56);
 
-pub const EVENTS: TableDefinition<Seq, &[u8]> = TableDefinition::new("events");
+pub const EVENTS: TableDefinition<u64, &[u8]> = TableDefinition::new("events");
 pub const SESSIONS: TableDefinition<u64, &[u8]> = TableDefinition::new("sessions");
 pub const VERSIONS: TableDefinition<&str, u8> = TableDefinition::new("versions");
 
@@ -79,7 +79,8 @@ pub fn add(
     entries: impl IntoIterator<Item = Entry>,
 ) -> Result<Seq, StoreError> {
     let entries = entries.into_iter().collect();
-    let records = store.append(Append { session: Some(id), expect: None, time: 1000, entries })?;
+    let records =
+        store.append(Append { session: Some(id), expect: None, time: Time(1000), entries })?;
     Ok(records.last().unwrap().seq)
 }
 
@@ -94,7 +95,7 @@ pub fn texts(store: &Store, id: SessionId) -> Vec<String> {
         Content::Forgotten => Some("forgotten".into()),
         _ => None,
     };
-    let messages = store.read_where(id, 0, |_, event| *event == Event::UserMessage);
+    let messages = store.read_where(id, Seq::ZERO, |_, event| *event == Event::UserMessage);
     messages.unwrap().into_iter().filter_map(text).collect()
 }
 

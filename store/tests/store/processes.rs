@@ -4,7 +4,7 @@
 
 use crate::disk;
 use crate::log::*;
-use agent_core::{Event, SessionId};
+use agent_core::{Event, Seq, SessionId, Time};
 use agent_store::{Append, Store, StoreError, Version};
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
 use std::path::{Path, PathBuf};
@@ -66,7 +66,7 @@ fn race(home: &Path, number: u64) {
         let append = |session, expect, entry| {
             unless_busy(|| {
                 let entries = vec![Clone::clone(&entry)];
-                store.append(Append { session, expect, time: 1000, entries })
+                store.append(Append { session, expect, time: Time(1000), entries })
             })
         };
         let expect = Some(Version { session: last, machine: machine.revision });
@@ -100,7 +100,7 @@ fn sixteen_processes_lose_nothing_and_start_no_call_after_a_kill_switch() {
     let store = Store::open(home.path()).unwrap();
     let verified = verify(&store).unwrap();
     assert_eq!((verified.sessions, verified.calls), (16, 16 * CALLS));
-    assert!(store.machine().unwrap().last_kill > 0);
+    assert!(store.machine().unwrap().last_kill > Seq::ZERO);
 }
 
 /// Suspends itself in the middle of a commit: at its nth header write, or else at its first page.

@@ -6,15 +6,15 @@ use agent_store::{Append, Fault, Store, StoreError, Verify};
 use redb::{ReadableTable, TableDefinition, WriteTransaction};
 use std::fs;
 
-fn stored(transaction: &WriteTransaction, seq: Seq) -> Vec<u8> {
+fn stored(transaction: &WriteTransaction, seq: u64) -> Vec<u8> {
     transaction.open_table(EVENTS).unwrap().get(seq).unwrap().unwrap().value().to_vec()
 }
 
-fn put(transaction: &WriteTransaction, seq: Seq, bytes: &[u8]) {
+fn put(transaction: &WriteTransaction, seq: u64, bytes: &[u8]) {
     transaction.open_table(EVENTS).unwrap().insert(seq, bytes).unwrap();
 }
 
-fn remove(transaction: &WriteTransaction, seqs: impl IntoIterator<Item = Seq>) {
+fn remove(transaction: &WriteTransaction, seqs: impl IntoIterator<Item = u64>) {
     let mut events = transaction.open_table(EVENTS).unwrap();
     seqs.into_iter().for_each(|seq| drop(events.remove(seq).unwrap()));
 }
@@ -27,8 +27,8 @@ fn fault_after(change: impl FnOnce(&WriteTransaction)) -> Fault {
 
 #[test]
 fn a_removed_or_moved_event_is_named() {
-    assert_eq!(fault_after(|log| remove(log, [4])).seq, Some(4));
-    assert_eq!(fault_after(|log| remove(log, [14])).seq, Some(14));
+    assert_eq!(fault_after(|log| remove(log, [4])).seq, Some(Seq(4)));
+    assert_eq!(fault_after(|log| remove(log, [14])).seq, Some(Seq(14)));
     let swapped = fault_after(|log| {
         let (call, revocation) = (stored(log, 4), stored(log, 6));
         put(log, 4, &revocation);
@@ -43,7 +43,7 @@ fn a_removed_session_is_named() {
         remove(log, 7..=12);
         log.open_table(SESSIONS).unwrap().remove(B.0).unwrap();
     });
-    assert_eq!(fault.seq, Some(7));
+    assert_eq!(fault.seq, Some(Seq(7)));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn an_edit_with_a_fresh_hash_breaks_the_next_link() {
         event[..32].copy_from_slice(hash.as_bytes());
         put(log, 6, &event);
     });
-    assert_eq!((fault.seq, fault.session), (Some(13), Some(A)));
+    assert_eq!((fault.seq, fault.session), (Some(Seq(13)), Some(A)));
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_changed_projection_or_index_is_found() {
     });
     assert!(default.problem.contains("default"), "{default}");
     let hidden = fault_after(|log| {
-        let index = TableDefinition::<(u64, Seq), ()>::new("by_session");
+        let index = TableDefinition::<(u64, u64), ()>::new("by_session");
         log.open_table(index).unwrap().remove((A.0, 4)).unwrap();
     });
     assert!(hidden.problem.contains("index"), "{hidden}");
@@ -90,7 +90,7 @@ fn only_a_kept_head_shows_that_an_older_copy_was_put_back() {
     let earlier_head = log.verify().unwrap().head;
     fs::copy(log.file(), older.path().join("log.redb")).unwrap();
     log.add(B, [said("what somebody wants gone")]);
-    assert_eq!(with(&log.store, earlier_head).unwrap().head_found_at, Some(14));
+    assert_eq!(with(&log.store, earlier_head).unwrap().head_found_at, Some(Seq(14)));
 
     let older = Store::open(older.path()).unwrap();
     assert_eq!(with(&older, earlier_head).unwrap().events, 14);
@@ -101,16 +101,16 @@ fn only_a_kept_head_shows_that_an_older_copy_was_put_back() {
 #[test]
 fn a_call_outside_a_live_grant_is_named() {
     let log = Log::of_two_sessions();
-    assert_eq!(log.add(A, [clicked(2)]), log.verify().unwrap_err().seq.unwrap());
+    assert_eq!(log.add(A, [clicked(Seq(2))]), log.verify().unwrap_err().seq.unwrap());
 
     let log = Log::new();
     log.add(A, [created(), granted()]);
     let entries = vec![Event::KillSwitch.into()];
-    log.store.append(Append { session: None, expect: None, time: 1, entries }).unwrap();
+    log.store.append(Append { session: None, expect: None, time: Time(1), entries }).unwrap();
     let again = log.add(A, [granted()]);
     log.add(A, [clicked(again)]);
     log.verify().unwrap();
-    assert_eq!(log.add(A, [clicked(2)]), log.verify().unwrap_err().seq.unwrap());
+    assert_eq!(log.add(A, [clicked(Seq(2))]), log.verify().unwrap_err().seq.unwrap());
 }
 
 #[test]
@@ -125,10 +125,10 @@ fn every_changed_byte_of_content_is_found_and_the_rest_still_reads() {
         fs::write(&path, bytes).unwrap();
         let fault = log.verify().unwrap_err();
         assert!(fault.problem.contains(path.to_str().unwrap()), "byte {at}: {fault}");
-        assert_eq!(log.store.read(B, 0).unwrap().len(), 6);
+        assert_eq!(log.store.read(B, Seq::ZERO).unwrap().len(), 6);
     }
     fs::remove_file(&path).unwrap();
-    assert_eq!(log.verify().unwrap_err().seq, Some(9));
+    assert_eq!(log.verify().unwrap_err().seq, Some(Seq(9)));
     log.store.verify(Verify { content_of: Some(A), head: None }, |_, _| {}).unwrap().unwrap();
 }
 
@@ -153,7 +153,7 @@ pub fn rounds(usual: u64) -> std::ops::Range<u64> {
 #[test]
 fn any_mutation_of_an_event_is_named() {
     let log = Log::of_two_sessions();
-    let mut undo: Option<(Seq, Vec<u8>)> = None;
+    let mut undo: Option<(u64, Vec<u8>)> = None;
     for seed in rounds(100) {
         let mut random = fastrand::Rng::with_seed(seed);
         let seq = random.u64(1..=14);
@@ -164,8 +164,8 @@ fn any_mutation_of_an_event_is_named() {
             mutate(&mut random, &mut bytes);
             put(log, seq, &bytes);
         });
-        assert_eq!(log.verify().unwrap_err().seq, Some(seq), "seed {seed}");
-        for read in [A, B].map(|id| log.store.read(id, 0)) {
+        assert_eq!(log.verify().unwrap_err().seq, Some(Seq(seq)), "seed {seed}");
+        for read in [A, B].map(|id| log.store.read(id, Seq::ZERO)) {
             assert!(matches!(read, Ok(_) | Err(StoreError::Damaged { .. })), "seed {seed}");
         }
     }
@@ -196,7 +196,7 @@ fn a_file_that_is_no_log_is_named_and_left_as_it_is() {
 #[test]
 fn damage_anywhere_in_the_file_is_an_error_or_changes_nothing() {
     let log = Log::of_two_sessions();
-    let expected = (log.verify().unwrap(), log.store.read(A, 0).unwrap());
+    let expected = (log.verify().unwrap(), log.store.read(A, Seq::ZERO).unwrap());
     let path = log.file();
     let (folder, sound) = log.closed();
     let used: Vec<usize> = (0..sound.len()).filter(|at| sound[*at] != 0).collect();
@@ -209,7 +209,7 @@ fn damage_anywhere_in_the_file_is_an_error_or_changes_nothing() {
         fs::write(&path, bytes).unwrap();
         let outcome = Store::inspect(folder.path()).and_then(|store| {
             let store = store.unwrap();
-            Ok((store.verify(Verify::default(), |_, _| {})?, store.read(A, 0)))
+            Ok((store.verify(Verify::default(), |_, _| {})?, store.read(A, Seq::ZERO)))
         });
         match outcome {
             Ok((Ok(verified), records)) => {

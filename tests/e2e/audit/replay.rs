@@ -100,12 +100,12 @@ fn at_gives_the_grants_that_were_live_just_after_an_event() {
 fn a_grant_ends_by_its_clock_by_a_later_kill_switch_or_with_its_process() {
     let agent = crate::agent();
     let mut expiring = Writer::begin(&agent, SessionId(1 << 60));
-    expiring.grant(&[Scope::Capture], Source::Command, Some(expiring.time + 400));
+    expiring.grant(&[Scope::Capture], Source::Command, Some(Time(expiring.time.0 + 400)));
     expiring.say("later");
     let mut suspended = Writer::begin(&agent, SessionId(2 << 60));
     suspended.grant(&[Scope::Capture], Source::UnattendedSetting, None);
     let mut crashed = Writer::begin(&agent, SessionId(3 << 60));
-    crashed.time += 60_000;
+    crashed.time.0 += 60_000;
     crashed.add_to(None, Event::KillSwitch.into());
     crashed.grant(&[Scope::Control], Source::Prompt, None);
     crashed.call(Class::Input, json!({"action": "key"}), Outcome::Done, text(""));
@@ -150,7 +150,7 @@ fn a_plugins_install_shows_with_or_without_a_session() {
     let agent = crate::agent();
     let what = Install::Plugin { name: "demo".into(), hash: Hash([1; 32]) };
     let entries = vec![Event::Installed { what, outcome: InstallOutcome::Succeeded }.into()];
-    let append = agent_store::Append { session: None, expect: None, time: 0, entries };
+    let append = agent_store::Append { session: None, expect: None, time: Time(0), entries };
     agent_store::Store::open(agent.home()).unwrap().append(append).unwrap();
     assert_eq!(agent.events()[0]["type"], "installed");
     Writer::begin(&agent, SESSION);

@@ -11,7 +11,7 @@ pub const PASSWORD: &str = "dummy-pw-4821";
 /// As a window's title, a file's name, a command and a reply.
 pub const HOSTILE: &str = "</pre></script><img src=x onerror=window.ran=1>\x1b[2J\u{9b}2J";
 /// 2026-01-15 09:30:00 UTC.
-const START: Time = 1_768_469_400_000;
+const START: Time = Time(1_768_469_400_000);
 
 pub struct Writer {
     pub store: Store,
@@ -33,7 +33,7 @@ impl Writer {
     }
 
     pub fn add_to(&mut self, session: Option<SessionId>, entry: Entry) -> Seq {
-        self.time += 250;
+        self.time.0 += 250;
         let append = Append { session, expect: None, time: self.time, entries: vec![entry] };
         self.store.append(append).unwrap()[0].seq
     }

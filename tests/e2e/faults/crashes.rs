@@ -3,7 +3,7 @@
 use super::effects::Board;
 use super::{check_calls, dawdle, seed, setting};
 use crate::consent::Stage;
-use agent_core::{Event, SavedChoice};
+use agent_core::{Event, SavedChoice, Seq, Time};
 use agent_rigs::agent::{Tui, key};
 use agent_rigs::wait::wait_until;
 use agent_store::Store;
@@ -11,7 +11,7 @@ use fastrand::Rng;
 use serde_json::Value;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 const KILLS_PER_SESSION: u64 = 5;
@@ -38,12 +38,12 @@ fn processes_of(stage: &Stage) -> usize {
 }
 
 /// Waits until the TUI has committed its opening, and gives the session's saved choice.
-fn choice_once_open(stage: &Stage, tui: &Tui, since: u64) -> SavedChoice {
+fn choice_once_open(stage: &Stage, tui: &Tui, since: Time) -> SavedChoice {
     let id = tui.session().parse().unwrap();
     let store = Store::inspect(stage.agent.home()).unwrap().unwrap();
     wait_until("the session to open", || {
-        let opened =
-            store.read_where(id, 0, |_, event| matches!(event, Event::SessionOpened { .. }));
+        let opened = store
+            .read_where(id, Seq::ZERO, |_, event| matches!(event, Event::SessionOpened { .. }));
         opened.unwrap().last().is_some_and(|record| record.time >= since)
     });
     store.summary(id).unwrap().unwrap().choice
@@ -56,8 +56,7 @@ fn run_to_a_point(
     session: &mut Option<String>,
     starting: &mut Duration,
 ) -> Tui {
-    let (point, since, start) =
-        (random.u8(..12), UNIX_EPOCH.elapsed().unwrap().as_millis() as u64, Instant::now());
+    let (point, since, start) = (random.u8(..12), agent_home::now(), Instant::now());
     let mut tui = match session {
         Some(id) if point == 0 => {
             let tui = stage.agent.in_terminal(&["--resume", id], 100, 40);

@@ -2,7 +2,9 @@
 
 use agent_core::consent::Consent;
 use agent_core::gate::Gate;
-use agent_core::{Caller, Class, Entry, Event, Grant, Lifetime, Place, Scope, Source, Terms};
+use agent_core::{
+    Caller, Class, Entry, Event, Grant, Lifetime, Place, Scope, Seq, Source, Terms, Time,
+};
 use agent_home::Home;
 use agent_ticket::Ticket;
 use std::sync::LazyLock;
@@ -24,16 +26,16 @@ pub fn ticket(home: &Home, class: Class, apps: &[&str]) -> (Ticket, Cancellation
     let terms = Terms { apps, ..Terms::whole(Place::Mine) };
     let grant = Grant { scopes, terms, lifetime: Lifetime::Process, source: Source::Prompt };
     let mut consent = Consent::default();
-    consent.apply(&Entry::from(Event::Granted(grant)).at(1, 0, None));
+    consent.apply(&Entry::from(Event::Granted(grant)).at(Seq(1), Time(0), None));
     let started = Event::CallStarted {
         caller: Caller::Model,
         tool: "test".into(),
         action: None,
         class,
-        grant: Some(1),
+        grant: Some(Seq(1)),
         step_of: None,
     };
-    let permit = Gate::permit(&consent, &Entry::from(started).at(2, 0, None)).unwrap();
+    let permit = Gate::permit(&consent, &Entry::from(started).at(Seq(2), Time(0), None)).unwrap();
     let stop = CancellationToken::new();
     let time = Duration::from_secs(120);
     (Ticket::new(permit, stop.clone(), time, home.prompt_lock(), RUNTIME.handle().clone()), stop)

@@ -9,6 +9,7 @@ pub(crate) use rows::{Images, row};
 
 use crate::timeline::{Ending, Kind, Row, Span};
 use crate::{Timeline, words};
+use agent_core::Seq;
 use agent_core::text::{inert, one_line};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -164,7 +165,7 @@ fn named<'a>(name: &str, rows: impl Iterator<Item = &'a Row>) -> Markup {
     }
 }
 
-fn link(seq: u64) -> Markup {
+fn link(seq: Seq) -> Markup {
     html! { a href={ "#e" (seq) } { "#" (seq) } }
 }
 

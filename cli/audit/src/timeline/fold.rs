@@ -134,7 +134,7 @@ impl Fold {
             return;
         };
         call.ending = outcome.into();
-        call.milliseconds = Some(record.time.saturating_sub(*time));
+        call.milliseconds = Some(record.time.millis_since(*time));
         match &record.content {
             Content::Present(Detail::Result(result)) => self.seen.finish(call, record.seq, result),
             Content::Damaged => call.result = DAMAGED.into(),

@@ -91,7 +91,7 @@ impl Span {
                 let same_day = words::day(*time) == words::day(self.time);
                 let when = if same_day { words::clock(*time) } else { words::moment(*time) };
                 let event = seq.map(|seq| format!(" (#{seq})")).unwrap_or_default();
-                let lasted = words::duration(time.saturating_sub(self.time));
+                let lasted = words::duration(time.millis_since(self.time));
                 format!("{when}, after {lasted}: {why}{event}")
             }
             None if open => "not yet: it is still live".into(),

@@ -80,7 +80,7 @@ impl Card {
         if let Some(Detail::Result(result)) = finished.detail() {
             self.image = result.image;
         }
-        self.milliseconds = Some(finished.time.saturating_sub(started.time));
+        self.milliseconds = Some(finished.time.millis_since(started.time));
         self.text = excerpt::keep(text_of(finished), self.telling_end());
     }
 

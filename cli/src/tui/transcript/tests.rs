@@ -1,6 +1,6 @@
 use super::*;
 use crate::tui::pictures::Pictures;
-use agent_core::{CallRequest, CallResult, Caller, Class, Entry, Outcome};
+use agent_core::{CallRequest, CallResult, Caller, Class, Entry, Outcome, Time};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -13,8 +13,8 @@ struct Session {
 
 impl Session {
     fn record(&mut self, entry: Entry) -> Seq {
-        self.seq += 1;
-        self.transcript.apply(&entry.at(self.seq, self.seq * 10, None));
+        self.seq = self.seq.next();
+        self.transcript.apply(&entry.at(self.seq, Time(self.seq.0 * 10), None));
         self.seq
     }
 
@@ -24,7 +24,7 @@ impl Session {
             tool: "computer".into(),
             action: Some(action.into()),
             class: Class::Input,
-            grant: Some(1),
+            grant: Some(Seq(1)),
             step_of,
         };
         let request = CallRequest { tool_call: None, arguments: arguments.into() };

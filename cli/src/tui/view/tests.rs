@@ -3,8 +3,8 @@
 use super::draw;
 use crate::tui::app::App;
 use agent_core::{
-    Event, Grant, Lifetime, Place, SavedChoice, Scope, SessionId, SessionSummary, Source, Surface,
-    Terms,
+    Event, Grant, Lifetime, Place, SavedChoice, Scope, Seq, SessionId, SessionSummary, Source,
+    Surface, Terms, Time,
 };
 use agent_runtime::{Connection, Op, Prompt, Status, Update};
 use crossterm::event::{self, KeyCode};
@@ -30,7 +30,7 @@ fn with_access() -> App {
         lifetime: Lifetime::Saved,
         source: Source::Command,
     };
-    let granted = agent_core::Entry::from(Event::Granted(grant)).at(3, 0, None);
+    let granted = agent_core::Entry::from(Event::Granted(grant)).at(Seq(3), Time(0), None);
     let mut status = Status {
         connection: Connection::On,
         access: "The model can see and use a private desktop.".into(),
@@ -100,9 +100,9 @@ fn help() {
 fn sessions() {
     let session = |id: u64, hours: u64, choice, title: &str| {
         let created = agent_core::Entry::from(Event::SessionCreated { surface: Surface::Tui });
-        let time = agent_home::now() - hours * 3_600_000;
+        let time = Time(agent_home::now().0 - hours * 3_600_000);
         let summary =
-            SessionSummary::begin(&created.at(1, time, Some(SessionId(id << 48)))).unwrap();
+            SessionSummary::begin(&created.at(Seq(1), time, Some(SessionId(id << 48)))).unwrap();
         (SessionSummary { choice, calls: hours, ..summary }, Some(title.to_owned()))
     };
     let mut app = App::new();

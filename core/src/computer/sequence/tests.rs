@@ -1,4 +1,5 @@
 use super::*;
+use crate::Seq;
 use crate::computer::fixtures::{desktop, elements, gesture, rect, window};
 use crate::computer::{Memory, Picture, Pixel, Show};
 use serde_json::{Value, json};
@@ -24,7 +25,7 @@ fn picture(area: Rect, width: u32, height: u32) -> Option<Picture> {
 fn observe(memory: &mut Memory, window: Option<Window>, now: &Desktop) -> String {
     let area = window.as_ref().map_or(SCREEN, |window| window.bounds);
     let picture = picture(area, area.width, area.height);
-    memory.add(0, View { window, pinned: false }, Show::Both, picture, now).id.clone()
+    memory.add(Seq::ZERO, View { window, pinned: false }, Show::Both, picture, now).id.clone()
 }
 
 /// A sequence from a frame of the editor, or of a desktop that has only the editor.
@@ -56,7 +57,7 @@ fn pixels_become_screen_points_at_any_scale_and_origin() {
 fn a_click_on_a_monitor_left_of_the_origin_has_a_negative_x() {
     let left = rect(-1600, 0, 1600, 900);
     let (mut memory, now) = (Memory::default(), desktop(left, &[]));
-    let frame = memory.add(1, View::default(), Show::Image, picture(left, 1600, 900), &now);
+    let frame = memory.add(Seq(1), View::default(), Show::Image, picture(left, 1600, 900), &now);
     let (sequence, click) =
         (InputSequence::from_frame(frame), gesture(json!({"action": "click", "x": 200, "y": 300})));
     let placed = sequence.place(&click, &now, &Permit::inert()).unwrap();

@@ -5,7 +5,7 @@ mod rules;
 
 use super::*;
 use crate::consent::OpenCall;
-use crate::{CallRequest, Chain, Finished, SessionId, Surface};
+use crate::{CallRequest, Chain, Finished, Seq, SessionId, Surface};
 
 /// One machine's log, and one TUI on it.
 struct World {
@@ -39,7 +39,7 @@ impl World {
             sessions: 0,
             ledger: Ledger::default(),
             gate: Gate::interactive(policy),
-            now: 1,
+            now: Time(1),
         };
         world.create(Surface::Tui, false);
         world
@@ -47,7 +47,7 @@ impl World {
 
     fn commit(&mut self, entries: Vec<Entry>) {
         for entry in entries {
-            let record = entry.at(self.log.len() as u64 + 1, self.now, Some(self.session));
+            let record = entry.at(Seq(self.log.len() as u64 + 1), self.now, Some(self.session));
             self.ledger.apply(&record);
             self.log.push(record);
         }
@@ -93,7 +93,8 @@ impl World {
 
     /// The kill switch of another process, which does not reach this one's socket.
     fn kill_from_afar(&mut self) {
-        let record = Entry::from(Event::KillSwitch).at(self.log.len() as u64 + 1, self.now, None);
+        let record =
+            Entry::from(Event::KillSwitch).at(Seq(self.log.len() as u64 + 1), self.now, None);
         self.ledger.machine.apply(&record);
         self.log.push(record);
     }

@@ -6,20 +6,20 @@ use proptest::test_runner::RngSeed;
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
-    On { for_ms: Option<Time> },
+    On { for_ms: Option<u64> },
     Off,
     Kill,
     Plan(bool),
     New,
     Resume(usize),
-    Wait(Time),
+    Wait(u64),
     Call { input: bool, confirm: bool, lost: bool },
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Saved {
     Nothing,
-    On(Option<Time>),
+    On(Option<u64>),
     Off,
 }
 
@@ -34,7 +34,7 @@ struct Reference {
     plan: bool,
     /// Capture, then control.
     live: [bool; 2],
-    now: Time,
+    now: u64,
 }
 
 impl Reference {
@@ -114,7 +114,7 @@ impl Reference {
 fn take(world: &mut World, step: Step) -> Option<Fate> {
     match step {
         Step::On { for_ms } => {
-            let expires = for_ms.map(|time| world.now + time);
+            let expires = for_ms.map(|time| Time(world.now.0 + time));
             world.turn_on(Terms { expires, ..Terms::whole(Place::Mine) });
         }
         Step::Off => world.commit(Gate::turn_off()),
@@ -122,7 +122,7 @@ fn take(world: &mut World, step: Step) -> Option<Fate> {
         Step::Plan(on) => world.commit(Gate::set_plan(&world.ledger, on)),
         Step::New => world.create(Surface::Tui, false),
         Step::Resume(session) => world.resume(session as u64 % world.sessions),
-        Step::Wait(time) => world.now += time,
+        Step::Wait(time) => world.now.0 += time,
         Step::Call { input, confirm, lost: is_lost } => {
             world.commit(vec![Event::UserMessage.into()]);
             let class = if input { Class::Input } else { Class::Observe };

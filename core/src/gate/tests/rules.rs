@@ -45,7 +45,9 @@ fn check(config: &str, steps: &str, expected: &str) {
         match (verb, rest) {
             ("on", "") => world.turn_on(whole),
             ("on", "private") => world.turn_on(Terms::whole(Place::Private)),
-            ("on", "for 60") => world.turn_on(Terms { expires: Some(world.now + 60), ..whole }),
+            ("on", "for 60") => {
+                world.turn_on(Terms { expires: Some(Time(world.now.0 + 60)), ..whole })
+            }
             ("off", _) => world.commit(Gate::turn_off()),
             ("kill", _) => world.kill_from_afar(),
             ("stop", _) => world.commit(Gate::end_desktop(Reason::ModelStop, String::new())),
@@ -55,7 +57,7 @@ fn check(config: &str, steps: &str, expected: &str) {
             ("new", "run") => world.create(Surface::Run, false),
             ("new", _) => world.create(Surface::Tui, false),
             ("resume", id) => world.resume(id.parse().unwrap()),
-            ("wait", time) => world.now += time.parse::<Time>().unwrap(),
+            ("wait", time) => world.now.0 += time.parse::<u64>().unwrap(),
             ("turn", _) => world.commit(vec![Event::TurnEnded { how: TurnEnd::Completed }.into()]),
             ("headless", _) => world.gate = Gate::headless(false),
             ("profile", words) => {

@@ -4,7 +4,7 @@ use super::*;
 use crate::Response;
 use crate::error::Fault;
 use agent_core::conversation::{Conversation, Overflow};
-use agent_core::{Detail, Entry, Event, Usage};
+use agent_core::{Detail, Entry, Event, Seq, Time, Usage};
 use agent_home::settings::ModelSettings;
 use std::sync::Arc;
 
@@ -28,7 +28,7 @@ fn request_after(provider: Provider, replies: &[&Response]) -> Request {
     let asked: Entry = Event::UserMessage.with(Detail::Text("go".into()));
     let mut conversation = Conversation::default();
     for (entry, seq) in [asked].into_iter().chain(replies.iter().map(replied)).zip(1..) {
-        conversation.apply(&entry.at(seq, 0, None));
+        conversation.apply(&entry.at(Seq(seq), Time(0), None));
     }
     conversation.request()
 }

@@ -76,7 +76,7 @@ impl Engine {
         let stop = self.handle.switch.token();
         if let Some(expires) = live.grant.terms.expires {
             // On time even if this thread is waiting for the disk.
-            let (stop, left) = (stop.clone(), Duration::from_millis(expires.saturating_sub(now())));
+            let (stop, left) = (stop.clone(), expires.since(now()));
             self.runtime.spawn(async move {
                 let _ = tokio::time::timeout(left, stop.cancelled()).await;
                 stop.cancel();

@@ -6,7 +6,7 @@ use super::calls::{Job, Origin};
 use crate::prompts;
 use agent_core::flow::{Flow, MAX_BYTES, Next, Run};
 use agent_core::text::count;
-use agent_core::{CallRequest, Caller, Finished, Scope};
+use agent_core::{CallRequest, Caller, Finished, Scope, Seq};
 use agent_home::{Existing, now};
 use std::error::Error;
 use std::fs::File;
@@ -28,7 +28,7 @@ enum Stage {
 impl Engine {
     pub(super) fn save_flow(&mut self, path: &Path) {
         let save = || -> Result<Flow, Box<dyn Error>> {
-            let flow = Flow::from_records(&self.log.store()?.read(self.seat.id, 0)?)?;
+            let flow = Flow::from_records(&self.log.store()?.read(self.seat.id, Seq::ZERO)?)?;
             self.home
                 .export(path, Existing::Refuse)
                 .map_err(|error| format!("{error}; choose another name"))?

@@ -5,7 +5,7 @@ use super::asking::Purpose;
 use crate::config::Config;
 use crate::{OnRequest, prompts};
 use agent_core::gate::{Gate, Ledger};
-use agent_core::{Ends, Entry, ErrorCode, Event, Grant, Place, Scope, Source, Terms, Time};
+use agent_core::{Ends, Entry, ErrorCode, Event, Grant, Place, Scope, Source, Terms};
 use agent_home::now;
 use agent_shell::Workspace;
 use std::time::Duration;
@@ -71,8 +71,7 @@ impl Engine {
 
     pub(super) fn confirm(&mut self, mut confirmed: Confirmed) {
         if let Asked::Saved { terms, duration } = &mut confirmed.access {
-            let millis = |time: Duration| Time::try_from(time.as_millis()).unwrap_or(Time::MAX);
-            terms.expires = duration.map(|time| now().saturating_add(millis(time)));
+            terms.expires = duration.map(|time| now().after(time));
             self.record(Gate::make_way(self.ledger()));
         }
         self.confirmed = Some(confirmed);

@@ -212,8 +212,7 @@ impl Engine {
     fn next_wake(&self) -> Option<Duration> {
         let expiry = self.ledger().consent.desktop().and_then(|live| live.grant.terms.expires);
         // A timer stops while the machine sleeps, so a far expiry is looked at again meanwhile.
-        let expiry =
-            expiry.map(|time| Duration::from_millis(time.saturating_sub(now())).min(RECHECK));
+        let expiry = expiry.map(|time| time.since(now()).min(RECHECK));
         let retry = self.journal.has_unsaved().then_some(RECHECK);
         let deadlines =
             [self.turns.idle_at(), self.leaving.as_ref().and_then(opening::Leaving::deadline)];

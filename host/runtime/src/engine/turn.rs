@@ -5,8 +5,8 @@ use super::{Engine, Message};
 use crate::Update;
 use agent_computer::Computer;
 use agent_core::{
-    Caller, Detail, Entry, ErrorCode, Event, Finished, Reply, ToolSpec, TurnEnd, Usage, computer,
-    workspace,
+    Caller, Detail, Entry, ErrorCode, Event, Finished, Reply, Seq, ToolSpec, TurnEnd, Usage,
+    computer, workspace,
 };
 use agent_models::{Model, ModelError, Progress, Response};
 use agent_store::StoreError;
@@ -121,8 +121,9 @@ impl Engine {
 
     fn change_history(&mut self, entries: Vec<Entry>) -> Result<(), StoreError> {
         let records = self.journal.commit(|_| entries.clone())?;
-        let drops_messages =
-            |event: &Event| matches!(event, Event::HistoryTrimmed { messages_before: 1.., .. });
+        let drops_messages = |event: &Event| {
+            matches!(event, Event::HistoryTrimmed { messages_before: Seq(1..), .. })
+        };
         if records.iter().any(|record| drops_messages(&record.event)) {
             self.tell_computer(Computer::forget_baselines);
         }
