@@ -1,9 +1,11 @@
 //! Flows: desktop steps in a readable file, which run again with no model.
 
+mod error;
 mod recording;
 mod run;
 pub mod steps;
 
+pub use error::{FlowError, StepFault};
 pub use run::{Next, Run};
 
 use crate::computer::{Aim, Match, StepKind, parse_step, quoted};
@@ -24,10 +26,6 @@ pub struct Flow {
     notes: Vec<String>,
     steps: Vec<FlowStep>,
 }
-
-/// The cause and the next step.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FlowError(String);
 
 #[derive(Clone, Debug, PartialEq)]
 struct FlowStep {
@@ -53,36 +51,30 @@ struct File {
 impl Flow {
     pub fn parse(file: impl AsRef<[u8]>) -> Result<Self, FlowError> {
         if file.as_ref().len() > MAX_BYTES {
-            return Err(FlowError(format!("a flow has at most {MAX_BYTES} bytes; split it")));
+            return Err(FlowError::TooLarge);
         }
-        let text = str::from_utf8(file.as_ref())
-            .map_err(|_| FlowError("the file is not UTF-8; save it in that encoding".into()))?;
+        let text = str::from_utf8(file.as_ref()).map_err(|_| FlowError::NotUtf8)?;
         let text = text.trim_start_matches('\u{feff}');
         if text.trim().is_empty() {
-            return Err(FlowError("the file is empty; `/flow save FILE` writes a flow".into()));
+            return Err(FlowError::Empty);
         }
-        let file: File = serde_json::from_str(text).map_err(|error| {
-            let cause = one_line(&error.to_string(), 200);
-            FlowError(format!("{cause}; a flow is plain JSON, with no comments or code fence"))
-        })?;
+        let file: File = serde_json::from_str(text)
+            .map_err(|error| FlowError::Malformed(one_line(&error.to_string(), 200)))?;
         let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
         if file.version.is_some_and(|version| number(&version) != Some(VERSION.into())) {
-            return Err(FlowError(format!(
-                "this agent reads only flows of version {VERSION}; upgrade it or save the flow again"
-            )));
+            return Err(FlowError::UnknownVersion);
         }
         Self::new(file.notes, file.steps)
     }
 
     fn new(notes: Vec<String>, given: Vec<Value>) -> Result<Self, FlowError> {
         if !(1..=MAX_STEPS).contains(&given.len()) {
-            let count = given.len();
-            return Err(FlowError(format!("a flow has 1 to {MAX_STEPS} steps, not {count}")));
+            return Err(FlowError::StepCount(given.len()));
         }
         let mut steps: Vec<FlowStep> = Vec::new();
         for (number, value) in (1..).zip(given) {
             let step = FlowStep::parse(value, steps.last().map(|previous| previous.app.as_str()));
-            steps.push(step.map_err(|cause| FlowError(format!("step {number}: {cause}")))?);
+            steps.push(step.map_err(|fault| FlowError::Step { number, fault })?);
         }
         Ok(Self { notes, steps })
     }
@@ -127,38 +119,38 @@ impl Flow {
 }
 
 impl FlowStep {
-    fn parse(value: Value, previous_app: Option<&str>) -> Result<Self, String> {
+    fn parse(value: Value, previous_app: Option<&str>) -> Result<Self, StepFault> {
         let Value::Object(mut fields) = value else {
-            return Err("a step must be an object with an \"action\"".into());
+            return Err(StepFault::NoObject);
         };
-        let mut take = |name: &str| match fields.shift_remove(name) {
+        let mut take = |name: &'static str| match fields.shift_remove(name) {
             None | Some(Value::Null) => Ok(None),
             Some(Value::String(text)) if text.chars().count() > MAX_NAME || text.contains('\0') => {
-                Err(format!("`{name}` must be at most {MAX_NAME} characters, with no NUL"))
+                Err(StepFault::BadName(name))
             }
             Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.is_empty())),
-            Some(_) => Err(format!("`{name}` must be a string")),
+            Some(_) => Err(StepFault::NoString(name)),
         };
         let (app, dialog, secret) = (take("app")?, take("dialog")?, take("secret")?);
-        let app = app.or(previous_app.map(str::to_owned)).ok_or("`app` is missing; add it")?;
+        let app = app.or(previous_app.map(str::to_owned)).ok_or(StepFault::NoApp)?;
         let secret = secret.map(|label| one_line(&label, MAX_NAME)).filter(|it| !it.is_empty());
         fields.retain(|name, _| !["frame_id", "observe", "show"].contains(&name.as_str()));
 
         let action = fields.get("action").and_then(Value::as_str).unwrap_or_default();
-        let action = crate::computer::step_named(action)?;
+        let action = crate::computer::step_named(action).map_err(StepFault::arguments)?;
         let mut whole = fields.clone();
         if action == "open" {
             whole.insert("app".into(), app.as_str().into());
         }
         if secret.is_some() {
-            let field = text_field(action).ok_or("only type, paste and set_value take `secret`")?;
+            let field = text_field(action).ok_or(StepFault::TakesNoSecret)?;
             if whole.insert(field.into(), "secret".into()).is_some() {
-                return Err(format!("give `secret` or `{field}`, not both"));
+                return Err(StepFault::SecretBeside(field));
             }
         }
-        let kind = parse_step(whole.into())?.kind;
+        let kind = parse_step(whole.into()).map_err(StepFault::arguments)?.kind;
         if !kind.aims().iter().all(|aim| matches!(aim, Aim::Match(_))) {
-            return Err("a flow finds its targets by `match`, not by index or point".into());
+            return Err(StepFault::NotByMatch);
         }
         Ok(Self { app, dialog, secret, fields, kind })
     }
@@ -226,14 +218,6 @@ impl fmt::Display for FlowStep {
         self.dialog.iter().try_for_each(|title| write!(f, " in {}", quoted(title, 80)))
     }
 }
-
-impl fmt::Display for FlowError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for FlowError {}
 
 #[cfg(test)]
 mod tests;

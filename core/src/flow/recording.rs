@@ -31,10 +31,7 @@ impl Flow {
                 Event::CallFinished { call, outcome: Outcome::Done } => {
                     let Some((action, is_input)) = calls.remove(call) else { continue };
                     if matches!(record.content, Content::Forgotten | Content::Damaged) {
-                        return Err(FlowError(
-                            "the session's content is forgotten or damaged; do the task again"
-                                .into(),
-                        ));
+                        return Err(FlowError::ContentLost);
                     }
                     let saved = result.and_then(|result| result.flow_step.as_deref());
                     let first = steps.len();
@@ -55,11 +52,7 @@ impl Flow {
             }
         }
         if steps.iter().all(|step| step["action"] == "wait") {
-            return Err(FlowError(
-                "the session has no desktop step that a flow can repeat; do the task with \
-                 elements and keys, not points, and save it then"
-                    .into(),
-            ));
+            return Err(FlowError::NothingToRepeat);
         }
         steps.iter_mut().for_each(|step| withhold(step, &secrets, &mut labels));
         Self::new(notes, with_opens(steps))

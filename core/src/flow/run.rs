@@ -1,8 +1,9 @@
 //! A running flow. It only says which call comes next, and each passes the gate like any other.
 
+use super::error::Halt;
 use super::{FlowStep, text_field};
 use crate::Finished;
-use crate::computer::{StepKind, quoted};
+use crate::computer::StepKind;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
@@ -48,10 +49,10 @@ impl Run {
         })
     }
 
-    fn advance(&mut self, previous: Option<&Finished>) -> Result<Next, String> {
+    fn advance(&mut self, previous: Option<&Finished>) -> Result<Next, Halt> {
         let Some(step) = self.steps.get(self.at) else { return Ok(Next::Done) };
         if let Some(error) = previous.and_then(|finished| finished.error.as_ref()) {
-            return Err(format!("{}: {}", error.code, error.message));
+            return Err(Halt::CallFailed(error.clone()));
         }
         let head = previous.and_then(|finished| finished.result.text.lines().next());
         let missing = head.is_some_and(|head| head.ends_with("until=missing"));
@@ -61,16 +62,14 @@ impl Run {
         };
         let (phase, arguments) = match (self.phase, &step.dialog, step.targets().first()) {
             (Phase::AwaitDialog, Some(title), _) if missing => {
-                return Err(format!("the dialog {} did not show", quoted(title, 80)));
+                return Err(Halt::DialogMissing(title.clone()));
             }
             (Phase::Look | Phase::Act, _, Some(target)) if missing => {
-                return Err(format!("its target {target} is missing"));
+                return Err(Halt::TargetMissing((*target).clone()));
             }
             // Keys go to whatever is in front, and could answer a question that nobody has read.
             (Phase::Look, None, None) if head.is_some_and(|head| head.contains(" dialog=true")) => {
-                return Err("a dialog that the flow does not expect is in front; close it, or \
-                            name it in the step's `dialog`"
-                    .into());
+                return Err(Halt::UnexpectedDialog);
             }
             (Phase::Act, ..) => {
                 (self.at, self.phase) = (self.at + 1, Phase::None);
@@ -89,21 +88,22 @@ impl Run {
             }
             (Phase::Look | Phase::AwaitDialog, ..) => {
                 let frame = previous.and_then(|finished| finished.result.frame_id.as_deref());
-                (Phase::Act, self.act(step, Some(frame.ok_or("its app could not be observed")?))?)
+                (Phase::Act, self.act(step, Some(frame.ok_or(Halt::NoFrame)?))?)
             }
         };
         self.phase = phase;
         Ok(Next::Call(arguments.to_string()))
     }
 
-    fn act(&self, step: &FlowStep, frame_id: Option<&str>) -> Result<Value, String> {
+    fn act(&self, step: &FlowStep, frame_id: Option<&str>) -> Result<Value, Halt> {
         let mut arguments = Value::Object(step.fields.clone());
         match frame_id {
             Some(frame_id) => arguments["frame_id"] = frame_id.into(),
             None => arguments["app"] = step.app.as_str().into(),
         }
         if let (Some(label), Some(field)) = (&step.secret, text_field(step.kind.name())) {
-            let secret = self.secrets.get(label).ok_or_else(|| format!("{label} was not given"))?;
+            let secret =
+                self.secrets.get(label).ok_or_else(|| Halt::SecretNotGiven(label.clone()))?;
             arguments[field] = secret.as_str().into();
         }
         // The next step looks for itself. The last one shows the person how things were left.

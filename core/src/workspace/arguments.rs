@@ -4,12 +4,25 @@ use super::{DEFAULT_TIMEOUT, MAX_FILE_BYTES, MAX_TIMEOUT, Tool};
 use crate::text::one_line;
 use crate::{CallError, ErrorCode};
 use serde_json::{Map, Value};
+use std::fmt;
 use std::time::Duration;
 
 const MAX_COMMAND_BYTES: usize = 1 << 20;
 const MAX_PATH_OR_PATTERN_BYTES: usize = 4096;
 
-type Reader = fn(&mut Arguments) -> Result<Tool, String>;
+type Reader = fn(&mut Arguments) -> Result<Tool, BadArgument>;
+
+enum BadArgument {
+    NoObject(serde_json::Error),
+    Unknown(String),
+    Missing(&'static str),
+    NoString(&'static str),
+    Empty(&'static str),
+    HoldsNul(&'static str),
+    TooLong { name: &'static str, max_bytes: usize },
+    Timeout,
+    Offset,
+}
 
 /// None if `name` is not one of these tools.
 pub fn parse(name: &str, arguments: &str) -> Option<Result<Tool, CallError>> {
@@ -53,53 +66,51 @@ fn reader(name: &str) -> Option<Reader> {
 struct Arguments(Map<String, Value>);
 
 impl Arguments {
-    fn new(json: &str) -> Result<Self, String> {
+    fn new(json: &str) -> Result<Self, BadArgument> {
         let json = if json.trim().is_empty() { "{}" } else { json };
-        let mut map: Map<_, Value> = serde_json::from_str(json).map_err(|error| {
-            format!("the arguments must be one JSON object ({})", one_line(&error.to_string(), 200))
-        })?;
+        let mut map: Map<_, Value> = serde_json::from_str(json).map_err(BadArgument::NoObject)?;
         map.retain(|_, value| !value.is_null());
         Ok(Self(map))
     }
 
-    fn finish(self) -> Result<(), String> {
+    fn finish(self) -> Result<(), BadArgument> {
         match self.0.keys().next() {
-            Some(name) => Err(format!("it takes no `{}`; leave that out", one_line(name, 40))),
+            Some(name) => Err(BadArgument::Unknown(name.clone())),
             None => Ok(()),
         }
     }
 
-    fn text_within(&mut self, name: &str, max_bytes: usize) -> Result<String, String> {
+    fn text_within(&mut self, name: &'static str, max_bytes: usize) -> Result<String, BadArgument> {
         match self.0.remove(name) {
             Some(Value::String(text)) if text.len() <= max_bytes => Ok(text),
-            Some(Value::String(_)) => Err(format!("`{name}` must be at most {max_bytes} bytes")),
-            Some(_) => Err(format!("`{name}` must be a string")),
-            None => Err(format!("`{name}` is missing")),
+            Some(Value::String(_)) => Err(BadArgument::TooLong { name, max_bytes }),
+            Some(_) => Err(BadArgument::NoString(name)),
+            None => Err(BadArgument::Missing(name)),
         }
     }
 
-    fn text(&mut self, name: &str) -> Result<String, String> {
+    fn text(&mut self, name: &'static str) -> Result<String, BadArgument> {
         self.text_within(name, MAX_FILE_BYTES)
     }
 
     /// Text that goes to the system, which ends a string at a NUL.
-    fn word(&mut self, name: &str, max_bytes: usize) -> Result<String, String> {
+    fn word(&mut self, name: &'static str, max_bytes: usize) -> Result<String, BadArgument> {
         match self.text_within(name, max_bytes)? {
-            text if text.is_empty() => Err(format!("`{name}` must not be empty")),
-            text if text.contains('\0') => Err(format!("`{name}` must not hold a NUL character")),
+            text if text.is_empty() => Err(BadArgument::Empty(name)),
+            text if text.contains('\0') => Err(BadArgument::HoldsNul(name)),
             text => Ok(text),
         }
     }
 
-    fn path(&mut self) -> Result<String, String> {
+    fn path(&mut self) -> Result<String, BadArgument> {
         self.word("path", MAX_PATH_OR_PATTERN_BYTES)
     }
 
-    fn pattern(&mut self) -> Result<String, String> {
+    fn pattern(&mut self) -> Result<String, BadArgument> {
         self.word("pattern", MAX_PATH_OR_PATTERN_BYTES)
     }
 
-    fn directory(&mut self) -> Result<String, String> {
+    fn directory(&mut self) -> Result<String, BadArgument> {
         if self.0.get("path").is_some_and(|path| path != "") {
             return self.path();
         }
@@ -113,21 +124,47 @@ impl Arguments {
         Some(value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).unwrap_or(f64::NAN))
     }
 
-    fn timeout(&mut self) -> Result<Duration, String> {
+    fn timeout(&mut self) -> Result<Duration, BadArgument> {
         let most = MAX_TIMEOUT.as_secs_f64();
         match self.number("timeout") {
             None => Ok(DEFAULT_TIMEOUT),
             Some(seconds) if seconds > 0.0 && seconds <= most => {
                 Ok(Duration::from_secs_f64(seconds))
             }
-            Some(_) => Err(format!("`timeout` must be a number of seconds above 0, up to {most}")),
+            Some(_) => Err(BadArgument::Timeout),
         }
     }
 
-    fn offset(&mut self) -> Result<u64, String> {
+    fn offset(&mut self) -> Result<u64, BadArgument> {
         match self.number("offset").unwrap_or(0.0) {
             bytes if (0.0..1e15).contains(&bytes) && bytes.fract() == 0.0 => Ok(bytes as u64),
-            _ => Err("`offset` must be a whole number of bytes, from 0".into()),
+            _ => Err(BadArgument::Offset),
+        }
+    }
+}
+
+impl fmt::Display for BadArgument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoObject(error) => {
+                let cause = one_line(&error.to_string(), 200);
+                write!(f, "the arguments must be one JSON object ({cause})")
+            }
+            Self::Unknown(name) => {
+                write!(f, "it takes no `{}`; leave that out", one_line(name, 40))
+            }
+            Self::Missing(name) => write!(f, "`{name}` is missing"),
+            Self::NoString(name) => write!(f, "`{name}` must be a string"),
+            Self::Empty(name) => write!(f, "`{name}` must not be empty"),
+            Self::HoldsNul(name) => write!(f, "`{name}` must not hold a NUL character"),
+            Self::TooLong { name, max_bytes } => {
+                write!(f, "`{name}` must be at most {max_bytes} bytes")
+            }
+            Self::Timeout => {
+                let most = MAX_TIMEOUT.as_secs();
+                write!(f, "`timeout` must be a number of seconds above 0, up to {most}")
+            }
+            Self::Offset => f.write_str("`offset` must be a whole number of bytes, from 0"),
         }
     }
 }

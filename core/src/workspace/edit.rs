@@ -1,7 +1,7 @@
 //! Exact replacement that keeps a file's line ends and byte order mark.
 
-use super::MAX_FILE_BYTES;
 use super::page::BOM;
+use super::{MAX_FILE_BYTES, Unfit};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edited {
@@ -10,12 +10,12 @@ pub struct Edited {
 }
 
 /// Replaces every occurrence of `old`, in which LF and CRLF match either. The new lines end as
-/// the line at the match does. The error is the cause and the next step.
-pub fn edit(file: &str, old: &str, new: &str) -> Result<Edited, String> {
+/// the line at the match does.
+pub fn edit(file: &str, old: &str, new: &str) -> Result<Edited, Unfit> {
     let plain = |text: &str| text.strip_prefix(BOM).unwrap_or(text).replace("\r\n", "\n");
     let (searched, old, new) = (plain(file), plain(old), plain(new));
     if old.is_empty() {
-        return Err("`old_text` is empty; give the text to replace, or use write_file".into());
+        return Err(Unfit::NothingToReplace);
     }
     let (bom, body) = file.split_at(if file.starts_with(BOM) { BOM.len_utf8() } else { 0 });
     let new_with_crlf = new.replace('\n', "\r\n");
@@ -28,11 +28,11 @@ pub fn edit(file: &str, old: &str, new: &str) -> Result<Edited, String> {
         cursor.advance_to(start + old.len());
         count += 1;
         if text.len() + (body.len() - cursor.at) > MAX_FILE_BYTES {
-            return Err(format!("the edit would make it over {MAX_FILE_BYTES} bytes long"));
+            return Err(Unfit::WouldBeTooLong);
         }
     }
     if count == 0 {
-        return Err("`old_text` is not in it; read the file and copy the text exactly".into());
+        return Err(Unfit::NoMatch);
     }
     Ok(Edited { text: text + &body[cursor.at..], count })
 }
@@ -91,9 +91,9 @@ mod tests {
 
     #[test]
     fn no_match_and_runaway_growth_are_errors() {
-        assert!(edit("abc", "x", "y").unwrap_err().contains("not in it"));
-        assert!(edit("abc", "", "y").unwrap_err().contains("is empty"));
+        assert_eq!(edit("abc", "x", "y"), Err(Unfit::NoMatch));
+        assert_eq!(edit("abc", "", "y"), Err(Unfit::NothingToReplace));
         let big = "a".repeat(1 << 16);
-        assert!(edit(&big, "a", &big).unwrap_err().contains("would make it over"));
+        assert_eq!(edit(&big, "a", &big), Err(Unfit::WouldBeTooLong));
     }
 }

@@ -1,7 +1,9 @@
 //! Why a file tool failed, in the same words wherever the file is.
 
+use super::MAX_FILE_BYTES;
 use crate::text::one_line;
 use crate::{CallError, ErrorCode};
+use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -20,6 +22,16 @@ pub enum Fault {
     System(String),
     /// It is not about the file.
     Call(CallError),
+}
+
+/// Why a file's bytes cannot be read or edited as was asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unfit {
+    NotText,
+    EndsBefore { offset: u64 },
+    NothingToReplace,
+    NoMatch,
+    WouldBeTooLong,
 }
 
 impl Fault {
@@ -56,3 +68,31 @@ impl From<CallError> for Fault {
         Self::Call(error)
     }
 }
+
+impl From<Unfit> for Fault {
+    fn from(unfit: Unfit) -> Self {
+        Self::Unsuitable(unfit.to_string())
+    }
+}
+
+impl fmt::Display for Unfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotText => f.write_str("it is binary, or UTF-16; the file tools take UTF-8 text"),
+            Self::EndsBefore { offset } => {
+                write!(f, "it ends before offset {offset}; read from an earlier one")
+            }
+            Self::NothingToReplace => {
+                f.write_str("`old_text` is empty; give the text to replace, or use write_file")
+            }
+            Self::NoMatch => {
+                f.write_str("`old_text` is not in it; read the file and copy the text exactly")
+            }
+            Self::WouldBeTooLong => {
+                write!(f, "the edit would make it over {MAX_FILE_BYTES} bytes long")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Unfit {}

@@ -13,7 +13,7 @@ mod specs;
 pub use arguments::parse;
 pub use command::{Clipped, Ending, Ran};
 pub use edit::{Edited, edit};
-pub use fault::Fault;
+pub use fault::{Fault, Unfit};
 pub use listing::{DirectoryEntry, Found, Kind, Lines, listing};
 pub use page::{page, text_of};
 pub use specs::specs;

@@ -1,24 +1,25 @@
 //! A file's bytes as text, a page at a time.
 
+use super::Unfit;
 use std::borrow::Cow;
 
 pub(super) const BOM: char = '\u{feff}';
 
-/// The text from the start of a file, without its byte order mark, or why it is not text.
-pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+/// The text from the start of a file, without its byte order mark.
+pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, Unfit> {
     if bytes.contains(&0) {
-        return Err("it is binary, or UTF-16; the file tools take UTF-8 text".into());
+        return Err(Unfit::NotText);
     }
     let mark = BOM.to_string();
     Ok(String::from_utf8_lossy(bytes.strip_prefix(mark.as_bytes()).unwrap_or(bytes)))
 }
 
 /// `bytes` are the file's from `offset` on. One more than `limit` of them shows that more follow.
-pub fn page(bytes: &[u8], offset: u64, limit: usize) -> Result<String, String> {
+pub fn page(bytes: &[u8], offset: u64, limit: usize) -> Result<String, Unfit> {
     if bytes.is_empty() {
         return match offset {
             0 => Ok("[The file is empty.]".into()),
-            _ => Err(format!("it ends before offset {offset}; read from an earlier one")),
+            _ => Err(Unfit::EndsBefore { offset }),
         };
     }
     let shown = &bytes[..cut(bytes, limit)];
@@ -61,8 +62,8 @@ mod tests {
 
     #[test]
     fn what_is_not_utf8_text_is_said_to_be_so() {
-        assert!(page(b"\xff\xfea\0", 0, 9).unwrap_err().contains("UTF-16"));
+        assert_eq!(page(b"\xff\xfea\0", 0, 9), Err(Unfit::NotText));
         assert!(page(b"caf\xe9", 0, 9).unwrap().contains("not UTF-8"));
-        assert!(page(b"", 7, 9).unwrap_err().contains("ends before offset 7"));
+        assert_eq!(page(b"", 7, 9), Err(Unfit::EndsBefore { offset: 7 }));
     }
 }

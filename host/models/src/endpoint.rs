@@ -1,7 +1,6 @@
 //! Which server, model and key the settings mean.
 
 use crate::ModelError;
-use crate::error::root_cause;
 use agent_home::settings::{ANTHROPIC_KEY, ModelSettings, OPENAI_KEY, Provider};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use reqwest::{Client, RequestBuilder, Url, redirect};
@@ -85,7 +84,7 @@ impl Endpoint {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
     }
 
-    pub fn client(&self) -> Result<Client, String> {
+    pub fn client(&self) -> reqwest::Result<Client> {
         // An error only means that another part of the program has installed it.
         #[allow(
             deprecated,
@@ -104,7 +103,7 @@ impl Endpoint {
         if self.is_loopback() {
             builder = builder.no_proxy();
         }
-        builder.build().map_err(|error| root_cause(&error))
+        builder.build()
     }
 
     pub fn post(&self, client: &Client, beta: Option<&str>) -> RequestBuilder {

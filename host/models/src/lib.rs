@@ -38,7 +38,7 @@ pub struct Model(Arc<Shared>);
 struct Shared {
     endpoint: Endpoint,
     /// Built for the first request, since loading certificates would slow start-up.
-    client: OnceLock<Result<reqwest::Client, String>>,
+    client: OnceLock<reqwest::Result<reqwest::Client>>,
     /// What this server has refused, and is no longer sent.
     refused: Mutex<Vec<Extra>>,
 }
@@ -175,7 +175,7 @@ impl Shared {
     /// Blocks: it reads and encodes the images.
     fn build(&self, request: &Request, images: &Images) -> Result<reqwest::RequestBuilder, Fault> {
         let client = self.client.get_or_init(|| self.endpoint.client());
-        let client = client.as_ref().map_err(|cause| Fault::Unusable(cause.clone()))?;
+        let client = client.as_ref().map_err(|error| Fault::Unusable(error::root_cause(error)))?;
         let refused = self.refused.lock().unwrap_or_else(PoisonError::into_inner).clone();
         let prompt = Prompt { endpoint: &self.endpoint, request, images, refused: &refused };
         let (body, beta) = prompt.encode();

@@ -67,7 +67,7 @@ impl FileCall<'_> {
     fn read(&mut self, path: &str, offset: u64) -> Result<String, Fault> {
         let limit = self.limit.min(MAX_FILE_BYTES);
         let bytes = self.files.read(self.ticket, path, offset, limit + 1)?;
-        workspace::page(&bytes, offset, limit).map_err(Fault::Unsuitable)
+        Ok(workspace::page(&bytes, offset, limit)?)
     }
 
     fn write(&mut self, path: &str, content: &str) -> Result<String, Fault> {
@@ -82,13 +82,13 @@ impl FileCall<'_> {
 
     fn edit(&mut self, path: &str, old: &str, new: &str) -> Result<String, Fault> {
         let bytes = self.whole(path)?;
-        workspace::text_of(&bytes).map_err(Fault::Unsuitable)?;
+        workspace::text_of(&bytes)?;
         let file = str::from_utf8(&bytes).map_err(|_| {
             Fault::Unsuitable(
                 "it is not UTF-8, so an edit could damage it; convert it first".into(),
             )
         })?;
-        let Edited { text, count } = workspace::edit(file, old, new).map_err(Fault::Unsuitable)?;
+        let Edited { text, count } = workspace::edit(file, old, new)?;
         self.files.write(self.ticket, path, &text)?;
         Ok(format!("Replaced {} in {path}.", text::count(count as u64, "occurrence")))
     }
@@ -120,7 +120,7 @@ impl FileCall<'_> {
 
     fn search(&mut self, path: &str, regex: &Regex) -> Result<String, Fault> {
         let bytes = self.whole(path)?;
-        let text = workspace::text_of(&bytes).map_err(Fault::Unsuitable)?;
+        let text = workspace::text_of(&bytes)?;
         let mut lines = Lines::new(self.limit);
         for (number, line) in (1..).zip(text.lines()) {
             self.ticket.check()?;

@@ -11,17 +11,27 @@ pub(crate) struct Pattern {
     matcher: GlobMatcher,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadGlob {
+    #[error("it must end in a file's name, and have no `..` after a wildcard")]
+    NamesNoFile,
+    #[error("{0}")]
+    Malformed(globset::ErrorKind),
+    #[error("it is too complex")]
+    TooComplex,
+}
+
 impl Pattern {
-    pub fn new(glob: &str) -> Result<Self, String> {
+    pub fn new(glob: &str) -> Result<Self, BadGlob> {
         let plain = &glob[..glob.find(SPECIAL).unwrap_or(glob.len())];
         let (prefix, rest) = glob.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
         if rest.is_empty() || rest.split('/').any(|segment| segment == "..") {
-            return Err("it must end in a file's name, and have no `..` after a wildcard".into());
+            return Err(BadGlob::NamesNoFile);
         }
         let built = GlobBuilder::new(rest).literal_separator(true).backslash_escape(true).build();
-        let built = built.map_err(|error| error.kind().to_string())?;
+        let built = built.map_err(|error| BadGlob::Malformed(error.kind().clone()))?;
         // Unlike a set, a lone matcher panics if it is too complex.
-        globset::GlobSet::new([&built]).map_err(|_| "it is too complex")?;
+        globset::GlobSet::new([&built]).map_err(|_| BadGlob::TooComplex)?;
         Ok(Self { prefix: prefix.into(), rest: rest.into(), matcher: built.compile_matcher() })
     }
 

@@ -14,7 +14,7 @@ const BOM: &str = "\u{feff}";
 pub fn set(home: &Home, key: &str, value: &str) -> Result<(), SettingsError> {
     let path = keys::split(key)?;
     let (profile, setting) = keys::resolve(&path)?;
-    let mut value = setting.value_of(value).map_err(SettingsError::Argument)?;
+    let mut value = setting.value_of(value)?;
     edit(home, |mut table| {
         let profiles = table.get(keys::PROFILES).and_then(Item::as_table_like);
         if let Some((name, all)) = profile.zip(profiles)

@@ -1,5 +1,6 @@
 //! Every setting: its name, the values that it takes and the field that it fills.
 
+use super::error::{BadSetting, Expected};
 use super::{Settings, SettingsError, Word};
 use agent_core::text::one_line;
 use std::ops::RangeInclusive;
@@ -16,8 +17,7 @@ const MAX_TEXT_BYTES: usize = 4096;
 /// In a variable's name, between underscores. Anything longer is a pasted key.
 const LONGEST_WORD: usize = 24;
 
-/// What a value must be, when it is not.
-type Checked<T> = Result<T, String>;
+type Checked<T> = Result<T, Expected>;
 
 pub struct Setting {
     pub section: &'static str,
@@ -144,30 +144,27 @@ pub const SETTINGS: &[Setting] = &[
 ];
 
 impl Setting {
-    /// The error says what the section does have.
-    pub fn find(section: &str, name: &str) -> Result<&'static Self, String> {
+    pub fn find(section: &str, name: &str) -> Result<&'static Self, BadSetting> {
         let siblings = || SETTINGS.iter().filter(|setting| setting.section == section);
         siblings().find(|setting| setting.name == name).ok_or_else(|| {
             let names: Vec<_> = siblings().map(|setting| setting.name).collect();
             match names[..] {
-                [] => unknown_section(section),
-                _ => format!(
-                    "unknown key `{section}.{}`. The keys of [{section}] are {}",
-                    one_line(name, 60),
-                    names.join(", ")
-                ),
+                [] => BadSetting::UnknownSection(section.into()),
+                _ => BadSetting::UnknownKey { section: section.into(), name: name.into(), names },
             }
         })
     }
 
-    /// The error never repeats the value, which may be a secret pasted in the wrong place.
-    pub fn apply(&self, settings: &mut Settings, value: &Value) -> Result<(), String> {
-        (self.write)(settings, value)
-            .map_err(|expected| format!("`{}.{}` must be {expected}", self.section, self.name))
+    pub fn apply(&self, settings: &mut Settings, value: &Value) -> Result<(), BadSetting> {
+        (self.write)(settings, value).map_err(|expected| BadSetting::Value {
+            section: self.section,
+            name: self.name,
+            expected,
+        })
     }
 
     /// The value that a person means by `typed` on a command line.
-    pub fn value_of(&self, typed: &str) -> Result<Value, String> {
+    pub fn value_of(&self, typed: &str) -> Result<Value, BadSetting> {
         let lower = typed.trim().to_ascii_lowercase();
         let bare = lower.parse::<bool>().map(Value::from).or(lower.parse::<i64>().map(Value::from));
         let mut scratch = Settings::default();
@@ -176,14 +173,6 @@ impl Setting {
         }
         Ok((self.read)(&scratch).unwrap_or_else(|| "".into()))
     }
-}
-
-pub fn unknown_section(name: &str) -> String {
-    format!(
-        "unknown key `{}`. Settings go in lower case under [model], [computer] or [shell], or \
-         under one such as [profiles.NAME.shell]",
-        one_line(name, 60)
-    )
 }
 
 pub fn too_many_profiles() -> String {
@@ -209,7 +198,7 @@ pub fn resolve(path: &[String]) -> Result<(Option<&str>, &'static Setting), Sett
         [section, name] if section != PROFILES => (None, section, name),
         _ => return Err(malformed(&path.join("."))),
     };
-    Ok((profile, Setting::find(section, name).map_err(SettingsError::Argument)?))
+    Ok((profile, Setting::find(section, name)?))
 }
 
 pub fn names_a_backend(key: &str) -> bool {
@@ -225,14 +214,12 @@ fn malformed(key: &str) -> SettingsError {
 }
 
 fn switch(value: &Value) -> Checked<bool> {
-    value.as_bool().ok_or_else(|| "true or false, without quotes".into())
+    value.as_bool().ok_or(Expected::Switch)
 }
 
 fn number(value: &Value, range: RangeInclusive<u64>) -> Checked<u64> {
     let number = value.as_integer().and_then(|number| u64::try_from(number).ok());
-    number.filter(|number| range.contains(number)).ok_or_else(|| {
-        format!("a whole number from {} to {}, without quotes", range.start(), range.end())
-    })
+    number.filter(|number| range.contains(number)).ok_or(Expected::Number(range))
 }
 
 fn integer(number: u64) -> Value {
@@ -241,12 +228,12 @@ fn integer(number: u64) -> Value {
 
 /// Empty text unsets, so that a profile can take a setting away.
 fn text(value: &Value) -> Checked<Option<String>> {
-    let text = value.as_str().ok_or("text in quotes")?.trim();
+    let text = value.as_str().ok_or(Expected::Text)?.trim();
     if text.len() > MAX_TEXT_BYTES {
-        return Err(format!("at most {MAX_TEXT_BYTES} bytes"));
+        return Err(Expected::AtMostBytes(MAX_TEXT_BYTES));
     }
     if text.contains(char::is_control) {
-        return Err("one line of text; write a path with backslashes in 'single quotes'".into());
+        return Err(Expected::OneLine);
     }
     Ok((!text.is_empty()).then(|| text.to_owned()))
 }
@@ -254,16 +241,15 @@ fn text(value: &Value) -> Checked<Option<String>> {
 fn word<W: Word>(value: &Value) -> Checked<W> {
     let given = value.as_str().unwrap_or_default().trim();
     let found = W::WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(given));
-    found.map(|(_, value)| *value).ok_or_else(|| {
-        let words: Vec<_> = W::WORDS.iter().map(|(word, _)| format!("{word:?}")).collect();
-        format!("one of {}", words.join(", "))
-    })
+    found
+        .map(|(_, value)| *value)
+        .ok_or_else(|| Expected::OneOf(W::WORDS.iter().map(|(word, _)| *word).collect()))
 }
 
 fn backend(value: &Value) -> Checked<String> {
     let is_name = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
     let name = text(value)?.filter(is_name).map(|name| name.to_ascii_lowercase());
-    name.ok_or_else(|| "\"auto\" or a name that `agent plugin list` shows".into())
+    name.ok_or(Expected::Backend)
 }
 
 fn variable(value: &Value) -> Checked<Option<String>> {
@@ -273,15 +259,15 @@ fn variable(value: &Value) -> Checked<Option<String>> {
     if name.iter().flat_map(|name| name.split('_')).all(is_word) {
         return Ok(name);
     }
-    Err("the name of an environment variable, such as \"MY_KEY\", and not the secret itself".into())
+    Err(Expected::Variable)
 }
 
 fn address(value: &Value) -> Checked<Option<String>> {
     let Some(address) = text(value)? else { return Ok(None) };
     let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("an address that starts with http:// or https://")?;
+    let url = url.ok_or(Expected::Address)?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err("an address with no password in it, since addresses are logged".into());
+        return Err(Expected::AddressWithoutPassword);
     }
     Ok(Some(url.as_str().trim_end_matches('/').into()))
 }

@@ -1,5 +1,6 @@
 //! Turns the file into [`Settings`], or says which line is wrong.
 
+use super::error::BadSetting;
 use super::keys::{self, MAX_PROFILES, PROFILES, SECTIONS, SETTINGS, Setting};
 use super::{ANTHROPIC_KEY, OPENAI_KEY, Settings, SettingsError, ShellMode};
 use crate::{Home, expand_tilde};
@@ -142,7 +143,11 @@ impl Source {
         section: &str,
     ) -> Result<(), SettingsError> {
         if !SECTIONS.contains(&section) {
-            return Err(self.invalid_key(parent, section, keys::unknown_section(section)));
+            return Err(self.invalid_key(
+                parent,
+                section,
+                BadSetting::UnknownSection(section.into()),
+            ));
         }
         let table = self.table(parent, section)?;
         let not_a_value = Value::Array(Default::default());
@@ -167,8 +172,13 @@ impl Source {
         })
     }
 
-    fn invalid_key(&self, table: &dyn TableLike, name: &str, problem: String) -> SettingsError {
-        self.invalid(table.key(name).and_then(|key| key.span()), problem)
+    fn invalid_key(
+        &self,
+        table: &dyn TableLike,
+        name: &str,
+        problem: impl ToString,
+    ) -> SettingsError {
+        self.invalid(table.key(name).and_then(|key| key.span()), problem.to_string())
     }
 
     fn invalid(&self, span: Option<Range<usize>>, problem: String) -> SettingsError {

@@ -1,0 +1,116 @@
+//! Why a flow cannot be read or saved, and why a running one stops.
+
+use super::{MAX_BYTES, MAX_NAME, MAX_STEPS, VERSION};
+use crate::CallError;
+use crate::computer::{Match, quoted};
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FlowError {
+    TooLarge,
+    NotUtf8,
+    Empty,
+    /// With the JSON parser's words.
+    Malformed(String),
+    UnknownVersion,
+    StepCount(usize),
+    Step {
+        number: usize,
+        fault: StepFault,
+    },
+    ContentLost,
+    NothingToRepeat,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StepFault {
+    NoObject,
+    BadName(&'static str),
+    NoString(&'static str),
+    NoApp,
+    TakesNoSecret,
+    SecretBeside(&'static str),
+    NotByMatch,
+    /// It would not do as a step of a batch either, in the tool's words.
+    Arguments(String),
+}
+
+pub(super) enum Halt {
+    CallFailed(CallError),
+    DialogMissing(String),
+    TargetMissing(Match),
+    UnexpectedDialog,
+    NoFrame,
+    SecretNotGiven(String),
+}
+
+impl fmt::Display for FlowError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooLarge => write!(f, "a flow has at most {MAX_BYTES} bytes; split it"),
+            Self::NotUtf8 => f.write_str("the file is not UTF-8; save it in that encoding"),
+            Self::Empty => f.write_str("the file is empty; `/flow save FILE` writes a flow"),
+            Self::Malformed(cause) => {
+                write!(f, "{cause}; a flow is plain JSON, with no comments or code fence")
+            }
+            Self::UnknownVersion => write!(
+                f,
+                "this agent reads only flows of version {VERSION}; upgrade it or save the flow again"
+            ),
+            Self::StepCount(count) => write!(f, "a flow has 1 to {MAX_STEPS} steps, not {count}"),
+            Self::Step { number, fault } => write!(f, "step {number}: {fault}"),
+            Self::ContentLost => {
+                f.write_str("the session's content is forgotten or damaged; do the task again")
+            }
+            Self::NothingToRepeat => f.write_str(
+                "the session has no desktop step that a flow can repeat; do the task with \
+                 elements and keys, not points, and save it then",
+            ),
+        }
+    }
+}
+
+impl std::error::Error for FlowError {}
+
+impl StepFault {
+    pub(super) fn arguments(cause: impl fmt::Display) -> Self {
+        Self::Arguments(cause.to_string())
+    }
+}
+
+impl fmt::Display for StepFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoObject => f.write_str("a step must be an object with an \"action\""),
+            Self::BadName(name) => {
+                write!(f, "`{name}` must be at most {MAX_NAME} characters, with no NUL")
+            }
+            Self::NoString(name) => write!(f, "`{name}` must be a string"),
+            Self::NoApp => f.write_str("`app` is missing; add it"),
+            Self::TakesNoSecret => f.write_str("only type, paste and set_value take `secret`"),
+            Self::SecretBeside(field) => write!(f, "give `secret` or `{field}`, not both"),
+            Self::NotByMatch => {
+                f.write_str("a flow finds its targets by `match`, not by index or point")
+            }
+            Self::Arguments(cause) => f.write_str(cause),
+        }
+    }
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CallFailed(error) => write!(f, "{}: {}", error.code, error.message),
+            Self::DialogMissing(title) => {
+                write!(f, "the dialog {} did not show", quoted(title, 80))
+            }
+            Self::TargetMissing(target) => write!(f, "its target {target} is missing"),
+            Self::UnexpectedDialog => f.write_str(
+                "a dialog that the flow does not expect is in front; close it, or name it in the \
+                 step's `dialog`",
+            ),
+            Self::NoFrame => f.write_str("its app could not be observed"),
+            Self::SecretNotGiven(label) => write!(f, "{label} was not given"),
+        }
+    }
+}
