@@ -1,5 +1,6 @@
 //! A tool call on its way to the gate, and how it ended.
 
+use crate::facts::Facts;
 use crate::{CallError, CallRequest, CallResult, Detail, Entry, ErrorCode, Event, Scope, Seq};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -100,8 +101,9 @@ impl Call {
     /// The record of this call being answered with `error`, with nothing sent.
     pub fn refused(self, error: &CallError) -> Entry {
         let Self { caller, tool, action, request, step_of, .. } = self;
+        let facts = Facts::of_error(error).into();
         Event::CallRefused { caller, tool, action, code: error.code, step_of }
-            .with(Detail::Refusal { request, text: error.to_string() })
+            .with(Detail::Refusal { request, text: error.to_string(), facts })
     }
 }
 
@@ -126,7 +128,9 @@ impl Finished {
 
 impl From<CallError> for Finished {
     fn from(error: CallError) -> Self {
-        Self { error: Some(error.clone()), ..Self::text(error.to_string()) }
+        let (text, facts) = (error.to_string(), Facts::of_error(&error).into());
+        let result = CallResult { text, facts, ..CallResult::default() };
+        Self { result, png: None, error: Some(error) }
     }
 }
 

@@ -105,6 +105,8 @@ impl Consent {
             Some("an outside program called while the session was not shared")
         } else if self.plan && !matches!(class, Class::Inert | Class::Observe | Class::ReadFile) {
             Some("the call could change something, in plan mode")
+        } else if named.is_some_and(|live| !live.grant.terms.can_be_enforced()) {
+            Some("its grant has terms that this version of agent cannot check")
         } else if needed.iter().any(|scope| self.grant_for(*scope, record.time).is_none()) {
             Some("no live grant covers the call")
         } else if needed
@@ -114,6 +116,45 @@ impl Consent {
             Some("the call names a grant that does not cover it")
         } else {
             None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{AskBefore, Caller, Confinement, Entry, Source, Terms};
+
+    #[test]
+    fn terms_that_cannot_be_enforced_allow_no_call_and_are_saved_as_off() {
+        let (confinement, whole) = (Confinement { network: false }, Terms::whole(Place::Mine));
+        let cases = [
+            (whole.clone(), true),
+            (Terms { sites: vec!["bank.example".into()], ..whole.clone() }, false),
+            (Terms { ask: AskBefore::Risky, ..whole }, false),
+            (Terms::whole(Place::ConfinedDesktop(confinement)), false),
+            (Terms::whole(Place::ConfinedShell(confinement)), false),
+            (Terms::whole(Place::Browser { profile: None, confinement: None }), false),
+        ];
+        let record = |seq, event: Event| Entry::from(event).at(Seq(seq), Time(0), None);
+        for (terms, is_allowed) in cases {
+            for (scope, class) in [(Scope::Control, Class::Input), (Scope::Shell, Class::Command)] {
+                let (scopes, terms) = (vec![scope], terms.clone());
+                let grant =
+                    Grant { scopes, terms, lifetime: Lifetime::Saved, source: Source::Command };
+                let mut consent = Consent::default();
+                consent.apply(&record(1, Event::Granted(grant)));
+                let call = Event::CallStarted {
+                    caller: Caller::Model,
+                    tool: "t".into(),
+                    action: None,
+                    class,
+                    grant: Some(Seq(1)),
+                    step_of: None,
+                };
+                assert_eq!(consent.violation(&record(2, call)).is_none(), is_allowed);
+                assert_eq!(consent.choice != SavedChoice::Off(Reason::Unenforceable), is_allowed);
+            }
         }
     }
 }

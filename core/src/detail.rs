@@ -2,7 +2,11 @@
 //!
 //! Stored by position: only ever append variants. JSON is kept as text.
 
+mod encoding;
+
+use crate::facts::{Facts, is_unset};
 use crate::{Hash, ToolSpec};
+use encoding::as_json;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,7 +16,13 @@ pub enum Detail {
     Reply(Reply),
     Request(CallRequest),
     Result(CallResult),
-    Refusal { request: CallRequest, text: String },
+    Refusal {
+        request: CallRequest,
+        text: String,
+        #[serde(with = "as_json")]
+        facts: Box<Facts>,
+    },
+    Target(#[serde(with = "as_json")] Box<CallTarget>),
 }
 
 /// What became of a record's detail.
@@ -42,17 +52,21 @@ pub struct ToolCall {
     pub arguments: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CallRequest {
     /// The model's tool call that this answers. Steps and other callers have none.
     pub tool_call: Option<String>,
     pub arguments: String,
+    /// What the person gave as a secret, and this call or an earlier one of its flow enters. It is
+    /// masked from here on, whatever field it reaches and whether or not the call runs.
+    pub secrets: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct CallResult {
-    /// What the caller is told, an error line included.
+    /// What the caller is told, an error line included. Nothing reads facts out of it.
     pub text: String,
+    pub facts: Box<Facts>,
     pub image: Option<ImageRef>,
     /// The frame that `image` shows.
     pub frame_id: Option<String>,
@@ -62,6 +76,21 @@ pub struct CallResult {
     pub secrets: Vec<String>,
     /// This call as a step of a flow, in JSON, if it can be one.
     pub flow_step: Option<String>,
+}
+
+/// What an input would really touch. Like facts, it is stored as JSON and can gain fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CallTarget {
+    #[serde(skip_serializing_if = "is_unset")]
+    pub app: String,
+    /// Its title.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub window: String,
+    #[serde(skip_serializing_if = "is_unset")]
+    pub role: String,
+    #[serde(skip_serializing_if = "is_unset")]
+    pub name: String,
 }
 
 /// A PNG in the session's content.

@@ -1,5 +1,6 @@
 //! The errors that a call answers with.
 
+use crate::facts::Failure;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -43,6 +44,15 @@ pub struct CallError {
     pub unanswered: bool,
 }
 
+/// What the caller should do next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Retry {
+    Reobserve,
+    Retry,
+    Never,
+}
+
 impl ErrorCode {
     pub fn because(self, message: impl Into<String>) -> CallError {
         CallError { code: self, message: message.into(), sent: false, unanswered: false }
@@ -54,13 +64,12 @@ impl CallError {
         Self { unanswered: true, ..self }
     }
 
-    /// What the caller should do next: `reobserve`, `retry` or `never`.
-    pub fn retry(&self) -> &'static str {
+    pub fn retry(&self) -> Retry {
         use ErrorCode::*;
         match self.code {
-            _ if self.sent && self.unanswered => "never",
+            _ if self.sent && self.unanswered => Retry::Never,
             PermissionDenied | NotAuthorized | ControllerBusy | ControlStopped | ScreenLocked
-            | VersionMismatch => "never",
+            | VersionMismatch => Retry::Never,
             AppNotFound
             | AmbiguousApp
             | ElementUnavailable
@@ -68,10 +77,10 @@ impl CallError {
             | NotSettable
             | NotSelectable
             | ActionUnavailable
-            | StructuredStateUnavailable => "reobserve",
-            _ if self.sent => "reobserve",
+            | StructuredStateUnavailable => Retry::Reobserve,
+            _ if self.sent => Retry::Reobserve,
             InvalidApp | InvalidArgument | LaunchFailed | ForegroundRequired
-            | HelperUnavailable | Timeout | Internal => "retry",
+            | HelperUnavailable | Timeout | Internal => Retry::Retry,
         }
     }
 }
@@ -82,10 +91,15 @@ impl fmt::Display for ErrorCode {
     }
 }
 
+impl fmt::Display for Retry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 impl fmt::Display for CallError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { code, message, sent, .. } = self;
-        write!(f, "error code={code} action_sent={sent} retry={}: {message}", self.retry())
+        Failure::from(self).fmt(f)
     }
 }
 

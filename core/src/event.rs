@@ -108,6 +108,90 @@ pub enum Event {
         code: ErrorCode,
         step_of: Option<Seq>,
     },
+
+    /// A place that belongs to the session was ended, with whatever ran there.
+    PlaceClosed {
+        place: Place,
+    },
+    /// A running call's target was judged, before anything was sent. Detail: the target.
+    CallAimed {
+        call: Seq,
+        /// The `Approved` event that lets it go on, of this call or an earlier one.
+        approval: Option<Seq>,
+    },
+    /// The person said yes to a call. Detail: the target.
+    Approved {
+        call: Seq,
+        lasts: Approval,
+    },
+    /// The person said no to a call. Detail: the target.
+    CallDeclined {
+        call: Seq,
+    },
+    /// No earlier approval holds any more.
+    ApprovalsForgotten,
+    /// The person added a site to a grant's terms.
+    SiteAdded {
+        grant: Seq,
+        site: String,
+    },
+    /// The person drives the place, and nothing is captured or sent for any caller.
+    TakenOver {
+        place: Place,
+    },
+    GivenBack,
+    /// A call asks the person to do a step. Detail: the reason.
+    HandoverBegan {
+        call: Seq,
+    },
+    HandoverEnded {
+        call: Seq,
+        /// False if the person declined.
+        done: bool,
+    },
+    /// A call entered a configured secret, whose value is never stored.
+    SecretUsed {
+        call: Seq,
+        name: String,
+    },
+    /// Detail: the text of that folder's `AGENTS.md`.
+    InstructionsRead {
+        from: InstructionsIn,
+    },
+    /// Detail: the model's summary of the messages before that event.
+    HistorySummarised {
+        messages_before: Seq,
+        usage: Usage,
+    },
+    /// Detail: the flow's file.
+    FlowStarted {
+        caller: Caller,
+    },
+    /// A flow begins again with a row of parameters, counted from 1. Detail: their values.
+    FlowRowStarted {
+        flow: Seq,
+        row: u64,
+    },
+    /// Detail: for a failure, the step and the cause.
+    FlowEnded {
+        flow: Seq,
+        how: TurnEnd,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Approval {
+    Once,
+    /// For the same action on the same target, until the grant ends.
+    Session,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InstructionsIn {
+    Home,
+    Workspace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -206,7 +290,23 @@ impl Event {
             | Self::TurnEnded { .. }
             | Self::CallStarted { .. }
             | Self::CallFinished { .. }
-            | Self::CallRefused { .. } => Chain::Session,
+            | Self::CallRefused { .. }
+            | Self::PlaceClosed { .. }
+            | Self::CallAimed { .. }
+            | Self::Approved { .. }
+            | Self::CallDeclined { .. }
+            | Self::ApprovalsForgotten
+            | Self::SiteAdded { .. }
+            | Self::TakenOver { .. }
+            | Self::GivenBack
+            | Self::HandoverBegan { .. }
+            | Self::HandoverEnded { .. }
+            | Self::SecretUsed { .. }
+            | Self::InstructionsRead { .. }
+            | Self::HistorySummarised { .. }
+            | Self::FlowStarted { .. }
+            | Self::FlowRowStarted { .. }
+            | Self::FlowEnded { .. } => Chain::Session,
         }
     }
 

@@ -22,6 +22,31 @@ pub enum Place {
     Private,
     /// A sandbox, by its endpoint.
     Sandbox(String),
+    /// A private desktop whose apps are confined.
+    ConfinedDesktop(Confinement),
+    /// This machine, for commands that are confined.
+    ConfinedShell(Confinement),
+    /// A browser of the session's own.
+    Browser {
+        /// None is a fresh one, which ends with the session.
+        profile: Option<String>,
+        confinement: Option<Confinement>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Confinement {
+    pub network: bool,
+}
+
+/// Which inputs the person is asked about, one by one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AskBefore {
+    #[default]
+    Never,
+    Risky,
+    Always,
 }
 
 /// How far a grant reaches.
@@ -31,6 +56,9 @@ pub struct Terms {
     /// Names or ids of apps. Empty means every app.
     pub apps: Vec<String>,
     pub expires: Option<Time>,
+    /// The hosts that a browser may reach. Empty means every site.
+    pub sites: Vec<String>,
+    pub ask: AskBefore,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,16 +120,26 @@ pub enum Reason {
     ConnectionFailed,
     /// The grant could not be saved for certain, so it was withdrawn.
     SaveFailed,
+    /// The saved choice has terms that this version cannot keep to.
+    Unenforceable,
 }
 
 impl Terms {
     /// Every app, with no expiry.
     pub fn whole(place: Place) -> Self {
-        Self { place, apps: Vec::new(), expires: None }
+        Self { place, apps: Vec::new(), expires: None, sites: Vec::new(), ask: AskBefore::Never }
     }
 
     pub fn is_narrowed(&self) -> bool {
-        !self.apps.is_empty() || self.expires.is_some()
+        *self != Self::whole(self.place.clone())
+    }
+
+    /// A log can hold terms that this version has no means to keep to. Nothing runs under those.
+    pub fn can_be_enforced(&self) -> bool {
+        let Self { place, apps: _, expires: _, sites, ask } = self;
+        matches!(place, Place::Mine | Place::Private | Place::Sandbox(_))
+            && sites.is_empty()
+            && *ask == AskBefore::Never
     }
 
     pub fn has_expired(&self, now: Time) -> bool {
@@ -134,7 +172,8 @@ impl Reason {
             | Self::Uncertain
             | Self::ModelStop
             | Self::Expired
-            | Self::SaveFailed => true,
+            | Self::SaveFailed
+            | Self::Unenforceable => true,
             Self::PlanMode
             | Self::SessionEnded
             | Self::ProfileChanged
@@ -160,7 +199,20 @@ impl fmt::Display for Place {
             Self::Mine => f.write_str("this computer"),
             Self::Private => f.write_str("a private desktop"),
             Self::Sandbox(endpoint) => write!(f, "the sandbox at {endpoint}"),
+            Self::ConfinedDesktop(confinement) => write!(f, "a private desktop ({confinement})"),
+            Self::ConfinedShell(confinement) => write!(f, "this computer ({confinement})"),
+            Self::Browser { profile, confinement } => {
+                f.write_str("a browser of its own")?;
+                profile.iter().try_for_each(|name| write!(f, " with the profile {name}"))?;
+                confinement.iter().try_for_each(|confinement| write!(f, " ({confinement})"))
+            }
         }
+    }
+}
+
+impl fmt::Display for Confinement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "confined, with {} network", if self.network { "the" } else { "no" })
     }
 }
 
@@ -187,6 +239,7 @@ impl fmt::Display for Reason {
             Self::Expired => "its time ran out",
             Self::PlanMode => "plan mode changed",
             Self::SaveFailed => "the grant could not be saved",
+            Self::Unenforceable => "this version of agent cannot keep to the saved terms",
             Self::SessionEnded => "the session ended",
             Self::ProfileChanged => "the profile changed",
             Self::Replaced => "a new grant replaced it",

@@ -7,6 +7,7 @@ pub mod backend;
 pub mod computer;
 pub mod consent;
 pub mod conversation;
+pub mod facts;
 pub mod flow;
 pub mod gate;
 pub mod redact;
@@ -22,9 +23,16 @@ mod ids;
 mod projection;
 
 pub use call::{Call, Caller, Class, Finished, Outcome, Png, ToolSpec};
-pub use detail::{CallRequest, CallResult, Content, Detail, ImageRef, Mark, Reply, ToolCall};
-pub use error::{CallError, ErrorCode};
-pub use event::{Chain, Entry, Event, Install, InstallOutcome, Record, Surface, TurnEnd, Usage};
-pub use grant::{Ends, Grant, Lifetime, Place, Reason, Scope, Source, Terms};
+pub use detail::{
+    CallRequest, CallResult, CallTarget, Content, Detail, ImageRef, Mark, Reply, ToolCall,
+};
+pub use error::{CallError, ErrorCode, Retry};
+pub use event::{
+    Approval, Chain, Entry, Event, Install, InstallOutcome, InstructionsIn, Record, Surface,
+    TurnEnd, Usage,
+};
+pub use grant::{
+    AskBefore, Confinement, Ends, Grant, Lifetime, Place, Reason, Scope, Source, Terms,
+};
 pub use ids::{Hash, Seq, SessionId, Time};
 pub use projection::{Machine, SavedChoice, SessionSummary};

@@ -84,14 +84,19 @@ impl SavedChoice {
     pub fn apply(&mut self, event: &Event) {
         match event {
             Event::Granted(grant) if grant.lifetime == Lifetime::Saved => {
-                *self = Self::On(grant.terms.clone());
+                *self = Self::on(grant.terms.clone());
             }
-            Event::DefaultTaken { place } => *self = Self::On(Terms::whole(place.clone())),
+            Event::DefaultTaken { place } => *self = Self::on(Terms::whole(place.clone())),
             Event::Revoked { ends: Ends::All | Ends::Desktop, reason } if reason.turns_off() => {
                 *self = Self::Off(*reason);
             }
             _ => {}
         }
+    }
+
+    /// Off and not unset, so that no setting gives wider access in place of these terms.
+    fn on(terms: Terms) -> Self {
+        if terms.can_be_enforced() { Self::On(terms) } else { Self::Off(Reason::Unenforceable) }
     }
 }
 

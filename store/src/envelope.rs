@@ -2,23 +2,16 @@
 
 use crate::content::Blob;
 use crate::error::{Attempt, Trouble};
+use crate::first_format;
 use crate::tables::{self, FORMAT};
-use agent_core::{Content, Event, Hash, Record, Seq, SessionId, Time};
-use serde::{Deserialize, Serialize};
-
-#[derive(Serialize, Deserialize)]
-struct Envelope<E> {
-    seq: Seq,
-    time: Time,
-    session: Option<SessionId>,
-    event: E,
-    detail: Option<Blob>,
-}
+use agent_core::{Content, Hash, Record, Seq};
 
 pub struct Stored<'a> {
     /// With no content yet.
     pub record: Record,
     pub detail: Option<Blob>,
+    /// Of the event and of its detail.
+    pub format: u8,
     pub hash: Hash,
     /// The bytes that `hash` covers.
     pub hashed: &'a [u8],
@@ -33,7 +26,7 @@ pub fn link(previous: &Hash, bytes: &[u8]) -> Hash {
 pub fn seal(record: &Record, detail: Option<Blob>, previous: &Hash) -> (Hash, Vec<u8>) {
     let Record { seq, time, session, ref event, .. } = *record;
     let mut hashed = vec![FORMAT];
-    hashed.extend(tables::encode(&Envelope { seq, time, session, event, detail }));
+    hashed.extend(tables::encode(&(seq, time, session, event, detail)));
     let hash = link(previous, &hashed);
     (hash, [&hash.0[..], &hashed].concat())
 }
@@ -41,10 +34,15 @@ pub fn seal(record: &Record, detail: Option<Blob>, previous: &Hash) -> (Hash, Ve
 /// Decodes without checking the hash, which needs the rest of the chain.
 pub fn parse(bytes: &[u8]) -> Option<Stored<'_>> {
     let (hash, hashed) = bytes.split_first_chunk()?;
-    let (1..=FORMAT, envelope) = hashed.split_first()? else { return None };
-    let Envelope::<Event> { seq, time, session, event, detail } = tables::decode(envelope)?;
+    let (&format, envelope) = hashed.split_first()?;
+    let ((seq, time, session), rest) = postcard::take_from_bytes(envelope).ok()?;
+    let (event, detail) = match format {
+        first_format::NUMBER => first_format::event(rest)?,
+        FORMAT => tables::decode(rest)?,
+        _ => return None,
+    };
     let record = Record { seq, time, session, event, content: Content::None };
-    Some(Stored { record, detail, hash: Hash(*hash), hashed })
+    Some(Stored { record, detail, format, hash: Hash(*hash), hashed })
 }
 
 /// As [`parse`], for the event that is filed under `seq`.

@@ -9,6 +9,7 @@ mod content;
 mod database;
 mod envelope;
 mod error;
+mod first_format;
 mod locking;
 mod projections;
 mod read;

@@ -1,12 +1,13 @@
 //! Everything that reads. Each method sees one moment of the log.
 
 use crate::content::{Blob, ContentFile};
+use crate::envelope::Stored;
 use crate::error::{Attempt, Trouble};
 use crate::projections::{decode_session, machine_row, session_row};
 use crate::tables::{self, BLOBS, BY_SESSION, BlobKey, EVENTS, MACHINE, ON_MACHINE, SESSIONS};
-use crate::{Result, Store, StoreError, envelope};
+use crate::{Result, Store, StoreError, envelope, first_format};
 use agent_core::{
-    Content, Detail, Event, ImageRef, Machine, Record, Seq, SessionId, SessionSummary,
+    Class, Content, Detail, Event, ImageRef, Machine, Record, Seq, SessionId, SessionSummary,
 };
 use redb::{ReadOnlyTable, ReadTransaction, ReadableTable};
 use std::cmp::Reverse;
@@ -76,9 +77,9 @@ impl Store {
             let mut records = Vec::new();
             let range = (Excluded((id.0, after.0)), Included((id.0, u64::MAX)));
             for row in view.open_table(BY_SESSION)?.range(range)? {
-                let (record, detail) = listed(&events, Seq(row?.0.value().1))?;
-                if wanted(record.seq, &record.event) {
-                    records.push(Record { content: content.of(record.seq, detail), ..record });
+                let event = listed(&events, Seq(row?.0.value().1))?;
+                if wanted(event.record.seq, &event.record.event) {
+                    records.push(content.fill(event, &events)?);
                 }
             }
             Ok(records)
@@ -87,12 +88,12 @@ impl Store {
 
     pub fn record(&self, seq: Seq) -> Result<Option<Record>> {
         self.0.database.read(|view| {
-            let Some(bytes) = view.open_table(EVENTS)?.get_owned(seq.0)? else { return Ok(None) };
-            let envelope::Stored { mut record, detail, .. } = envelope::open(seq, bytes.value())?;
-            if let Some(id) = record.session {
-                record.content = self.content_of(view, id)?.of(seq, detail);
+            let events = view.open_table(EVENTS)?;
+            let Some(event) = find(&events, seq)? else { return Ok(None) };
+            match event.record.session {
+                Some(id) => self.content_of(view, id)?.fill(event, &events).map(Some),
+                None => Ok(Some(event.record)),
             }
-            Ok(Some(record))
         })
     }
 
@@ -101,7 +102,7 @@ impl Store {
         self.0.database.read(|view| {
             let (events, index) = (view.open_table(EVENTS)?, view.open_table(ON_MACHINE)?);
             let range = index.range((Excluded(after.0), Unbounded))?;
-            range.map(|row| Ok(listed(&events, Seq(row?.0.value()))?.0)).collect()
+            range.map(|row| Ok(listed(&events, Seq(row?.0.value()))?.record)).collect()
         })
     }
 
@@ -144,19 +145,50 @@ struct SessionContent {
     forgotten_at: Seq,
 }
 
+/// An event whose detail is not read yet.
+struct Unread {
+    record: Record,
+    detail: Option<Blob>,
+    format: u8,
+}
+
 impl SessionContent {
-    fn of(&mut self, seq: Seq, detail: Option<Blob>) -> Content {
-        match detail {
-            None => Content::None,
-            Some(_) if seq < self.forgotten_at => Content::Forgotten,
-            Some(blob) => (self.file.as_mut().and_then(|file| detail_at(file, &blob)))
-                .map_or(Content::Damaged, Content::Present),
+    fn fill(&mut self, event: Unread, events: &Events) -> Attempt<Record> {
+        let Unread { record, detail, format } = event;
+        let Some(blob) = detail else { return Ok(record) };
+        if record.seq < self.forgotten_at {
+            return Ok(Record { content: Content::Forgotten, ..record });
         }
+        let bytes = self.file.as_mut().and_then(|file| file.get(&blob));
+        let mut detail = bytes.and_then(|bytes| decode_detail(&bytes, format));
+        if let Some(detail) = detail.as_mut().filter(|_| format == first_format::NUMBER) {
+            first_format::add_facts(detail, &record.event, class_ended_by(&record.event, events)?);
+        }
+        Ok(Record { content: detail.map_or(Content::Damaged, Content::Present), ..record })
     }
 }
 
-pub(crate) fn detail_at(file: &mut ContentFile, blob: &Blob) -> Option<Detail> {
-    tables::decode(&file.get(blob)?)
+fn class_ended_by(event: &Event, events: &Events) -> Attempt<Option<Class>> {
+    let Event::CallFinished { call, .. } = event else { return Ok(None) };
+    Ok(match find(events, *call)?.map(|started| started.record.event) {
+        Some(Event::CallStarted { class, .. }) => Some(class),
+        _ => None,
+    })
+}
+
+fn decode_detail(bytes: &[u8], format: u8) -> Option<Detail> {
+    if format == first_format::NUMBER { first_format::detail(bytes) } else { tables::decode(bytes) }
+}
+
+/// The image that a detail names, or None if the bytes are no detail. In every format a result
+/// starts with its text and its image, so its facts need not be parsed for this.
+pub(crate) fn image_named_in(bytes: &[u8], format: u8) -> Option<Option<ImageRef>> {
+    match bytes.split_first()? {
+        (&first_format::RESULT, fields) => {
+            postcard::take_from_bytes::<(&str, _)>(fields).ok().map(|((_, image), _)| image)
+        }
+        _ => decode_detail(bytes, format).map(|_| None),
+    }
 }
 
 pub(crate) fn image_blob(
@@ -168,10 +200,13 @@ pub(crate) fn image_blob(
     Ok(place.map(|(offset, len)| Blob { hash: image.hash, offset, len }))
 }
 
+fn find(events: &Events, seq: Seq) -> Attempt<Option<Unread>> {
+    let Some(bytes) = events.get(seq.0)? else { return Ok(None) };
+    let Stored { record, detail, format, .. } = envelope::open(seq, bytes.value())?;
+    Ok(Some(Unread { record, detail, format }))
+}
+
 /// An event that an index names.
-fn listed(events: &Events, seq: Seq) -> Attempt<(Record, Option<Blob>)> {
-    let missing = || Trouble::Damaged(format!("event {seq} is missing"));
-    let bytes = events.get(seq.0)?.ok_or_else(missing)?;
-    let stored = envelope::open(seq, bytes.value())?;
-    Ok((stored.record, stored.detail))
+fn listed(events: &Events, seq: Seq) -> Attempt<Unread> {
+    find(events, seq)?.ok_or_else(|| Trouble::Damaged(format!("event {seq} is missing")))
 }

@@ -2,7 +2,7 @@
 
 use crate::{Result, Store};
 use agent_core::redact::Redactor;
-use agent_core::{Detail, Event, Record, Seq, SessionId, SessionSummary};
+use agent_core::{Caller, Detail, Event, Record, Seq, SessionId, SessionSummary};
 use std::collections::HashSet;
 
 impl Store {
@@ -16,7 +16,7 @@ impl Store {
         Ok(Some(redactor.text(text).into_owned()))
     }
 
-    /// The calls of the `wanted` tools with their results, and every result that can name a secret.
+    /// The calls of the `wanted` tools with their results, and whatever else can name a secret.
     pub fn read_with_secrets(
         &self,
         id: SessionId,
@@ -24,13 +24,13 @@ impl Store {
     ) -> Result<Vec<Record>> {
         let mut awaited = HashSet::new();
         self.read_where(id, Seq::ZERO, |seq, event| match event {
-            Event::CallStarted { tool, class, .. } => {
+            Event::CallStarted { caller, tool, class, .. } => {
                 if wanted(tool) || class.changes_desktop() {
                     awaited.insert(seq);
                 }
-                wanted(tool)
+                wanted(tool) || (*caller == Caller::Flow && class.changes_desktop())
             }
-            Event::CallRefused { tool, .. } => wanted(tool),
+            Event::CallRefused { caller, tool, .. } => wanted(tool) || *caller == Caller::Flow,
             Event::CallFinished { call, .. } => awaited.remove(call),
             _ => false,
         })

@@ -6,9 +6,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Raise it when an event or a detail gains a variant, so that older binaries refuse the log.
-pub const FORMAT: u8 = 1;
+/// Each event keeps the format that it was written in.
+pub const FORMAT: u8 = 2;
 /// Raise it when a projection's shape or meaning changes; the next open rebuilds them all.
-pub const PROJECTIONS: u8 = 2;
+pub const PROJECTIONS: u8 = 3;
 
 pub const CURRENT: [(&str, u8); 2] = [("format", FORMAT), ("projections", PROJECTIONS)];
 

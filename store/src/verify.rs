@@ -6,11 +6,11 @@ use crate::content::{Blob, ContentFile, Contents};
 use crate::envelope::{self, Stored};
 use crate::error::{Attempt, Trouble};
 use crate::projections::{MachineRow, Rows, SessionRow};
-use crate::read::{detail_at, image_blob};
+use crate::read::{image_blob, image_named_in};
 use crate::tables::{self, BLOBS, BY_SESSION, BlobKey, EVENTS, MACHINE, ON_MACHINE, SESSIONS};
 use crate::{Result, Store};
 use agent_core::consent::Consent;
-use agent_core::{CallResult, Chain, Detail, Entry, Event, Hash, Record, Seq, SessionId};
+use agent_core::{Chain, Entry, Event, Hash, Record, Seq, SessionId};
 use redb::{ReadOnlyTable, ReadTransaction, ReadableTable};
 use std::collections::HashMap;
 use std::{fmt, io};
@@ -221,13 +221,14 @@ impl<'a> Pass<'a> {
         let kept = record.seq > session.forgotten_at;
         match stored.detail {
             Some(blob) if kept && self.options.content_of.is_none_or(|only| only == id) => {
-                self.check_content(id, record, &blob)
+                self.check_content(id, stored, &blob)
             }
             _ => Ok(()),
         }
     }
 
-    fn check_content(&mut self, id: SessionId, record: &Record, blob: &Blob) -> Check {
+    fn check_content(&mut self, id: SessionId, stored: &Stored, blob: &Blob) -> Check {
+        let record = &stored.record;
         if self.files.len() >= MOST_OPEN_FILES && !self.files.contains_key(&id) {
             self.files.clear();
         }
@@ -236,9 +237,10 @@ impl<'a> Pass<'a> {
         };
         let file = self.files.entry(id).or_insert_with(|| self.contents.reader(id)).as_mut();
         let file = file.map_err(|error| bad("content", &format!("cannot be read: {error}")))?;
-        let detail = detail_at(file, blob).ok_or_else(|| bad("content", &"was changed or cut"))?;
+        let image = file.get(blob).and_then(|bytes| image_named_in(&bytes, stored.format));
+        let image = image.ok_or_else(|| bad("content", &"was changed or cut"))?;
         self.report.contents += 1;
-        if let Detail::Result(CallResult { image: Some(image), .. }) = detail {
+        if let Some(image) = image {
             let bytes = image_blob(&self.blobs, id, &image)?.and_then(|blob| file.get(&blob));
             bytes.ok_or_else(|| bad("image", &"was changed or cut"))?;
             self.report.contents += 1;

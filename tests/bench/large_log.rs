@@ -2,6 +2,7 @@
 
 use crate::measure::{Goal, Samples, compare, heading, rounds, row};
 use crate::product::{Product, UNATTENDED};
+use agent_core::facts::{Change, EffectSeen, ElementRow, Facts, WindowName};
 use agent_core::*;
 use agent_rigs::agent::Agent;
 use agent_rigs::desktop::Desktop;
@@ -78,10 +79,18 @@ fn add_session(store: &Store, id: SessionId) {
             step_of: None,
         };
         let arguments = format!(r#"{{"action":"click","frame_id":"f{call}","element":3}}"#);
-        entries.push(started.with(Detail::Request(CallRequest { tool_call: None, arguments })));
-        let changes = "\n+ [4] menu item \"Save As\"".repeat(6);
-        let text = format!("frame_id=f{call} app=\"Editor\" window_id=7 effect=changed{changes}");
-        let result = Detail::Result(CallResult { text, ..CallResult::default() });
+        entries
+            .push(started.with(Detail::Request(CallRequest { arguments, ..Default::default() })));
+        let (change, role, name) = (Some(Change::Added), "menu item".into(), "Save As".into());
+        let mut facts = Box::new(Facts {
+            frame_id: Some(format!("f{call}")),
+            window: Some(WindowName { app: "Editor".into(), window_id: 7, ..Default::default() }),
+            effect: Some(EffectSeen::Changed),
+            elements: vec![ElementRow { change, index: 4, role, name, ..Default::default() }; 6],
+            ..Facts::default()
+        });
+        let text = facts.render(usize::MAX);
+        let result = Detail::Result(CallResult { text, facts, ..CallResult::default() });
         entries.push(Event::CallFinished { call: Seq(call), outcome: Outcome::Done }.with(result));
     }
     store.append(Append { session: Some(id), expect: None, time: Time(0), entries }).unwrap();

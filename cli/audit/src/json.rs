@@ -5,8 +5,8 @@ use crate::{Allowed, History, Listed, Timeline};
 use agent_core::redact::Redactor;
 use agent_core::text::json_line as line;
 use agent_core::{
-    CallRequest, Caller, Content, Detail, Event, Grant, Install, Outcome, Place, Record,
-    SavedChoice,
+    AskBefore, CallRequest, Caller, Confinement, Content, Detail, Event, Grant, Install, Outcome,
+    Place, Record, SavedChoice, Terms,
 };
 use agent_store::{Fault, Verified};
 use serde_json::{Value, json};
@@ -108,7 +108,8 @@ fn event(event: &Event) -> (&'static str, Value) {
         Event::SessionOpened { surface } => ("session_opened", json!({ "surface": surface })),
         Event::SessionForgotten => ("session_forgotten", json!({})),
         Event::SwitchedOn { default } => {
-            ("switched_on", json!({ "default": default.as_ref().map(place_name) }))
+            let name = json!({ "default": default.as_ref().map(place_name) });
+            ("switched_on", merged([name, default.as_ref().map(place_details).unwrap_or_default()]))
         }
         Event::SwitchedOff => ("switched_off", json!({})),
         Event::KillSwitch => ("kill_switch", json!({})),
@@ -117,7 +118,7 @@ fn event(event: &Event) -> (&'static str, Value) {
             ("installed", merged([install(what), json!({ "outcome": outcome })]))
         }
         Event::PluginRemoved { name } => ("plugin_removed", json!({ "name": name })),
-        Event::DefaultTaken { place } => ("default_taken", json!({ "place": place_name(place) })),
+        Event::DefaultTaken { place: taken } => ("default_taken", place(taken)),
         Event::Granted(granted) => ("granted", grant(granted)),
         Event::Declined { scope } => ("declined", json!({ "scope": scope })),
         Event::Revoked { ends, reason } => ("revoked", json!({ "ends": ends, "reason": reason })),
@@ -148,15 +149,39 @@ fn event(event: &Event) -> (&'static str, Value) {
                 json!({ "tool": tool, "action": action, "code": code, "step_of": step_of });
             ("call_refused", merged([caller(by), fields]))
         }
+        Event::PlaceClosed { place: closed } => ("place_closed", place(closed)),
+        Event::CallAimed { call, approval } => {
+            ("call_aimed", json!({ "call": call, "approval": approval }))
+        }
+        Event::Approved { call, lasts } => ("approved", json!({ "call": call, "lasts": lasts })),
+        Event::CallDeclined { call } => ("call_declined", json!({ "call": call })),
+        Event::ApprovalsForgotten => ("approvals_forgotten", json!({})),
+        Event::SiteAdded { grant, site } => ("site_added", json!({ "grant": grant, "site": site })),
+        Event::TakenOver { place: taken } => ("taken_over", place(taken)),
+        Event::GivenBack => ("given_back", json!({})),
+        Event::HandoverBegan { call } => ("handover_began", json!({ "call": call })),
+        Event::HandoverEnded { call, done } => {
+            ("handover_ended", json!({ "call": call, "done": done }))
+        }
+        Event::SecretUsed { call, name } => ("secret_used", json!({ "call": call, "name": name })),
+        Event::InstructionsRead { from } => ("instructions_read", json!({ "from": from })),
+        Event::HistorySummarised { messages_before, usage } => {
+            ("history_summarised", json!({ "messages_before": messages_before, "usage": usage }))
+        }
+        Event::FlowStarted { caller: by } => ("flow_started", caller(by)),
+        Event::FlowRowStarted { flow, row } => {
+            ("flow_row_started", json!({ "flow": flow, "row": row }))
+        }
+        Event::FlowEnded { flow, how } => ("flow_ended", json!({ "flow": flow, "how": how })),
     }
 }
 
 fn grant(grant: &Grant) -> Value {
     let endpoint = match &grant.terms.place {
         Place::Sandbox(endpoint) => Some(endpoint),
-        Place::Mine | Place::Private => None,
+        _ => None,
     };
-    json!({
+    let always = json!({
         "scopes": grant.scopes,
         "place": place_name(&grant.terms.place),
         "endpoint": endpoint,
@@ -164,14 +189,37 @@ fn grant(grant: &Grant) -> Value {
         "expires": grant.terms.expires.map(timestamp),
         "lifetime": grant.lifetime,
         "source": grant.source,
-    })
+    });
+    let Terms { place, sites, ask, .. } = &grant.terms;
+    let sites = (!sites.is_empty()).then(|| json!({ "sites": sites }));
+    let ask = (*ask != AskBefore::Never).then(|| json!({ "ask": ask }));
+    merged([always, place_details(place), sites.into(), ask.into()])
+}
+
+fn place(place: &Place) -> Value {
+    merged([json!({ "place": place_name(place) }), place_details(place)])
+}
+
+/// Only the fields that a place of this kind has.
+fn place_details(place: &Place) -> Value {
+    let confined = |it: &Confinement| json!({ "confined": true, "network": it.network });
+    match place {
+        Place::Mine | Place::Private | Place::Sandbox(_) => json!({}),
+        Place::ConfinedDesktop(confinement) | Place::ConfinedShell(confinement) => {
+            confined(confinement)
+        }
+        Place::Browser { profile, confinement } => {
+            merged([json!({ "profile": profile }), confinement.as_ref().map(confined).into()])
+        }
+    }
 }
 
 fn place_name(place: &Place) -> &'static str {
     match place {
-        Place::Mine => "mine",
-        Place::Private => "private",
+        Place::Mine | Place::ConfinedShell(_) => "mine",
+        Place::Private | Place::ConfinedDesktop(_) => "private",
         Place::Sandbox(_) => "sandbox",
+        Place::Browser { .. } => "browser",
     }
 }
 
@@ -219,9 +267,10 @@ fn content(content: &Content) -> Value {
             json!({ "text": reply.text, "calls": calls.collect::<Value>() })
         }
         Content::Present(Detail::Request(asked)) => request(asked),
-        Content::Present(Detail::Refusal { request: asked, text }) => {
-            merged([request(asked), json!({ "text": text })])
+        Content::Present(Detail::Refusal { request: asked, text, facts }) => {
+            merged([request(asked), json!({ "text": text, "facts": facts })])
         }
+        Content::Present(Detail::Target(target)) => json!({ "target": target }),
         Content::Present(Detail::Result(result)) => {
             let image = result.image.map(|image| {
                 json!({
@@ -236,6 +285,7 @@ fn content(content: &Content) -> Value {
                 "image": image,
                 "frame_id": result.frame_id,
                 "marks": result.marks,
+                "facts": result.facts,
             })
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::timeline::{CallView, Ending, Kind, Rail, Row, Span, Tone};
 use crate::{Allowed, Listed, Timeline, words};
+use agent_core::facts::EffectSeen;
 use agent_core::text::{inert, one_line};
 use agent_core::{Caller, SavedChoice};
 use std::io::{self, IsTerminal, Write};
@@ -230,7 +231,7 @@ impl<W: Write> Printer<W> {
                 lines.extend(block(facts.trim_start(), most, Tone::Quiet));
             }
         }
-        let output = if is_command { Some(&*call.result) } else { call.problem() };
+        let output = if is_command { Some(&*call.result) } else { call.problem.as_deref() };
         lines.extend(block(output.unwrap_or_default(), most, Tone::Quiet));
         lines
     }
@@ -284,9 +285,10 @@ fn facts(call: &CallView) -> String {
         Caller::Outside(name) => Some(format!("by the program {}", one_line(name, 64))),
     };
     let facts = [
-        call.effect.as_deref().filter(|effect| *effect == "unchanged").map(String::from),
-        call.failed_status().map(String::from),
+        (call.effect == Some(EffectSeen::Unchanged)).then(|| "unchanged".into()),
+        call.failed_status(),
         call.grant.map(|seq| format!("grant #{seq}")),
+        call.approval.map(|seq| format!("approval #{seq}")),
         caller,
         call.milliseconds.map(words::duration),
     ];

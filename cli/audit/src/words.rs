@@ -1,7 +1,11 @@
 //! How times, sizes and consent are put into words, the same in every view.
 
+use agent_core::computer::quoted;
 pub use agent_core::text::count;
-use agent_core::{Grant, Install, Lifetime, SavedChoice, Surface, Terms, Time};
+use agent_core::{
+    Approval, AskBefore, CallTarget, Grant, Install, InstructionsIn, Lifetime, SavedChoice,
+    Surface, Terms, Time,
+};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use std::sync::LazyLock;
@@ -75,7 +79,42 @@ fn terms(terms: &Terms) -> String {
         apps => format!("only {}", apps.join(", ")),
     };
     let expiry = terms.expires.map(|expires| format!(", until {}", moment(expires)));
-    format!("{}, {apps}{}", terms.place, expiry.unwrap_or_default())
+    let reach = match &terms.sites[..] {
+        [] => apps,
+        sites => format!("{apps}, only the sites {}", sites.join(", ")),
+    };
+    let asking = match terms.ask {
+        AskBefore::Never => "",
+        AskBefore::Risky => ", asking before risky input",
+        AskBefore::Always => ", asking before each input",
+    };
+    format!("{}, {reach}{asking}{}", terms.place, expiry.unwrap_or_default())
+}
+
+/// Such as `button "Send" in "Draft" of Mail`.
+pub fn target(CallTarget { app, window, role, name }: &CallTarget) -> String {
+    let parts = [
+        (role, role.clone()),
+        (name, quoted(name, 100)),
+        (window, format!("in {}", quoted(window, 100))),
+        (app, format!("of {app}")),
+    ];
+    let known = parts.into_iter().filter(|(fact, _)| !fact.is_empty());
+    known.map(|(_, words)| words).collect::<Vec<_>>().join(" ")
+}
+
+pub fn approval(lasts: Approval) -> &'static str {
+    match lasts {
+        Approval::Once => "once",
+        Approval::Session => "for this session",
+    }
+}
+
+pub fn instructions(from: InstructionsIn) -> &'static str {
+    match from {
+        InstructionsIn::Home => "AGENTS.md in the home",
+        InstructionsIn::Workspace => "AGENTS.md in the workspace",
+    }
 }
 
 pub fn choice(choice: &SavedChoice) -> String {

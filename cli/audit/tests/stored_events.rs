@@ -25,15 +25,27 @@ const ON_DISK: u8 = 32;
 /// Numbered from 1.
 fn story() -> Vec<Entry> {
     let hostile = format!("{MARKUP}\x1b[2J\u{202e}你");
-    let terms =
-        Terms { place: Place::Mine, apps: vec![hostile.clone()], expires: Some(Time(START.0 * 2)) };
+    let (apps, expires) = (vec![hostile.clone()], Some(Time(START.0 * 2)));
+    let terms = Terms { apps, expires, ..Terms::whole(Place::Mine) };
     let (scopes, lifetime) = (vec![Scope::Capture, Scope::Control], Lifetime::Saved);
     let arguments = json!({"action": "type", "frame_id": "f1", "element": 3, "text": "hunter2"});
-    let request = CallRequest { tool_call: Some("c".into()), arguments: arguments.to_string() };
+    let request = CallRequest {
+        tool_call: Some("c".into()),
+        arguments: arguments.to_string(),
+        secrets: vec!["pin".into()],
+    };
     let call = ToolCall { id: "c".into(), name: "computer".into(), arguments: "{}".into() };
     let reply = Reply { text: format!("**a** {hostile}"), calls: vec![call], raw: "[]".into() };
+    let facts = json!({"frame_id": "f1", "effect": "changed", "notes": [hostile],
+        "window": {"app": hostile, "pid": 1, "window_id": 2, "title": hostile},
+        "elements": [{"change": "added", "index": 3, "role": hostile, "name": "a", "value": "b"}]});
+    let mut facts: Box<facts::Facts> = serde_json::from_value(facts).unwrap();
+    let (app, name) = (hostile.clone(), hostile.clone());
+    let target = Detail::Target(CallTarget { app, name, ..CallTarget::default() }.into());
+    let browser = Place::Browser { profile: Some(hostile.clone()), confinement: None };
     let result = CallResult {
-        text: format!("frame_id=f1 app=\"{hostile}\" effect=changed\n+ [3] entry \"a\" = \"b\""),
+        text: facts.render(usize::MAX),
+        facts,
         frame_id: Some("f1".into()),
         marks: vec![Mark { frame_id: "f1".into(), x: 1, y: 2 }],
         secrets: vec!["hunter2".into()],
@@ -62,6 +74,10 @@ fn story() -> Vec<Entry> {
         Event::CallFinished { call: Seq(5), outcome: Outcome::Done }.with(Detail::Result(result)),
         Event::HistoryTrimmed { images_before: Seq(4), messages_before: Seq(3) }.into(),
         Event::Installed { what, outcome: InstallOutcome::Succeeded }.into(),
+        Event::Approved { call: Seq(5), lasts: Approval::Once }.with(target.clone()),
+        Event::CallAimed { call: Seq(5), approval: Some(Seq(9)) }.with(target),
+        Event::SiteAdded { grant: Seq(2), site: hostile.clone() }.into(),
+        Event::PlaceClosed { place: browser }.into(),
         Event::Revoked { ends: Ends::All, reason: Reason::Person }.into(),
         call(Caller::Outside(hostile.clone())).refused(&ErrorCode::NotAuthorized.because("off")),
         Event::TurnEnded { how: TurnEnd::Failed }.with(Detail::Text(hostile)),
@@ -76,7 +92,7 @@ fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
         0 => bytes.insert(at, random.u8(..)),
         1 => drop(bytes.remove(at)),
         2 => drop(bytes.splice(at..=at, [0xff; 9].into_iter().chain([1]))),
-        3 | 4 => bytes[at] = random.u8(..26),
+        3 | 4 => bytes[at] = random.u8(..42),
         _ => bytes[at] ^= 1 << random.u8(..8),
     }
 }

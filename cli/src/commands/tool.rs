@@ -4,7 +4,7 @@ use super::run::stdin;
 use crate::failure::{Failure, Outcome, notice};
 use agent_core::computer::ACTIONS;
 use agent_core::text::{inert, json_line, one_line};
-use agent_core::{CallError, ErrorCode};
+use agent_core::{CallError, ErrorCode, Finished};
 use agent_home::{Existing, Home};
 use agent_link::{Answer, Client, LinkError, MAX_ARGUMENT_BYTES, ToolInfo};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -86,7 +86,7 @@ pub fn unanswered(error: &LinkError) -> Answer {
 }
 
 pub fn failed(error: CallError) -> Answer {
-    Answer { ok: false, text: error.to_string(), image: None, code: Some(error.code) }
+    Finished::from(error).into()
 }
 
 fn failure(error: LinkError) -> Failure {
@@ -181,6 +181,7 @@ impl CallArgs {
             if let Some(code) = answer.code {
                 result["error"] = code.to_string().into();
             }
+            result["facts"] = json!(answer.facts);
             writeln!(io::stdout(), "{}", json_line(&result))
         } else if answer.ok {
             writeln!(io::stdout(), "{}", inert(answer.text.trim_end()))

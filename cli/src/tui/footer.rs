@@ -63,6 +63,10 @@ fn parts(status: &Status, tokens: &Tokens) -> Vec<(Part, Span<'static>)> {
             Place::Mine => {}
             Place::Private => add(Part::Reach, "private", AMBER),
             Place::Sandbox(_) => add(Part::Reach, "sandbox", AMBER),
+            Place::ConfinedDesktop(_) | Place::ConfinedShell(_) => {
+                add(Part::Reach, "confined", AMBER)
+            }
+            Place::Browser { .. } => add(Part::Reach, "browser", AMBER),
         }
         words::limits(terms).for_each(|limit| add(Part::Reach, &limit, AMBER));
     }

@@ -1,7 +1,7 @@
 //! What a connection remembers of its frames and trees. It is bounded, however long it runs.
 
 use super::tree::{Baseline, Indices};
-use super::{Elements, Frame, Listing, Picture, Show, View, Withheld, quoted, windows};
+use super::{Elements, Exposed, Frame, Listing, Picture, Show, View, Withheld, quoted, windows};
 use crate::backend::{Desktop, Tree, Window};
 use crate::{CallError, ErrorCode, Seq};
 use std::collections::VecDeque;
@@ -22,6 +22,7 @@ pub struct Memory {
     /// The highest index that a window which is no longer remembered had given out.
     retired: u32,
     withheld: Withheld,
+    exposed: Exposed,
 }
 
 #[derive(Debug)]
@@ -113,6 +114,7 @@ impl Memory {
     /// Gives each node its index, and takes out any password that the backend let through.
     pub fn read(&mut self, window: &Window, mut tree: Tree) -> Arc<Elements> {
         self.withheld.take_from(&mut tree);
+        self.exposed.take_from(window, &mut tree);
         let indices = self.known(window).indices.assign(&tree.nodes);
         Arc::new(Elements::new(tree, indices))
     }
@@ -136,6 +138,10 @@ impl Memory {
 
     pub fn withheld(&mut self) -> &mut Withheld {
         &mut self.withheld
+    }
+
+    pub fn exposed(&mut self) -> &mut Exposed {
+        &mut self.exposed
     }
 
     fn known(&mut self, window: &Window) -> &mut Known {

@@ -1,7 +1,8 @@
 //! Passwords: those that a backend reads, and those that a caller types.
 
 use super::{Elements, Gesture, quoted};
-use crate::backend::{Chord, Key, Node, Tree};
+use crate::backend::{Chord, Key, Node, Tree, Window};
+use crate::facts::{Facts, Texts};
 use crate::redact::MASK;
 use serde_json::Value;
 use std::collections::VecDeque;
@@ -11,8 +12,13 @@ const REMEMBERED: usize = 64;
 const SHORTEST: usize = 4;
 
 /// Values of password fields that have been seen, kept only so as to mask them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Withheld(VecDeque<String>);
+
+/// Secrets that went where an app may show them, each with the id of its window. There they are
+/// masked however short they are, and also if the field took only their start.
+#[derive(Default)]
+pub struct Exposed(Vec<(Option<u64>, String)>);
 
 /// A part of an input's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +46,14 @@ impl Withheld {
                     *text = text.replace(form, MASK);
                 }
             }
+        }
+    }
+
+    pub fn mask_facts(&self, facts: &mut Facts) {
+        if !self.0.is_empty() {
+            let Texts { quoted, free } = facts.texts();
+            quoted.into_iter().for_each(|text| self.mask(text));
+            free.into_iter().for_each(|text| self.mask_quoted(text));
         }
     }
 
@@ -112,6 +126,36 @@ impl std::fmt::Debug for Withheld {
     }
 }
 
+impl Exposed {
+    pub fn add(&mut self, window: Option<&Window>, secret: &str) {
+        let exposed = (window.map(|window| window.id), secret.to_owned());
+        if !secret.is_empty() && !self.0.contains(&exposed) {
+            self.0.push(exposed);
+        }
+    }
+
+    pub fn any_of(&self, secrets: &[String]) -> bool {
+        self.0.iter().any(|(_, secret)| secrets.contains(secret))
+    }
+
+    pub(super) fn take_from(&self, window: &Window, tree: &mut Tree) {
+        for (_, secret) in self.0.iter().filter(|(id, _)| *id == Some(window.id)) {
+            let ends = secret.char_indices().map(|(at, _)| at).skip(SHORTEST);
+            let starts: Vec<&str> = ends.chain([secret.len()]).map(|end| &secret[..end]).collect();
+            for value in tree.nodes.iter_mut().filter_map(|node| node.value.as_mut()) {
+                let shown = starts.iter().take_while(|start| value.contains(**start)).count();
+                starts[..shown].iter().rev().for_each(|start| *value = value.replace(start, MASK));
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Exposed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Exposed({})", self.0.len())
+    }
+}
+
 impl Gesture {
     /// The text that it would put into a password field, a printable key's included.
     pub fn entered(&self) -> Option<String> {
@@ -172,6 +216,19 @@ pub fn pieces(gesture: &Gesture, elements: Option<&Elements>) -> Vec<Piece> {
     pieces
 }
 
+/// As [`pieces`], for text that the person gave as a secret: all of it is one, whatever its field.
+/// Also says whether that field is known to hide it.
+pub fn secret_piece(gesture: &Gesture, elements: Option<&Elements>) -> (Piece, bool) {
+    let text = gesture.entered().unwrap_or_default();
+    let field = elements.and_then(|elements| match gesture.aims().first() {
+        Some(aim) => elements.find(aim).ok(),
+        None => elements.focused_field(),
+    });
+    let is_hidden = field.is_some_and(|it| it.states.password) && !text.contains(['\t', '\n']);
+    let name = field.map(|field| field.name.as_str()).filter(|name| !name.is_empty());
+    (Piece { text, field: Some(name.unwrap_or("Password").into()) }, is_hidden)
+}
+
 pub fn secrets(pieces: &[Piece]) -> Vec<String> {
     let secret = pieces.iter().filter(|piece| piece.field.is_some() && !piece.text.is_empty());
     secret.map(|piece| piece.text.clone()).collect()
@@ -180,7 +237,7 @@ pub fn secrets(pieces: &[Piece]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::computer::fixtures::{elements, gesture};
+    use crate::computer::fixtures::{elements, gesture, tree};
     use serde_json::json;
 
     fn typed(tree: &str, text: &str) -> Vec<String> {
@@ -209,6 +266,19 @@ mod tests {
         let mut text = r#"app="a\"b" pid=1234 title="pin 1234""#.to_owned();
         withheld.mask_quoted(&mut text);
         assert_eq!(text, format!(r#"app="a\"b" pid=1234 title="pin {MASK}""#));
+    }
+
+    #[test]
+    fn an_exposed_secret_is_masked_in_its_window_when_it_is_short_or_arrived_in_part() {
+        let value = |secret, id, outline: &str| {
+            let (mut exposed, mut tree) = (Exposed::default(), tree(outline));
+            exposed.add(Some(&Window::default()), secret);
+            exposed.take_from(&Window { id, ..Window::default() }, &mut tree);
+            tree.nodes[0].value.take().unwrap().replace(MASK, "#")
+        };
+        assert_eq!(value("71", 0, "entry=a71b7"), "a#b7");
+        assert_eq!(value("71", 1, "entry=a71b7"), "a71b7");
+        assert_eq!(value("dümmy-pw", 0, "entry=düm,dümmy,dümmy-pw"), "düm,#,#");
     }
 
     #[test]

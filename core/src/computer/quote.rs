@@ -1,21 +1,26 @@
 //! Screen text in a result is quoted data: it cannot end its quotes or start a line.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-/// `text` as a JSON string. Past `limit` characters its middle gives way to an ellipsis.
+/// `text` as a JSON string, [`shortened`] to `limit`.
 pub fn quoted(text: &str, limit: usize) -> String {
-    let mut out = String::from('"');
-    let length = text.chars().count();
-    if length <= limit {
-        text.chars().for_each(|c| escape(c, &mut out));
-    } else {
-        let tail = limit / 3;
-        text.chars().take(limit - tail).for_each(|c| escape(c, &mut out));
-        out.push('…');
-        text.chars().skip(length - tail).for_each(|c| escape(c, &mut out));
-    }
+    let text = shortened(text, limit);
+    let mut out = String::with_capacity(text.len() + 2);
+    out.push('"');
+    text.chars().for_each(|c| escape(c, &mut out));
     out.push('"');
     out
+}
+
+/// Past `limit` characters the middle gives way to an ellipsis.
+pub(super) fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    let length = text.chars().count();
+    if length <= limit {
+        return text.into();
+    }
+    let tail = limit / 3;
+    text.chars().take(limit - tail).chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }
 
 /// Text that stands outside quotes, such as a backend's message, on one line.

@@ -1,7 +1,9 @@
 //! Which window a name, a point or an app stands for, and which windows take no input.
 
+use super::quote::shortened;
 use super::{Selector, quoted};
 use crate::backend::{App, Desktop, Point, Rect, Window, WindowKind};
+use crate::facts::{AppRow, WindowName, WindowRow};
 use crate::gate::Permit;
 use crate::{CallError, ErrorCode};
 use std::collections::HashMap;
@@ -122,34 +124,43 @@ pub fn outside_grant(permit: &Permit) -> CallError {
     ))
 }
 
-pub fn app_rows(desktop: &Desktop, name: Option<&str>, permit: &Permit) -> Vec<String> {
-    let row = |app: &App| {
-        let is_active = active(desktop).is_some_and(|window| same_app(&window.app, app));
-        let (name, id) = (quoted(&app.name, 100), quoted(&app.id, 100));
-        format!("app={name} id={id} pid={}{}", app.pid, if is_active { " active" } else { "" })
+pub fn app_rows(desktop: &Desktop, name: Option<&str>, permit: &Permit) -> Vec<AppRow> {
+    let row = |app: &App| AppRow {
+        app: shortened(&app.name, 100).into(),
+        id: shortened(&app.id, 100).into(),
+        pid: app.pid,
+        active: active(desktop).is_some_and(|window| same_app(&window.app, app)),
     };
     let all = apps(listed(desktop, permit)).into_iter();
     all.filter(|app| name.is_none_or(|name| app.is_called(name))).map(row).collect()
 }
 
-pub fn window_rows(desktop: &Desktop, name: Option<&str>, permit: &Permit) -> Vec<String> {
+pub fn window_rows(desktop: &Desktop, name: Option<&str>, permit: &Permit) -> Vec<WindowRow> {
     let row = |window: &Window| {
-        let marks = [
-            (window.active, " active"),
-            (window.kind == WindowKind::Dialog, " dialog"),
-            (window.kind == WindowKind::Shell, " shell"),
-            (window.hidden, " hidden"),
-            (window.protected, " protected"),
+        let states = [
+            (window.active, "active"),
+            (window.kind == WindowKind::Dialog, "dialog"),
+            (window.kind == WindowKind::Shell, "shell"),
+            (window.hidden, "hidden"),
+            (window.protected, "protected"),
         ];
-        let marks = marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark);
-        label(window) + &marks.collect::<String>()
+        let states = states.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word.into());
+        WindowRow { window: self::name(window), states: states.collect() }
     };
     let all = listed(desktop, permit);
     all.filter(|window| name.is_none_or(|name| window.app.is_called(name))).map(row).collect()
 }
 
-/// The pairs that name a window in a result.
+pub fn name(window: &Window) -> WindowName {
+    WindowName {
+        app: shortened(&window.app.name, 100).into(),
+        pid: window.app.pid,
+        window_id: window.id,
+        title: shortened(&window.title, 150).into(),
+    }
+}
+
+/// The pairs that name a window in a message.
 pub fn label(window: &Window) -> String {
-    let (app, title) = (quoted(&window.app.name, 100), quoted(&window.title, 150));
-    format!("app={app} pid={} window_id={} title={title}", window.app.pid, window.id)
+    name(window).to_string()
 }

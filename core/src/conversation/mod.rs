@@ -12,6 +12,7 @@ mod trim;
 pub use message::{DATA_MARK, Exchange, Message, Request, SYSTEM, ToolResult};
 pub use trim::{Limits, Overflow};
 
+use crate::computer::{TOOL, Withheld};
 use crate::{
     Caller, Content, Detail, Entry, Event, Outcome, Record, Reply, Seq, ToolCall, ToolSpec,
 };
@@ -32,6 +33,8 @@ pub struct Conversation {
     changed_from: Option<Seq>,
     /// The provider's count of tokens up to a reply, while no trim has followed.
     measured: Option<(Seq, u64)>,
+    /// What the person gave as a secret. A connection masks it too, but only for its own life.
+    withheld: Withheld,
 }
 
 impl Conversation {
@@ -39,6 +42,9 @@ impl Conversation {
         let seq = record.seq;
         if matches!(record.content, Content::Forgotten | Content::Damaged) {
             self.rewritten = true;
+        }
+        if let Some(Detail::Request(request)) = record.detail() {
+            request.secrets.iter().for_each(|secret| self.withheld.learn(secret));
         }
         match (&record.event, record.detail()) {
             (Event::SessionForgotten, _) => *self = Self::default(),
@@ -167,7 +173,11 @@ impl Conversation {
         }
     }
 
-    fn answer(&mut self, id: &str, result: ToolResult) {
+    fn answer(&mut self, id: &str, mut result: ToolResult) {
+        match self.unanswered.iter().any(|call| call.id == id && call.name == TOOL) {
+            true => self.withheld.mask_quoted(&mut result.text),
+            false => self.withheld.mask(&mut result.text),
+        }
         self.set_result(id, result);
         self.unanswered.retain(|call| call.id != id);
     }

@@ -61,9 +61,11 @@ impl Session {
     fn refuse(&mut self, id: &str) {
         let (caller, tool, code) = (Caller::Model, "t".into(), ErrorCode::NotAuthorized);
         let event = Event::CallRefused { caller, tool, action: None, code, step_of: None };
-        self.commit(
-            event.with(Detail::Refusal { request: request_for(Some(id)), text: "no".into() }),
-        );
+        self.commit(event.with(Detail::Refusal {
+            request: request_for(Some(id)),
+            text: "no".into(),
+            facts: Box::default(),
+        }));
     }
 
     fn step(&mut self, text: &str, image: Option<ImageRef>) {
@@ -83,7 +85,7 @@ impl Session {
 }
 
 fn request_for(id: Option<&str>) -> CallRequest {
-    CallRequest { tool_call: id.map(Into::into), arguments: "{}".into() }
+    CallRequest { tool_call: id.map(Into::into), arguments: "{}".into(), secrets: Vec::new() }
 }
 
 fn results(request: &Request) -> Vec<&ToolResult> {

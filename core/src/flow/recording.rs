@@ -2,7 +2,7 @@
 
 use super::run::is_a_step;
 use super::{Flow, FlowError, text_field};
-use crate::computer::TOOL;
+use crate::computer::{TOOL, Withheld};
 use crate::{Caller, Content, Detail, Event, Outcome, Record, Seq};
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
@@ -15,12 +15,21 @@ impl Flow {
         let mut calls = HashMap::new();
         let (mut steps, mut notes, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
         let mut labels = Labels::default();
+        let mut given = Withheld::default();
         for record in records {
             let result = match record.detail() {
                 Some(Detail::Result(result)) => Some(result),
                 _ => None,
             };
             secrets.extend(result.iter().flat_map(|result| &result.secrets));
+            if let Some(Detail::Request(request) | Detail::Refusal { request, .. }) =
+                record.detail()
+            {
+                for secret in &request.secrets {
+                    given.learn(secret);
+                    secrets.extend((!secrets.contains(&secret)).then_some(secret));
+                }
+            }
             match &record.event {
                 Event::CallStarted { caller: Caller::Flow, .. } if only_looks(record) => {}
                 Event::CallStarted { tool, action: Some(action), class, .. }
@@ -54,7 +63,10 @@ impl Flow {
         if steps.iter().all(|step| step["action"] == "wait") {
             return Err(FlowError::NothingToRepeat);
         }
-        steps.iter_mut().for_each(|step| withhold(step, &secrets, &mut labels));
+        for step in &mut steps {
+            withhold(step, &secrets, &mut labels);
+            mask_seen(step, &given);
+        }
         Self::new(notes, with_opens(steps))
     }
 }
@@ -95,6 +107,20 @@ fn withhold(step: &mut Value, secrets: &[&String], labels: &mut Labels) {
     if let Some(fields) = step.as_object_mut() {
         fields.shift_remove(field);
         fields.insert("secret".into(), label);
+    }
+}
+
+/// A secret that an app showed may have come back as a title, a name or a text to select.
+fn mask_seen(value: &mut Value, given: &Withheld) {
+    for (key, field) in value.as_object_mut().into_iter().flatten() {
+        match field {
+            Value::String(text)
+                if ["dialog", "name", "text", "prefix", "suffix"].contains(&&**key) =>
+            {
+                given.mask(text);
+            }
+            _ => mask_seen(field, given),
+        }
     }
 }
 

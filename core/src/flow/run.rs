@@ -2,8 +2,9 @@
 
 use super::error::Halt;
 use super::{FlowStep, text_field};
-use crate::Finished;
 use crate::computer::StepKind;
+use crate::facts::Until;
+use crate::{CallRequest, Finished};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
@@ -14,14 +15,16 @@ const PATIENCE_MS: u32 = 10_000;
 pub struct Run {
     steps: Vec<FlowStep>,
     secrets: HashMap<String, String>,
+    /// The answers that steps have used so far, which any later result might show.
+    entered: Vec<String>,
     at: usize,
     phase: Phase,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Next {
-    /// The arguments of a call of the `computer` tool.
-    Call(String),
+    /// Of the `computer` tool.
+    Call(CallRequest),
     Done,
     Failed(String),
 }
@@ -37,7 +40,7 @@ enum Phase {
 
 impl Run {
     pub(super) fn new(steps: Vec<FlowStep>, secrets: HashMap<String, String>) -> Self {
-        Self { steps, secrets, at: 0, phase: Phase::None }
+        Self { steps, secrets, entered: Vec::new(), at: 0, phase: Phase::None }
     }
 
     /// `previous` is how the last call ended, refusals included. It is None at first.
@@ -54,8 +57,8 @@ impl Run {
         if let Some(error) = previous.and_then(|finished| finished.error.as_ref()) {
             return Err(Halt::CallFailed(error.clone()));
         }
-        let head = previous.and_then(|finished| finished.result.text.lines().next());
-        let missing = head.is_some_and(|head| head.ends_with("until=missing"));
+        let facts = previous.map(|finished| &finished.result.facts);
+        let missing = facts.is_some_and(|facts| facts.until == Some(Until::Missing));
         let wait = |until: Value| {
             json!({"action": "wait", "app": step.app, "until": {"match": until},
                 "duration_ms": PATIENCE_MS, "show": "tree"})
@@ -68,7 +71,7 @@ impl Run {
                 return Err(Halt::TargetMissing((*target).clone()));
             }
             // Keys go to whatever is in front, and could answer a question that nobody has read.
-            (Phase::Look, None, None) if head.is_some_and(|head| head.contains(" dialog=true")) => {
+            (Phase::Look, None, None) if facts.is_some_and(|facts| facts.dialog) => {
                 return Err(Halt::UnexpectedDialog);
             }
             (Phase::Act, ..) => {
@@ -92,7 +95,13 @@ impl Run {
             }
         };
         self.phase = phase;
-        Ok(Next::Call(arguments.to_string()))
+        let answer = step.secret.as_ref().and_then(|label| self.secrets.get(label));
+        if let Some(answer) = answer.filter(|it| phase == Phase::Act && !self.entered.contains(it))
+        {
+            self.entered.push(answer.clone());
+        }
+        let (arguments, secrets) = (arguments.to_string(), self.entered.clone());
+        Ok(Next::Call(CallRequest { tool_call: None, arguments, secrets }))
     }
 
     fn act(&self, step: &FlowStep, frame_id: Option<&str>) -> Result<Value, Halt> {

@@ -31,6 +31,17 @@ pub fn input(
     input: &Input,
     elements: Option<&Elements>,
 ) -> Option<String> {
+    input_in_pieces(app, window, input, elements, pieces(&input.gesture, elements))
+}
+
+/// As [`input`], where it is known which of its text is secret.
+pub fn input_in_pieces(
+    app: &str,
+    window: &Window,
+    input: &Input,
+    elements: Option<&Elements>,
+    pieces: Vec<Piece>,
+) -> Option<String> {
     let mut step = json!({"app": app});
     let is_keys =
         matches!(input.gesture, Gesture::Type(_) | Gesture::Key(_) | Gesture::Paste { .. });
@@ -52,7 +63,6 @@ pub fn input(
             step[name] = value;
         }
     }
-    let pieces = pieces(&input.gesture, elements);
     let Some(text) = text_field(input.gesture.name()) else {
         // A password that is pressed key by key cannot be asked for.
         return pieces.iter().all(|piece| piece.field.is_none()).then(|| step.to_string());

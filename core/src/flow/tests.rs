@@ -1,7 +1,7 @@
 use super::*;
 use crate::{
-    CallResult, Caller, Class, Detail, Entry, ErrorCode, Event, Finished, Outcome, Record, Seq,
-    Time,
+    CallRequest, CallResult, Caller, Class, Detail, Entry, ErrorCode, Event, Finished, Outcome,
+    Record, Seq, Time,
 };
 use serde_json::json;
 
@@ -15,8 +15,10 @@ const LOGIN: &str = r#"{
 }
 "#;
 
-fn seen(head: &str) -> Finished {
-    let mut finished = Finished::text(head);
+/// It has no text, which a flow must not need.
+fn seen(facts: Value) -> Finished {
+    let mut finished = Finished::default();
+    finished.result.facts = serde_json::from_value(facts).unwrap();
     finished.result.frame_id = Some("f1".into());
     finished
 }
@@ -27,7 +29,7 @@ fn run(answer: impl Fn(&Value) -> Finished) -> (Vec<Value>, Next) {
     let (mut calls, mut previous) = (Vec::new(), None);
     loop {
         match run.next(previous.as_ref()) {
-            Next::Call(arguments) => {
+            Next::Call(CallRequest { arguments, .. }) => {
                 crate::computer::parse(&arguments).unwrap();
                 calls.push(serde_json::from_str(&arguments).unwrap());
                 previous = calls.last().map(&answer);
@@ -75,7 +77,7 @@ fn a_faulty_file_is_refused_with_the_place() {
 
 #[test]
 fn each_step_looks_and_then_acts_on_that_frame() {
-    let (calls, end) = run(|_| seen("frame_id=f1 until=found"));
+    let (calls, end) = run(|_| seen(json!({"until": "found"})));
     assert_eq!(end, Next::Done);
     let actions: Vec<_> = calls.iter().map(|call| call["action"].as_str().unwrap()).collect();
     assert_eq!(actions, ["open", "wait", "click", "wait", "type"]);
@@ -91,8 +93,8 @@ fn it_stops_at_the_first_step_that_fails_and_says_which() {
     };
     let absent = |name: &'static str| {
         move |call: &Value| match call["until"]["match"]["name"] == name {
-            true => seen("frame_id=f1 until=missing"),
-            false => seen("frame_id=f1"),
+            true => seen(json!({"until": "missing"})),
+            false => seen(json!({})),
         }
     };
     let (calls, text) = failure(&absent("Log in"));
@@ -171,13 +173,24 @@ fn a_session_gives_its_successful_steps_and_no_password() {
 #[test]
 fn keys_are_not_sent_to_a_dialog_that_the_step_does_not_name() {
     let text = r#"{"version": 1, "steps": [{"app": "pad", "action": "type", "text": "n"}]}"#;
-    let after = |head| {
+    let after = |facts| {
         let mut run = Flow::parse(text).unwrap().start(Vec::new());
         run.next(None);
-        run.next(Some(&seen(head)))
+        run.next(Some(&seen(facts)))
     };
-    assert!(matches!(after("frame_id=f1"), Next::Call(call) if call.contains("type")));
-    assert!(
-        matches!(after("frame_id=f1 dialog=true"), Next::Failed(why) if why.contains("dialog"))
-    );
+    assert!(matches!(after(json!({})), Next::Call(call) if call.arguments.contains("type")));
+    assert!(matches!(after(json!({"dialog": true})), Next::Failed(why) if why.contains("dialog")));
+}
+
+#[test]
+fn a_secret_is_marked_on_the_call_that_enters_it_and_on_every_later_one() {
+    let text = r#"{"steps": [{"app": "pad", "action": "type", "secret": "Key"},
+        {"action": "key", "key": "enter"}]}"#;
+    let mut run = Flow::parse(text).unwrap().start(vec!["hunter2".into()]);
+    let (mut marked, mut previous) = (Vec::new(), None);
+    while let Next::Call(request) = run.next(previous.as_ref()) {
+        marked.push((request.arguments.contains("hunter2"), request.secrets == ["hunter2"]));
+        previous = Some(seen(json!({})));
+    }
+    assert_eq!(marked, [(false, false), (true, true), (false, true), (false, true)]);
 }

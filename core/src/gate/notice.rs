@@ -74,6 +74,7 @@ fn reach(terms: &Terms) -> String {
         Place::Mine => "the person's desktop".into(),
         Place::Private => "a private desktop".into(),
         Place::Sandbox(endpoint) => format!("the desktop of the sandbox at {endpoint}"),
+        place => place.to_string(),
     };
     match terms.apps.as_slice() {
         [] => desktop,

@@ -3,13 +3,15 @@
 //! Text that was put into a password field is masked wherever it appears. Which text that is
 //! becomes known only when its call has finished, and by then the model's reply and the call's
 //! request are in the log. So the text of a call that types is hidden until its result says that
-//! it was no secret, and for good if the call never ran to its end.
+//! it was no secret, and for good if the call never ran to its end. Text that the person gave as a
+//! secret is marked on the request, and is masked wherever it went.
 //!
 //! A view gives [`Redactor::apply`] every record that it has, and then draws each through
 //! [`Redactor::redact`]. A live view draws a call again once its result is in.
 
 use crate::computer::{StepKind, parse_step};
-use crate::{CallRequest, Content, Detail, Event, Outcome, Record, Seq, ToolCall};
+use crate::facts::{Facts, Texts};
+use crate::{CallRequest, CallTarget, Content, Detail, Event, Outcome, Record, Seq, ToolCall};
 use serde_json::{Value, json};
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -55,6 +57,9 @@ impl Redactor {
     /// True if the record revealed a new secret, so that anything drawn earlier may now differ.
     pub fn apply(&mut self, record: &Record) -> bool {
         let known = self.secrets.len();
+        if let Some(Detail::Request(request) | Detail::Refusal { request, .. }) = record.detail() {
+            request.secrets.iter().for_each(|secret| self.learn(secret));
+        }
         match (&record.event, record.detail()) {
             (_, Some(Detail::Reply(reply))) => {
                 self.replies.extend(reply.calls.iter().map(|call| (call.id.clone(), record.seq)));
@@ -79,7 +84,7 @@ impl Redactor {
         self.secrets.len() > known
     }
 
-    /// The record as a view may show it. It loses the provider's raw reply and the list of secrets.
+    /// The record as a view may show it. It loses the provider's raw reply and its lists of secrets.
     pub fn redact(&self, record: &Record) -> Record {
         let Record { seq, time, session, .. } = *record;
         let mut content = record.content.clone();
@@ -149,17 +154,35 @@ impl Redactor {
             }
             Detail::Request(request) => {
                 let cleared = harmless || self.cleared_calls.contains(&record.seq);
-                self.mask_arguments(&mut request.arguments, cleared);
+                self.mask_request(request, cleared);
             }
-            Detail::Refusal { request, text } => {
-                self.mask_arguments(&mut request.arguments, harmless);
+            Detail::Refusal { request, text, facts } => {
+                self.mask_request(request, harmless);
                 self.mask_in(text);
+                self.mask_facts(facts);
+            }
+            Detail::Target(target) => {
+                let CallTarget { app, window, role, name } = &mut **target;
+                [app, window, role, name].into_iter().for_each(|text| _ = self.mask_in(text));
             }
             Detail::Result(result) => {
                 self.mask_in(&mut result.text);
+                self.mask_facts(&mut result.facts);
                 result.flow_step.iter_mut().for_each(|step| self.mask_arguments(step, true));
                 result.secrets.clear();
             }
+        }
+    }
+
+    fn mask_request(&self, request: &mut CallRequest, cleared: bool) {
+        let any_blank = request.secrets.drain(..).any(|secret| secret.trim().is_empty());
+        self.mask_arguments(&mut request.arguments, cleared && !any_blank);
+    }
+
+    fn mask_facts(&self, facts: &mut Facts) {
+        if !self.secrets.is_empty() {
+            let Texts { quoted, free } = facts.texts();
+            quoted.into_iter().chain(free).for_each(|text| _ = self.mask_in(text));
         }
     }
 

@@ -23,6 +23,7 @@ fn call(tool: &str, arguments: &str, ended: Option<(Outcome, &[&str])>) -> Vec<R
         started.with(Detail::Request(CallRequest {
             tool_call: Some(id),
             arguments: arguments.into(),
+            secrets: Vec::new(),
         })),
     ];
     entries.extend(ended.map(|(outcome, secrets)| {
@@ -103,7 +104,7 @@ fn a_tool_call_id_that_is_used_again_does_not_clear_the_later_call() {
 
 #[test]
 fn a_refused_call_hides_its_text_and_a_command_hides_nothing() {
-    let request = CallRequest { tool_call: None, arguments: ways_to_type(SECRET).remove(0) };
+    let request = CallRequest { arguments: ways_to_type(SECRET).remove(0), ..Default::default() };
     let refused = Event::CallRefused {
         caller: Caller::Model,
         tool: "computer".into(),
@@ -111,7 +112,8 @@ fn a_refused_call_hides_its_text_and_a_command_hides_nothing() {
         code: ErrorCode::NotAuthorized,
         step_of: None,
     };
-    let entry: Entry = refused.with(Detail::Refusal { request, text: String::new() });
+    let entry: Entry =
+        refused.with(Detail::Refusal { request, text: String::new(), facts: Box::default() });
     assert!(!shown(&[entry.at(Seq(1), Time(0), None)]).contains("w0rd"));
     let command = json!({ "command": "echo '{\"text\": \"plain\"}'" }).to_string();
     assert_eq!(shown(&call("shell", &command, None)).matches("plain").count(), 2);
@@ -142,4 +144,32 @@ fn a_key_that_types_a_character_is_hidden_as_typed_text_is() {
         assert!(shows(key, Some((Outcome::Done, &[]))), "{key} in another field");
     }
     assert!(shows("ctrl+Ж", None) && shows("page_up", None));
+}
+
+#[test]
+fn a_secret_on_a_request_is_masked_everywhere_whether_or_not_its_call_ran() {
+    let arguments = ways_to_type(SECRET).pop().unwrap();
+    let request = CallRequest { tool_call: None, arguments, secrets: vec![SECRET.into()] };
+    let row = json!({"app": SECRET, "id": SECRET, "pid": 1, "window_id": 1, "title": SECRET});
+    let facts = json!({
+        "error": {"code": "TIMEOUT", "action_sent": true, "retry": "never", "message": SECRET},
+        "tool": SECRET, "window": row, "active": SECRET, "notes": [SECRET], "apps": [row],
+        "windows": [row], "output": [SECRET],
+        "elements": [{"role": SECRET, "name": SECRET, "value": SECRET, "actions": [SECRET]}],
+    });
+    let mut facts: Box<Facts> = serde_json::from_value(facts).unwrap();
+    let result = CallResult { text: facts.render(usize::MAX), facts, ..CallResult::default() };
+    let text = || SECRET.to_owned();
+    let target = CallTarget { app: text(), window: text(), role: text(), name: text() };
+    let refusal = Detail::Refusal { request: request.clone(), text: text(), facts: Box::default() };
+    for marked in [Detail::Request(request), refusal] {
+        let mut records = call("computer", "{}", Some((Outcome::Done, &[])));
+        let details =
+            [Detail::Target(target.clone().into()), marked, Detail::Result(result.clone())];
+        for (record, detail) in records.iter_mut().zip(details) {
+            record.content = Content::Present(detail);
+        }
+        let shown = shown(&records);
+        assert!(!shown.contains("w0rd") && shown.contains(MASK), "{shown}");
+    }
 }

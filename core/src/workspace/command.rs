@@ -60,7 +60,9 @@ impl Ran {
         }
         let error = match self.ending {
             Ending::Exited(status) => {
-                return Finished::text(format!("{text}[exit status {status}]"));
+                let mut finished = Finished::text(format!("{text}[exit status {status}]"));
+                finished.result.facts.exit_status = Some(status);
+                return finished;
             }
             Ending::TimedOut => ErrorCode::Timeout.because(format!(
                 "the command was ended after {} s; give a longer `timeout`, or run it in the \

@@ -27,7 +27,7 @@ fn run(flow: &Flow, failing: usize) -> (Vec<Action>, Next) {
     let (mut calls, mut previous) = (Vec::new(), None);
     loop {
         let arguments = match run.next(previous.as_ref()) {
-            Next::Call(arguments) => arguments,
+            Next::Call(request) => request.arguments,
             end => return (calls, end),
         };
         let mut finished = match calls.len() == failing {

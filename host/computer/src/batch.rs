@@ -1,11 +1,12 @@
 //! A batch: each step gated, recorded and settled on its own, then one observation.
 
 use crate::call::DesktopCall;
-use crate::input::failed;
 use crate::observe::Seen;
 use crate::wait::duration;
+use crate::{failed, found};
 use agent_core::backend::InputEffect;
-use agent_core::computer::{Assessment, InputSequence, Report, Selector, Show, Step, StepKind};
+use agent_core::computer::{Assessment, InputSequence, Selector, Show, Step, StepKind};
+use agent_core::facts::{Facts, StepsDone};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::{Steps, Ticket};
 use std::time::Instant;
@@ -61,6 +62,9 @@ impl DesktopCall<'_> {
             self.step(gate, &mut sequence, step, then_capture, &mut progress)
         });
         let Progress { done, sent, refused, mut secrets, effects, notes, .. } = progress;
+        let is_cut_short = outcome.as_ref().is_err_and(|error| {
+            error.unanswered && (error.sent || error.code == ErrorCode::ControlStopped)
+        });
         let error = outcome.err().map(|error| {
             secrets.extend(self.secrets_of_unrun(&steps[done..]));
             let (count, name) = (steps.len(), steps[done].kind.name());
@@ -72,15 +76,14 @@ impl DesktopCall<'_> {
                     error.message
                 ),
                 sent,
-                // A step that sent nothing leaves no doubt about those before it.
-                unanswered: error.unanswered
-                    && (error.sent || error.code == ErrorCode::ControlStopped),
+                // A step that sent nothing leaves no doubt about those before it, even if stopped.
+                unanswered: error.unanswered && error.sent,
             }
         });
 
         let ticket = &ticket.extended(started.elapsed());
         let mut seen = match &error {
-            Some(error) if error.unanswered || refused || done == 0 => Seen::default(),
+            Some(_) if is_cut_short || refused || done == 0 => Seen::default(),
             _ => {
                 self.forget_old_reads();
                 let show = show.unwrap_or(self.usual_show(sequence.view()));
@@ -88,18 +91,13 @@ impl DesktopCall<'_> {
             }
         };
         let pictures = picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
-        if let Some(effect) = overall(&effects, pictures.map(|(then, now)| then != now)) {
-            seen.report.effect(effect);
-        }
-        seen.report.pair("steps", format_args!("{done}/{}", steps.len()));
+        let effect = overall(&effects, pictures.map(|(then, now)| then != now));
+        seen.facts.effect = effect.map(Into::into);
+        seen.facts.steps = Some(StepsDone { done, total: steps.len() });
         for (advice, steps) in notes {
-            seen.report.note(&format!("step {}: {advice}", steps.join(", ")));
+            seen.facts.note(&format!("step {}: {advice}", steps.join(", ")));
         }
-        let mut finished = seen.finish(CallResult { secrets, ..CallResult::default() });
-        if let Some(error) = &error {
-            finished.result.text = format!("{error}\n{}", finished.result.text);
-        }
-        Ok(Finished { error, ..finished })
+        Ok(Finished { error, ..seen.finish(CallResult { secrets, ..CallResult::default() }) })
     }
 
     /// Nothing runs unless the backend has every step.
@@ -124,18 +122,16 @@ impl DesktopCall<'_> {
             Err(error) => failed(error, result),
             Ok(assessment) => {
                 progress.done += 1;
-                let mut report = Report::default();
-                report.pair("step", progress.done);
+                let mut facts = Facts { step: Some(progress.done), ..Facts::default() };
                 if let Some(Assessment { effect, advice }) = assessment {
-                    report.effect(effect);
+                    facts.effect = Some(effect.into());
                     progress.effects.push(effect);
                     if let Some(advice) = advice {
-                        report.note(&advice);
+                        facts.note(&advice);
                         progress.advise(advice);
                     }
                 }
-                let result = CallResult { text: report.to_string(), ..result };
-                Finished { result, ..Finished::default() }
+                found(facts, result)
             }
         };
         let finished = self.computer.conclude(finished, &ticket);

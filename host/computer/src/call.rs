@@ -1,9 +1,10 @@
 //! One call, and what it has read of the desktop since its last input.
 
-use crate::Computer;
+use crate::{Computer, found};
 use agent_core::backend::{Desktop, Features, Window};
-use agent_core::computer::{Action, Elements, ImageLimits, Report, offers, windows};
-use agent_core::{CallError, ErrorCode, Finished};
+use agent_core::computer::{Action, Elements, ImageLimits, offers, windows};
+use agent_core::facts::{Count, Facts};
+use agent_core::{CallError, CallResult, ErrorCode, Finished};
 use agent_ticket::{Steps, Ticket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -39,13 +40,15 @@ impl<'a> DesktopCall<'a> {
             ));
         }
         match action {
-            Action::Apps { app } => Ok(counted(
-                "apps",
-                windows::app_rows(&*self.survey(ticket)?, app.as_deref(), permit),
-            )),
+            Action::Apps { app } => {
+                let apps = windows::app_rows(&*self.survey(ticket)?, app.as_deref(), permit);
+                let count = Some(Count::Apps(apps.len()));
+                Ok(found(Facts { count, apps, ..Facts::default() }, CallResult::default()))
+            }
             Action::Windows { app } => {
-                let rows = windows::window_rows(&*self.survey(ticket)?, app.as_deref(), permit);
-                Ok(counted("windows", rows))
+                let windows = windows::window_rows(&*self.survey(ticket)?, app.as_deref(), permit);
+                let count = Some(Count::Windows(windows.len()));
+                Ok(found(Facts { count, windows, ..Facts::default() }, CallResult::default()))
             }
             Action::Observe { selector, show, full } => {
                 self.observe(ticket, selector, *show, *full)
@@ -140,11 +143,4 @@ impl<'a> DesktopCall<'a> {
         self.forget_reads();
         ticket.sleep(agent_core::computer::settle::poll(since.elapsed()))
     }
-}
-
-fn counted(what: &str, rows: Vec<String>) -> Finished {
-    let mut report = Report::default();
-    report.pair(what, rows.len());
-    report.rows(rows);
-    Finished::text(report.to_string())
 }

@@ -27,6 +27,10 @@ impl DriverLock {
                 (format!("private-{session}"), Some(private::start(&hidden, ticket)?))
             }
             Place::Sandbox(endpoint) => (endpoint.trim_end_matches('/').to_owned(), None),
+            place => {
+                let why = format!("this version cannot drive {place}; run /computer on again");
+                return Err(ErrorCode::NotAuthorized.because(why));
+            }
         };
         Ok(Self { lock: home.desktop_lock(&name), held: None, session: *session, private })
     }

@@ -1,11 +1,13 @@
 //! One input: ground it, send it, and find out what it did.
 
 use crate::call::DesktopCall;
+use crate::failed;
 use agent_core::backend::{self, ActRequest, Acted, Desktop, InputEffect, Window, WindowKind};
 use agent_core::computer::{
     Aim, Assessment, Elements, Evidence, Gesture, Grounded, Input, InputSequence, Show, pieces,
-    secrets, settle, windows,
+    secret_piece, secrets, settle, windows,
 };
+use agent_core::redact::MASK;
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::Ticket;
 use std::sync::Arc;
@@ -53,8 +55,8 @@ impl DesktopCall<'_> {
         let pictures = frame.picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
         let pixels_differ = pictures.filter(|_| untouched).map(|(then, now)| then != now);
         let assessment = self.assess(ticket, &sent, pixels_differ);
-        seen.report.effect(assessment.effect);
-        assessment.advice.iter().for_each(|advice| seen.report.note(advice));
+        seen.facts.effect = Some(assessment.effect.into());
+        assessment.advice.iter().for_each(|advice| seen.facts.note(advice));
         seen.finish(result)
     }
 
@@ -68,7 +70,7 @@ impl DesktopCall<'_> {
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
         let gesture = &input.gesture;
-        let aimed = self.aim_patiently(ticket, sequence, gesture).inspect_err(|_| {
+        let mut aimed = self.aim_patiently(ticket, sequence, gesture).inspect_err(|_| {
             self.read_for_secrets(ticket, sequence, gesture);
             result.secrets = self.likely_secrets(gesture);
         })?;
@@ -76,10 +78,20 @@ impl DesktopCall<'_> {
         let last = self.computer.last_tree.as_ref();
         let last = last.filter(|(of, _)| window.as_ref().is_some_and(|window| window.id == of.id));
         let known = elements.as_deref().or(last.map(|(_, elements)| &**elements));
-        result.secrets = secrets(&pieces(gesture, known));
-        let flow_step = window
-            .as_ref()
-            .and_then(|window| flow::steps::input(&self.app_name(window)?, window, input, known));
+        let is_secret = self.computer.secrets.iter().any(|it| Some(&**it) == gesture.text());
+        let pieces = if is_secret {
+            let (piece, is_hidden) = secret_piece(gesture, known);
+            if !is_hidden {
+                self.computer.memory.exposed().add(window.as_ref(), &piece.text);
+            }
+            vec![piece]
+        } else {
+            pieces(gesture, known)
+        };
+        result.secrets = secrets(&pieces);
+        let flow_step = window.as_ref().and_then(|window| {
+            flow::steps::input_in_pieces(&self.app_name(window)?, window, input, known, pieces)
+        });
         // What follows a tab only may be a password, and the model has to be able to read it back.
         if gesture.text().is_some_and(|text| !text.contains('\t')) {
             result.secrets.iter().for_each(|secret| self.computer.memory.withheld().learn(secret));
@@ -117,6 +129,13 @@ impl DesktopCall<'_> {
                 window,
                 time,
             );
+        }
+        if let backend::Input::Type(text) | backend::Input::SetValue { value: text, .. } =
+            &mut aimed.grounded.input
+            && is_secret
+        {
+            // That is how its field will read back.
+            *text = MASK.into();
         }
         Ok(Sent { aimed, acted })
     }
@@ -258,10 +277,4 @@ impl DesktopCall<'_> {
     pub fn likely_secrets(&self, gesture: &Gesture) -> Vec<String> {
         secrets(&pieces(gesture, self.computer.last_tree.as_ref().map(|(_, elements)| &**elements)))
     }
-}
-
-/// A failure that keeps what the record needs to know.
-pub fn failed(error: CallError, result: CallResult) -> Finished {
-    let text = error.to_string();
-    Finished { result: CallResult { text, ..result }, png: None, error: Some(error) }
 }

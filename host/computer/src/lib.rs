@@ -13,8 +13,9 @@ mod own;
 mod wait;
 
 use agent_core::backend::{OwnTool, Readiness, Window};
-use agent_core::computer::{Action, Elements, ImageLimits, Memory, clamp};
-use agent_core::{CallError, ErrorCode, Finished, Hash, Place, SessionId};
+use agent_core::computer::{Action, Elements, ImageLimits, Memory};
+use agent_core::facts::{Facts, Failure};
+use agent_core::{CallError, CallResult, ErrorCode, Finished, Hash, Place, SessionId};
 use agent_home::Home;
 use agent_home::settings::Settings;
 use agent_plugins::{Backend, Catalogue};
@@ -51,6 +52,8 @@ pub struct Computer {
     opened: BTreeSet<String>,
     /// A result of the backend's own tools spoke of a password field.
     own_tools_saw_password: bool,
+    /// The secrets on the request that is being run.
+    secrets: Vec<String>,
 }
 
 impl Computer {
@@ -72,6 +75,7 @@ impl Computer {
             last_input: None,
             opened: BTreeSet::new(),
             own_tools_saw_password: false,
+            secrets: Vec::new(),
         })
     }
 
@@ -88,6 +92,13 @@ impl Computer {
         }
     }
 
+    /// Takes the secrets on a request, just before it is run. They are masked in every later result,
+    /// and that call takes no image if one of them went into anything but a password field.
+    pub fn withhold(&mut self, secrets: &[String]) {
+        secrets.iter().for_each(|secret| self.memory.withheld().learn(secret));
+        self.secrets = secrets.into();
+    }
+
     pub fn run(
         &mut self,
         action: &Action,
@@ -96,6 +107,7 @@ impl Computer {
         limits: ImageLimits,
     ) -> Finished {
         let finished = DesktopCall::new(self, limits).run(action, ticket, steps);
+        self.secrets.clear();
         self.conclude(finished.unwrap_or_else(Finished::from), ticket)
     }
 
@@ -113,25 +125,33 @@ impl Computer {
         self.memory.forget_baselines();
     }
 
-    /// Every result of a call or a step leaves through here. While it has an error, its text is
-    /// that error's line and then whatever else there is to say.
+    /// Every result of a call or a step leaves through here, where its facts become its text.
     fn conclude(&mut self, mut finished: Finished, ticket: &Ticket) -> Finished {
         let withheld = self.memory.withheld();
-        let text = &mut finished.result.text;
+        let CallResult { text, facts, .. } = &mut finished.result;
         if let Some(error) = &mut finished.error {
-            let rest = text.strip_prefix(&error.to_string()).unwrap_or(text).to_owned();
             error.sent |= ticket.was_sent();
             withheld.mask(&mut error.message);
             // A backend's message may quote the screen.
             error.message = agent_core::computer::line(&error.message, 2000);
-            *text = format!("{error}{rest}");
         }
-        withheld.mask_quoted(text);
-        if text.len() > self.max_output_bytes {
-            clamp(text, self.max_output_bytes);
+        facts.error = finished.error.as_ref().map(Failure::from);
+        withheld.mask_facts(facts);
+        *text = facts.render(self.max_output_bytes);
+        if facts.cut {
             // The caller never sees the rows that were cut.
             self.memory.forget_baselines();
         }
         finished
     }
+}
+
+/// A result that has no text until it is concluded.
+fn found(facts: Facts, result: CallResult) -> Finished {
+    Finished { result: CallResult { facts: facts.into(), ..result }, ..Finished::default() }
+}
+
+/// As [`found`], for a failure that keeps what the record needs to know.
+fn failed(error: CallError, result: CallResult) -> Finished {
+    Finished { result, png: None, error: Some(error) }
 }

@@ -1,10 +1,12 @@
 //! Observations: on request, and at the end of an input.
 
 use crate::call::DesktopCall;
+use crate::found;
 use agent_core::backend::{Desktop, Rect};
 use agent_core::computer::{
-    Elements, InputSequence, Picture, Pixel, Report, Selector, Show, View, quoted, settle, windows,
+    Elements, InputSequence, Picture, Pixel, Selector, Show, View, settle, windows,
 };
+use agent_core::facts::{Count, Facts};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, Png};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
@@ -21,11 +23,10 @@ const BUSY: Duration = Duration::from_millis(300);
 /// How often a look starts again because the front window changed under it.
 const RESTARTS: u32 = 2;
 
-/// An observation whose report can still be added to.
+/// An observation whose facts can still be added to.
 #[derive(Default)]
 pub struct Seen {
-    pub report: Report,
-    pub frame_id: Option<String>,
+    pub facts: Facts,
     pub picture: Option<Picture>,
     png: Option<Png>,
 }
@@ -48,9 +49,8 @@ struct Fetched {
 
 impl Seen {
     pub fn finish(self, result: CallResult) -> Finished {
-        let result =
-            CallResult { text: self.report.to_string(), frame_id: self.frame_id, ..result };
-        Finished { result, png: self.png, error: None }
+        let frame_id = self.facts.frame_id.clone();
+        Finished { png: self.png, ..found(self.facts, CallResult { frame_id, ..result }) }
     }
 }
 
@@ -107,7 +107,7 @@ impl DesktopCall<'_> {
         self.look(ticket, view, show, Tree::Preferred).unwrap_or_else(|error| {
             let mut seen = Seen::default();
             let CallError { code, message, .. } = error;
-            seen.report
+            seen.facts
                 .note(&format!("no observation followed, so observe again ({code}: {message})"));
             seen
         })
@@ -116,10 +116,10 @@ impl DesktopCall<'_> {
     /// As [`DesktopCall::closing_look`]. Another window's tree must not pass for the input's result.
     pub fn look_after(&mut self, ticket: &Ticket, sequence: &InputSequence, show: Show) -> Seen {
         let mut seen = self.closing_look(ticket, sequence.view(), show);
-        let now = seen.frame_id.as_ref().and_then(|_| self.survey(ticket).ok());
+        let now = seen.facts.frame_id.as_ref().and_then(|_| self.survey(ticket).ok());
         if let Some(window) = now.and_then(|now| sequence.left_behind(&now)) {
             let label = windows::label(window);
-            seen.report.note(&format!("the input went to a window behind this one: {label}"));
+            seen.facts.note(&format!("the input went to a window behind this one: {label}"));
         }
         seen
     }
@@ -154,7 +154,7 @@ impl DesktopCall<'_> {
             }
             let mut seen = self.frame(ticket, now, show, fetched?, tree, &desktop);
             if followed.is_none() {
-                seen.report.note("the app has no window any more, so this is the desktop");
+                seen.facts.note("the app has no window any more, so this is the desktop");
             }
             return Ok(seen);
         }
@@ -176,6 +176,10 @@ impl DesktopCall<'_> {
             }
         }
         let wants_image = show.image() || note.is_some() || !self.features().windows;
+        if wants_image && self.computer.memory.exposed().any_of(&self.computer.secrets) {
+            let why = "no image, since a secret went into a field that may show it";
+            return Ok(Fetched { elements, image: None, note: Some(why.into()) });
+        }
         let capture = || self.computer.backend.capture(ticket, &view.subject());
         let image = match wants_image.then(capture).transpose() {
             Err(error) if elements.is_some() && !ticket.is_stopped() => {
@@ -202,12 +206,12 @@ impl DesktopCall<'_> {
             self.row_bytes().min(if tree == Tree::Whole { usize::MAX } else { TREE_BYTES });
         let memory = &mut self.computer.memory;
         let frame = memory.add(ticket.permit().call(), view.clone(), show, picture, desktop);
-        let (mut report, frame_id) = (Report::of_frame(frame), frame.id.clone());
+        let mut facts = Facts::of_frame(frame);
         let active = windows::active(desktop).filter(|it| ticket.permit().covers(&it.app));
         if let (None, Some(active)) = (&view.window, active) {
-            report.pair("active", quoted(&active.app.name, 100));
+            facts.set_active(&active.app);
         }
-        note.iter().for_each(|note| report.note(note));
+        note.iter().for_each(|note| facts.note(note));
         match (&view.window, elements) {
             (Some(window), Some(elements)) => {
                 let listing = memory.show(window, &elements, tree == Tree::Whole, budget);
@@ -215,20 +219,20 @@ impl DesktopCall<'_> {
                     .note()
                     .filter(|_| !listing.is_diff)
                     .into_iter()
-                    .for_each(|it| report.note(it));
-                report.listing(listing);
+                    .for_each(|it| facts.note(it));
+                facts.list(listing);
             }
             (None, _) if show.tree() => {
-                report.rows(windows::window_rows(desktop, None, ticket.permit()))
+                facts.windows = windows::window_rows(desktop, None, ticket.permit());
             }
             _ => {}
         }
         let front = view.window.as_ref().and_then(|window| windows::front(desktop, &window.app));
         if let Some(front) = front.filter(|front| Some(*front) != view.window.as_ref()) {
-            report.note(&format!("the app has another window in front: {}", windows::label(front)));
+            facts.note(&format!("the app has another window in front: {}", windows::label(front)));
         }
-        self.computer.untouched = Some(frame_id.clone());
-        Seen { report, frame_id: Some(frame_id), picture, png }
+        self.computer.untouched = facts.frame_id.clone();
+        Seen { facts, picture, png }
     }
 
     pub fn search(
@@ -242,11 +246,10 @@ impl DesktopCall<'_> {
         let window = frame.window(&desktop)?;
         let listing = self.read(ticket, window)?.search(query, self.row_bytes());
         self.computer.memory.forget_baseline(window);
-        let mut report = Report::default();
-        report.pair("frame_id", &frame.id);
-        report.pair("elements", listing.rows.len() + listing.trimmed);
-        report.listing(listing);
-        Ok(Finished::text(report.to_string()))
+        let count = Some(Count::Elements(listing.rows.len() + listing.trimmed));
+        let mut facts = Facts { frame_id: Some(frame.id.clone()), count, ..Facts::default() };
+        facts.list(listing);
+        Ok(found(facts, CallResult::default()))
     }
 
     pub fn zoom(
@@ -269,8 +272,8 @@ impl DesktopCall<'_> {
         let call = ticket.permit().call();
         let frame =
             self.computer.memory.add_detail(call, view, Show::Image, Some(picture), &desktop);
-        let (report, frame_id) = (Report::of_frame(frame), Some(frame.id.clone()));
-        Ok(Seen { report, frame_id, picture: None, png: Some(png) }.finish(CallResult::default()))
+        Ok(Seen { facts: Facts::of_frame(frame), picture: None, png: Some(png) }
+            .finish(CallResult::default()))
     }
 
     /// At a size that the provider will not change, so that the model's points are ours.

@@ -18,7 +18,7 @@ impl DesktopCall<'_> {
         let (view, launched) = self.bring_up(ticket, name)?;
         let show = show.unwrap_or(self.usual_show(&view));
         let mut seen = self.closing_look(&ticket.extended(started.elapsed()), &view, show);
-        seen.report.pair("launched", launched);
+        seen.facts.launched = Some(launched);
         Ok(seen
             .finish(CallResult { flow_step: Some(flow::steps::open(name)), ..Default::default() }))
     }
@@ -77,13 +77,13 @@ impl DesktopCall<'_> {
         };
         let (view, started) =
             (View { window: Some(window.clone()), pinned: false }, Instant::now());
+        // Its window shows, so the launch is done. What cuts the rest short, the next look reports.
         while self.features().elements
             && self.read(ticket, &window).is_err()
             && started.elapsed() < settle::FIRST_TREE
-        {
-            self.pause(ticket, started)?;
-        }
-        self.await_quiet(ticket, &view, settle::AFTER_LAUNCH, Show::Both)?;
+            && self.pause(ticket, started).is_ok()
+        {}
+        let _ = self.await_quiet(ticket, &view, settle::AFTER_LAUNCH, Show::Both);
         self.forget_reads();
         Ok(view)
     }

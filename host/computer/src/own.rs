@@ -1,9 +1,10 @@
 //! A backend's own tools, under the same refusals and masking as ours.
 
 use crate::call::DesktopCall;
-use crate::input::failed;
+use crate::{failed, found};
 use agent_core::backend::{Desktop, OwnTool, Point, Window};
-use agent_core::computer::{Gesture, Report, line, pieces, quoted, secrets, windows};
+use agent_core::computer::{Gesture, line, pieces, quoted, secrets, windows};
+use agent_core::facts::{Count, Facts, ImageSize};
 use agent_core::{CallError, CallResult, Class, ErrorCode, Finished};
 use agent_plugins::OwnResult;
 use agent_ticket::{Steps, Ticket};
@@ -29,22 +30,20 @@ impl DesktopCall<'_> {
             }
         }
         tools.retain(|tool| tool.denied.is_none());
-        let text = |note: Option<&str>, row: &dyn Fn(&OwnTool) -> String| {
-            let mut report = Report::default();
-            report.pair("tools", tools.len());
-            note.into_iter().for_each(|note| report.note(note));
-            report.rows(tools.iter().map(row).collect());
-            report.to_string()
+        let listed = |row: &dyn Fn(&OwnTool) -> String| Facts {
+            count: Some(Count::Tools(tools.len())),
+            output: tools.iter().map(row).collect(),
+            ..Facts::default()
         };
-        let whole = text(None, &|OwnTool { name, description, schema, .. }| {
+        let mut facts = listed(&|OwnTool { name, description, schema, .. }| {
             let schema: Value = serde_json::from_str(schema).unwrap_or_default();
             json!({"name": name, "description": description, "schema": schema}).to_string()
         });
-        if name.is_some() || whole.len() <= self.computer.max_output_bytes {
-            return Ok(Finished::text(whole));
+        if name.is_none() && facts.render(usize::MAX).len() > self.computer.max_output_bytes {
+            facts = listed(&|tool| line(&tool.name, 100));
+            facts.note("names only; `list` with `tool` gives one whole schema");
         }
-        let note = "names only; `list` with `tool` gives one whole schema";
-        Ok(Finished::text(text(Some(note), &|tool| line(&tool.name, 100))))
+        Ok(found(facts, CallResult::default()))
     }
 
     pub fn call_own(
@@ -70,12 +69,20 @@ impl DesktopCall<'_> {
             Ok(own) => self.own_result(tool, own, result),
             Err(error) => failed(error, result),
         };
-        let finished = self.computer.conclude(finished, &step);
-        // The call itself carries the text and the image, so the record holds them once.
-        let head = finished.result.text.lines().next().unwrap_or_default().to_owned();
-        let brief = CallResult { text: head, ..finished.result.clone() };
-        gate.finish(step, Finished { result: brief, png: None, error: finished.error.clone() });
-        Ok(finished)
+        // The call itself carries the output and the image, so the record holds them once.
+        let CallResult { facts, secrets, .. } = &finished.result;
+        let result = CallResult { secrets: secrets.clone(), ..CallResult::default() };
+        let brief = match &finished.error {
+            Some(error) => failed(error.clone(), result),
+            None => {
+                let (tool, image) = (facts.tool.clone(), facts.image);
+                found(Facts { tool, image, ..Facts::default() }, result)
+            }
+        };
+        let brief = self.computer.conclude(brief, &step);
+        let error = brief.error.clone();
+        gate.finish(step, brief);
+        Ok(Finished { error, ..finished })
     }
 
     fn vet(
@@ -124,24 +131,21 @@ impl DesktopCall<'_> {
         withheld.learn_from_json(&text);
         withheld.mask(&mut text);
 
-        let mut report = Report::default();
-        report.pair("tool", quoted(tool, 100));
+        let mut facts = Facts { output: vec![text], ..Facts::default() };
+        facts.set_tool(tool);
         let png = image.map(|pixels| {
             let (picture, png) = self.encode(&pixels, pixels.bounds());
-            report.pair("image", format_args!("{}x{}", png.width, png.height));
+            facts.image = Some(ImageSize { width: png.width, height: png.height });
             if (picture.width, picture.height) != (pixels.width(), pixels.height()) {
                 let (width, height) = (pixels.width(), pixels.height());
-                report
-                    .note(&format!("the tool's own pixels are those of a {width}x{height} image"));
+                facts.note(&format!("the tool's own pixels are those of a {width}x{height} image"));
             }
             png
         });
-        report.rows(vec![text]);
         let error = failed.then(|| {
             ErrorCode::ActionUnavailable.because("the tool reported a failure, which follows")
         });
-        let head = error.iter().map(|error| format!("{error}\n")).collect::<String>();
-        Finished { result: CallResult { text: format!("{head}{report}"), ..result }, png, error }
+        Finished { png, error, ..found(facts, result) }
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::call::DesktopCall;
 use crate::observe::Tree;
 use agent_core::computer::{Aim, InputSequence, Selector, Show, View, Wait, settle};
+use agent_core::facts::Until;
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
@@ -33,9 +34,9 @@ impl DesktopCall<'_> {
             .and_then(|()| self.look(ticket, view, show, Tree::Preferred));
         let mut seen = self.unless_stopped(ticket, seen)?;
         if let Some(found) = found {
-            seen.report.last_pair("until", if found { "found" } else { "missing" });
+            seen.facts.until = Some(if found { Until::Found } else { Until::Missing });
         } else if show == Show::None {
-            seen.report.pair("waited_ms", wait.duration_ms);
+            seen.facts.waited_ms = Some(wait.duration_ms);
         }
         let flow_step = self.wait_step(view, wait).filter(|_| found != Some(false));
         Ok(seen.finish(CallResult { flow_step, ..CallResult::default() }))

@@ -1,6 +1,7 @@
 //! The messages. They are JSON, so that a newer kill switch can still stop an older session.
 
-use agent_core::{ErrorCode, ToolSpec};
+use agent_core::facts::Facts;
+use agent_core::{ErrorCode, Finished, ToolSpec};
 use futures_util::{SinkExt, StreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -68,6 +69,21 @@ pub struct Answer {
     #[serde(with = "in_base64")]
     pub image: Option<Vec<u8>>,
     pub code: Option<ErrorCode>,
+    /// A session of an earlier version sends none.
+    #[serde(default)]
+    pub facts: Box<Facts>,
+}
+
+impl From<Finished> for Answer {
+    fn from(Finished { result, png, error }: Finished) -> Self {
+        Self {
+            ok: error.is_none(),
+            text: result.text,
+            image: png.map(|png| png.bytes),
+            code: error.map(|error| error.code),
+            facts: result.facts,
+        }
+    }
 }
 
 pub(crate) struct Wire<S>(Framed<S, LinesCodec>);

@@ -221,7 +221,7 @@ impl Catalogue {
                 .with("DISPLAY", "private")
                 .with("XDG_SESSION_TYPE", "x11")
                 .without("WAYLAND_DISPLAY"),
-            Place::Mine | Place::Sandbox(_) => Environment::default(),
+            _ => Environment::default(),
         };
         let plugin = self.load(package, Purpose::Probe, environment)?;
         Backend::new(plugin, place).probe(&self.inert_ticket(PROBE_TIME))

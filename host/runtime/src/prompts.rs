@@ -87,13 +87,14 @@ fn desktop(terms: &Terms) -> String {
         Place::Sandbox(endpoint) => {
             format!("the whole desktop of the sandbox at {endpoint}, with every signed-in app.")
         }
+        place => format!("{place}."),
     }
 }
 
 fn shell(grant: &Grant, workspace: &str) -> String {
     let reach = match grant.terms.place {
         Place::Sandbox(_) => "",
-        Place::Mine | Place::Private => {
+        _ => {
             " They run with your rights, which reach all your files, these settings and your desktop."
         }
     };

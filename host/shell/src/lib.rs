@@ -112,9 +112,7 @@ impl Workspace {
             #[cfg(not(unix))]
             Some(Place::Mine) => Err(ErrorCode::ActionUnavailable
                 .because("local commands need Linux or macOS; set shell.mode to sandbox")),
-            Some(Place::Private) | None => {
-                Err(ErrorCode::NotAuthorized.because("a command needs a shell grant"))
-            }
+            _ => Err(ErrorCode::NotAuthorized.because("a command needs a shell grant")),
         }
     }
 
@@ -134,7 +132,7 @@ impl Workspace {
                 return files::run(self.remote(&settings.shell.endpoint)?, tool, ticket, limit);
             }
             Some(Place::Mine) => Reach::Machine,
-            Some(Place::Private) | None => Reach::Workspace,
+            _ => Reach::Workspace,
         };
         files::run(&mut Disk::new(&self.home, &self.settings.shell, reach)?, tool, ticket, limit)
     }

@@ -126,7 +126,7 @@ pub fn clicked(grant: Seq) -> Entry {
         grant: Some(grant),
         step_of: None,
     };
-    event.with(Detail::Request(CallRequest { tool_call: None, arguments: "{}".into() }))
+    event.with(Detail::Request(CallRequest { arguments: "{}".into(), ..CallRequest::default() }))
 }
 
 pub fn finished(call: Seq, image: Option<ImageRef>) -> Entry {

@@ -1,6 +1,7 @@
 //! The record: `agent replay`, `agent sessions`, the export and `agent web`.
 
 mod browser;
+mod formats;
 mod keeping;
 mod pages;
 mod real_apps;

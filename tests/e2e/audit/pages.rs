@@ -67,7 +67,7 @@ fn a_long_session_holds_each_image_once_and_decodes_only_those_in_view() {
     let agent = crate::agent();
     let mut log = Writer::begin(&agent, SESSION);
     log.grant(&[Scope::Capture], Source::Command, None);
-    let frames: Vec<_> = (0..20).map(|number| log.frame(number, "")).collect();
+    let frames: Vec<_> = (0..20).map(|number| log.frame(number, json!({}))).collect();
     for frame in frames.iter().cycle().take(200) {
         log.call(Class::Observe, json!({"action": "observe"}), Outcome::Done, frame.clone());
     }

@@ -1,11 +1,11 @@
 //! The terminal and JSON views.
 
+use super::formats::first_format;
 use super::story::{HOSTILE, PASSWORD, SESSION, Writer, recorded, text};
 use agent_core::*;
 use agent_rigs::provider::{Api, Provider, Reply};
 use serde_json::{Value, json};
 use std::fs;
-use std::path::Path;
 use std::process::Stdio;
 
 #[test]
@@ -21,17 +21,18 @@ fn the_timeline_says_who_allowed_what_and_what_went_wrong() {
     assert_eq!(json!(told), expected);
 }
 
-/// `first-format` is the same story as version 0.1 stored it. Never regenerate it.
 #[test]
 fn a_home_in_the_first_format_verifies_reads_and_resumes() {
     const HEAD: &str = "606391a32484a3f4a046b4b25b5d379feac91ddb53aafd576821f0f1678cd534";
-    let agent = crate::agent();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/e2e/audit/first-format");
-    fs::create_dir(agent.home().join("content")).unwrap();
-    for file in ["log.redb".into(), format!("content/{SESSION}.bin")] {
-        fs::copy(fixture.join(&file), agent.home().join(&file)).unwrap();
-    }
-    insta::assert_snapshot!("json", agent.run(&["replay", "--json"]).ok());
+    let agent = first_format();
+    // Facts came later, as the last field. All else is as that version printed it.
+    let without_facts = |line: &str| match line.rsplit_once(r#","facts":"#) {
+        Some((before, _)) => format!("{before}}}\n"),
+        None => format!("{line}\n"),
+    };
+    let printed: String =
+        agent.run(&["replay", "--json"]).ok().lines().map(without_facts).collect();
+    insta::assert_snapshot!("json", printed);
     Writer::begin(&agent, SessionId(1)).say("hello");
     assert!(agent.run(&["replay", "--head", HEAD]).ok().contains("at event 20, with 2 since"));
 

@@ -54,7 +54,7 @@ impl Writer {
         let action = arguments["action"].as_str().map(String::from);
         let tool = if action.is_some() { "computer" } else { "shell" }.into();
         let (caller, grant) = (Caller::Model, self.grant);
-        let request = CallRequest { tool_call: None, arguments: arguments.to_string() };
+        let request = CallRequest { arguments: arguments.to_string(), ..Default::default() };
         let started = Event::CallStarted { caller, tool, action, class, grant, step_of: None };
         self.add(started.with(Detail::Request(request)))
     }
@@ -65,15 +65,20 @@ impl Writer {
     }
 
     /// Frames with different ids have different images.
-    pub fn frame(&self, number: u32, rest: &str) -> CallResult {
+    pub fn frame(&self, number: u32, mut facts: Value) -> CallResult {
         let (id, mut pixels) = (format!("f{number}"), vec![200; 640 * 400 * 4]);
         pixels[..number as usize * 4].fill(0);
         let png = Pixels::from_bgrx(640, 400, pixels).unwrap().to_png();
         let image = Some(self.store.put_image(self.id, &png).unwrap());
-        let text =
-            format!("frame_id={id} app=\"Bank\" window_id=7 title={} {rest}", json!(HOSTILE));
-        CallResult { text, image, frame_id: Some(id), ..CallResult::default() }
+        facts["frame_id"] = json!(id);
+        facts["window"] = json!({"app": "Bank", "pid": 1, "window_id": 7, "title": HOSTILE});
+        CallResult { image, frame_id: Some(id), ..found(facts) }
     }
+}
+
+pub fn found(facts: Value) -> CallResult {
+    let mut facts: Box<facts::Facts> = serde_json::from_value(facts).unwrap();
+    CallResult { text: facts.render(usize::MAX), facts, ..CallResult::default() }
 }
 
 pub fn text(text: impl ToString) -> CallResult {
@@ -86,12 +91,21 @@ pub fn recorded() -> Agent {
     log.grant(&[Scope::Capture, Scope::Control], Source::Command, None);
     log.say(&format!("Sign in with {PASSWORD} and pay the 电费 bill"));
 
-    let tree = log.frame(1, "\n[3] button \"Sign in\"\n[4] password text \"Password\" focused");
+    let rows = json!([
+        {"index": 3, "role": "button", "name": "Sign in"},
+        {"index": 4, "role": "password text", "name": "Password", "states": ["focused"]},
+    ]);
+    let tree = log.frame(1, json!({"elements": rows}));
     log.call(Class::Observe, json!({"action": "observe", "app": "bank"}), Outcome::Done, tree);
-    let secret = CallResult { secrets: vec![PASSWORD.into()], ..text("effect=unchanged") };
+    let secret =
+        CallResult { secrets: vec![PASSWORD.into()], ..found(json!({"effect": "unchanged"})) };
     let set = json!({"action": "set_value", "frame_id": "f1", "element": 4, "value": PASSWORD});
     log.call(Class::Input, set, Outcome::Done, secret);
-    let diff = log.frame(2, "effect=changed\n- [3] button \"Sign in\"\n+ [5] button \"Pay\"");
+    let rows = json!([
+        {"change": "removed", "index": 3, "role": "button", "name": "Sign in"},
+        {"change": "added", "index": 5, "role": "button", "name": "Pay"},
+    ]);
+    let diff = log.frame(2, json!({"effect": "changed", "elements": rows}));
     let marks = vec![Mark { frame_id: "f1".into(), x: 160, y: 300 }];
     let click = json!({"action": "click", "frame_id": "f1", "element": 3});
     log.call(Class::Input, click, Outcome::Done, CallResult { marks, ..diff });
@@ -104,15 +118,16 @@ pub fn recorded() -> Agent {
     log.call(Class::Input, typing, lost.outcome(), lost.result);
     log.add(Event::Revoked { ends: Ends::Desktop, reason: Reason::Uncertain });
 
-    let request = CallRequest { tool_call: None, arguments: r#"{"action":"observe"}"#.into() };
+    let request = CallRequest { arguments: r#"{"action":"observe"}"#.into(), ..Default::default() };
     let (tool, action) = ("computer".into(), Some("observe".into()));
     let call =
         Call { caller: Caller::Model, tool, action, class: Class::Observe, request, step_of: None };
     log.add(call.refused(&ErrorCode::NotAuthorized.because("access is off")));
 
     log.grant(&[Scope::Shell], Source::Prompt, None);
-    let output =
+    let mut output =
         text(format!("{HOSTILE}\n{PASSWORD}\nreceipt.pdf\n\n    indented\n[exit status 2]"));
+    output.facts.exit_status = Some(2);
     log.call(Class::Command, json!({"command": format!("ls '{HOSTILE}'")}), Outcome::Done, output);
     let reply = Reply { text: format!("It is **not** paid. {HOSTILE}"), ..Reply::default() };
     let replied =

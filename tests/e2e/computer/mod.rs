@@ -4,6 +4,8 @@ pub mod driver;
 pub mod elements;
 pub mod pixels;
 
+mod cancelling;
+mod flow_secrets;
 mod flows;
 mod fuzz;
 mod grounding;

@@ -18,6 +18,9 @@ fn a_script_sees_and_clicks_under_its_own_name_and_the_persons_grant() {
     let png = BASE64_STANDARD.decode(result["image"].as_str().unwrap()).unwrap();
     assert!(Screenshot::from_png(&png).find(MAGENTA).is_some());
 
+    assert_eq!(result["facts"], sharing.events("call_finished").pop().unwrap()["facts"]);
+    assert!(result["facts"]["frame_id"].is_string() && result["facts"]["effect"].is_string());
+
     sharing.tui.wait_for("nightly");
     let started = sharing.events("call_started").pop().unwrap();
     assert_eq!((&started["caller"], &started["action"]), (&json!("nightly"), &json!("click")));
@@ -26,6 +29,7 @@ fn a_script_sees_and_clicks_under_its_own_name_and_the_persons_grant() {
 
     let stale = tool(&sharing.agent, &args);
     assert_eq!((stale.status, &stale.json()["error"]), (1, &json!("STALE_STATE")));
+    assert_eq!(stale.json()["facts"]["error"]["retry"], "reobserve");
 }
 
 #[test]

@@ -3,9 +3,11 @@
 use super::markdown;
 use crate::timeline::{CallView, Kind, Rail, Row, Shot, Tone};
 use crate::words;
+use agent_core::facts::{Change, EffectSeen};
 use agent_core::text::{inert, one_line};
 use agent_core::{Caller, SessionId};
 use maud::{Markup, html};
+use std::collections::HashMap;
 
 /// This much of a command's output or of a tree's changes shows before it is opened.
 const PREVIEW_LINES: usize = 12;
@@ -79,10 +81,11 @@ fn verdict(call: &CallView, page: &str) -> Markup {
                 Caller::Flow => span { "by a flow" },
                 Caller::Outside(name) => span { "by the program " (one_line(name, 64)) },
             }
-            @if call.effect.as_deref() == Some("unchanged") { span { "nothing changed" } }
+            @if call.effect == Some(EffectSeen::Unchanged) { span { "nothing changed" } }
             @if let Some(status) = call.failed_status() { span.cause { (status) } }
             @if let Some(took) = call.milliseconds { span { (words::duration(took)) } }
             @if let Some(seq) = call.grant { a href={ (page) "#e" (seq) } { "grant #" (seq) } }
+            @if let Some(seq) = call.approval { a href={ (page) "#e" (seq) } { "approval #" (seq) } }
             span.ending { (call.ending.words()) }
         }
     }
@@ -94,12 +97,12 @@ fn evidence(row: &Row, call: &CallView, images: Images) -> Markup {
     let result = inert(&call.result);
     let preview: Vec<&str> = match call.is_command {
         true => result.lines().collect(),
-        false => result.lines().filter(|line| change(call, line).is_some()).collect(),
+        false => call.changes.iter().map(|(row, _)| &**row).collect(),
     };
     let more = preview.len().saturating_sub(PREVIEW_LINES);
     let shown_whole = call.is_command && more == 0;
     html! {
-        @if let Some(problem) = call.problem().filter(|_| !call.is_command) {
+        @if let Some(problem) = call.problem.as_deref().filter(|_| !call.is_command) {
             p.cause { (inert(problem)) }
         }
         @if !call.shots.is_empty() {
@@ -122,28 +125,18 @@ fn evidence(row: &Row, call: &CallView, images: Images) -> Markup {
     }
 }
 
+/// With the rows of a tree's diff marked by how they changed.
 fn lines<'a>(call: &CallView, lines: impl Iterator<Item = &'a str>) -> Markup {
+    let changes: HashMap<_, _> = call.changes.iter().map(|(row, how)| (&**row, how)).collect();
     html! {
         @for line in lines {
-            @match change(call, line) {
-                Some(how) => span class=(how) { (line) "\n" },
+            @match changes.get(line) {
+                Some(Change::Added) => span.added { (inert(line)) "\n" },
+                Some(Change::Removed) => span.removed { (inert(line)) "\n" },
+                Some(Change::Changed) => span.changed { (inert(line)) "\n" },
                 None => { (line) "\n" }
             }
         }
-    }
-}
-
-/// How a row of a tree's diff changed.
-fn change(call: &CallView, line: &str) -> Option<&'static str> {
-    let (sign, rest) = line.trim_start().split_at_checked(1)?;
-    if !rest.trim_start().starts_with('[') || call.class.is_none_or(|class| class.is_workspace()) {
-        return None;
-    }
-    match sign {
-        "+" => Some("added"),
-        "-" => Some("removed"),
-        "~" => Some("changed"),
-        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! A call and its result as one row, with targets named as a person would name them.
 
 use super::Tone;
+use agent_core::facts::{Change, EffectSeen, Facts};
 use agent_core::{CallResult, Caller, Class, ErrorCode, ImageRef, Outcome, Seq};
 use serde_json::{Map, Value};
 use std::collections::HashMap;
@@ -17,9 +18,15 @@ pub struct CallView {
     pub frame_id: Option<String>,
     pub ending: Ending,
     pub milliseconds: Option<u64>,
-    /// `changed`, `unchanged` or `unknown`.
-    pub effect: Option<String>,
+    /// The event in which the person approved it.
+    pub approval: Option<Seq>,
+    pub effect: Option<EffectSeen>,
+    pub exit_status: Option<i32>,
+    /// The cause and the next step of its error.
+    pub problem: Option<String>,
     pub result: String,
+    /// The rows of a tree's diff, as the result has them.
+    pub changes: Vec<(String, Change)>,
     /// The screenshots that it acted on, marked, and then the one that it gave.
     pub shots: Vec<Shot>,
 }
@@ -92,15 +99,16 @@ impl Ending {
 
 impl CallView {
     /// Such as `exit status 2`: the call is done, and its command failed.
-    pub fn failed_status(&self) -> Option<&str> {
-        let last = self.result.lines().last()?.strip_prefix('[')?.strip_suffix(']')?;
-        (self.is_command && last.strip_prefix("exit status ")? != "0").then_some(last)
+    pub fn failed_status(&self) -> Option<String> {
+        self.exit_status.filter(|status| *status != 0).map(|status| format!("exit status {status}"))
     }
 
-    /// The cause that an error line gives after its codes.
-    pub fn problem(&self) -> Option<&str> {
-        let line = self.result.lines().find(|line| line.starts_with("error code="))?;
-        line.split_once(": ").filter(|_| self.ending != Ending::Done).map(|(_, cause)| cause)
+    pub(super) fn answer(&mut self, text: &str, facts: &Facts) {
+        text.clone_into(&mut self.result);
+        self.problem = facts.error.as_ref().map(|error| error.message.clone());
+        (self.effect, self.exit_status) = (facts.effect, facts.exit_status);
+        let changes = facts.elements.iter().filter_map(|row| Some((row.to_string(), row.change?)));
+        self.changes = changes.collect();
     }
 }
 
@@ -109,13 +117,13 @@ impl CallView {
 pub struct Seen {
     frames: HashMap<String, Frame>,
     /// The role and name of each element, by window and index.
-    elements: HashMap<(String, u64), String>,
+    elements: HashMap<(Option<u64>, u64), String>,
 }
 
 #[derive(Default)]
 struct Frame {
     app: Option<String>,
-    window: String,
+    window: Option<u64>,
     shot: Option<Shot>,
 }
 
@@ -132,24 +140,19 @@ impl Seen {
         }
         let shot = result.image.map(|image| Shot { seq, image, marks: Vec::new() });
         call.shots.extend(shot.clone());
-        call.result.clone_from(&result.text);
-        if call.class.is_some_and(Class::is_workspace) {
-            return;
-        }
+        let facts = &result.facts;
+        call.answer(&result.text, facts);
 
-        let header = result.text.lines().find(|line| line.starts_with("frame_id="));
-        let mut header = pairs(header.or(result.text.lines().next()).unwrap_or_default());
-        call.effect = header.remove("effect");
-        let window = header.remove("window_id").unwrap_or_default();
-        for (index, name) in result.text.lines().filter_map(element) {
-            self.elements.insert((window.clone(), index), name.into());
+        let Some(id) = &facts.frame_id else { return };
+        let frame = self.frames.entry(id.clone()).or_default();
+        // A search names a frame, and makes none.
+        if result.frame_id.is_some() {
+            let (app, window) =
+                facts.window.as_ref().map(|it| (it.app.clone(), it.window_id)).unzip();
+            *frame = Frame { app, window, shot };
         }
-        if let Some(id) = result.frame_id.clone().or(header.remove("frame_id")) {
-            let frame = self.frames.entry(id).or_default();
-            let same_window = frame.window == window;
-            let shot = shot.or(frame.shot.take().filter(|_| same_window));
-            *frame = Frame { app: header.remove("app"), window, shot };
-        }
+        let rows = facts.elements.iter().filter(|row| row.change != Some(Change::Removed));
+        self.elements.extend(rows.map(|row| ((frame.window, row.index.into()), row.title())));
     }
 
     /// The arguments in a line, such as `button "Save" in Mousepad`.
@@ -183,7 +186,7 @@ impl Seen {
     fn target(&self, frame: Option<&Frame>, arguments: &mut Map<String, Value>) -> Option<String> {
         let mut take = |key: &str| arguments.shift_remove(key).filter(|value| !value.is_null());
         if let Some(index) = take("element") {
-            let key = frame.zip(index.as_u64()).map(|(frame, index)| (frame.window.clone(), index));
+            let key = frame.zip(index.as_u64()).map(|(frame, index)| (frame.window, index));
             let name = key.and_then(|key| self.elements.get(&key));
             return Some(name.cloned().unwrap_or_else(|| format!("element {index}")));
         }
@@ -198,35 +201,4 @@ impl Seen {
         (x.is_some() || y.is_some())
             .then(|| format!("({}, {})", x.unwrap_or_default(), y.unwrap_or_default()))
     }
-}
-
-/// The `key=value` pairs of a result's first line.
-fn pairs(mut line: &str) -> HashMap<&str, String> {
-    let mut pairs = HashMap::new();
-    while let Some((key, rest)) = line.split_once('=') {
-        let (value, len) = quoted(rest).unwrap_or_else(|| {
-            let word = rest.split(' ').next().unwrap_or_default();
-            (word.into(), word.len())
-        });
-        pairs.insert(key.trim(), value);
-        line = &rest[len..];
-    }
-    pairs
-}
-
-/// The string that `text` starts with, and its length with the quotes.
-fn quoted(text: &str) -> Option<(String, usize)> {
-    let mut strings = serde_json::Deserializer::from_str(text).into_iter();
-    Some((strings.next()?.ok()?, strings.byte_offset()))
-}
-
-/// The index, role and name in a tree's row such as `+ [4] entry "Name" = "draft" focused`.
-fn element(row: &str) -> Option<(u64, &str)> {
-    let row = row.trim_start_matches([' ', '+', '~']).strip_prefix('[')?;
-    let (index, rest) = row.split_once("] ")?;
-    let end = match rest.find(['"', '=']) {
-        Some(at) => at + quoted(&rest[at..]).map_or(0, |(_, len)| len),
-        None => rest.len(),
-    };
-    Some((index.parse().ok()?, rest[..end].trim_end()))
 }

@@ -1,13 +1,12 @@
 //! From records to rows.
 
 use super::calls::Seen;
+use super::describe::{DAMAGED, absent, describe};
 use super::spans::{End, Spans};
 use super::{CallView, Ending, Kind, Rail, Row, Tally, Timeline, Tone};
 use crate::{History, words};
 use agent_core::redact::Redactor;
-use agent_core::{
-    Content, Detail, Ends, Event, InstallOutcome, Outcome, Reason, Record, Seq, Time, TurnEnd,
-};
+use agent_core::{Content, Detail, Event, Outcome, Reason, Record, Seq, Time};
 use serde_json::Value;
 use std::mem::replace;
 
@@ -63,6 +62,9 @@ impl Fold {
         if let Event::CallFinished { call, outcome } = record.event {
             return self.finish(call, outcome, record);
         }
+        if let Event::CallAimed { call, approval } = record.event {
+            return self.aim(call, approval, record);
+        }
         let creates = matches!(record.event, Event::SessionCreated { .. });
         if replace(&mut self.just_created, creates)
             && matches!(record.event, Event::SessionOpened { .. })
@@ -104,15 +106,16 @@ impl Fold {
             Event::CallRefused { code, .. } => (None, None, Ending::Refused(code)),
             _ => return None,
         };
-        let (arguments, result) = match record.detail() {
-            Some(Detail::Request(request)) => (request.arguments.clone(), String::new()),
-            Some(Detail::Refusal { request, text }) => (request.arguments.clone(), text.clone()),
-            _ => Default::default(),
+        let arguments = match record.detail() {
+            Some(Detail::Request(request) | Detail::Refusal { request, .. }) => {
+                request.arguments.clone()
+            }
+            _ => String::new(),
         };
         let named = serde_json::from_str::<Value>(&arguments).ok();
         let named = named.and_then(|value| value["frame_id"].as_str().map(String::from));
         let of_batch = || row_at(&mut self.rows, (*step_of)?)?.call.as_ref()?.frame_id.clone();
-        let call = CallView {
+        let mut call = CallView {
             caller: caller.clone(),
             class,
             is_command: tool == "shell",
@@ -122,11 +125,28 @@ impl Fold {
             frame_id: named.or_else(of_batch),
             ending,
             milliseconds: None,
+            approval: None,
             effect: None,
-            result,
+            exit_status: None,
+            problem: None,
+            result: String::new(),
+            changes: Vec::new(),
             shots: Vec::new(),
         };
+        if let Some(Detail::Refusal { text, facts, .. }) = record.detail() {
+            call.answer(text, facts);
+        }
         Some((action.as_ref().unwrap_or(tool).clone(), call))
+    }
+
+    fn aim(&mut self, started: Seq, approval: Option<Seq>, record: &Record) {
+        let Some(Row { text, call: Some(call), .. }) = row_at(&mut self.rows, started) else {
+            return;
+        };
+        call.approval = approval;
+        if let Some(Detail::Target(target)) = record.detail() {
+            *text += &format!(" (on {})", words::target(target));
+        }
     }
 
     fn finish(&mut self, started: Seq, outcome: Outcome, record: &Record) {
@@ -145,101 +165,4 @@ impl Fold {
 
 fn row_at(rows: &mut [Row], seq: Seq) -> Option<&mut Row> {
     rows.get_mut(rows.binary_search_by_key(&seq, |row| row.seq).ok()?)
-}
-
-const DAMAGED: &str = "(content missing or damaged)";
-
-fn absent(record: &Record) -> Option<&'static str> {
-    match record.content {
-        Content::Forgotten => Some("(forgotten)"),
-        Content::Damaged => Some(DAMAGED),
-        Content::None | Content::Present(_) => None,
-    }
-}
-
-/// None for what only keeps the model's history in order; `--json` has those too.
-fn describe(record: &Record) -> Option<(Kind, Tone, &'static str, String)> {
-    use Kind::*;
-    use Tone::*;
-    let said = match record.detail() {
-        Some(Detail::Text(text)) => text,
-        Some(Detail::Reply(reply)) => &reply.text,
-        _ => absent(record).unwrap_or_default(),
-    };
-    let speech = if absent(record).is_some() { Quiet } else { Plain };
-    let and_said = |text: String| if said.is_empty() { text } else { format!("{text}\n{said}") };
-    Some(match &record.event {
-        Event::SessionCreated { surface } => {
-            (Session, Quiet, "session", format!("began in {}", words::surface(*surface)))
-        }
-        Event::SessionOpened { surface } => {
-            (Session, Quiet, "session", format!("resumed in {}", words::surface(*surface)))
-        }
-        Event::SessionForgotten => {
-            (Session, Plain, "forgotten", "messages, arguments, results and images erased".into())
-        }
-        Event::SwitchedOn { default: Some(place) } => {
-            (Consent, Quiet, "default", format!("new sessions start with access to {place}"))
-        }
-        Event::SwitchedOff => (Consent, Quiet, "default", "new sessions start off".into()),
-        Event::DefaultTaken { place } => {
-            (Consent, Quiet, "default", format!("saved as this session's choice, for {place}"))
-        }
-        Event::KillSwitch => {
-            (Consent, Bad, "kill switch", "every live grant ended; new sessions start off".into())
-        }
-        Event::Granted(grant) => (
-            Consent,
-            Live,
-            "granted",
-            format!("{}\nby {}", words::grant(grant), words::giver(grant)),
-        ),
-        Event::Declined { scope } => {
-            (Consent, Bad, "declined", format!("the person said no to {scope}"))
-        }
-        Event::Revoked { ends, reason } => {
-            let what = match ends {
-                Ends::All => "all access",
-                Ends::Desktop => "desktop access",
-                Ends::Shell => "the shell",
-            };
-            let tone = if *reason == Reason::Uncertain { Bad } else { Live };
-            (Consent, tone, "revoked", and_said(format!("{what}, because {reason}")))
-        }
-        Event::Shared { source } => {
-            (Consent, Live, "shared", format!("with the person's other programs\nby {source}"))
-        }
-        Event::PlanMode { on } => {
-            (Consent, Plain, "plan mode", if *on { "began" } else { "ended" }.into())
-        }
-        Event::InstallStarted { what } => (Install, Plain, "installing", words::install(what)),
-        Event::Installed { what, outcome } => {
-            let (tone, label, ended) = match outcome {
-                InstallOutcome::Succeeded => (Good, "installed", ""),
-                InstallOutcome::Failed => (Bad, "install", "failed: "),
-                InstallOutcome::Cancelled => (Plain, "install", "cancelled: "),
-            };
-            (Install, tone, label, and_said(format!("{ended}{}", words::install(what))))
-        }
-        Event::PluginRemoved { name } => (Install, Plain, "removed", format!("the plugin {name}")),
-        Event::UserMessage => (Person, speech, "person", said.into()),
-        Event::ModelReplied { .. } if !said.trim().is_empty() => {
-            (Model, speech, "model", said.into())
-        }
-        Event::TurnEnded { how: TurnEnd::Cancelled } => {
-            (Session, Plain, "turn", "cancelled".into())
-        }
-        Event::TurnEnded { how: TurnEnd::Failed } => {
-            (Session, Bad, "turn", and_said("failed".into()))
-        }
-        Event::SwitchedOn { default: None }
-        | Event::ModelReplied { .. }
-        | Event::TurnEnded { how: TurnEnd::Completed }
-        | Event::Notice
-        | Event::ToolsChanged { .. }
-        | Event::HistoryTrimmed { .. }
-        | Event::CallStarted { .. }
-        | Event::CallFinished { .. }
-        | Event::CallRefused { .. } => return None,
-    })
 }

@@ -1,6 +1,7 @@
 //! A session as rows to read, with each grant's span and what ran under it.
 
 mod calls;
+mod describe;
 mod fold;
 mod spans;
 

@@ -24,6 +24,9 @@ pub struct Card {
     /// None for the model.
     caller: Option<Caller>,
     grant: Option<Seq>,
+    approval: Option<Seq>,
+    /// What it really touches, where that was recorded.
+    target: Option<String>,
     /// Each name and value. Arguments that are no JSON object are one value with no name.
     arguments: Vec<(String, String)>,
     /// A shell command, which is always shown whole.
@@ -59,6 +62,8 @@ impl Card {
             name: action.as_ref().unwrap_or(tool).clone(),
             caller: (*caller != Caller::Model).then(|| caller.clone()),
             grant,
+            approval: None,
+            target: None,
             arguments: Vec::new(),
             command: None,
             state,
@@ -69,6 +74,14 @@ impl Card {
         };
         card.read_arguments(record);
         card
+    }
+
+    /// From a redacted `CallAimed`.
+    pub fn aim(&mut self, approval: Option<Seq>, record: &Record) {
+        self.approval = approval;
+        if let Some(Detail::Target(target)) = record.detail() {
+            self.target = Some(agent_audit::words::target(target));
+        }
     }
 
     /// Takes both records redacted afresh, since the result may have cleared the arguments.
@@ -100,7 +113,12 @@ impl Card {
     pub fn texts(&mut self) -> Vec<&mut String> {
         let values = self.arguments.iter_mut().map(|(_, value)| value);
         let steps = self.steps.iter_mut().flat_map(Self::texts);
-        values.chain(steps).chain(&mut self.command).chain([&mut self.text]).collect()
+        values
+            .chain(steps)
+            .chain(&mut self.target)
+            .chain(&mut self.command)
+            .chain([&mut self.text])
+            .collect()
     }
 
     pub fn lay_out(&self, format: Format, pictures: &Pictures, redactor: &Redactor) -> Laid {
@@ -108,6 +126,9 @@ impl Card {
         let mut body = Lines::new();
         if let Some(command) = &self.command {
             body.extend(hang(Span::styled("$ ", ACCENT), &[command.into()], width));
+        }
+        if let Some(target) = &self.target {
+            body.extend(hang(Span::styled("on ", DIM), &[target.into()], width));
         }
         if format.detailed {
             for (name, value) in &self.arguments {
@@ -172,7 +193,8 @@ impl Card {
 
         let caller = self.caller.as_ref().map(|caller| format!("by {caller}"));
         let grant = self.grant.map(|grant| format!("grant {grant}"));
-        let facts = [caller, grant, self.milliseconds.map(words::duration)];
+        let approval = self.approval.map(|approval| format!("approval {approval}"));
+        let facts = [caller, grant, approval, self.milliseconds.map(words::duration)];
         let facts: Vec<_> = facts.into_iter().flatten().collect();
         spread(&left, &[Span::styled(facts.join(" · "), DIM)], width)
     }

@@ -111,6 +111,9 @@ impl Transcript {
                 }
                 self.running.remove(call);
             }
+            Event::CallAimed { call, approval } => {
+                self.card(*call).into_iter().for_each(|card| card.aim(*approval, &record));
+            }
             event => {
                 match event {
                     Event::TurnEnded { .. } => self.drop_stream(),
@@ -223,7 +226,8 @@ fn text_of(record: &Record) -> &str {
         Content::Present(Detail::Text(text) | Detail::Refusal { text, .. }) => text,
         Content::Present(Detail::Reply(reply)) => &reply.text,
         Content::Present(Detail::Result(result)) => &result.text,
-        Content::Present(Detail::Tools(_) | Detail::Request(_)) | Content::None => "",
+        Content::Present(Detail::Tools(_) | Detail::Request(_) | Detail::Target(_))
+        | Content::None => "",
         Content::Forgotten => "(forgotten)",
         Content::Damaged => "(damaged; `agent replay --verify` says more)",
     }

@@ -4,7 +4,8 @@ use super::text_of;
 use crate::tui::theme::{ACCENT, AMBER, BAD, DIM, GOOD, PLAIN, STRONG, WARNING};
 use crate::tui::words;
 use crate::tui::wrap::{Lines, hang};
-use agent_core::{Ends, Event, InstallOutcome, Lifetime, Reason, Record, TurnEnd};
+use agent_audit::words::{approval, instructions, target};
+use agent_core::{Detail, Ends, Event, InstallOutcome, Lifetime, Reason, Record, TurnEnd};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
@@ -26,7 +27,10 @@ impl Note {
 
     /// None for an event that has a block of its own, or is of no interest here.
     pub fn of(record: &Record) -> Option<Self> {
-        let text = text_of(record);
+        let text = match record.detail() {
+            Some(Detail::Target(aimed)) => &target(aimed),
+            _ => text_of(record),
+        };
         Some(match &record.event {
             Event::Granted(grant) => {
                 let lifetime = match grant.lifetime {
@@ -76,6 +80,46 @@ impl Note {
                 Self::new("✗ ", BAD, if text.is_empty() { "The turn failed." } else { text })
             }
             Event::SessionForgotten => Self::information("This session's content was forgotten."),
+            Event::PlaceClosed { place } => {
+                Self::information(&format!("Closed {place}, with whatever ran there"))
+            }
+            Event::Approved { lasts, .. } => {
+                let headline = format!("You approved the call {}", approval(*lasts));
+                Self::new("◆ ", AMBER.bold(), headline).and(text)
+            }
+            Event::CallDeclined { .. } => {
+                Self::new("◇ ", STRONG, "You declined the call").and(text)
+            }
+            Event::ApprovalsForgotten => {
+                Self::new("◇ ", STRONG, "Earlier approvals no longer hold")
+            }
+            Event::SiteAdded { grant, site } => {
+                Self::new("◆ ", AMBER.bold(), format!("Added {site} to grant {grant}"))
+            }
+            Event::TakenOver { place } => Self::new("· ", ACCENT, format!("You took over {place}")),
+            Event::GivenBack => Self::new("· ", ACCENT, "You gave it back"),
+            Event::HandoverBegan { .. } => {
+                Self::new("· ", ACCENT, "A step is yours to do").and(text)
+            }
+            Event::HandoverEnded { done: true, .. } => Self::information("You did the step"),
+            Event::HandoverEnded { done: false, .. } => Self::information("You declined the step"),
+            Event::SecretUsed { name, .. } => {
+                Self::new("◆ ", AMBER.bold(), format!("The secret {name} was entered"))
+            }
+            Event::InstructionsRead { from } => {
+                Self::information(&format!("Instructions from {}", instructions(*from)))
+            }
+            Event::HistorySummarised { .. } => {
+                Self::new("· ", DIM, "Older messages were summarised")
+            }
+            Event::FlowStarted { .. } => Self::information("A flow began").and(text),
+            Event::FlowRowStarted { row, .. } => Self::information(&format!("Row {row}")).and(text),
+            Event::FlowEnded { how, .. } => match how {
+                TurnEnd::Completed => Self::new("✓ ", GOOD, "The flow is done"),
+                TurnEnd::Cancelled => Self::new("■ ", DIM, "The flow was cancelled"),
+                TurnEnd::Failed => Self::new("✗ ", BAD, "The flow stopped"),
+            }
+            .and(text),
             Event::TurnEnded { how: TurnEnd::Completed }
             | Event::SessionCreated { .. }
             | Event::SessionOpened { .. }
@@ -90,6 +134,7 @@ impl Note {
             | Event::HistoryTrimmed { .. }
             | Event::ModelReplied { .. }
             | Event::CallStarted { .. }
+            | Event::CallAimed { .. }
             | Event::CallFinished { .. }
             | Event::CallRefused { .. } => return None,
         })

@@ -1,6 +1,8 @@
 use super::*;
 use crate::tui::pictures::Pictures;
-use agent_core::{CallRequest, CallResult, Caller, Class, Entry, Outcome, Time};
+use agent_core::{
+    Approval, CallRequest, CallResult, CallTarget, Caller, Class, Entry, Outcome, Place, Time,
+};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -27,7 +29,7 @@ impl Session {
             grant: Some(Seq(1)),
             step_of,
         };
-        let request = CallRequest { tool_call: None, arguments: arguments.into() };
+        let request = CallRequest { arguments: arguments.into(), ..CallRequest::default() };
         self.record(event.with(Detail::Request(request)))
     }
 
@@ -109,4 +111,20 @@ fn a_scrolled_view_stays_put_until_it_is_scrolled_back() {
     assert_eq!(session.screen(), scrolled);
     session.viewport.scroll_pages(2);
     assert!(session.screen().contains("the newest") && session.viewport.is_following());
+}
+
+#[test]
+fn a_call_shows_its_target_and_the_answer_that_let_it_go_on() {
+    let mut session = Session::default();
+    let call = session.start("click", "{}", None);
+    let target = CallTarget { app: "Mail".into(), name: "Send".into(), ..CallTarget::default() };
+    let target = Detail::Target(target.into());
+    let approved = Event::Approved { call, lasts: Approval::Once }.with(target.clone());
+    let approval = Some(session.record(approved));
+    session.record(Event::CallAimed { call, approval }.with(target));
+    session.record(Event::PlaceClosed { place: Place::Private }.into());
+    let screen = session.screen();
+    for row in ["approval 2", "on \"Send\" of Mail", "approved the call once", "Closed a private"] {
+        assert!(screen.contains(row), "{row}\n{screen}");
+    }
 }

@@ -1,9 +1,9 @@
-//! A tree as text: whole, trimmed to a budget, or as its difference from the last one.
+//! A tree as rows: whole, trimmed to a budget, or as its difference from the last one.
 
 use super::Elements;
-use super::rows::title;
 use crate::backend::Node;
 use crate::computer::quote::word;
+use crate::facts::{Change, ElementRow};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -14,7 +14,7 @@ const LONG_RUN: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
-    pub rows: Vec<String>,
+    pub rows: Vec<ElementRow>,
     pub is_diff: bool,
     /// How many rows did not fit.
     pub trimmed: usize,
@@ -28,8 +28,8 @@ pub(in crate::computer) struct Baseline(BTreeMap<u32, Earlier>);
 struct Earlier {
     /// Of the row and the whole value, of which the row may show only the ends.
     digest: u64,
-    /// None if it was trimmed, so that its going is no news.
-    title: Option<String>,
+    /// The role and the name. None if it was trimmed, so that its going is no news.
+    title: Option<(String, String)>,
 }
 
 struct Row {
@@ -37,7 +37,7 @@ struct Row {
     /// The nearest ancestor that has a row.
     parent: Option<usize>,
     depth: usize,
-    text: String,
+    facts: ElementRow,
 }
 
 impl Elements {
@@ -53,10 +53,10 @@ impl Elements {
         }
         let kept = self.trim(&rows, budget);
         let baseline = rows.iter().zip(&kept).map(|(row, kept)| self.entry(row, *kept)).collect();
-        let shown = rows.iter().zip(&kept).filter(|(_, kept)| **kept);
-        let lines: Vec<String> = shown.map(|(row, _)| " ".repeat(row.depth) + &row.text).collect();
-        let trimmed = rows.len() - lines.len();
-        (Listing { rows: lines, is_diff: false, trimmed }, Baseline(baseline))
+        let trimmed = kept.iter().filter(|kept| !**kept).count();
+        let shown = rows.into_iter().zip(kept).filter(|(_, kept)| *kept);
+        let rows = shown.map(|(row, _)| ElementRow { depth: row.depth, ..row.facts }).collect();
+        (Listing { rows, is_diff: false, trimmed }, Baseline(baseline))
     }
 
     /// Every element with each word of `query` in its role, name, value or actions.
@@ -72,15 +72,11 @@ impl Elements {
         // One long text has the room to itself.
         let value_limit = (budget / 5 / found.len().max(1)).max(100);
         let mut room = budget;
-        let rows: Vec<String> = (found.iter())
+        let rows: Vec<ElementRow> = (found.iter())
             .map_while(|&at| {
-                let actions: Vec<String> =
-                    self.nodes[at].actions.iter().map(|it| word(it)).collect();
-                let mut row = self.row(at, value_limit);
-                if !actions.is_empty() {
-                    row += &format!(" actions={}", actions.join(","));
-                }
-                room = room.checked_sub(row.len() + 1)?;
+                let actions = self.nodes[at].actions.iter().map(|it| word(it)).collect();
+                let row = ElementRow { actions, ..self.row(at, value_limit) };
+                room = room.checked_sub(bytes(&row))?;
                 Some(row)
             })
             .collect();
@@ -96,7 +92,7 @@ impl Elements {
             nearest.push(if worth { Some(rows.len()) } else { parent });
             if worth {
                 let depth = parent.map_or(0, |parent| (rows[parent].depth + 1).min(MAX_INDENT));
-                rows.push(Row { at, parent, depth, text: self.row(at, value_limit.max(40)) });
+                rows.push(Row { at, parent, depth, facts: self.row(at, value_limit.max(40)) });
             }
         }
         rows
@@ -105,10 +101,8 @@ impl Elements {
     fn entry(&self, row: &Row, shown: bool) -> (u32, Earlier) {
         let node = &self.nodes[row.at];
         let mut hasher = DefaultHasher::new();
-        (&node.role, &node.name, &node.value).hash(&mut hasher);
-        // What follows the last quote is the states, however much of the value was shown.
-        row.text.rsplit(['"', ')']).next().hash(&mut hasher);
-        let title = shown.then(|| title(node));
+        (&node.role, &node.name, &node.value, &row.facts.states).hash(&mut hasher);
+        let title = shown.then(|| (row.facts.role.clone(), row.facts.name.clone()));
         (self.indices[row.at], Earlier { digest: hasher.finish(), title })
     }
 
@@ -117,24 +111,31 @@ impl Elements {
         let mut lines = Vec::new();
         for row in rows {
             let (index, mut now) = self.entry(row, true);
+            let marked = |change| ElementRow { change: Some(change), ..row.facts.clone() };
             match earlier.remove(&index) {
                 Some(then) if then.digest == now.digest => now = then,
-                Some(_) => lines.push(format!("~ {}", row.text)),
-                None => lines.push(format!("+ {}", row.text)),
+                Some(_) => lines.push(marked(Change::Changed)),
+                None => lines.push(marked(Change::Added)),
             }
             baseline.insert(index, now);
         }
         let gone = earlier.into_iter().filter_map(|(index, then)| Some((index, then.title?)));
-        lines.extend(gone.map(|(index, title)| format!("- [{index}] {title}")));
-        let size: usize = lines.iter().map(|line| line.len() + 1).sum();
+        lines.extend(gone.map(|(index, (role, name))| ElementRow {
+            change: Some(Change::Removed),
+            index,
+            role,
+            name,
+            ..ElementRow::default()
+        }));
+        let size: usize = lines.iter().map(bytes).sum();
         let listing = Listing { rows: lines, is_diff: true, trimmed: 0 };
         (size <= budget).then_some((listing, Baseline(baseline)))
     }
 
     /// Which rows to keep: the most important that fit, each with all of its ancestors.
     fn trim(&self, rows: &[Row], budget: usize) -> Vec<bool> {
-        let cost = |at: &usize| rows[*at].depth + rows[*at].text.len() + 1;
-        if (0..rows.len()).map(|at| cost(&at)).sum::<usize>() <= budget {
+        let costs: Vec<usize> = rows.iter().map(|row| row.depth + bytes(&row.facts)).collect();
+        if costs.iter().sum::<usize>() <= budget {
             return vec![true; rows.len()];
         }
         let mut runs: HashMap<(Option<u32>, &str), usize> = HashMap::new();
@@ -156,7 +157,7 @@ impl Elements {
             let mut needed = 0;
             let chain: Vec<usize> = std::iter::successors(Some(at), |at| rows[*at].parent)
                 .take_while(|at| {
-                    needed += if kept[*at] { 0 } else { cost(at) };
+                    needed += if kept[*at] { 0 } else { costs[*at] };
                     !kept[*at] && needed <= room
                 })
                 .collect();
@@ -167,6 +168,11 @@ impl Elements {
         }
         kept
     }
+}
+
+/// What a row takes of the text, with its newline.
+fn bytes(row: &ElementRow) -> usize {
+    row.to_string().len() + 1
 }
 
 fn importance(node: &Node) -> u8 {

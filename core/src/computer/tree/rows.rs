@@ -1,9 +1,9 @@
-//! Which nodes are worth a row, and how a row reads.
+//! Which nodes are worth a row, and what a row says.
 
 use super::Elements;
 use crate::backend::{Node, States};
-use crate::computer::quote::word;
-use crate::computer::quoted;
+use crate::computer::quote::{shortened, word};
+use crate::facts::ElementRow;
 use std::collections::HashSet;
 
 const NAME_LIMIT: usize = 300;
@@ -25,23 +25,22 @@ const SCAFFOLDING: &[&str] = &[
 
 /// The role and the name.
 pub(in crate::computer) fn title(node: &Node) -> String {
-    match node.name.trim() {
-        "" => word(&node.role),
-        name => format!("{} {}", word(&node.role), quoted(name, NAME_LIMIT)),
-    }
+    bare_row(node).title()
+}
+
+fn bare_row(node: &Node) -> ElementRow {
+    let name = shortened(node.name.trim(), NAME_LIMIT).into();
+    ElementRow { role: word(&node.role), name, ..ElementRow::default() }
 }
 
 impl Elements {
     /// `value_limit` is in characters.
-    pub(super) fn row(&self, at: usize, value_limit: usize) -> String {
+    pub(super) fn row(&self, at: usize, value_limit: usize) -> ElementRow {
         let node = &self.nodes[at];
-        let mut row = format!("[{}] {}", self.indices[at], title(node));
-        if let Some(value) = node.value.as_ref().filter(|it| !it.is_empty() && **it != node.name) {
-            row += &format!(" = {}", quoted(value, value_limit));
-            let length = value.chars().count();
-            if length > value_limit {
-                row += &format!(" ({length} characters)");
-            }
+        let mut row = ElementRow { index: self.indices[at], ..bare_row(node) };
+        if let Some(value) = node.value.as_ref().filter(|it| **it != node.name) {
+            row.value = shortened(value, value_limit).into();
+            row.characters = Some(value.chars().count()).filter(|length| *length > value_limit);
         }
         let states = node.states;
         let takes_text = matches!(node.role.as_str(), "entry" | "text area" | "spin button");
@@ -49,19 +48,19 @@ impl Elements {
         let is_read_only =
             takes_text && !states.editable && !states.disabled && node.role != "spin button";
         let words = [
-            (states.password, " password"),
-            (states.focused, " focused"),
-            (states.selected, " selected"),
-            (states.checked, " checked"),
-            (states.mixed, " mixed"),
-            (states.disabled, " disabled"),
-            (states.expanded, " expanded"),
-            (states.collapsed, " collapsed"),
-            (states.modal, " modal"),
-            (states.editable && !takes_text, " editable"),
-            (is_read_only, " read-only"),
+            (states.password, "password"),
+            (states.focused, "focused"),
+            (states.selected, "selected"),
+            (states.checked, "checked"),
+            (states.mixed, "mixed"),
+            (states.disabled, "disabled"),
+            (states.expanded, "expanded"),
+            (states.collapsed, "collapsed"),
+            (states.modal, "modal"),
+            (states.editable && !takes_text, "editable"),
+            (is_read_only, "read-only"),
         ];
-        row.extend(words.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word));
+        row.states.extend(words.into_iter().filter(|(holds, _)| *holds).map(|(_, it)| it.into()));
         row
     }
 

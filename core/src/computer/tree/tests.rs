@@ -4,9 +4,21 @@ use crate::computer::{Aim, Listing, Match, Memory, Selection};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn show(memory: &mut Memory, outline: &str, budget: usize) -> Listing {
+fn show(memory: &mut Memory, outline: &str, budget: usize) -> Lines {
     let elements = memory.read(&Window::default(), tree(outline));
-    memory.show(&Window::default(), &elements, false, budget)
+    lines(memory.show(&Window::default(), &elements, false, budget))
+}
+
+/// A listing as the model reads it.
+#[derive(Debug, Default, PartialEq)]
+struct Lines {
+    rows: Vec<String>,
+    is_diff: bool,
+    trimmed: usize,
+}
+
+fn lines(Listing { rows, is_diff, trimmed }: Listing) -> Lines {
+    Lines { rows: rows.iter().map(ToString::to_string).collect(), is_diff, trimmed }
 }
 
 fn find(outline: &str, role: Option<&str>, name: &str) -> Result<String, String> {
@@ -41,7 +53,7 @@ fn later_trees_are_differences_and_indices_last() {
         ["+ [5] button \"D\"", "~ [3] checkbox \"B\" checked", "- [2] button \"A\""]
     );
     assert!(show(&mut memory, first, 9999).rows.contains(&"+ [2] button \"A\"".into()));
-    assert_eq!(show(&mut memory, first, 9999), Listing { is_diff: true, ..Listing::default() });
+    assert_eq!(show(&mut memory, first, 9999), Lines { is_diff: true, ..Lines::default() });
     memory.forget_baselines();
     assert_eq!(show(&mut memory, first, 9999).rows.len(), 3);
 }
@@ -61,7 +73,7 @@ fn trimming_keeps_the_focus_its_ancestors_and_what_follows_a_long_list() {
         .collect();
     let outline = format!("window\n list:All{buttons}\n button:OK");
     let mut memory = Memory::default();
-    let Listing { rows, trimmed, .. } = show(&mut memory, &outline, 2000);
+    let Lines { rows, trimmed, .. } = show(&mut memory, &outline, 2000);
     assert!(rows.join("\n").len() <= 2000 && trimmed == 5002 - rows.len());
     assert_eq!(rows[0], "[2] list \"All\"");
     assert_eq!(
@@ -70,7 +82,7 @@ fn trimming_keeps_the_focus_its_ancestors_and_what_follows_a_long_list() {
     );
     assert_eq!(show(&mut memory, &outline, 2000).rows, [""; 0]);
     let found = elements(&outline).search(Some("button b4999"), 2000);
-    assert_eq!(found.rows, ["[5002] button \"B4999\" actions=click"]);
+    assert_eq!(lines(found).rows, ["[5002] button \"B4999\" actions=click"]);
 }
 
 #[test]
@@ -123,7 +135,7 @@ proptest! {
         let mut memory = Memory::default();
         let elements = memory.read(&Window::default(), tree);
         let whole = memory.show(&Window::default(), &elements, true, budget);
-        for Listing { rows, .. } in [whole, elements.search(None, budget)] {
+        for Lines { rows, .. } in [whole, elements.search(None, budget)].map(lines) {
             prop_assert!(rows.join("\n").len() <= budget);
             for row in rows {
                 prop_assert!(!row.contains(['\n', '\r', '\u{2028}', '\u{85}']), "{}", row);

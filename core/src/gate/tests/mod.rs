@@ -114,7 +114,10 @@ impl World {
                     });
                 }
                 Verdict::Refuse(error) => {
-                    assert_eq!((error.code, error.retry()), (ErrorCode::NotAuthorized, "never"));
+                    assert_eq!(
+                        (error.code, error.retry()),
+                        (ErrorCode::NotAuthorized, crate::Retry::Never)
+                    );
                     self.commit(vec![call.refused(&error)]);
                     return (if asked { Fate::Declined } else { Fate::Refused }, None);
                 }

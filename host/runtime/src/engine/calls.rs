@@ -63,7 +63,7 @@ impl Job {
 
     pub fn of_model(ToolCall { id, name, arguments }: ToolCall) -> Self {
         let tool = workspace::parse(&name, &arguments);
-        let request = CallRequest { tool_call: Some(id), arguments };
+        let request = CallRequest { tool_call: Some(id), arguments, secrets: Vec::new() };
         if name == computer::TOOL {
             return Self::computer(Caller::Model, request, Origin::Model);
         }
@@ -96,7 +96,7 @@ impl Engine {
             tool: computer::TOOL.into(),
             action: Some(action),
             class,
-            request: CallRequest { tool_call: None, arguments },
+            request: CallRequest { arguments, ..CallRequest::default() },
             step_of: Some(of),
         };
         self.waiting.push_front(Job { call, work: Ok(Work::Step), origin: Origin::Step(reply) });

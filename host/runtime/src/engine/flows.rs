@@ -6,7 +6,7 @@ use super::calls::{Job, Origin};
 use crate::prompts;
 use agent_core::flow::{Flow, MAX_BYTES, Next, Run};
 use agent_core::text::count;
-use agent_core::{CallRequest, Caller, Finished, Scope, Seq};
+use agent_core::{Caller, Finished, Scope, Seq};
 use agent_home::{Existing, now};
 use std::error::Error;
 use std::fs::File;
@@ -95,8 +95,7 @@ impl Engine {
                          or edit the step, then run the flow again."
                     )));
                 }
-                Next::Call(arguments) => {
-                    let request = CallRequest { tool_call: None, arguments };
+                Next::Call(request) => {
                     self.waiting.push_back(Job::computer(Caller::Flow, request, Origin::Flow));
                     (Stage::Calling(run), true)
                 }

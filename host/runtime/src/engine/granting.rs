@@ -66,7 +66,7 @@ impl Engine {
         if !request.apps.is_empty() && !backend.readiness.features.app_grants {
             return Err(format!("the {} backend cannot enforce --app; leave it out", backend.name));
         }
-        Ok((Terms { place, apps: request.apps.clone(), expires: None }, note))
+        Ok((Terms { apps: request.apps.clone(), ..Terms::whole(place) }, note))
     }
 
     pub(super) fn confirm(&mut self, mut confirmed: Confirmed) {

@@ -5,7 +5,7 @@ use super::calls::{Job, Origin, Work};
 use agent_computer::Computer;
 use agent_core::backend::{Features, OwnTool};
 use agent_core::{Call, CallError, CallRequest, Caller, Class, ErrorCode, Finished, computer};
-use agent_link::{Answer, Asker, Question, Response, ToolInfo};
+use agent_link::{Asker, Question, Response, ToolInfo};
 use std::time::{Duration, Instant};
 
 const IDLE_TIME: Duration = Duration::from_secs(10);
@@ -51,7 +51,7 @@ impl Turns {
 impl Engine {
     pub(super) fn asked(&mut self, asker: Asker, question: Question) {
         let caller = Caller::Outside(asker.name.clone());
-        let request = |arguments| CallRequest { tool_call: None, arguments };
+        let request = |arguments| CallRequest { arguments, ..CallRequest::default() };
         let response = match question {
             _ if self.waiting.len() >= MAX_WAITING => Response::Failed(format!(
                 "{MAX_WAITING} calls are already waiting; try again later"
@@ -129,17 +129,12 @@ pub fn respond(
             denied,
         }
     };
-    let response = match (own_tools, finished.error) {
+    let response = match (own_tools, &finished.error) {
         (Some(own), None) => {
             let actions = computer::describe(features).into_iter().map(info(false));
             Response::Tools(actions.chain(own.into_iter().map(info(true))).collect())
         }
-        (_, error) => Response::Answer(Answer {
-            ok: error.is_none(),
-            text: finished.result.text,
-            image: finished.png.map(|png| png.bytes),
-            code: error.map(|error| error.code),
-        }),
+        _ => Response::Answer(finished.into()),
     };
     let _ = asker.reply.send(response);
 }

@@ -77,7 +77,9 @@ impl Engine {
                 self.finished(seq, Finished::text(text), Vec::new());
             }
             Ok((Work::Computer(Action::Stop { reason }), _)) => self.give_up_access(seq, reason),
-            Ok((Work::Computer(action), ticket)) => self.run_action(action, ticket),
+            Ok((Work::Computer(action), ticket)) => {
+                self.run_action(action, call.request.secrets, ticket)
+            }
             Ok((Work::Catalogue, ticket)) => self.list_own_tools(ticket),
             Ok((Work::Workspace(tool), ticket)) => self.run_tool(tool, ticket),
             Err(error) => self.finished(seq, error.into(), Vec::new()),
@@ -97,10 +99,11 @@ impl Engine {
         self.finished(call, Finished::text(text), Vec::new());
     }
 
-    fn run_action(&mut self, action: Action, ticket: Ticket) {
+    fn run_action(&mut self, action: Action, secrets: Vec<String>, ticket: Ticket) {
         let limits =
             self.config.model.as_ref().map(|model| model.image_limits()).unwrap_or_default();
         self.on_desktop(ticket, move |computer, ticket, steps| {
+            computer.withhold(&secrets);
             Ok((computer.run(&action, ticket, steps, limits), Vec::new()))
         });
     }
