@@ -26,5 +26,6 @@ pub mod lock;
 mod memory;
 #[cfg(target_os = "linux")]
 mod pipewire;
+mod quirks;
 #[cfg(target_os = "linux")]
 mod region;

@@ -1,6 +1,6 @@
 //! An app's own cache, which gives its whole tree in one call.
 
-use super::item::{Interfaces, Item, Toolkit, state};
+use super::item::{Interfaces, Item, state};
 use super::peer::Peer;
 use super::walk::Known;
 use super::wire::{ACCESSIBLE, Fault, Reference};
@@ -59,11 +59,11 @@ impl Peer {
         Ok(known)
     }
 
-    /// GTK 3 takes the square of a container's size to list it, so each new window is counted first.
+    /// Where listing is slow, each new window is counted first.
     async fn has_a_crowd(&mut self) -> Result<bool, Fault> {
         let new = self.frames.iter().filter(|(_, crowded)| crowded.is_none());
         for frame in new.map(|(frame, _)| frame.clone()).collect::<Vec<_>>() {
-            let crowded = self.toolkit == Toolkit::Gtk3 && self.is_crowded(&frame).await?;
+            let crowded = self.quirks.lists_slowly && self.is_crowded(&frame).await?;
             self.frames.insert(frame, Some(crowded));
         }
         Ok(self.frames.values().any(|crowded| *crowded == Some(true)))

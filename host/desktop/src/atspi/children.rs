@@ -1,10 +1,10 @@
 //! Listing children, of which a table or a container can have too many to ask for at once.
 
-use super::item::{Item, Toolkit, rect, state};
+use super::item::{Item, rect, state};
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, COMPONENT, Fault, Reference, Replies, Slot};
 
-/// The most children that one call asks a table, or GTK 3, for.
+/// The most children that one call asks a table, or a toolkit that lists slowly, for.
 const MAX_AT_ONCE: i32 = 600;
 const MAX_CHILDREN: i32 = 2000;
 const MAX_COLUMNS: i32 = 32;
@@ -18,7 +18,7 @@ pub struct Children {
 impl Peer {
     pub async fn children_of(&self, parents: &[&Item]) -> Result<Vec<Children>, Fault> {
         let may_be_slow =
-            |item: &Item| item.is(state::MANAGES_DESCENDANTS) || self.toolkit == Toolkit::Gtk3;
+            |item: &Item| item.is(state::MANAGES_DESCENDANTS) || self.quirks.lists_slowly;
         let slow = parents.iter().filter(|parent| may_be_slow(parent));
         let mut counts = self.count_children(slow.map(|parent| parent.path())).await?.into_iter();
         let counts: Vec<_> =
@@ -65,7 +65,7 @@ impl Peer {
 
     /// The headers of a long table, and the cells around its visible rows.
     async fn cells_in_view(&self, table: &str, count: i32) -> Result<Vec<String>, Fault> {
-        let coordinates = self.toolkit.coordinates();
+        let coordinates = self.quirks.coordinates();
         let extents = self.line.call(table, COMPONENT, "GetExtents", &coordinates).await?;
         let Some(area) = extents.and_then(|(extents,)| rect(extents)) else { return Ok(vec![]) };
         let index_at = async |depths: [i32; 2]| {

@@ -1,6 +1,6 @@
 //! What the cache leaves out: positions, text, numbers, actions and labels.
 
-use super::item::{Item, Toolkit, rect, role, state};
+use super::item::{Item, rect, role, state};
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, ACTION, Batch, COMPONENT, Fault, Reference, Slot, TEXT, VALUE};
 
@@ -34,7 +34,7 @@ impl Peer {
             // The dearest question, since GTK 3 asks the X server each time.
             let needs_a_place = item.extents.is_none() && !only_wraps(item, items, &children);
             let extents = needs_a_place
-                .then(|| batch.call(path, COMPONENT, "GetExtents", &self.toolkit.coordinates()))
+                .then(|| batch.call(path, COMPONENT, "GetExtents", &self.quirks.coordinates()))
                 .flatten();
             let number = item.interfaces.value.then(|| batch.property(path, VALUE, "CurrentValue"));
             slots.push((extents, number.flatten(), self.ask_for_text(&mut batch, item, is_leaf)));
@@ -63,9 +63,8 @@ impl Peer {
         Ok(())
     }
 
-    /// GTK 4 gives a masked entry the role of any other, and its real text to whoever asks.
     fn may_hide_a_password(&self, item: &Item) -> bool {
-        self.toolkit == Toolkit::Gtk4 && !item.is(state::MULTI_LINE)
+        self.quirks.disguises_passwords && !item.is(state::MULTI_LINE)
     }
 
     fn ask_for_text(&self, batch: &mut Batch, item: &Item, is_leaf: bool) -> Slot {

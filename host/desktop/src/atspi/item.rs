@@ -1,5 +1,6 @@
-//! What an app says about one element. `wit/atspi.wit` documents each field.
+//! What an app says about one element. `wit/1.0.0/atspi.wit` documents each field.
 
+use crate::quirks::Toolkit;
 use agent_core::backend::Rect;
 
 /// The roles that decide what is read.
@@ -77,15 +78,6 @@ pub struct Reading {
     pub cut: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Toolkit {
-    Gtk3,
-    Gtk4,
-    Chromium,
-    Qt,
-    Other,
-}
-
 impl Item {
     pub(crate) fn is(&self, state: u64) -> bool {
         self.states & state != 0
@@ -108,25 +100,6 @@ impl Interfaces {
             value: has("Value"),
             selection: has("Selection"),
         }
-    }
-}
-
-impl Toolkit {
-    pub(crate) fn from_name(name: &str) -> Self {
-        match name {
-            "gtk" => Self::Gtk3,
-            "GTK" => Self::Gtk4,
-            "Chromium" => Self::Chromium,
-            "Qt" => Self::Qt,
-            _ => Self::Other,
-        }
-    }
-
-    /// The coordinates to ask for. GTK 4 does not know where its windows are.
-    pub(crate) fn coordinates(self) -> u32 {
-        const SCREEN: u32 = 0;
-        const WINDOW: u32 = 1;
-        if self == Self::Gtk4 { WINDOW } else { SCREEN }
     }
 }
 

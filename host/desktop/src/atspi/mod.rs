@@ -1,4 +1,4 @@
-//! Accessibility trees over AT-SPI. `wit/atspi.wit` documents each function.
+//! Accessibility trees over AT-SPI. `wit/1.0.0/atspi.wit` documents each function.
 //!
 //! This is where a grant's apps, protected apps and passwords are enforced, whatever a plugin asks.
 
@@ -14,7 +14,8 @@ mod walk;
 mod watch;
 pub(crate) mod wire;
 
-pub use item::{Application, Interfaces, Item, Reading, Toolkit};
+pub use crate::quirks::Toolkit;
+pub use item::{Application, Interfaces, Item, Reading};
 pub use operate::Operation;
 
 use crate::apps::Apps;
@@ -270,5 +271,5 @@ impl Atspi {
 /// Whether a process has loaded a library that would put it on the bus.
 fn has_a_bridge(pid: u32) -> bool {
     let maps = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap_or_default();
-    ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"].iter().any(|name| maps.contains(name))
+    crate::quirks::BRIDGES.iter().any(|name| maps.contains(name))
 }

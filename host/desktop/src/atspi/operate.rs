@@ -1,6 +1,5 @@
 //! Changing an element.
 
-use super::item::Toolkit;
 use super::peer::Peer;
 use super::wire::{
     ACCESSIBLE, ACTION, Batch, COMPONENT, EDITABLE_TEXT, Fault, PROPERTIES, Reference, SELECTION,
@@ -14,7 +13,7 @@ use zbus::Variant;
 /// After this long without a reply, an app that still answers reads is taken to be in a dialog.
 const DIALOG_DELAY: Duration = Duration::from_millis(250);
 
-/// `wit/atspi.wit` documents each.
+/// `wit/1.0.0/atspi.wit` documents each.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operation {
     DoAction(u32),
@@ -79,10 +78,7 @@ impl Peer {
                 if start < end {
                     batch.call(path, EDITABLE_TEXT, "DeleteText", &(start, end));
                 }
-                let (length, advance) = match self.toolkit {
-                    Toolkit::Qt => (text.encode_utf16().count(), text.encode_utf16().count()),
-                    _ => (text.len(), text.chars().count()),
-                };
+                let (length, advance) = self.quirks.measure(text);
                 let body = (start, text, signed(length));
                 let inserted = batch.call(path, EDITABLE_TEXT, "InsertText", &body);
                 batch.call(path, TEXT, "SetCaretOffset", &start.saturating_add(signed(advance)));

@@ -2,8 +2,8 @@
 
 use super::bus::open;
 use super::details::Lasting;
-use super::item::Toolkit;
 use super::wire::{ACCESSIBLE, APPLICATION, Fault, Line, ROOT};
+use crate::quirks::Quirks;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use tokio::sync::Mutex;
@@ -13,7 +13,7 @@ use zbus::connection::Builder;
 pub struct Peer {
     /// For reading: over the app's own socket if it has one, which halves the hops.
     pub line: Line,
-    pub toolkit: Toolkit,
+    pub quirks: &'static Quirks,
     socket: Option<String>,
     /// A second connection to that socket, while no operation is running on it.
     idle: Arc<Mutex<Option<Connection>>>,
@@ -44,7 +44,7 @@ impl Peer {
             line.connection = direct;
         }
         Ok(Self {
-            toolkit: Toolkit::from_name(&replies.property::<String>(toolkit).unwrap_or_default()),
+            quirks: Quirks::named(&replies.property::<String>(toolkit).unwrap_or_default()),
             socket: socket.filter(|_| !line.connection.is_bus()),
             line,
             idle: Arc::default(),

@@ -1,6 +1,6 @@
 //! Finding which elements are showing: from the app's cache, and by asking for what that lacks.
 
-use super::item::{Application, Interfaces, Item, Reading, Toolkit, rect, role, state};
+use super::item::{Application, Interfaces, Item, Reading, rect, role, state};
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, COMPONENT, Fault, ROOT, Reference};
 use crate::display::shows_agent;
@@ -39,7 +39,7 @@ impl Peer {
         let mut frames: Vec<_> = showing.collect();
         self.shows_agent = frames.iter().any(|frame| shows_agent(&frame.name));
         self.add_details(&mut frames).await?;
-        Ok(Application { toolkit: self.toolkit, frames })
+        Ok(Application { toolkit: self.quirks.toolkit, frames })
     }
 
     /// The roots and their descendants, with no details yet.
@@ -90,18 +90,18 @@ impl Peer {
     }
 
     fn sign_below(&self, parent: &Item) -> Sign {
-        match self.toolkit {
-            // Chromium tells a closed list's choice only by the one item that is showing.
-            Toolkit::Chromium if parent.role == role::COMBO_BOX => Sign::None,
-            Toolkit::Gtk3 if parent.is(state::MANAGES_DESCENDANTS) => Sign::Place,
-            Toolkit::Gtk4 => Sign::Place,
-            _ => Sign::State,
+        let is_table = parent.is(state::MANAGES_DESCENDANTS);
+        if self.quirks.shows_only_the_choice && parent.role == role::COMBO_BOX {
+            Sign::None
+        } else if self.quirks.marks_only_windows || self.quirks.cells_show_by_place && is_table {
+            Sign::Place
+        } else {
+            Sign::State
         }
     }
 
-    /// GTK 4 marks only its windows as showing.
     fn shows(&self, states: u64) -> bool {
-        states & if self.toolkit == Toolkit::Gtk4 { state::VISIBLE } else { state::SHOWING } != 0
+        states & if self.quirks.marks_only_windows { state::VISIBLE } else { state::SHOWING } != 0
     }
 
     /// Most of what a cache lacks is not showing, so that is asked before anything else. Where the
@@ -114,7 +114,7 @@ impl Peer {
         let ask = |(path, sign): &(String, Sign)| match sign {
             Sign::None => None,
             Sign::State => batch.call(path, ACCESSIBLE, "GetState", &()),
-            Sign::Place => batch.call(path, COMPONENT, "GetExtents", &self.toolkit.coordinates()),
+            Sign::Place => batch.call(path, COMPONENT, "GetExtents", &self.quirks.coordinates()),
         };
         let slots: Vec<_> = all.iter().map(ask).collect();
         let replies = batch.send().await?;

@@ -3,6 +3,7 @@
 //! An app knows its title and size but not its place, and the shell gives places without names.
 //! They are paired by size, and windows of one size by which of them has had the focus.
 
+use crate::quirks::KNOWN_SHADOWS;
 use agent_core::backend::{App, Rect, Window, WindowKind};
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -11,8 +12,6 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 const UNPLACED: i32 = 1 << 24;
 /// The most that a shadow or a title bar adds to a width or a height.
 const MAX_TRIM: i64 = 160;
-/// GTK 4 leaves its shadow out. For the width and height that it adds, how much is on top.
-const KNOWN_SHADOWS: [((i64, i64), i64); 2] = [((28, 29), 12), ((122, 122), 55)];
 
 #[derive(Clone)]
 pub struct Frame {

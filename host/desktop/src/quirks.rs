@@ -1,0 +1,94 @@
+//! What the host must know of each toolkit to read its trees and place its windows. No other file
+//! asks which toolkit an app has.
+//!
+//! What the elements mean, and how to operate them, is in `plugins/linux/src/quirks.rs`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toolkit {
+    Gtk3,
+    Gtk4,
+    Chromium,
+    Qt,
+    Other,
+}
+
+pub(crate) struct Quirks {
+    pub toolkit: Toolkit,
+    /// What it calls itself on the bus.
+    name: &'static str,
+    /// It does not know where its windows are, so positions are asked for within the window.
+    positions_are_relative: bool,
+    /// It marks only its windows as showing. Anything else shows if it has a place.
+    pub marks_only_windows: bool,
+    /// Of a table's cells, only a place tells which are showing.
+    pub cells_show_by_place: bool,
+    /// It tells a closed list's choice only by the one item that is showing.
+    pub shows_only_the_choice: bool,
+    /// It takes the square of a container's size to list it.
+    pub lists_slowly: bool,
+    /// It gives a masked entry the role of any other, and its real text to whoever asks.
+    pub disguises_passwords: bool,
+    /// Lengths and offsets count UTF-16 units.
+    counts_utf16: bool,
+}
+
+const PLAIN: Quirks = Quirks {
+    toolkit: Toolkit::Other,
+    name: "",
+    positions_are_relative: false,
+    marks_only_windows: false,
+    cells_show_by_place: false,
+    shows_only_the_choice: false,
+    lists_slowly: false,
+    disguises_passwords: false,
+    counts_utf16: false,
+};
+
+const KNOWN: &[Quirks] = &[
+    Quirks {
+        toolkit: Toolkit::Gtk3,
+        name: "gtk",
+        cells_show_by_place: true,
+        lists_slowly: true,
+        ..PLAIN
+    },
+    Quirks {
+        toolkit: Toolkit::Gtk4,
+        name: "GTK",
+        positions_are_relative: true,
+        marks_only_windows: true,
+        disguises_passwords: true,
+        ..PLAIN
+    },
+    Quirks { toolkit: Toolkit::Chromium, name: "Chromium", shows_only_the_choice: true, ..PLAIN },
+    Quirks { toolkit: Toolkit::Qt, name: "Qt", counts_utf16: true, ..PLAIN },
+];
+
+/// The libraries that put a process on the accessibility bus.
+pub(crate) const BRIDGES: [&str; 4] = ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"];
+
+/// GTK 4 leaves its shadow out. For the width and height that it adds, how much is on top.
+#[cfg(target_os = "linux")]
+pub(crate) const KNOWN_SHADOWS: [((i64, i64), i64); 2] = [((28, 29), 12), ((122, 122), 55)];
+
+impl Quirks {
+    pub fn named(name: &str) -> &'static Self {
+        KNOWN.iter().find(|quirks| quirks.name == name).unwrap_or(&PLAIN)
+    }
+
+    /// AT-SPI's number for the coordinates to ask for.
+    pub fn coordinates(&self) -> u32 {
+        const SCREEN: u32 = 0;
+        const WINDOW: u32 = 1;
+        if self.positions_are_relative { WINDOW } else { SCREEN }
+    }
+
+    /// The length to give with inserted text, and how far that moves the cursor.
+    pub fn measure(&self, text: &str) -> (usize, usize) {
+        if self.counts_utf16 {
+            let units = text.encode_utf16().count();
+            return (units, units);
+        }
+        (text.len(), text.chars().count())
+    }
+}
