@@ -66,8 +66,8 @@ fn shareable_content() -> Result<Retained<SCShareableContent>, CallError> {
     let (sender, receiver) = channel();
     let handler = RcBlock::new(move |content: *mut SCShareableContent, error: *mut NSError| {
         // SAFETY: each pointer is null or valid during the callback, and the snapshot never changes.
-        let _ = sender
-            .send(unsafe { Retained::retain(content).ok_or_else(|| described(error.as_ref())) });
+        let _ =
+            sender.send(unsafe { Retained::retain(content).ok_or_else(|| failed(error.as_ref())) });
     });
     // SAFETY: the handler has the documented signature.
     unsafe { SCShareableContent::getShareableContentWithCompletionHandler(&handler) };
@@ -79,7 +79,7 @@ fn screenshot(filter: &SCContentFilter, bounds: Rect, scale: f32) -> Result<Repl
     let handler = RcBlock::new(move |image: *mut CGImage, error: *mut NSError| {
         // SAFETY: each pointer is null or valid during the callback.
         let (image, error) = unsafe { (image.as_ref(), error.as_ref()) };
-        let _ = sender.send(image.and_then(pixels).ok_or_else(|| described(error)));
+        let _ = sender.send(image.and_then(pixels).ok_or_else(|| failed(error)));
     });
     let in_pixels = |points: u32| (points as f32 * scale).round() as _;
     // SAFETY: the setters take plain values, and the handler has the documented signature.
@@ -122,18 +122,16 @@ fn pixels(image: &CGImage) -> Option<Reply> {
     Some(Reply::Image { width: width.try_into().ok()?, height: height.try_into().ok()?, bytes })
 }
 
-fn awaited<T>(receiver: &Receiver<Result<T, String>>) -> Result<T, CallError> {
-    let answer = receiver.recv_timeout(ANSWER_TIME).map_err(|_| {
+fn awaited<T>(receiver: &Receiver<Result<T, CallError>>) -> Result<T, CallError> {
+    receiver.recv_timeout(ANSWER_TIME).map_err(|_| {
         ErrorCode::Timeout
             .because("ScreenCaptureKit did not answer; the person may have a dialog to answer")
-    })?;
-    answer.map_err(|cause| {
-        ErrorCode::Internal.because(format!("the screenshot failed ({cause}); try again"))
-    })
+    })?
 }
 
-fn described(error: Option<&NSError>) -> String {
-    error.map_or("no image".into(), |error| error.localizedDescription().to_string())
+fn failed(error: Option<&NSError>) -> CallError {
+    let cause = error.map_or("no image".into(), |error| error.localizedDescription().to_string());
+    ErrorCode::Internal.because(format!("the screenshot failed ({cause}); try again"))
 }
 
 fn gone(what: &str) -> CallError {

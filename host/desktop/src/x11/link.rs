@@ -13,7 +13,7 @@ use std::ops::Deref;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
-use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
+use x11rb::errors::{ConnectError, ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
     Atom, AtomEnum, ChangeWindowAttributesAux, ConnectionExt, CreateWindowAux, EventMask, Window,
@@ -63,8 +63,9 @@ impl Link {
         let name = apps.variable("DISPLAY").unwrap_or_default();
         let (connection, screen) = handshake(name, apps, ticket).map_err(|cause| {
             ErrorCode::HelperUnavailable.because(format!(
-                "cannot use the X server at DISPLAY={name} ({cause}); check DISPLAY and \
-                 XAUTHORITY, or use `/computer on private`"
+                "cannot use the X server at DISPLAY={name} ({}); check DISPLAY and \
+                 XAUTHORITY, or use `/computer on private`",
+                cause.to_string().trim()
             ))
         })?;
         let root = connection.setup().roots[screen].root;
@@ -181,16 +182,16 @@ fn handshake(
     name: &str,
     apps: &Apps,
     ticket: &Ticket,
-) -> Result<(RustConnection<Bounded>, usize), String> {
-    let display = parse_display(Some(name)).map_err(|error| error.to_string())?;
+) -> Result<(RustConnection<Bounded>, usize), ConnectError> {
+    let display = parse_display(Some(name))?;
     let mut attempts = display.connect_instruction().map(|it| DefaultStream::connect(&it));
-    let (stream, (_, address)) = attempts.find_map(Result::ok).ok_or("nothing listens there")?;
+    let absent = || io::Error::new(io::ErrorKind::NotFound, "nothing listens there");
+    let (stream, (_, address)) = attempts.find_map(Result::ok).ok_or_else(absent)?;
     let (protocol, cookie) = authority::find(apps, &address, display.display).unwrap_or_default();
     let stream = Bounded { stream, ticket: Mutex::new(Some(ticket.clone())) };
     let screen = display.screen.into();
     RustConnection::connect_to_stream_with_auth_info(stream, screen, protocol, cookie)
         .map(|connection| (connection, screen))
-        .map_err(|error| error.to_string().trim().into())
 }
 
 impl Deref for Link {
