@@ -1,5 +1,6 @@
-//! What a backend reports and takes, in screen coordinates. `wit/types.wit` documents each type.
+//! What a backend reports and takes, in screen coordinates. `wit/` documents each type.
 
+use crate::computer::ACTIONS;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,15 +147,57 @@ pub enum TextFormat {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
-    Click { target: Target, button: Button, count: u8, modifiers: Modifiers },
-    Drag { start: Target, end: Target, modifiers: Modifiers },
-    Scroll { target: Target, dx: i32, dy: i32, unit: ScrollUnit },
+    Click {
+        target: Target,
+        button: Button,
+        count: u8,
+        modifiers: Modifiers,
+    },
+    Drag {
+        start: Target,
+        end: Target,
+        modifiers: Modifiers,
+    },
+    Scroll {
+        target: Target,
+        dx: i32,
+        dy: i32,
+        unit: ScrollUnit,
+    },
     Type(String),
     Key(Chord),
-    Paste { text: String, format: TextFormat },
-    SetValue { element: Node, value: String },
-    SelectText { element: Node, start: u32, end: u32 },
-    Perform { element: Node, name: String },
+    Paste {
+        text: String,
+        format: TextFormat,
+    },
+    SetValue {
+        element: Node,
+        value: String,
+    },
+    SelectText {
+        element: Node,
+        start: u32,
+        end: u32,
+    },
+    Perform {
+        element: Node,
+        name: String,
+    },
+    /// Any other action. It reaches a backend with no change to the WIT or to its adapters.
+    Named {
+        action: &'static str,
+        targets: Vec<Target>,
+        arguments: Vec<(&'static str, Argument)>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    Flag(bool),
+    Integer(i64),
+    Text(String),
+    Texts(Vec<String>),
+    Points(Vec<Point>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -217,32 +260,88 @@ pub struct OwnTool {
     pub denied: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What a backend says that it can do. The default is images, points and keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Features {
     pub windows: bool,
     pub elements: bool,
-    pub launch: bool,
-    pub paste: bool,
     pub own_tools: bool,
     pub app_grants: bool,
+    pub actions: ActionSet,
 }
 
-impl Features {
-    pub const ALL: Self = Self {
-        windows: true,
-        elements: true,
-        launch: true,
-        paste: true,
-        own_tools: true,
-        app_grants: true,
-    };
-}
+/// Some of the tool's actions, as one bit for each of [`ACTIONS`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ActionSet(u64);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Readiness {
     pub mechanism: String,
     pub features: Features,
     pub advice: Option<String>,
+}
+
+impl Input {
+    /// The action that a backend must declare to be sent this.
+    pub fn action(&self) -> &'static str {
+        match self {
+            Self::Click { .. } => "click",
+            Self::Drag { .. } => "drag",
+            Self::Scroll { .. } => "scroll",
+            Self::Type(_) => "type",
+            Self::Key(_) => "key",
+            Self::Paste { .. } => "paste",
+            Self::SetValue { .. } => "set_value",
+            Self::SelectText { .. } => "select_text",
+            Self::Perform { .. } => "perform",
+            Self::Named { action, .. } => action,
+        }
+    }
+}
+
+impl Features {
+    pub const ALL: Self = Self {
+        windows: true,
+        elements: true,
+        own_tools: true,
+        app_grants: true,
+        actions: ActionSet((1 << ACTIONS.len()) - 1),
+    };
+
+    /// What two backends can do together. They keep to some apps only if both do.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            windows: self.windows || other.windows,
+            elements: self.elements || other.elements,
+            own_tools: self.own_tools || other.own_tools,
+            app_grants: self.app_grants && other.app_grants,
+            actions: ActionSet(self.actions.0 | other.actions.0),
+        }
+    }
+}
+
+impl Default for Features {
+    fn default() -> Self {
+        let actions = ActionSet::from_iter(["click", "drag", "scroll", "type", "key"]);
+        Self { windows: false, elements: false, own_tools: false, app_grants: false, actions }
+    }
+}
+
+impl ActionSet {
+    pub fn contains(self, action: &str) -> bool {
+        self.0 & Self::bit(action) != 0
+    }
+
+    fn bit(action: &str) -> u64 {
+        ACTIONS.iter().position(|known| *known == action).map_or(0, |position| 1 << position)
+    }
+}
+
+/// A name that is no action is passed over, since a plugin may be newer than the host.
+impl<'a> FromIterator<&'a str> for ActionSet {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(actions: I) -> Self {
+        Self(actions.into_iter().fold(0, |bits, action| bits | Self::bit(action)))
+    }
 }
 
 impl Rect {

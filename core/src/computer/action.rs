@@ -1,50 +1,16 @@
 //! A call of the tool, once its arguments have been checked.
 
+mod gesture;
+pub(super) mod table;
+
+pub use gesture::Gesture;
+pub use table::ACTIONS;
+
 use super::quoted;
 use crate::Class;
-use crate::backend::{Button, Chord, Delivery, Modifiers, ScrollUnit, Strategy, TextFormat};
+use crate::backend::{Delivery, Strategy};
 use serde::Serialize;
 use std::fmt;
-
-/// The name of every action.
-pub const ACTIONS: &[&str] = &[
-    "apps",
-    "windows",
-    "observe",
-    "elements",
-    "zoom",
-    "wait",
-    "open",
-    "click",
-    "drag",
-    "scroll",
-    "type",
-    "key",
-    "paste",
-    "set_value",
-    "select_text",
-    "perform",
-    "batch",
-    "list",
-    "call",
-    "request_access",
-    "stop",
-];
-
-/// The actions that can be a step of a batch or a flow.
-pub(super) const STEPS: &[&str] = &[
-    "wait",
-    "open",
-    "click",
-    "drag",
-    "scroll",
-    "type",
-    "key",
-    "paste",
-    "set_value",
-    "select_text",
-    "perform",
-];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -146,20 +112,6 @@ pub struct Input {
     pub gesture: Gesture,
     pub strategy: Strategy,
     pub delivery: Delivery,
-}
-
-/// An input whose targets are not yet grounded.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Gesture {
-    Click { aim: Aim, button: Button, count: u8, modifiers: Modifiers },
-    Drag { from: Aim, to: Aim, modifiers: Modifiers },
-    Scroll { aim: Aim, dx: i32, dy: i32, unit: ScrollUnit },
-    Type(String),
-    Key(Chord),
-    Paste { text: String, format: TextFormat },
-    SetValue { aim: Aim, value: String },
-    SelectText { aim: Aim, text: String, prefix: String, suffix: String, selection: Selection },
-    Perform { aim: Aim, name: String },
 }
 
 /// A target as the caller names it.
@@ -272,45 +224,6 @@ impl StepKind {
             Self::Input(input) => input.gesture.aims(),
             Self::Wait(wait) => wait.until.iter().collect(),
             Self::Open(_) => Vec::new(),
-        }
-    }
-}
-
-impl Gesture {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Click { .. } => "click",
-            Self::Drag { .. } => "drag",
-            Self::Scroll { .. } => "scroll",
-            Self::Type(_) => "type",
-            Self::Key(_) => "key",
-            Self::Paste { .. } => "paste",
-            Self::SetValue { .. } => "set_value",
-            Self::SelectText { .. } => "select_text",
-            Self::Perform { .. } => "perform",
-        }
-    }
-
-    /// Empty for input that goes wherever the keyboard's focus is.
-    pub fn aims(&self) -> Vec<&Aim> {
-        match self {
-            Self::Click { aim, .. }
-            | Self::Scroll { aim, .. }
-            | Self::SetValue { aim, .. }
-            | Self::SelectText { aim, .. }
-            | Self::Perform { aim, .. } => vec![aim],
-            Self::Drag { from, to, .. } => vec![from, to],
-            Self::Type(_) | Self::Key(_) | Self::Paste { .. } => Vec::new(),
-        }
-    }
-
-    /// The text that it puts into a field.
-    pub fn text(&self) -> Option<&str> {
-        match self {
-            Self::Type(text) | Self::Paste { text, .. } | Self::SetValue { value: text, .. } => {
-                Some(text)
-            }
-            _ => None,
         }
     }
 }

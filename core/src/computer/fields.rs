@@ -5,11 +5,12 @@
 
 use super::keys::fold;
 use super::quoted;
+use crate::{CallError, ErrorCode};
 use serde_json::{Map, Value};
 use std::ops::RangeInclusive;
 
-/// A failure is the message of an `INVALID_ARGUMENT` error.
-pub(super) type Parsed<T> = Result<T, String>;
+/// A failure is always `INVALID_ARGUMENT`.
+pub(super) type Parsed<T> = Result<T, CallError>;
 
 /// Where an action does not take one of these, it changes nothing about what is meant.
 const HARMLESS: &[&str] = &[
@@ -61,10 +62,12 @@ impl Fields {
             Some(other) => return Err(wrong(name, "a string", &other)),
         };
         match text.chars().count() {
-            length if length > limit => {
-                Err(format!("`{name}` has {length} characters, and at most {limit} are allowed"))
+            length if length > limit => Err(invalid(format!(
+                "`{name}` has {length} characters, and at most {limit} are allowed"
+            ))),
+            _ if text.contains('\0') => {
+                Err(invalid(format!("`{name}` must not hold a NUL character")))
             }
-            _ if text.contains('\0') => Err(format!("`{name}` must not hold a NUL character")),
             _ => Ok(Some(text)),
         }
     }
@@ -113,27 +116,31 @@ impl Fields {
         let mut left = self.left.iter();
         match left.find(|(name, value)| !is_blank(value) && !HARMLESS.contains(&name.as_str())) {
             None => Ok(()),
-            Some((name, _)) => Err(format!(
+            Some((name, _)) => Err(invalid(format!(
                 "{what} does not take {}; it takes {}",
                 quoted(name, 40),
                 self.asked.join(", ")
-            )),
+            ))),
         }
     }
 }
 
-pub(super) fn required<T>(name: &str, value: Option<T>) -> Parsed<T> {
-    value.ok_or_else(|| format!("`{name}` is missing; add it and call again"))
+pub(super) fn invalid(message: impl Into<String>) -> CallError {
+    ErrorCode::InvalidArgument.because(message)
 }
 
-pub(super) fn wrong(name: &str, expected: &str, got: &Value) -> String {
+pub(super) fn required<T>(name: &str, value: Option<T>) -> Parsed<T> {
+    value.ok_or_else(|| invalid(format!("`{name}` is missing; add it and call again")))
+}
+
+pub(super) fn wrong(name: &str, expected: &str, got: &Value) -> CallError {
     let got = match got {
         Value::String(text) => quoted(text, 40),
         Value::Array(_) => "a list".into(),
         Value::Object(_) => "an object".into(),
         other => other.to_string(),
     };
-    format!("`{name}` must be {expected}, not {got}")
+    invalid(format!("`{name}` must be {expected}, not {got}"))
 }
 
 fn unwrapped(value: Value) -> Value {

@@ -1,5 +1,6 @@
 //! Keys and chords, in short names or those of X keysyms.
 
+use super::fields::{Parsed, invalid};
 use super::quoted;
 use crate::backend::{Chord, Key, Modifiers};
 
@@ -48,7 +49,7 @@ const PUNCTUATION_NAMES: &str = "space exclam quotedbl numbersign dollar percent
     braceleft bar braceright asciitilde spacebar equals dash dot backtick";
 const PUNCTUATION: &str = " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~ =-.`";
 
-pub(super) fn chord(text: &str) -> Result<Chord, String> {
+pub(super) fn chord(text: &str) -> Parsed<Chord> {
     let trimmed = text.trim();
     let parts: Vec<&str> = match trimmed.strip_suffix('+').map(str::trim_end) {
         _ if text.chars().count() == 1 => vec![text],
@@ -64,16 +65,17 @@ pub(super) fn chord(text: &str) -> Result<Chord, String> {
             continue;
         }
         let key = key(part).ok_or_else(|| {
-            format!(
+            invalid(format!(
                 "{} is not a key; use one character or a name such as enter, tab, esc, arrow_up \
                  or f5, joined to modifiers with +, and `type` for text",
                 quoted(part, 40)
-            )
+            ))
         })?;
         if chord.key.replace(key).is_some() {
-            return Err("a chord has one key besides its modifiers; send the others as further \
-                        steps of a batch"
-                .into());
+            return Err(invalid(
+                "a chord has one key besides its modifiers; send the others as further \
+                        steps of a batch",
+            ));
         }
     }
     // Menus write Ctrl+S for a chord that has no Shift in it.

@@ -1,9 +1,9 @@
 //! From a call's JSON to an [`Action`], or to the exact reason why not.
 
-use super::fields::{Fields, Parsed, required, wrong};
+use super::fields::{Fields, Parsed, invalid, required, wrong};
 use super::*;
+use crate::CallError;
 use crate::backend::{Button, Chord, Delivery, Modifiers, ScrollUnit, Strategy, TextFormat};
-use crate::{CallError, ErrorCode};
 use serde_json::{Value, json};
 
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
@@ -16,17 +16,15 @@ const MAX_PIXEL: u32 = 65_535;
 const MAX_SCROLL: i32 = 10;
 
 pub fn parse(arguments: &str) -> Result<Action, CallError> {
-    action(arguments).map_err(|message| ErrorCode::InvalidArgument.because(message))
-}
-
-fn action(arguments: &str) -> Parsed<Action> {
     if arguments.len() > MAX_ARGUMENT_BYTES {
-        return Err(format!("the arguments are over {MAX_ARGUMENT_BYTES} bytes; send less"));
+        return Err(invalid(format!(
+            "the arguments are over {MAX_ARGUMENT_BYTES} bytes; send less"
+        )));
     }
     let value = match arguments.trim_start_matches('\u{feff}').trim() {
         "" => json!({}),
         text => serde_json::from_str(text).map_err(|error| {
-            format!("the arguments are not valid JSON ({error}); send one JSON object")
+            invalid(format!("the arguments are not valid JSON ({error}); send one JSON object"))
         })?,
     };
     let mut fields = Fields::new("arguments", value)?;
@@ -74,10 +72,14 @@ fn action(arguments: &str) -> Parsed<Action> {
 }
 
 /// One step of a batch or a flow.
-pub(crate) fn step(value: Value) -> Parsed<Step> {
+pub(crate) fn step(value: Value) -> Result<Step, String> {
+    checked_step(value).map_err(|error| error.message)
+}
+
+fn checked_step(value: Value) -> Parsed<Step> {
     let arguments = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let mut fields = Fields::new("step", value)?;
-    let name = action_name(&mut fields, action::STEPS)?;
+    let name = action_name(&mut fields, &action::table::steps())?;
     let kind = match name {
         "wait" => StepKind::Wait(wait(&mut fields)?),
         "open" => StepKind::Open(app(&mut fields)?),
@@ -88,14 +90,16 @@ pub(crate) fn step(value: Value) -> Parsed<Step> {
 }
 
 /// The proper name of a step's action.
-pub(crate) fn step_named(given: &str) -> Parsed<&'static str> {
-    action_name(&mut Fields::new("step", json!({ "action": given }))?, action::STEPS)
+pub(crate) fn step_named(given: &str) -> Result<&'static str, String> {
+    Fields::new("step", json!({ "action": given }))
+        .and_then(|mut fields| action_name(&mut fields, &action::table::steps()))
+        .map_err(|error| error.message)
 }
 
 fn action_name(f: &mut Fields, of: &[&'static str]) -> Parsed<&'static str> {
     let names: Vec<_> = of.iter().map(|name| (*name, *name)).collect();
     f.choice("action", &names)?
-        .ok_or_else(|| format!("`action` is missing; give one of {}", of.join(", ")))
+        .ok_or_else(|| invalid(format!("`action` is missing; give one of {}", of.join(", "))))
 }
 
 fn batch(f: &mut Fields) -> Parsed<Action> {
@@ -104,24 +108,27 @@ fn batch(f: &mut Fields) -> Parsed<Action> {
         other => return Err(wrong("steps", "a list of actions", &other)),
     };
     if given.len() > MAX_STEPS {
-        return Err(format!(
+        return Err(invalid(format!(
             "a batch has at most {MAX_STEPS} steps, not {}; split it",
             given.len()
-        ));
+        )));
     }
     let frame_id = optional_frame(f)?;
     let mut steps = Vec::new();
     for (number, value) in (1..).zip(given) {
         let own = value["frame_id"].as_str().filter(|own| !own.is_empty());
         if own.is_some() && frame_id.is_some() && own != frame_id.as_deref() {
-            return Err(format!("step {number} names another frame; a batch has only one"));
+            return Err(invalid(format!(
+                "step {number} names another frame; a batch has only one"
+            )));
         }
-        steps.push(step(value).map_err(|message| format!("step {number}: {message}"))?);
+        let numbered = |error: CallError| invalid(format!("step {number}: {}", error.message));
+        steps.push(checked_step(value).map_err(numbered)?);
     }
     let opens = matches!(steps.first(), Some(Step { kind: StepKind::Open(_), .. }));
     let mut aims = steps.iter().flat_map(|step| step.kind.aims());
     if frame_id.is_none() && !(opens && aims.all(|aim| matches!(aim, Aim::Match(_)))) {
-        return Err(NO_FRAME.into());
+        return Err(invalid(NO_FRAME));
     }
     Ok(Action::Batch { frame_id, steps, show: show(f, ["observe", "show"])? })
 }
@@ -160,10 +167,11 @@ fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
             suffix: f.text("suffix", MAX_TEXT)?.unwrap_or_default(),
             selection: f.choice("selection", SELECTIONS)?.unwrap_or(Selection::Text),
         },
-        _ => Gesture::Perform {
+        "perform" => Gesture::Perform {
             aim: element(f)?,
             name: required("name", f.text("name", MAX_NAME)?)?,
         },
+        _ => return Err(invalid(format!("`{name}` is no input; use another action"))),
     };
     Ok(Input {
         gesture,
@@ -196,7 +204,7 @@ const SHOWS: &[(&str, Show)] =
 const NO_FRAME: &str = "`frame_id` is missing; observe first, and name the frame that you saw";
 
 fn frame(f: &mut Fields) -> Parsed<String> {
-    optional_frame(f)?.ok_or_else(|| NO_FRAME.into())
+    optional_frame(f)?.ok_or_else(|| invalid(NO_FRAME))
 }
 
 fn optional_frame(f: &mut Fields) -> Parsed<Option<String>> {
@@ -223,17 +231,24 @@ fn show(f: &mut Fields, [name, other]: [&'static str; 2]) -> Parsed<Option<Show>
 fn wait(f: &mut Fields) -> Parsed<Wait> {
     let until = nested_aim(f, "until")?;
     if matches!(until, Some(Aim::Pixel(_))) {
-        return Err("`until` must be an element or a match, since a point is always there".into());
+        return Err(invalid(
+            "`until` must be an element or a match, since a point is always there",
+        ));
     }
     let duration_ms = f.number("duration_ms", 1..=MAX_MS)?.or(until.as_ref().map(|_| MAX_MS));
     Ok(Wait { duration_ms: required("duration_ms", duration_ms)?, until })
 }
 
 fn typed(f: &mut Fields) -> Parsed<String> {
-    let text = f.text("text", MAX_TYPED).map_err(|cause| cause + "; use `paste` for long text")?;
+    let text = f
+        .text("text", MAX_TYPED)
+        .map_err(|error| invalid(error.message + "; use `paste` for long text"))?;
     let text = required("text", text)?.replace("\r\n", "\n").replace('\r', "\n");
     match text.chars().find(|c| c.is_control() && !matches!(c, '\n' | '\t')) {
-        Some(c) => Err(format!("`text` holds the control character U+{:04X}; use `key`", c as u32)),
+        Some(c) => Err(invalid(format!(
+            "`text` holds the control character U+{:04X}; use `key`",
+            c as u32
+        ))),
         None => Ok(text),
     }
 }
@@ -251,7 +266,7 @@ fn scroll(f: &mut Fields) -> Parsed<Gesture> {
         (None, true) if pages.is_none() => {
             Ok(Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::WheelSteps })
         }
-        _ => Err("scroll takes either `dx` and `dy`, or `direction` and `pages`".into()),
+        _ => Err(invalid("scroll takes either `dx` and `dy`, or `direction` and `pages`")),
     }
 }
 
@@ -284,7 +299,7 @@ fn pixel(f: &mut Fields) -> Parsed<Option<Pixel>> {
     match (f.number("x", 0..=MAX_PIXEL)?, f.number("y", 0..=MAX_PIXEL)?) {
         (Some(x), Some(y)) => Ok(Some(Pixel { x, y })),
         (None, None) => Ok(None),
-        _ => Err("a point needs both `x` and `y`".into()),
+        _ => Err(invalid("a point needs both `x` and `y`")),
     }
 }
 
@@ -298,17 +313,16 @@ fn aim(f: &mut Fields) -> Parsed<Aim> {
     let mut given = [element, found, point].into_iter().flatten();
     match (given.next(), given.next()) {
         (Some(aim), None) => Ok(aim),
-        (None, _) => Err("the target is missing; give `element`, `match`, or `x` and `y`".into()),
-        _ => {
-            Err("there are several targets; give only one of `element`, `match`, or `x` and `y`"
-                .into())
-        }
+        (None, _) => Err(invalid("the target is missing; give `element`, `match`, or `x` and `y`")),
+        _ => Err(invalid(
+            "there are several targets; give only one of `element`, `match`, or `x` and `y`",
+        )),
     }
 }
 
 fn element(f: &mut Fields) -> Parsed<Aim> {
     match aim(f)? {
-        Aim::Pixel(_) => Err("this action needs `element` or `match`, not a point".into()),
+        Aim::Pixel(_) => Err(invalid("this action needs `element` or `match`, not a point")),
         aim => Ok(aim),
     }
 }
@@ -328,7 +342,8 @@ fn nested_aim(f: &mut Fields, name: &'static str) -> Parsed<Option<Aim>> {
         },
     };
     let mut inner = Fields::new(name, value)?;
-    let aim = aim(&mut inner).map_err(|message| format!("in `{name}`, {message}"))?;
+    let aim = aim(&mut inner)
+        .map_err(|CallError { message, .. }| invalid(format!("in `{name}`, {message}")))?;
     inner.finish(&format!("`{name}`"))?;
     Ok(Some(aim))
 }

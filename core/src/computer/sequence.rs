@@ -148,34 +148,11 @@ impl InputSequence {
             Ok(node.clone())
         };
         let mut points = placed.points.iter().copied();
-        let mut target = |aim: &Aim| match aim {
+        let target = |aim: &Aim| match aim {
             Aim::Pixel(_) => points.next().map(Target::Point).ok_or_else(no_window),
             _ => node(aim).map(Target::Element),
         };
-        let input = match gesture.clone() {
-            Gesture::Click { aim, button, count, modifiers } => {
-                Input::Click { target: target(&aim)?, button, count, modifiers }
-            }
-            Gesture::Drag { from, to, modifiers } => {
-                Input::Drag { start: target(&from)?, end: target(&to)?, modifiers }
-            }
-            Gesture::Scroll { aim, dx, dy, unit } => {
-                Input::Scroll { target: target(&aim)?, dx, dy, unit }
-            }
-            Gesture::Type(text) => Input::Type(text),
-            Gesture::Key(chord) => Input::Key(chord),
-            Gesture::Paste { text, format } => Input::Paste { text, format },
-            Gesture::SetValue { aim, value } => Input::SetValue { element: node(&aim)?, value },
-            Gesture::SelectText { aim, text, prefix, suffix, selection } => {
-                let element = node(&aim)?;
-                let (start, end) = tree::range(&element, [&prefix, &text, &suffix], selection)?;
-                Input::SelectText { element, start, end }
-            }
-            Gesture::Perform { aim, name } => {
-                let element = node(&aim)?;
-                Input::Perform { name: tree::action(&element, &name)?, element }
-            }
-        };
+        let input = gesture.ground(target, node)?;
         let marks = gesture.aims().into_iter().filter_map(|aim| self.mark(aim, placed, elements));
         Ok(Grounded { input, marks: marks.collect() })
     }

@@ -31,6 +31,6 @@ pub fn late_reaction(took: Duration) -> Duration {
 
 /// Painting trails an app's other events by a frame or two.
 pub fn after_input(then_capture: bool) -> Settle {
-    // GTK shows a default button as pressed for 250 ms, in silence, before it acts on it.
+    // An app may animate a press in silence first. A backend that knows of a delay waits it out.
     Settle { first_ms: 320, quiet_ms: if then_capture { 40 } else { 15 }, cap_ms: 600 }
 }

@@ -2,7 +2,7 @@
 //!
 //! The schema is one flat object with no unions or references, which every provider takes.
 
-use super::action::STEPS;
+use super::action::table::{DEFINITIONS, Definition, steps};
 use super::parse::{BUTTONS, DELIVERIES, DIRECTIONS, FORMATS, SELECTIONS, STRATEGIES};
 use super::{ACTIONS, TOOL};
 use crate::ToolSpec;
@@ -19,25 +19,23 @@ pub fn spec(features: Features) -> ToolSpec {
 
 /// Whether a backend with these features has the action.
 pub fn offers(features: Features, action: &str) -> bool {
-    match action {
-        "apps" | "windows" => features.windows,
-        "elements" | "set_value" | "select_text" | "perform" => features.elements,
-        "open" => features.launch,
-        "paste" => features.paste,
-        "list" | "call" => features.own_tools,
-        _ => true,
-    }
+    DEFINITIONS.iter().any(|known| known.name == action && known.is_offered(features))
+}
+
+fn offered(features: Features) -> impl Iterator<Item = &'static Definition> {
+    DEFINITIONS.iter().filter(move |action| action.is_offered(features))
 }
 
 fn description(features: Features) -> String {
-    let elements = features.elements;
+    let (elements, sets_values) = (features.elements, offers(features, "set_value"));
     let parts = [
         (true, "See and drive a desktop, with the person's consent.\n\nMethod\n"),
         (true, "- Prefer an API or a file when one does the job.\n"),
         (
-            elements,
+            elements && sets_values,
             "- Use elements before keys, keys before pixels, and set_value before typing.\n",
         ),
+        (elements && !sets_values, "- Use elements before keys, and keys before pixels.\n"),
         (!elements, "- Use keys before pixels.\n"),
         (
             true,
@@ -60,103 +58,48 @@ fn description(features: Features) -> String {
         (true, "\n\nActions"),
     ];
     let method = parts.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.into());
-    let actions = ACTIONS.iter().filter(|action| offers(features, action));
-    method.chain(actions.map(|action| format!("\n{action} {}", usage(features, action)))).collect()
+    let line = |action: &Definition| format!("\n{} {}", action.name, usage(features, action));
+    method.chain(offered(features).map(line)).collect()
 }
 
-/// The action's arguments and what it does.
-fn usage(features: Features, action: &str) -> &'static str {
-    match action {
-        "apps" => "{app?}: the running apps.",
-        "windows" => "{app?}: the windows, front to back.",
+/// Some actions can do more on a backend that has more.
+fn usage(features: Features, action: &Definition) -> &'static str {
+    match action.name {
         "observe" if features.elements => {
             "{app or pid, window_id?, show?, full?}: the app's front window, even if covered; with no app, an image of the desktop."
         }
         "observe" if features.windows => {
             "{app or pid, window_id?}: an image of the app's front window; with no app, of the desktop."
         }
-        "observe" => "{}: an image of the desktop.",
-        "elements" => "{frame_id, query?}: matching elements with their actions, trimmed ones too.",
-        "zoom" => "{frame_id, x, y, width, height}: that region at full resolution.",
         "wait" if features.elements => {
             "{duration_ms, until?, frame_id? or app?}: ends early once the target `until` is there, then observes."
         }
-        "wait" => "{duration_ms}: waits, then observes.",
-        "open" => "{app}: launches it unless it is running, then observes it.",
-        "click" => "{frame_id, <target>, button?, click_count?, modifiers?}",
-        "drag" => "{frame_id, from, to, modifiers?}: from one target to another.",
-        "scroll" => {
-            "{frame_id, <target>, dx, dy or direction, pages}: dx and dy are wheel steps, positive right and down."
-        }
-        "type" => "{frame_id, text}: up to 1000 characters, to the focused field.",
-        "key" => "{frame_id, key, hold_ms?}: such as enter, arrow_up, ctrl+s.",
-        "paste" => "{frame_id, text, format?}: for long or rich text; the clipboard is put back.",
-        "set_value" => {
-            "{frame_id, <target>, value}: replaces a field's text, or sets a slider or a choice."
-        }
-        "select_text" => {
-            "{frame_id, <target>, text, prefix?, suffix?, selection?}: prefix and suffix tell equal texts apart."
-        }
-        "perform" => "{frame_id, <target>, name}: an action that `elements` lists.",
-        "batch" if features.elements && features.launch => {
+        "batch" if features.elements && offers(features, "open") => {
             "{frame_id, steps}: up to 50 inputs, waits or opens, each written as an action without frame_id; stops at the first failure; one closing observation. Steps follow a dialog that an earlier step opens: use match there, or wait until it shows before sending keys. A batch that starts with open needs no frame_id."
         }
-        "batch" => {
-            "{frame_id, steps}: up to 50 inputs or waits, each written as an action without frame_id; stops at the first failure; one closing observation."
-        }
-        "list" => "{tool?}: the backend's own tools, for what the other actions cannot do.",
-        "call" => "{tool, arguments}: calls one of the backend's own tools.",
-        "request_access" => "{}: what access is missing, and how the person can give it.",
-        _ => "{reason?}: gives access up; only the person can restore it.",
+        _ => action.usage,
     }
 }
 
 /// Each action as a tool of its own, for `agent computer tool`.
 pub fn describe(features: Features) -> Vec<OwnTool> {
     let whole = schema(features);
-    let tool = |action: &&str| {
-        let names = arguments(action).split_whitespace();
+    let tool = |action: &Definition| {
+        let names = action.arguments();
         let own =
             names.filter_map(|name| Some((true, name, whole["properties"].get(name)?.clone())));
         OwnTool {
-            name: action.to_string(),
+            name: action.name.into(),
             description: usage(features, action).into(),
             schema: object(own).to_string(),
-            denied: (!offers(features, action)).then(|| "this backend does not have it".into()),
+            denied: (!action.is_offered(features)).then(|| "this backend does not have it".into()),
         }
     };
-    ACTIONS.iter().map(tool).collect()
-}
-
-fn arguments(action: &str) -> &'static str {
-    match action {
-        "apps" | "windows" => "app",
-        "observe" => "app pid window_id show full",
-        "elements" => "frame_id query",
-        "zoom" => "frame_id x y width height",
-        "wait" => "duration_ms until frame_id app pid window_id show",
-        "open" => "app observe",
-        "click" => {
-            "frame_id element match x y button click_count modifiers strategy delivery observe"
-        }
-        "drag" => "frame_id from to modifiers strategy delivery observe",
-        "scroll" => "frame_id element match x y dx dy direction pages strategy delivery observe",
-        "type" => "frame_id text strategy delivery observe",
-        "key" => "frame_id key hold_ms strategy delivery observe",
-        "paste" => "frame_id text format strategy delivery observe",
-        "set_value" => "frame_id element match value strategy delivery observe",
-        "select_text" => "frame_id element match text prefix suffix selection delivery observe",
-        "perform" => "frame_id element match name observe",
-        "batch" => "frame_id steps observe",
-        "list" => "tool",
-        "call" => "tool arguments",
-        "stop" => "reason",
-        _ => "",
-    }
+    DEFINITIONS.iter().map(tool).collect()
 }
 
 fn schema(features: Features) -> Value {
-    let Features { windows, elements, launch, paste, own_tools, .. } = features;
+    let Features { windows, elements, .. } = features;
     let text = || json!({"type": "string"});
     let integer = || json!({"type": "integer"});
     let within = |low: i32, high: i32| json!({"type": "integer", "minimum": low, "maximum": high});
@@ -168,7 +111,7 @@ fn schema(features: Features) -> Value {
     ];
     let target = [&by_element[..], &[(true, "x", integer()), (true, "y", integer())]].concat();
     let of_steps = [
-        (windows || launch, "app", text()),
+        (windows || offers(features, "open"), "app", text()),
         (true, "button", choices(BUTTONS)),
         (true, "click_count", within(1, 2)),
         (true, "modifiers", list(one_of(["shift", "ctrl", "alt", "super"].iter()))),
@@ -181,19 +124,22 @@ fn schema(features: Features) -> Value {
         (true, "text", text()),
         (true, "key", text()),
         (true, "hold_ms", within(0, 10_000)),
-        (paste, "format", choices(FORMATS)),
-        (elements, "value", text()),
-        (elements, "prefix", text()),
-        (elements, "suffix", text()),
-        (elements, "selection", choices(SELECTIONS)),
-        (elements, "name", text()),
+        (true, "format", choices(FORMATS)),
+        (true, "value", text()),
+        (true, "prefix", text()),
+        (true, "suffix", text()),
+        (true, "selection", choices(SELECTIONS)),
+        (true, "name", text()),
         (true, "duration_ms", within(1, 10_000)),
         (elements, "until", object(by_element.clone())),
         (elements, "strategy", choices(STRATEGIES)),
         (windows, "delivery", choices(DELIVERIES)),
     ];
+    let taken: Vec<_> = offered(features).flat_map(Definition::arguments).collect();
     let action = |head: &[Property], tail: &[Property]| {
-        let mut schema = object([head, &target, &of_steps, tail].concat());
+        let mut properties = [&target, &of_steps[..], tail].concat();
+        properties.retain(|(_, name, _)| taken.contains(name));
+        let mut schema = object([head, &properties].concat());
         schema["required"] = json!(["action"]);
         schema
     };
@@ -211,12 +157,12 @@ fn schema(features: Features) -> Value {
                 json!({"type": "boolean", "description": "The whole tree, not a diff"}),
             ),
             (true, "observe", one_of(kinds.iter())),
-            (elements, "query", text()),
+            (true, "query", text()),
             (true, "width", integer()),
             (true, "height", integer()),
-            (true, "steps", list(action(&[(true, "action", actions(STEPS))], &[]))),
-            (own_tools, "tool", text()),
-            (own_tools, "arguments", json!({"type": "object", "additionalProperties": true})),
+            (true, "steps", list(action(&[(true, "action", actions(&steps()))], &[]))),
+            (true, "tool", text()),
+            (true, "arguments", json!({"type": "object", "additionalProperties": true})),
             (true, "reason", text()),
         ],
     )
@@ -263,6 +209,25 @@ mod tests {
         let ToolSpec { description, schema, .. } = spec(Features::default());
         for word in ["set_value", "element", "match", "paste", "open", "window", "tree"] {
             assert!(!description.contains(word) && !schema.contains(word), "{word}");
+        }
+    }
+
+    #[test]
+    fn only_declared_inputs_and_their_arguments_are_offered() {
+        let features = Features { actions: ["click", "levitate"].into_iter().collect(), ..ALL };
+        let ToolSpec { description, schema, .. } = spec(features);
+        assert!(offers(features, "click") && schema.contains("click_count"));
+        for word in ["drag", "hold_ms", "direction", "set_value", "prefix", "levitate"] {
+            assert!(!description.contains(word) && !schema.contains(word), "{word}");
+        }
+        assert!(!offers(features, "type") && !offers(features, "levitate"));
+    }
+
+    #[test]
+    fn every_argument_of_an_action_has_a_schema() {
+        let whole = schema(ALL);
+        for name in DEFINITIONS.iter().flat_map(Definition::arguments) {
+            assert!(whole["properties"][name].is_object(), "{name}");
         }
     }
 }

@@ -3,8 +3,8 @@
 use agent_plugin_kit::display::{self, Event};
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Click, Delivery, Desktop, Effect, Environment, ErrorCode, Features, Input,
-    Readiness, Settle, Subject, Target,
+    ActRequest, Acted, Click, Delivery, Desktop, Effect, Environment, Error, ErrorCode, Features,
+    Input, Readiness, Settle, Subject, Target,
 };
 use agent_plugin_kit::{Backend, Result, x11};
 
@@ -13,18 +13,20 @@ pub struct Clicker;
 agent_plugin_kit::backend!(Clicker, include_str!("../manifest.json"));
 
 impl Backend for Clicker {
-    fn probe(environment: &Environment) -> Result<Readiness, String> {
-        environment.variable("DISPLAY").ok_or("DISPLAY is not set; start agent under X11")?;
-        Ok(Readiness { mechanism: "x11".into(), features: Features::WINDOWS, advice: None })
+    fn probe(environment: &Environment) -> Result<Readiness> {
+        if environment.variable("DISPLAY").is_none() {
+            return Err(Error::not_ready("DISPLAY is not set; start agent under X11"));
+        }
+        Ok(Readiness::new("x11", Features::WINDOWS, ["click"]))
     }
 
     fn connect(environment: &Environment) -> Result<Readiness> {
         x11::open()?;
-        Self::probe(environment).map_err(|missing| ErrorCode::HelperUnavailable.because(missing))
+        Self::probe(environment)
     }
 
     fn survey() -> Result<Desktop> {
-        display::survey()
+        display::survey().map(Into::into)
     }
 
     fn capture(subject: Subject) -> Result<Picture> {
@@ -59,7 +61,7 @@ impl Backend for Clicker {
         display::send(window, &events)?;
         let repainted = watching && display::await_quiet(request.settle)?;
         let effect = if repainted { Effect::Changed } else { Effect::Unknown };
-        Ok(Acted { effect, background: false })
+        Ok(Acted::new(effect, false))
     }
 }
 

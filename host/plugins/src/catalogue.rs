@@ -1,9 +1,11 @@
 //! The built-in and installed backends, and the choice between them.
 
 use crate::compile::{self, Cache};
+use crate::connection::Connection;
+use crate::error::NotReady;
 use crate::imports::{self, Site};
 use crate::plugin::Plugin;
-use crate::{Backend, Diagnosis, Environment, Health, Manifest, Package};
+use crate::{Diagnosis, Environment, Health, LoadError, Manifest, NoBackend, Package, Router};
 use agent_core::backend::Readiness;
 use agent_core::gate::Permit;
 use agent_core::{CallError, ErrorCode, Hash, Place};
@@ -77,30 +79,35 @@ impl Catalogue {
     }
 
     pub fn package(&self, name: &str) -> Result<Package, String> {
+        self.find(name).map_err(|error| error.to_string())
+    }
+
+    fn find(&self, name: &str) -> Result<Package, LoadError> {
         Package::built_in(name).unwrap_or_else(|| match self.installed.get(name) {
             Some(hash) => Package::installed(&self.home, name, *hash),
-            None => Err(format!(
-                "there is no backend called {name}; set computer.backend to {AUTO} or one of {}",
-                self.names().collect::<Vec<_>>().join(", ")
-            )),
+            None => Err(LoadError::Unknown {
+                name: name.into(),
+                known: self.names().map(Into::into).collect(),
+            }),
         })
     }
 
     /// Whether `computer.backend` names one that drives the sandbox's desktop.
     pub fn drives_sandbox(&self) -> bool {
-        let package = self.package(&self.settings.computer.backend);
+        let package = self.find(&self.settings.computer.backend);
         package.is_ok_and(|package| reaches_sandbox(&package.manifest))
     }
 
     /// The backend that the settings select for this place, or what is missing. It only probes.
-    pub fn choose(&self, place: &Place) -> Result<ChosenBackend, String> {
-        let (choice, missing) = self.weigh(place);
-        choice.ok_or_else(|| missing.join(". "))
+    pub fn choose(&self, place: &Place) -> Result<ChosenBackend, NoBackend> {
+        let (choice, passed_over) = self.weigh(place);
+        choice.ok_or(passed_over)
     }
 
     pub fn status(&self) -> Status {
         let place = self.place_for(self.drives_sandbox());
-        let (choice, mut missing) = self.weigh(&place);
+        let (choice, passed_over) = self.weigh(&place);
+        let mut missing = passed_over.lacks();
         let (backend, readiness) = choice.map(|choice| (choice.name, choice.readiness)).unzip();
         let (mechanism, advice) = readiness.map(|ready| (ready.mechanism, ready.advice)).unzip();
         missing.extend(advice.flatten());
@@ -108,43 +115,47 @@ impl Catalogue {
         Status { backend, mechanism, driver: agent_cua::find_driver(), desktop_warning, missing }
     }
 
+    /// [`Router::add`] connects more backends beside this one.
     pub fn connect(
         &self,
         name: &str,
         place: &Place,
         environment: Environment,
         ticket: &Ticket,
-    ) -> Result<Backend, CallError> {
-        let mut backend = Backend::new(self.plugin(name, place, environment)?, place);
-        backend.connect(ticket)?;
-        Ok(backend)
+    ) -> Result<Router, CallError> {
+        Ok(Router::new(self.connection(name, place, environment, ticket)?, place))
     }
 
     /// A bounded check that neither captures nor sends input.
     pub fn diagnose(&self, name: &str) -> Diagnosis {
-        let diagnosed = self.package(name).and_then(|package| {
+        let diagnose = || {
+            let package = self.find(name)?;
             let place = match reaches_sandbox(&package.manifest) {
                 true if self.uses_sandbox() => self.place_for(true),
                 // Whatever listens at the default endpoint is then some other program.
-                true => return Err("not checked, since the settings use no sandbox".into()),
+                true => return Err(NotReady::SandboxUnused),
                 false => self.place_for(false),
             };
             let plugin = self.load(package, Purpose::Diagnose(&place), Environment::default())?;
             let ticket = self.inert_ticket(DIAGNOSIS_TIME);
-            Backend::new(plugin, &place).diagnose(&ticket).map_err(|error| error.message)
-        });
-        diagnosed.unwrap_or_else(|cause| Diagnosis { health: Health::Unknown, cause, fix: None })
+            Connection::new(plugin, &place).diagnose(&ticket).map_err(NotReady::Said)
+        };
+        diagnose().unwrap_or_else(|cause| Diagnosis {
+            health: Health::Unknown,
+            cause: cause.to_string(),
+            fix: None,
+        })
     }
 
     /// Whether a package could be installed and loaded. None of its code runs.
     pub fn vet(&self, package: &Package) -> Result<(), String> {
-        let name = &package.manifest.name;
+        let Manifest { name, version, .. } = &package.manifest;
         if name == AUTO || Package::built_in(name).is_some() {
-            return Err(format!("the name {name} is reserved; give the plugin another"));
+            return Err(LoadError::Reserved(name.clone()).to_string());
         }
         compile::prepare(package, &self.home, Cache::ReadOnly)
-            .and_then(crate::bindings::PluginPre::new)
-            .map_or_else(|error| Err(misfit(name, &error)), |_| Ok(()))
+            .and_then(|prepared| version.check(prepared))
+            .map_err(|error| misfit(name, error).to_string())
     }
 
     /// Deletes what the home holds of an installed plugin.
@@ -156,16 +167,28 @@ impl Catalogue {
         }
     }
 
-    /// A connection on which nothing has been called yet.
+    pub(crate) fn connection(
+        &self,
+        name: &str,
+        place: &Place,
+        environment: Environment,
+        ticket: &Ticket,
+    ) -> Result<Connection, CallError> {
+        let mut connection = Connection::new(self.plugin(name, place, environment)?, place);
+        connection.connect(ticket)?;
+        Ok(connection)
+    }
+
+    /// A plugin on which nothing has been called yet.
     pub(crate) fn plugin(
         &self,
         name: &str,
         place: &Place,
         environment: Environment,
     ) -> Result<Plugin, CallError> {
-        self.package(name)
+        self.find(name)
             .and_then(|package| self.load(package, Purpose::Connect(place), environment))
-            .map_err(|cause| ErrorCode::HelperUnavailable.because(cause))
+            .map_err(|cause| ErrorCode::HelperUnavailable.because(cause.to_string()))
     }
 
     fn load(
@@ -173,9 +196,9 @@ impl Catalogue {
         package: Package,
         purpose: Purpose,
         environment: Environment,
-    ) -> Result<Plugin, String> {
+    ) -> Result<Plugin, LoadError> {
         let prepared = compile::prepare(&package, &self.home, self.cache)
-            .map_err(|error| misfit(&package.manifest.name, &error))?;
+            .map_err(|error| misfit(&package.manifest.name, error))?;
         let (home, settings) = (self.home.clone(), self.settings.clone());
         let (place, diagnosing) = match purpose {
             Purpose::Probe => (None, false),
@@ -188,32 +211,32 @@ impl Catalogue {
     }
 
     /// The first candidate that is ready, and what each one before it lacks.
-    fn weigh(&self, place: &Place) -> (Option<ChosenBackend>, Vec<String>) {
+    fn weigh(&self, place: &Place) -> (Option<ChosenBackend>, NoBackend) {
         let candidates = match (self.settings.computer.backend.as_str(), place) {
             (AUTO, Place::Sandbox(_)) => vec!["aio"],
             (AUTO, _) if matches!(OS, "linux" | "macos") => vec![OS, "cua"],
             (AUTO, _) => vec!["cua"],
             (named, _) => vec![named],
         };
-        let mut missing = Vec::new();
+        let mut passed_over = NoBackend::default();
         for name in candidates {
             match self.probe(name, place) {
                 Ok(readiness) => {
-                    return (Some(ChosenBackend { name: name.into(), readiness }), missing);
+                    return (Some(ChosenBackend { name: name.into(), readiness }), passed_over);
                 }
-                Err(lack) => missing.push(format!("{name}: {lack}")),
+                Err(lack) => passed_over.0.push((name.into(), lack)),
             }
         }
-        (None, missing)
+        (None, passed_over)
     }
 
-    fn probe(&self, name: &str, place: &Place) -> Result<Readiness, String> {
+    fn probe(&self, name: &str, place: &Place) -> Result<Readiness, NotReady> {
         if name == "cua" && agent_cua::find_driver().is_none() {
-            return Err(agent_cua::NOT_FOUND.into());
+            return Err(NotReady::NoDriver);
         }
-        let package = self.package(name)?;
+        let package = self.find(name)?;
         if reaches_sandbox(&package.manifest) != matches!(place, Place::Sandbox(_)) {
-            return Err(format!("it cannot drive {place}; change computer.backend"));
+            return Err(NotReady::WrongPlace(place.clone()));
         }
         let environment = match place {
             // That desktop is not running yet. It will be an X server.
@@ -224,7 +247,7 @@ impl Catalogue {
             _ => Environment::default(),
         };
         let plugin = self.load(package, Purpose::Probe, environment)?;
-        Backend::new(plugin, place).probe(&self.inert_ticket(PROBE_TIME))
+        Connection::new(plugin, place).probe(&self.inert_ticket(PROBE_TIME)).map_err(NotReady::Said)
     }
 
     fn uses_sandbox(&self) -> bool {
@@ -259,8 +282,8 @@ fn reaches_sandbox(manifest: &Manifest) -> bool {
     manifest.imports.iter().filter_map(|name| imports::named(name)).any(|it| it.in_sandbox)
 }
 
-fn misfit(name: &str, error: &wasmtime::Error) -> String {
-    format!("the component {name} does not fit this agent ({error:#}); rebuild it against wit/")
+fn misfit(name: &str, cause: wasmtime::Error) -> LoadError {
+    LoadError::Misfit { name: name.into(), cause: cause.into() }
 }
 
 fn desktop_warning() -> Option<String> {

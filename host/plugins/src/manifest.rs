@@ -1,6 +1,6 @@
 //! What a component asks for, read from its bytes before any of it is compiled or run.
 
-use crate::imports;
+use crate::{ManifestError, Version, imports};
 use agent_core::Class;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -9,15 +9,15 @@ use wasmparser::{Parser, Payload};
 const SECTION: &str = "agent-manifest";
 const MAX_BYTES: usize = 64 << 10;
 
-/// The major and minor version of `wit/`. A minor release only adds imports.
-const WIT: (u32, u32) = (1, 0);
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
     pub name: String,
     /// The version of `wit/` that it was built against.
     pub wit: String,
+    /// The adapter that serves `wit`.
+    #[serde(skip)]
+    pub version: Version,
     #[serde(default)]
     pub description: String,
     /// Interfaces of `wit/`. `types` and `images` need no mention.
@@ -47,61 +47,49 @@ pub struct Route {
 }
 
 impl Manifest {
-    /// An error completes a sentence that starts with the file's name.
-    pub(crate) fn read(component: &[u8]) -> Result<Self, String> {
-        const REBUILD: &str = "build it for wasm32-wasip2 as docs/plugins.md describes";
+    pub(crate) fn read(component: &[u8]) -> Result<Self, ManifestError> {
         if !Parser::is_component(component) {
-            return Err(format!("is not a WebAssembly component; {REBUILD}"));
+            return Err(ManifestError::NotAComponent);
         }
         let mut sections = Vec::new();
         for payload in Parser::new(0).parse_all(component) {
-            match payload.map_err(|error| format!("is damaged ({error}); get a new copy"))? {
+            match payload.map_err(|error| ManifestError::Damaged(error.to_string()))? {
                 Payload::CustomSection(custom) if custom.name() == SECTION => {
                     sections.push(custom.data());
                 }
                 _ => {}
             }
         }
-        let [json] = sections[..] else {
-            return Err(format!("has {} manifests and needs one; {REBUILD}", sections.len()));
-        };
+        let [json] = sections[..] else { return Err(ManifestError::Count(sections.len())) };
         Self::parse(json)
     }
 
-    fn parse(json: &[u8]) -> Result<Self, String> {
+    fn parse(json: &[u8]) -> Result<Self, ManifestError> {
         #[derive(Deserialize)]
         struct Versioned {
             wit: String,
         }
 
-        let invalid =
-            |cause: String| format!("has an invalid manifest: {cause}; see docs/plugins.md");
         if json.len() > MAX_BYTES {
             return Err(invalid(format!("it is over {MAX_BYTES} bytes")));
         }
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         // The version comes first, since another version's manifest may have other fields.
-        let Versioned { wit } = serde_json::from_slice(json).map_err(|e| invalid(e.to_string()))?;
-        if !is_compatible(&wit) {
-            let (major, minor) = WIT;
-            return Err(format!(
-                "is for WIT version {wit}, and this agent has {major}.{minor}; \
-                 get a build of the plugin for that version, or update agent"
-            ));
-        }
-        let manifest: Self = serde_json::from_slice(json).map_err(|e| invalid(e.to_string()))?;
-        manifest.validate().map_err(invalid)?;
+        let Versioned { wit } = serde_json::from_slice(json).map_err(invalid)?;
+        let version = Version::serving(&wit).ok_or(ManifestError::Version(wit))?;
+        let manifest = Self { version, ..serde_json::from_slice(json).map_err(invalid)? };
+        manifest.validate()?;
         Ok(manifest)
     }
 
-    fn validate(&self) -> Result<(), String> {
+    fn validate(&self) -> Result<(), ManifestError> {
         let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
         let name = &self.name;
         if name.len() > 32 || !name.starts_with(char::is_alphabetic) || !name.chars().all(plain) {
-            return Err("the name must be 1 to 32 of a-z, 0-9 and -, a letter first".into());
+            return Err(invalid("the name must be 1 to 32 of a-z, 0-9 and -, a letter first"));
         }
         if let Some(unknown) = self.imports.iter().find(|name| imports::named(name).is_none()) {
-            return Err(format!("this agent has no import called `{unknown}`"));
+            return Err(invalid(format!("this agent has no import called `{unknown}`")));
         }
         Ok(())
     }
@@ -143,10 +131,8 @@ impl Route {
     }
 }
 
-fn is_compatible(version: &str) -> bool {
-    let mut numbers = version.split('.').map(str::parse::<u32>);
-    matches!((numbers.next(), numbers.next()), (Some(Ok(major)), Some(Ok(minor)))
-        if major == WIT.0 && (0..=WIT.1).contains(&minor))
+fn invalid(cause: impl ToString) -> ManifestError {
+    ManifestError::Invalid(cause.to_string())
 }
 
 #[cfg(test)]
@@ -154,15 +140,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_version_is_the_one_in_the_wit() {
-        let package = format!("package agent:backend@{}.{}.", WIT.0, WIT.1);
-        assert!(include_str!("../../../wit/world.wit").starts_with(&package));
-    }
-
-    #[test]
     fn a_bad_manifest_names_its_fault() {
         for (json, fault) in [
-            (r#"{"name":"a","wit":"2.0.0","future":1}"#, "WIT version 2.0.0"),
+            (r#"{"name":"a","wit":"3.0.0","future":1}"#, "WIT version 3.0.0"),
+            (r#"{"name":"a","wit":"2.99.0"}"#, "has 1.0 and 2.0"),
             (r#"{"name":"a","wit":"1.99.0"}"#, "WIT version 1.99.0"),
             (r#"{"name":"../a","wit":"1.0.0"}"#, "the name must"),
             (r#"{"name":"","wit":"1.0.0"}"#, "the name must"),
@@ -170,7 +151,7 @@ mod tests {
             (r#"{"name":"a","wit":"1.0.0","import":[]}"#, "unknown field `import`"),
             (r#"{"name":"a","wit":"1.0.0","mcp":{"click":"safe"}}"#, "unknown variant `safe`"),
         ] {
-            let error = Manifest::parse(json.as_bytes()).unwrap_err();
+            let error = Manifest::parse(json.as_bytes()).unwrap_err().to_string();
             assert!(error.contains(fault), "{json}: {error}");
         }
         assert!(

@@ -1,9 +1,10 @@
 //! A component's bytes, with their hash and manifest.
 
-use crate::Manifest;
+use crate::{LoadError, Manifest};
 use agent_core::Hash;
 use agent_home::Home;
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -21,36 +22,31 @@ pub struct Package {
 impl Package {
     /// Reads a file once, so that what is shown, hashed and installed is the same.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let shown = path.display();
         let bytes = read_bounded(path)
-            .map_err(|error| format!("cannot read {shown}: {error}; give a .wasm file's path"))?;
-        Self::new(bytes.into()).map_err(|fault| format!("{shown} {fault}"))
+            .map_err(|cause| LoadError::Unreadable { path: path.into(), cause: cause.into() });
+        bytes.and_then(|bytes| Self::new(bytes.into(), path.display())).map_err(|it| it.to_string())
     }
 
-    pub(crate) fn built_in(name: &str) -> Option<Result<Self, String>> {
+    pub(crate) fn built_in(name: &str) -> Option<Result<Self, LoadError>> {
         let (_, bytes) = agent_embedded::COMPONENTS.iter().find(|(own, _)| *own == name)?;
-        Some(Self::new(Cow::Borrowed(bytes)).map_err(|fault| format!("the {name} backend {fault}")))
+        Some(Self::new(Cow::Borrowed(bytes), format_args!("the {name} backend")))
     }
 
     /// The installed file, if it still has the hash that the log holds.
-    pub(crate) fn installed(home: &Home, name: &str, recorded: Hash) -> Result<Self, String> {
-        let path = Self::path(home, name);
-        let refuse = |fault: String| {
-            format!(
-                "the plugin {name} is not loaded: {} {fault}; install it again with \
-                 `agent plugin install FILE`, or run `agent plugin remove {name}`",
-                path.display()
-            )
-        };
-        let bytes = read_bounded(&path).map_err(|e| refuse(format!("cannot be read ({e})")))?;
-        if hash(&bytes) != recorded {
-            return Err(refuse("has changed since it was installed".into()));
+    pub(crate) fn installed(home: &Home, name: &str, recorded: Hash) -> Result<Self, LoadError> {
+        let (path, name) = (Self::path(home, name), name.to_owned());
+        match read_bounded(&path) {
+            Err(cause) => Err(LoadError::Lost { name, path, cause: cause.into() }),
+            Ok(bytes) if hash(&bytes) != recorded => Err(LoadError::Changed { name, path }),
+            Ok(bytes) => Self::new(bytes.into(), format_args!("the plugin {name}")),
         }
-        Self::new(bytes.into()).map_err(|fault| format!("the plugin {name} {fault}"))
     }
 
-    fn new(bytes: Cow<'static, [u8]>) -> Result<Self, String> {
-        Ok(Self { manifest: Manifest::read(&bytes)?, hash: hash(&bytes), bytes })
+    /// `file` is what an error calls it.
+    fn new(bytes: Cow<'static, [u8]>, file: impl Display) -> Result<Self, LoadError> {
+        let manifest = Manifest::read(&bytes)
+            .map_err(|fault| LoadError::Manifest { file: file.to_string(), fault })?;
+        Ok(Self { manifest, hash: hash(&bytes), bytes })
     }
 
     /// Where the plugin of this name is kept.

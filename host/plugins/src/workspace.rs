@@ -1,4 +1,4 @@
-//! The exports of `wit/workspace.wit`, in the core's types.
+//! The exports of `wit/1.0.0/workspace.wit`, in the core's types.
 
 use crate::plugin::{Answer, Plugin};
 use crate::state::State;
@@ -13,13 +13,13 @@ pub use wit::{Command as SandboxCommand, Job};
 
 mod bindings {
     wasmtime::component::bindgen!({
-        path: "../../wit",
+        path: "../../wit/1.0.0",
         world: "sandbox",
         with: { "agent:backend/types": crate::bindings::types },
     });
 }
 
-/// Commands and files in the sandbox at one endpoint. `wit/workspace.wit` documents each method.
+/// Commands and files in the sandbox at one endpoint. The WIT documents each method.
 pub struct Sandbox(Plugin);
 
 pub struct Progress {

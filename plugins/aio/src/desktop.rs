@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 const PAUSE: Duration = Duration::from_millis(20);
 
 impl Backend for Aio {
-    fn probe(_: &Environment) -> Result<Readiness, String> {
-        Ok(Readiness { mechanism: "aio".into(), features: Features::empty(), advice: None })
+    fn probe(_: &Environment) -> Result<Readiness> {
+        Ok(Readiness::new("aio", Features::empty(), input::ACTIONS))
     }
 
     fn diagnose(_: &Environment) -> Diagnosis {
@@ -31,12 +31,12 @@ impl Backend for Aio {
 
     fn connect(environment: &Environment) -> Result<Readiness> {
         client::require_sandbox()?;
-        Self::probe(environment).map_err(|missing| ErrorCode::HelperUnavailable.because(missing))
+        Self::probe(environment)
     }
 
     fn survey() -> Result<Desktop> {
         let monitors = vec![Monitor { bounds: display()?, scale: 1.0 }];
-        Ok(Desktop { monitors, windows: Vec::new(), locked: false })
+        Ok(Desktop { monitors, windows: Vec::new(), locked: false, attributes: Vec::new() })
     }
 
     fn capture(_: Subject) -> Result<Picture> {
@@ -64,7 +64,7 @@ impl Backend for Aio {
         input::send(&steps)?;
         // The input was answered, so failing to see its effect does not make it uncertain.
         let effect = before.and_then(|before| settled(before, request.settle).ok());
-        Ok(Acted { effect: effect.unwrap_or(Effect::Unknown), background: false })
+        Ok(Acted::new(effect.unwrap_or(Effect::Unknown), false))
     }
 }
 

@@ -9,6 +9,8 @@ use agent_plugin_kit::types::{
 use serde_json::{Value, json};
 use std::time::Duration;
 
+pub const ACTIONS: [&str; 5] = ["click", "drag", "scroll", "type", "key"];
+
 /// A revocation takes effect between two actions, so long text goes in pieces.
 const TYPED_AT_ONCE: usize = 64;
 const STEPS_PER_PAGE: i32 = 10;
@@ -53,9 +55,7 @@ pub fn plan(input: Input) -> Result<Vec<Step>> {
         }
         Input::TypeText(text) => typing(&text),
         Input::Key(chord) => pressing(chord)?,
-        Input::Paste(_) | Input::SetValue(_) | Input::SelectText(_) | Input::Perform(_) => {
-            return Err(no_elements());
-        }
+        _ => return Err(Error::undeclared_input()),
     })
 }
 

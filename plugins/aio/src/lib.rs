@@ -8,9 +8,9 @@ mod shell;
 
 mod bindings {
     wit_bindgen::generate!({
-        path: "../../wit",
+        path: "../../wit/1.0.0",
         world: "sandbox",
-        with: { "agent:backend/types@1.0.0": agent_plugin_kit::types },
+        with: { "agent:backend/types@1.0.0": agent_plugin_kit::bindings::agent::backend1_0_0::types },
     });
 }
 

@@ -5,10 +5,13 @@ use crate::driver::{Answer, Driver};
 use crate::{reads, runs_on, settle};
 use agent_plugin_kit::Result;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Button, Chord, Click, Delivery, Drag, Effect, ErrorCode, Input, Key,
+    ActRequest, Acted, Button, Chord, Click, Delivery, Drag, Effect, Error, ErrorCode, Input, Key,
     Modifiers, Node, Point, Scroll, ScrollUnit, SetValue, States, Strategy, Target,
 };
 use serde_json::{Value, json};
+
+pub const ACTIONS: &[&str] =
+    &["open", "click", "drag", "scroll", "type", "key", "set_value", "perform"];
 
 /// A stop takes effect between two pieces of a text.
 const PIECE: usize = 24;
@@ -49,9 +52,7 @@ impl Act<'_> {
                 self.on_element("click", json!({}), &perform.element)
             }
             Input::Perform(_) => Err(lacks("run that action", "use one that the element lists")),
-            Input::Paste(_) => Err(lacks("paste", "use set_value or type")),
-            Input::SelectText(_) => Err(ErrorCode::NotSelectable
-                .because("Cua Driver cannot select text; use set_value, or keys")),
+            _ => Err(Error::undeclared_input()),
         }
     }
 
@@ -105,7 +106,7 @@ impl Act<'_> {
     fn scroll(&self, scroll: &Scroll) -> Result<Acted> {
         let by = if scroll.unit == ScrollUnit::Pages { "page" } else { "line" };
         let point = self.point(&scroll.target)?;
-        let mut acted = Acted { effect: Effect::Unchanged, background: true };
+        let mut acted = Acted::new(Effect::Unchanged, true);
         for (amount, back, on) in [(scroll.dy, "up", "down"), (scroll.dx, "left", "right")] {
             if amount != 0 {
                 let direction = if amount < 0 { back } else { on };
@@ -125,7 +126,7 @@ impl Act<'_> {
             ));
         }
         let characters: Vec<char> = text.chars().collect();
-        let mut acted = Acted { effect: Effect::Unchanged, background: true };
+        let mut acted = Acted::new(Effect::Unchanged, true);
         for piece in characters.chunks(PIECE) {
             let arguments = json!({ "text": String::from_iter(piece) });
             acted = self.deliver("type_text", arguments, doubtful_on_linux())?;
@@ -266,7 +267,7 @@ fn acted(answer: Answer, background: bool) -> Result<Acted> {
         Some("suspected_noop") => Effect::Unchanged,
         _ => Effect::Unknown,
     };
-    Ok(Acted { effect, background })
+    Ok(Acted::new(effect, background))
 }
 
 fn doubtful_on_linux() -> Background {
@@ -280,6 +281,6 @@ fn modifier_names(held: Modifiers) -> Vec<&'static str> {
     named.filter(|(flag, _)| held.contains(*flag)).map(|(_, name)| name).collect()
 }
 
-fn lacks(what: &str, instead: &str) -> agent_plugin_kit::types::Error {
+fn lacks(what: &str, instead: &str) -> Error {
     ErrorCode::ActionUnavailable.because(format!("Cua Driver cannot {what}; {instead}"))
 }

@@ -14,7 +14,12 @@ pub fn survey(driver: &Driver) -> Result<Desktop> {
     let screen = driver.call("get_screen_size", &json!({}))?.structured;
     let scale = screen["scale_factor"].as_f64().unwrap_or(1.0) as f32;
     let monitors = vec![Monitor { bounds: rect(&screen).unwrap_or(NOWHERE), scale }];
-    Ok(Desktop { monitors, windows: windows(driver)?, locked: mcp::is_locked()? })
+    Ok(Desktop {
+        monitors,
+        windows: windows(driver)?,
+        locked: mcp::is_locked()?,
+        attributes: Vec::new(),
+    })
 }
 
 /// Front to back. The driver does not say which has the focus, so the front one is taken to.
@@ -41,6 +46,7 @@ fn window(listed: &Value) -> Result<Window> {
         active: false,
         hidden: listed["is_on_screen"] == false,
         protected: process.protected,
+        attributes: Vec::new(),
     })
 }
 

@@ -46,8 +46,8 @@ impl Driver {
         let mut named = self.tools.iter().filter(|tool| tool.name == name);
         let verdict = match (named.next(), named.next()) {
             (Some(tool), None) => policy::judge(tool).map(|class| (tool, class)),
-            (Some(_), Some(_)) => Err("the driver lists it twice".into()),
-            (None, _) => Err("the driver has no such tool".into()),
+            (Some(_), Some(_)) => Err(policy::Denial::ListedTwice),
+            (None, _) => Err(policy::Denial::Absent),
         };
         verdict.map_err(|why| {
             ErrorCode::NotAuthorized.because(format!(

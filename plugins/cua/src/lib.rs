@@ -14,7 +14,7 @@ mod tree;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, App, Class, Desktop, Diagnosis, Environment, ErrorCode, Features, Health,
+    ActRequest, Acted, App, Class, Desktop, Diagnosis, Environment, Error, Features, Health,
     OwnTool, Readiness, Settle, Subject, Tree, Window,
 };
 use agent_plugin_kit::{Backend, OwnResult, Result};
@@ -35,20 +35,19 @@ pub struct Cua;
 agent_plugin_kit::backend!(Cua, MANIFEST_JSON);
 
 impl Backend for Cua {
-    fn probe(environment: &Environment) -> Result<Readiness, String> {
+    fn probe(environment: &Environment) -> Result<Readiness> {
         if !environment.holds("program:cua-driver") {
-            return Err("Cua Driver is not installed".into());
+            return Err(Error::not_ready("Cua Driver is not installed"));
         }
-        let features = Features::WINDOWS | Features::ELEMENTS | Features::LAUNCH;
-        let features = features | Features::OWN_TOOLS;
-        Ok(Readiness { mechanism: "cua-driver".into(), features, advice: None })
+        let features = Features::WINDOWS | Features::ELEMENTS | Features::OWN_TOOLS;
+        Ok(Readiness::new("cua-driver", features, act::ACTIONS.iter().copied()))
     }
 
     fn diagnose(environment: &Environment) -> Diagnosis {
         match Self::probe(environment) {
             Ok(_) => diagnosis::diagnose(&environment.os),
             Err(missing) => Health::Unknown
-                .because(missing)
+                .because(missing.message)
                 .with_fix("run `/computer setup` in the TUI, which offers to install it"),
         }
     }
@@ -56,8 +55,7 @@ impl Backend for Cua {
     fn connect(environment: &Environment) -> Result<Readiness> {
         OS.get_or_init(|| environment.os.clone());
         Driver::live()?.check_version()?;
-        let readiness =
-            Self::probe(environment).map_err(|lack| ErrorCode::HelperUnavailable.because(lack))?;
+        let readiness = Self::probe(environment)?;
         if runs_on("macos") {
             diagnosis::require_permissions()?;
         }

@@ -14,7 +14,7 @@ pub fn list(driver: &Driver) -> Vec<OwnTool> {
         name: tool.name.clone(),
         description: tool.description.clone(),
         schema: policy::schema(tool).to_string(),
-        denied: policy::judge(tool).err(),
+        denied: policy::judge(tool).err().map(|denial| denial.to_string()),
     });
     own.collect()
 }

@@ -57,19 +57,42 @@ const KNOWN_CAPABILITIES: &[&str] = &[
     "window.list",
 ];
 
+#[derive(Debug, PartialEq, Eq)]
+pub enum Denial {
+    Absent,
+    ListedTwice,
+    Unlisted,
+    NoCapabilities,
+    UnknownCapability(String),
+}
+
+impl std::fmt::Display for Denial {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Absent => f.write_str("the driver has no such tool"),
+            Self::ListedTwice => f.write_str("the driver lists it twice"),
+            Self::Unlisted => {
+                f.write_str("it is not an observation, input, navigation or launch tool")
+            }
+            Self::NoCapabilities => f.write_str("it declares no capabilities"),
+            Self::UnknownCapability(name) => write!(f, "it declares the unknown capability {name}"),
+        }
+    }
+}
+
 /// The tool's class before its arguments are seen, or why it is denied.
-pub fn judge(tool: &Tool) -> Result<Class, String> {
+pub fn judge(tool: &Tool) -> Result<Class, Denial> {
     let class = match MANIFEST["mcp"][&tool.name].as_str() {
         Some("observe") => Class::Observe,
         Some("input") => Class::Input,
         Some("launch") => Class::Launch,
-        _ => return Err("it is not an observation, input, navigation or launch tool".into()),
+        _ => return Err(Denial::Unlisted),
     };
     if tool.capabilities.is_empty() {
-        return Err("it declares no capabilities".into());
+        return Err(Denial::NoCapabilities);
     }
     match tool.capabilities.iter().find(|name| !KNOWN_CAPABILITIES.contains(&name.as_str())) {
-        Some(unknown) => Err(format!("it declares the unknown capability {unknown}")),
+        Some(unknown) => Err(Denial::UnknownCapability(unknown.clone())),
         None => Ok(class),
     }
 }
@@ -141,8 +164,9 @@ mod tests {
     fn a_tool_needs_a_listed_name_and_only_known_capabilities() {
         let known = ["input.delivery_mode", "input.pointer.move"];
         assert_eq!(judge(&tool("click", &known)), Ok(Class::Input));
-        assert!(judge(&tool("click", &[])).unwrap_err().contains("no capabilities"));
-        assert!(judge(&tool("click", &[known[0], "input.new"])).unwrap_err().contains("input.new"));
+        assert_eq!(judge(&tool("click", &[])), Err(Denial::NoCapabilities));
+        let unknown = Denial::UnknownCapability("input.new".into());
+        assert_eq!(judge(&tool("click", &[known[0], "input.new"])), Err(unknown));
         assert!(judge(&tool("run_script", &known)).is_err());
         assert!(judge(&tool("Click", &known)).is_err());
     }

@@ -24,7 +24,7 @@ pub fn build(state: &Value) -> Tree {
     } else {
         (state["truncated"] == true).then_some("the driver stopped early, so elements are missing")
     };
-    Tree { nodes, note: note.map(Into::into) }
+    Tree::new(nodes, note.map(Into::into))
 }
 
 /// Nothing but the window itself.
@@ -90,6 +90,7 @@ fn node(row: &Row) -> Node {
         actions: first_action.map(Into::into).into_iter().collect(),
         role,
         states,
+        attributes: Vec::new(),
     }
 }
 

@@ -1,16 +1,16 @@
 //! The `backend` export, with a default for everything that a backend may lack.
 
-use crate::bindings::exports::agent::backend::backend::Guest;
+use crate::bindings::exports::agent::backend2_0_0::backend::Guest;
 use crate::images::Picture;
 use crate::types::{
     ActRequest, Acted, App, Class, Desktop, Diagnosis, Environment, Error, ErrorCode, Health,
-    OwnTool, Readiness, Settle, Subject, Tree, Window,
+    Launched, OwnTool, Property, Readiness, Settle, Subject, Tree, Window,
 };
 use crate::{OwnResult, Result};
 
-/// `wit/backend.wit` documents each function.
+/// `wit/2.0.0/backend.wit` documents each function. Options are left out: the kit declares none.
 pub trait Backend {
-    fn probe(environment: &Environment) -> Result<Readiness, String>;
+    fn probe(environment: &Environment) -> Result<Readiness>;
 
     fn diagnose(environment: &Environment) -> Diagnosis {
         match Self::probe(environment) {
@@ -19,12 +19,12 @@ pub trait Backend {
                 cause: format!("ready to use {}", ready.mechanism),
                 fix: ready.advice,
             },
-            Err(missing) => Health::Unknown.because(missing),
+            Err(missing) => Health::Unknown.because(missing.message),
         }
     }
 
     fn connect(environment: &Environment) -> Result<Readiness> {
-        Self::probe(environment).map_err(|missing| ErrorCode::HelperUnavailable.because(missing))
+        Self::probe(environment)
     }
 
     fn survey() -> Result<Desktop> {
@@ -71,7 +71,7 @@ fn lacks(what: &str) -> Error {
 }
 
 impl<B: Backend> Guest for B {
-    fn probe(environment: Environment) -> Result<Readiness, String> {
+    fn probe(environment: Environment) -> Result<Readiness> {
         <B as Backend>::probe(&environment)
     }
 
@@ -91,16 +91,16 @@ impl<B: Backend> Guest for B {
         <B as Backend>::capture(subject)
     }
 
-    fn read_tree(window: Window) -> Result<Tree> {
+    fn read_tree(window: Window, _options: Vec<Property>) -> Result<Tree> {
         <B as Backend>::read_tree(window)
     }
 
-    fn await_quiet(subject: Subject, settle: Settle, pixels: bool) -> Result<()> {
-        <B as Backend>::await_quiet(subject, settle, pixels)
+    fn await_quiet(subject: Subject, settle: Settle, pixels: bool) -> Result<Vec<Property>> {
+        <B as Backend>::await_quiet(subject, settle, pixels).map(|()| Vec::new())
     }
 
-    fn launch(name: String) -> Result<App> {
-        <B as Backend>::launch(name)
+    fn launch(name: String, _options: Vec<Property>) -> Result<Launched> {
+        <B as Backend>::launch(name).map(|app| Launched { app, attributes: Vec::new() })
     }
 
     fn act(request: ActRequest) -> Result<Acted> {

@@ -1,7 +1,10 @@
 //! Conveniences on the generated types.
 
-use crate::display::Content;
-use crate::types::{Diagnosis, Environment, Error, ErrorCode, Health, Point, Rect, TextFormat};
+use crate::display::{self, Content};
+use crate::types::{
+    Acted, Action, Desktop, Diagnosis, Effect, Environment, Error, ErrorCode, Features, Health,
+    Node, Point, Readiness, Rect, TextFormat, Tree, Window,
+};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -9,6 +12,67 @@ impl ErrorCode {
     /// `message` names the cause and the next step.
     pub fn because(self, message: impl Into<String>) -> Error {
         Error { code: self, message: message.into() }
+    }
+}
+
+impl Error {
+    /// For `probe`: what is missing, and how to get it.
+    pub fn not_ready(missing: impl Into<String>) -> Self {
+        ErrorCode::HelperUnavailable.because(missing)
+    }
+
+    /// For the last arm of a match on an input. The host sends none that was not declared.
+    pub fn undeclared_input() -> Self {
+        ErrorCode::ActionUnavailable.because("this backend has no such input; use another action")
+    }
+}
+
+impl Readiness {
+    /// `actions` are the inputs that it carries out, and `open` if it launches apps.
+    pub fn new<'a>(
+        mechanism: &str,
+        features: Features,
+        actions: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let action = |name: &str| Action { name: name.into(), options: Vec::new() };
+        let actions = actions.into_iter().map(action).collect();
+        Self {
+            mechanism: mechanism.into(),
+            features,
+            actions,
+            advice: None,
+            attributes: Vec::new(),
+        }
+    }
+}
+
+impl Acted {
+    pub fn new(effect: Effect, background: bool) -> Self {
+        Self { effect, background, attributes: Vec::new() }
+    }
+}
+
+impl Tree {
+    pub fn new(nodes: Vec<Node>, note: Option<String>) -> Self {
+        Self { nodes, note, attributes: Vec::new() }
+    }
+}
+
+/// From what `display::survey` gives.
+impl From<display::Desktop> for Desktop {
+    fn from(display::Desktop { monitors, windows, locked }: display::Desktop) -> Self {
+        let windows = windows.into_iter().map(|window| Window {
+            id: window.id,
+            app: window.app,
+            title: window.title,
+            bounds: window.bounds,
+            kind: window.kind,
+            active: window.active,
+            hidden: window.hidden,
+            protected: window.protected,
+            attributes: Vec::new(),
+        });
+        Self { monitors, windows: windows.collect(), locked, attributes: Vec::new() }
     }
 }
 

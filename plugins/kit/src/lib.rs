@@ -1,7 +1,7 @@
 //! Bindings and helpers that the backends share.
 //!
 //! Implement [`Backend`] and name the type and its manifest in [`backend!`]. Each interface of
-//! `wit/` is a module here: `types`, `images`, `x11` and so on.
+//! the world in `wit/2.0.0` is a module here: `types`, `images`, `x11` and so on.
 
 mod backend;
 mod helpers;
@@ -10,8 +10,9 @@ pub mod pointer;
 #[doc(hidden)]
 pub mod bindings {
     wit_bindgen::generate!({
-        path: "../../wit",
-        world: "plugin",
+        path: ["../../wit/1.0.0", "../../wit/2.0.0"],
+        world: "agent:backend/plugin@2.0.0",
+        generate_all,
         pub_export_macro: true,
         generate_unused_types: true,
         default_bindings_module: "agent_plugin_kit::bindings",
@@ -19,9 +20,20 @@ pub mod bindings {
 }
 
 pub use backend::Backend;
-pub use bindings::agent::backend::*;
-pub use bindings::exports::agent::backend::backend::OwnResult;
+pub use bindings::agent::backend1_0_0::{
+    apps, atspi, ax, cg, display, http, images, mcp, mutter, portal, uinput, wlr, x11,
+};
+pub use bindings::exports::agent::backend2_0_0::backend::OwnResult;
 pub use helpers::Result;
+
+pub mod types {
+    // Version 2 has these only as aliases, whose variants cannot be imported.
+    pub use crate::bindings::agent::backend1_0_0::types::{
+        Button, Class, Delivery, Effect, ErrorCode, Health, Key, ScrollUnit, Strategy, TextFormat,
+        WindowKind,
+    };
+    pub use crate::bindings::agent::backend2_0_0::types::*;
+}
 
 /// Exports a [`Backend`], and puts its JSON manifest where the host reads it.
 ///

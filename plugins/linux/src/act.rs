@@ -1,20 +1,26 @@
 //! One input: through accessibility if that can do it, else as real events.
 
 use crate::elements::{self, Space};
-use crate::keys;
+use crate::{keys, quirks};
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Chord, Delivery, Effect, ErrorCode, Input, Key, Modifiers, Point, Settle,
-    States, Target, TextFormat, Window,
+    ActRequest, Acted, Chord, Delivery, Effect, Error, ErrorCode, Input, Key, Modifiers, Point,
+    Settle, States, Target, TextFormat, Window,
 };
 use agent_plugin_kit::{Result, display};
-use std::time::Duration;
 
-/// GTK's own delay between Enter and the action of the button that it presses.
-const SHOWN_AS_PRESSED: Duration = Duration::from_millis(255);
-
-/// A page glides after the wheel has turned, and Chromium tells of that only every 150 ms.
-const GLIDING: Settle = Settle { first_ms: 320, quiet_ms: 200, cap_ms: 1500 };
+pub const ACTIONS: &[&str] = &[
+    "open",
+    "click",
+    "drag",
+    "scroll",
+    "type",
+    "key",
+    "paste",
+    "set_value",
+    "select_text",
+    "perform",
+];
 
 pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     let window = request.window.as_ref();
@@ -43,7 +49,7 @@ pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     {
         display::activate(window.id)?;
     }
-    Ok(Acted { effect: send(request, space)?, background })
+    Ok(Acted::new(send(request, space)?, background))
 }
 
 fn targets(input: &Input) -> Vec<&Target> {
@@ -51,6 +57,7 @@ fn targets(input: &Input) -> Vec<&Target> {
         Input::Click(click) => vec![&click.target],
         Input::Drag(drag) => vec![&drag.start, &drag.end],
         Input::Scroll(scroll) => vec![&scroll.target],
+        Input::Named(named) => named.targets.iter().collect(),
         _ => Vec::new(),
     }
 }
@@ -70,16 +77,16 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         }
     };
     let settled = |send: &dyn Fn() -> Result<()>| {
-        let is_late = ends_in_enter(&request.input)
-            && window.is_some_and(|window| elements::enter_acts_late(window, space));
+        let entered = window.filter(|_| ends_in_enter(&request.input));
+        let delay = entered.and_then(|window| elements::delay_after_enter(window, space));
         let settling = Settling::begin(window, request.then_capture)?;
         send()?;
-        if is_late {
+        if let Some(delay) = delay {
             // Whatever the app does meanwhile is not yet the answer.
-            std::thread::sleep(SHOWN_AS_PRESSED);
+            std::thread::sleep(delay);
         }
         settling.finish(match request.input {
-            Input::Scroll(_) => GLIDING,
+            Input::Scroll(_) => quirks::GLIDING,
             _ => request.settle,
         })
     };
@@ -131,6 +138,7 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         }
         Input::SelectText(_) | Input::Perform(_) => Err(ErrorCode::ActionUnavailable
             .because("this needs an element of an observed window; observe the app")),
+        _ => Err(Error::undeclared_input()),
     }
 }
 

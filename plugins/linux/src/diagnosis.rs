@@ -14,7 +14,9 @@ const OPTIONAL: [(&str, &str); 3] = [
 pub fn diagnose(environment: &Environment) -> Diagnosis {
     let mechanism = match Mechanism::candidates(environment) {
         Ok(ready) => ready[0],
-        Err(missing) => return Health::Unknown.because("no desktop was found").with_fix(missing),
+        Err(missing) => {
+            return Health::Unknown.because("no desktop was found").with_fix(missing.message);
+        }
     };
     let readiness = mechanism.readiness(environment);
     let name = readiness.mechanism;

@@ -5,6 +5,7 @@ mod diagnosis;
 mod elements;
 mod keys;
 mod mechanism;
+mod quirks;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{
@@ -24,7 +25,7 @@ struct Linux;
 agent_plugin_kit::backend!(Linux, include_str!("../manifest.json"));
 
 impl Backend for Linux {
-    fn probe(environment: &Environment) -> Result<Readiness, String> {
+    fn probe(environment: &Environment) -> Result<Readiness> {
         Ok(Mechanism::candidates(environment)?[0].readiness(environment))
     }
 
@@ -39,7 +40,7 @@ impl Backend for Linux {
     }
 
     fn survey() -> Result<Desktop> {
-        display::survey()
+        display::survey().map(Into::into)
     }
 
     fn capture(subject: Subject) -> Result<Picture> {

@@ -1,7 +1,8 @@
 //! Which ways of seeing and driving this desktop are ready, best first.
 
+use crate::act::ACTIONS;
 use crate::elements::Space;
-use agent_plugin_kit::types::{Environment, ErrorCode, Features, Readiness};
+use agent_plugin_kit::types::{Environment, Error, ErrorCode, Features, Readiness};
 use agent_plugin_kit::{Result, mutter, portal, uinput, wlr, x11};
 
 const FOR_WAYLAND: &str = "Wayland needs GNOME, a wlroots compositor, or xdg-desktop-portal with \
@@ -18,17 +19,17 @@ pub enum Mechanism {
 
 impl Mechanism {
     /// At least one, or else what is missing.
-    pub fn candidates(environment: &Environment) -> Result<Vec<Self>, String> {
+    pub fn candidates(environment: &Environment) -> Result<Vec<Self>> {
         if environment.os != "linux" {
-            return Err("it runs only on Linux".into());
+            return Err(Error::not_ready("it runs only on Linux"));
         }
         if environment.holds("place:sandbox") {
-            return Err("it cannot reach a sandbox's desktop".into());
+            return Err(Error::not_ready("it cannot reach a sandbox's desktop"));
         }
         if environment.holds("place:private") {
             let missing = "a private desktop needs the packages xvfb openbox dbus at-spi2-core";
             let installed = environment.holds("x11:private");
-            return if installed { Ok(vec![Self::X11]) } else { Err(missing.into()) };
+            return if installed { Ok(vec![Self::X11]) } else { Err(Error::not_ready(missing)) };
         }
         let all = [Self::Mutter, Self::Wlr, Self::Portal, Self::Uinput, Self::X11];
         let ready = Vec::from_iter(all.into_iter().filter(|it| it.is_ready(environment)));
@@ -36,26 +37,28 @@ impl Mechanism {
             let chosen = ready.iter().find(|it| it.name().eq_ignore_ascii_case(wanted.trim()));
             let names = Vec::from_iter(ready.iter().map(|it| it.name())).join(", ");
             return chosen.map(|it| vec![*it]).ok_or_else(|| {
-                format!("AGENT_LINUX_MECHANISM is {wanted}, and only [{names}] are ready; unset it")
+                Error::not_ready(format!(
+                    "AGENT_LINUX_MECHANISM is {wanted}, and only [{names}] are ready; unset it"
+                ))
             });
         }
-        match environment.variable("WAYLAND_DISPLAY") {
-            _ if !ready.is_empty() => Ok(ready),
-            Some(_) if environment.holds("wayland:socket") => Err(missing_for_wayland(environment)),
-            Some(name) => Err(format!(
+        let missing = match environment.variable("WAYLAND_DISPLAY") {
+            _ if !ready.is_empty() => return Ok(ready),
+            Some(_) if environment.holds("wayland:socket") => missing_for_wayland(environment),
+            Some(name) => format!(
                 "no compositor listens at WAYLAND_DISPLAY={name}; start agent inside the session"
-            )),
-            None => Err("there is no display: DISPLAY and WAYLAND_DISPLAY are empty or unset; \
-                         start agent inside a desktop session, or use `/computer on private`"
-                .into()),
-        }
+            ),
+            None => "there is no display: DISPLAY and WAYLAND_DISPLAY are empty or unset; start \
+                     agent inside a desktop session, or use `/computer on private`"
+                .into(),
+        };
+        Err(Error::not_ready(missing))
     }
 
     /// Opens the best that works. A refusal is final: asking another way would get round it.
     pub fn open_best(environment: &Environment) -> Result<Self> {
-        let unavailable = |cause| ErrorCode::HelperUnavailable.because(cause);
         let mut causes = Vec::new();
-        for mechanism in Self::candidates(environment).map_err(unavailable)? {
+        for mechanism in Self::candidates(environment)? {
             match mechanism.open() {
                 Err(error) if error.code == ErrorCode::HelperUnavailable => {
                     causes.push(error.message)
@@ -63,7 +66,7 @@ impl Mechanism {
                 opened => return opened.map(|()| mechanism),
             }
         }
-        Err(unavailable(causes.join("; and ")))
+        Err(Error::not_ready(causes.join("; and ")))
     }
 
     pub fn space(self) -> Space {
@@ -71,11 +74,12 @@ impl Mechanism {
     }
 
     pub fn readiness(self, environment: &Environment) -> Readiness {
-        let mut features = Features::WINDOWS | Features::ELEMENTS | Features::LAUNCH;
-        features.set(Features::PASTE, !matches!(self, Self::Portal | Self::Uinput));
+        let mut features = Features::WINDOWS | Features::ELEMENTS;
         features.set(Features::APP_GRANTS, self == Self::X11);
+        let has_clipboard = !matches!(self, Self::Portal | Self::Uinput);
+        let actions = ACTIONS.iter().copied().filter(|action| *action != "paste" || has_clipboard);
         let advice = self.advice(environment);
-        Readiness { mechanism: self.name().into(), features, advice }
+        Readiness { advice, ..Readiness::new(self.name(), features, actions) }
     }
 
     fn name(self) -> &'static str {
@@ -152,7 +156,7 @@ fn missing_for_wayland(environment: &Environment) -> String {
 mod tests {
     use super::*;
 
-    fn on_wayland(facts: &[&str]) -> Result<Vec<Mechanism>, String> {
+    fn on_wayland(facts: &[&str]) -> Result<Vec<Mechanism>> {
         Mechanism::candidates(&Environment {
             os: "linux".into(),
             variables: vec![("WAYLAND_DISPLAY".into(), "wayland-9".into())],
@@ -163,13 +167,13 @@ mod tests {
     #[test]
     fn each_thing_that_is_missing_is_named() {
         let gnome = ["wayland:socket", "wayland:bus:org.gnome.Shell", "program:gnome-screenshot"];
-        assert!(on_wayland(&[]).unwrap_err().contains("no compositor listens"));
-        assert!(on_wayland(&gnome[..1]).unwrap_err().contains("xdg-desktop-portal"));
-        let missing = on_wayland(&gnome).unwrap_err();
+        assert!(on_wayland(&[]).unwrap_err().message.contains("no compositor listens"));
+        assert!(on_wayland(&gnome[..1]).unwrap_err().message.contains("xdg-desktop-portal"));
+        let missing = on_wayland(&gnome).unwrap_err().message;
         assert!(missing.contains("pipewire") && missing.contains("or else a writable /dev/uinput"));
         assert_eq!(
-            on_wayland(&[&gnome[..], &["wayland:uinput"]].concat()),
-            Ok(vec![Mechanism::Uinput])
+            on_wayland(&[&gnome[..], &["wayland:uinput"]].concat()).unwrap(),
+            [Mechanism::Uinput]
         );
     }
 }

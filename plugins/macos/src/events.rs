@@ -5,8 +5,22 @@ use agent_plugin_kit::Result;
 use agent_plugin_kit::display;
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
-    ActRequest, Chord, Delivery, ErrorCode, Input, Key, Modifiers, Paste, Point, Strategy, Target,
+    ActRequest, Chord, Delivery, Error, ErrorCode, Input, Key, Modifiers, Paste, Point, Strategy,
+    Target,
 };
+
+pub const ACTIONS: &[&str] = &[
+    "open",
+    "click",
+    "drag",
+    "scroll",
+    "type",
+    "key",
+    "paste",
+    "set_value",
+    "select_text",
+    "perform",
+];
 
 /// True if it left the pointer and the focus alone.
 pub fn act(request: &ActRequest) -> Result<bool> {
@@ -26,11 +40,12 @@ pub fn act(request: &ActRequest) -> Result<bool> {
         Input::Scroll(scroll) => pointer::scroll(locate(&scroll.target)?, scroll, window),
         Input::TypeText(text) => keys::typing(text)?,
         Input::Key(chord) => keys::chord(chord)?,
-        _ => keys::chord(&Chord {
+        Input::Paste(_) => keys::chord(&Chord {
             modifiers: Modifiers::SUPER,
             key: Some(Key::Character('v')),
             hold_ms: 0,
         })?,
+        _ => return Err(Error::undeclared_input()),
     };
     let uses_pointer = events.iter().any(|event| matches!(event, display::Event::Move(_)));
     let inactive = window.filter(|window| !window.active);

@@ -7,7 +7,7 @@ mod tree;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, App, Desktop, Diagnosis, Effect, Environment, ErrorCode, Features, Health,
+    ActRequest, Acted, App, Desktop, Diagnosis, Effect, Environment, Error, Features, Health,
     Readiness, Settle, Subject, Tree, Window,
 };
 use agent_plugin_kit::{Backend, Result, ax, cg, display};
@@ -17,24 +17,23 @@ struct MacOs;
 agent_plugin_kit::backend!(MacOs, include_str!("../manifest.json"));
 
 impl Backend for MacOs {
-    fn probe(environment: &Environment) -> Result<Readiness, String> {
+    fn probe(environment: &Environment) -> Result<Readiness> {
         if !environment.holds("macos:bundle") {
-            return Err(
-                "it works only on a Mac, from inside Agent.app; build that with `make app`".into(),
-            );
+            return Err(Error::not_ready(
+                "it works only on a Mac, from inside Agent.app; build that with `make app`",
+            ));
         }
         if !environment.holds("place:mine") {
-            return Err("a private desktop needs Linux; use /computer on".into());
+            return Err(Error::not_ready("a private desktop needs Linux; use /computer on"));
         }
         let features = Features::all().difference(Features::OWN_TOOLS);
-        Ok(Readiness { mechanism: "broker".into(), features, advice: None })
+        Ok(Readiness::new("broker", features, events::ACTIONS.iter().copied()))
     }
 
     fn diagnose(environment: &Environment) -> Diagnosis {
-        let granted =
-            Self::probe(environment).and_then(|_| cg::permissions().map_err(|error| error.message));
+        let granted = Self::probe(environment).and_then(|_| cg::permissions());
         let missing = match granted.map(|it| (it.screen_recording, it.accessibility)) {
-            Err(cause) => return Health::Unknown.because(cause),
+            Err(error) => return Health::Unknown.because(error.message),
             Ok((true, true)) => {
                 return Health::Healthy.because("the broker answers and has both permissions");
             }
@@ -48,13 +47,12 @@ impl Backend for MacOs {
     }
 
     fn connect(environment: &Environment) -> Result<Readiness> {
-        let readiness = Self::probe(environment)
-            .map_err(|missing| ErrorCode::HelperUnavailable.because(missing))?;
+        let readiness = Self::probe(environment)?;
         cg::open().map(|()| readiness)
     }
 
     fn survey() -> Result<Desktop> {
-        display::survey()
+        display::survey().map(Into::into)
     }
 
     fn capture(subject: Subject) -> Result<Picture> {
@@ -80,7 +78,7 @@ impl Backend for MacOs {
         // An app that draws itself sends no notification, so silence proves nothing.
         let notified = display::await_quiet(request.settle)?;
         let unread = if notified { Effect::Changed } else { Effect::Unknown };
-        Ok(Acted { effect: elements::read_back(&request).unwrap_or(unread), background })
+        Ok(Acted::new(elements::read_back(&request).unwrap_or(unread), background))
     }
 }
 

@@ -53,7 +53,7 @@ pub fn normalise(elements: &[Element]) -> Tree {
         places.push((if skipped { parent } else { Some(nodes.len() as u32) }, clip));
         nodes.extend((!skipped).then_some(node));
     }
-    Tree { nodes, note: None }
+    Tree::new(nodes, None)
 }
 
 pub fn node(element: &Element) -> Node {
@@ -100,6 +100,7 @@ pub fn node(element: &Element) -> Node {
         states: states.into_iter().filter(|(_, holds)| *holds).map(|(state, _)| state).collect(),
         bounds: element.bounds,
         actions: element.actions.iter().map(|action| words(action)).collect(),
+        attributes: Vec::new(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-const PACKAGES: [&str; 4] = ["clicker", "first-wit-narrow", "first-wit-whole", "rogue"];
+const PACKAGES: [&str; 5] = ["clicker", "first-wit-narrow", "first-wit-whole", "pages", "rogue"];
 
 static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = target_folder();

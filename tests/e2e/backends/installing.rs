@@ -65,8 +65,10 @@ fn a_file_that_is_no_fitting_component_is_refused_with_its_cause() {
         (b"\0asm\x0d\0\x01\0".to_vec(), "0 manifests"),
         (example[..example.len() / 2].to_vec(), "damaged"),
         (vec![0; (16 << 20) + 1], "limit of 16 MiB"),
-        (patched(r#""wit": "1.0.0""#, r#""wit": "2.0.0""#), "WIT version 2.0.0"),
-        (patched("@1.0.0", "@2.0.0"), "does not fit this agent"),
+        (patched(r#""wit": "2.0.0""#, r#""wit": "3.0.0""#), "WIT version 3.0.0"),
+        (patched(r#""wit": "2.0.0""#, r#""wit": "1.0.0""#), "does not fit this agent"),
+        (patched("@1.0.0", "@3.0.0"), "does not fit this agent"),
+        (patched("@2.0.0", "@3.0.0"), "does not fit this agent"),
         (patched(r#""clicker","#, r#""linux",  "#), "reserved"),
         (patched(r#""clicker","#, r#""../../x","#), "the name must"),
     ] {

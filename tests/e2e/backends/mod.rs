@@ -8,6 +8,7 @@ mod installing;
 mod policy;
 mod real_driver;
 mod rogue;
+mod routing;
 mod setup;
 mod status;
 

@@ -1,5 +1,6 @@
 use super::*;
 use crate::Class;
+use crate::ErrorCode;
 
 fn parsed(arguments: Value) -> Action {
     parse(&arguments.to_string()).unwrap()

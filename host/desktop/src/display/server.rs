@@ -1,4 +1,4 @@
-//! What each mechanism provides. `wit/display.wit` documents the types.
+//! What each mechanism provides. `wit/1.0.0/display.wit` documents the types.
 
 use agent_core::CallError;
 use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};

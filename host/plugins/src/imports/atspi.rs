@@ -41,25 +41,15 @@ impl State {
 impl wit::Host for State {
     fn find_application(&mut self, pid: u32) -> Answer<Option<wit::Application>> {
         let found = self.atspi(|atspi, ticket| atspi.find_application(pid, ticket))?;
-        Ok(found.map(|own::Application { toolkit, frames }| wit::Application {
-            toolkit: match toolkit {
-                own::Toolkit::Gtk3 => wit::Toolkit::Gtk3,
-                own::Toolkit::Gtk4 => wit::Toolkit::Gtk4,
-                own::Toolkit::Chromium => wit::Toolkit::Chromium,
-                own::Toolkit::Qt => wit::Toolkit::Qt,
-                own::Toolkit::Other => wit::Toolkit::Other,
-            },
-            frames: frames.into_iter().map(item).collect(),
-        }))
+        Ok(found.map(Into::into))
     }
 
     fn read(&mut self, roots: Vec<String>, hidden: bool) -> Answer<wit::Reading> {
-        let reading = self.atspi(|atspi, ticket| atspi.read(&roots, hidden, ticket))?;
-        Ok(wit::Reading { items: reading.items.into_iter().map(item).collect(), cut: reading.cut })
+        self.atspi(|atspi, ticket| atspi.read(&roots, hidden, ticket)).map(Into::into)
     }
 
     fn inspect(&mut self, object: String) -> Answer<wit::Item> {
-        self.atspi(|atspi, ticket| atspi.inspect(&object, ticket)).map(item)
+        self.atspi(|atspi, ticket| atspi.inspect(&object, ticket)).map(Into::into)
     }
 
     fn number_range(&mut self, object: String) -> Answer<(f64, f64)> {
@@ -100,29 +90,20 @@ impl wit::Host for State {
     }
 }
 
-fn item(item: own::Item) -> wit::Item {
-    let own::Interfaces { action, text, editable_text, value, selection } = item.interfaces;
-    let interfaces = [
-        (action, wit::Interfaces::ACTION),
-        (text, wit::Interfaces::TEXT),
-        (editable_text, wit::Interfaces::EDITABLE_TEXT),
-        (value, wit::Interfaces::VALUE),
-        (selection, wit::Interfaces::SELECTION),
-    ];
-    let offered = interfaces.into_iter().filter(|(offered, _)| *offered);
-    wit::Item {
-        object: item.object,
-        parent: item.parent,
-        role: item.role,
-        states: item.states,
-        interfaces: offered.fold(wit::Interfaces::empty(), |all, (_, one)| all | one),
-        name: item.name,
-        description: item.description,
-        extents: item.extents.map(Into::into),
-        text: item.text,
-        masked_length: item.masked_length,
-        number: item.number,
-        actions: item.actions,
-        labelled_by: item.labelled_by,
+records! {
+    Item {
+        object, parent, role, states, interfaces, name, description, text, masked_length, number,
+        actions, labelled_by; each extents
+    }
+    Application { toolkit; each frames }
+    Reading { cut; each items }
+}
+
+enums! { Toolkit = own::Toolkit { Gtk3, Gtk4, Chromium, Qt, Other } }
+
+flags! {
+    Interfaces {
+        action = ACTION, text = TEXT, editable_text = EDITABLE_TEXT, value = VALUE,
+        selection = SELECTION
     }
 }

@@ -2,9 +2,10 @@
 
 use super::Mechanism;
 use super::cg::Cg;
-use crate::bindings::{ax, types};
+use crate::bindings::{ax as wit, types};
+use crate::convert::Each;
 use crate::state::State;
-use agent_desktop::macos::{Element, Operation};
+use agent_desktop::macos::{self as own, Operation};
 
 #[derive(Default)]
 pub(crate) struct Ax;
@@ -15,24 +16,24 @@ impl Mechanism for Ax {
     const ENFORCES_APPS: bool = true;
 }
 
-impl ax::Host for State {
-    fn read(&mut self, window: u64) -> Result<Vec<ax::Element>, types::Error> {
+impl wit::Host for State {
+    fn read(&mut self, window: u64) -> Result<Vec<wit::Element>, types::Error> {
         let elements = self.import(|_: &mut Ax, cx| Cg::shared(cx)?.read(window, &cx.ticket))?;
-        Ok(elements.into_iter().map(element).collect())
+        Ok(elements.each())
     }
 
     fn operate(
         &mut self,
         window: u64,
         element: u64,
-        operation: ax::Operation,
+        operation: wit::Operation,
     ) -> Result<(), types::Error> {
         let operation = match operation {
-            ax::Operation::Perform(action) => Operation::Perform(action),
-            ax::Operation::SetText(text) => Operation::SetText(text),
-            ax::Operation::SetNumber(number) => Operation::SetNumber(number),
-            ax::Operation::Focus => Operation::Focus,
-            ax::Operation::Select(ax::Range { start, length }) => {
+            wit::Operation::Perform(action) => Operation::Perform(action),
+            wit::Operation::SetText(text) => Operation::SetText(text),
+            wit::Operation::SetNumber(number) => Operation::SetNumber(number),
+            wit::Operation::Focus => Operation::Focus,
+            wit::Operation::Select(wit::Range { start, length }) => {
                 Operation::Select { start, length }
             }
         };
@@ -43,23 +44,9 @@ impl ax::Host for State {
     }
 }
 
-fn element(own: Element) -> ax::Element {
-    ax::Element {
-        id: own.id,
-        parent: own.parent,
-        role: own.role,
-        subrole: own.subrole,
-        title: own.title,
-        description: own.description,
-        label: own.label,
-        text: own.text,
-        number: own.number,
-        bounds: own.bounds.map(Into::into),
-        disabled: own.disabled,
-        focused: own.focused,
-        selected: own.selected,
-        expanded: own.expanded,
-        settable: own.settable,
-        actions: own.actions,
+records! {
+    Element {
+        id, parent, role, subrole, title, description, label, text, number, disabled, focused,
+        selected, expanded, settable, actions; each bounds
     }
 }

@@ -1,9 +1,9 @@
 //! Windows, pixels and input events, on whichever display server a mechanism has opened.
 
 use super::Mechanism;
-use crate::bindings::{display, images, types};
+use crate::bindings::{display as wit, images, types};
+use crate::convert::Each;
 use crate::state::{Context, State};
-use agent_core::backend::Key;
 use agent_core::{CallError, ErrorCode, Place};
 use agent_desktop::apps::Apps;
 use agent_desktop::display::{self as own, Server, Stroke};
@@ -90,14 +90,9 @@ impl State {
     }
 }
 
-impl display::Host for State {
+impl wit::Host for State {
     fn survey(&mut self) -> Result<types::Desktop, types::Error> {
-        let desktop = self.display(|display, cx| display.survey(&cx.ticket))?;
-        Ok(types::Desktop {
-            monitors: desktop.monitors.into_iter().map(Into::into).collect(),
-            windows: desktop.windows.into_iter().map(Into::into).collect(),
-            locked: desktop.locked,
-        })
+        self.display(|display, cx| display.survey(&cx.ticket)).map(Into::into)
     }
 
     fn capture(&mut self, window: Option<u64>) -> Result<images::Picture, types::Error> {
@@ -111,32 +106,30 @@ impl display::Host for State {
         &mut self,
         keys: Vec<types::Key>,
         shortcut: bool,
-    ) -> Result<display::Layout, types::Error> {
-        let keys: Vec<_> = keys.into_iter().map(key).collect();
+    ) -> Result<wit::Layout, types::Error> {
+        let keys: Vec<_> = keys.each();
         let (found, clipboard) = self.display(|display, cx| {
             Ok((display.find_keys(&cx.ticket, &keys, shortcut)?, display.has_clipboard()))
         })?;
-        let position = |own::Position { code, shift }| display::Position { code, shift };
-        let positions = found.positions.into_iter().map(|found| found.map(position)).collect();
-        Ok(display::Layout { positions, spare: found.spare, clipboard })
+        let positions = found.positions.into_iter().map(Each::each).collect();
+        Ok(wit::Layout { positions, spare: found.spare, clipboard })
     }
 
     fn activate(&mut self, window: u64) -> Result<(), types::Error> {
         self.display(|display, cx| display.activate(&cx.ticket, window))
     }
 
-    fn send(&mut self, window: Option<u64>, sent: Vec<display::Event>) -> Result<(), types::Error> {
+    fn send(&mut self, window: Option<u64>, sent: Vec<wit::Event>) -> Result<(), types::Error> {
         self.display(|display, cx| display.send(&cx.ticket, window, &events(sent)))
     }
 
     fn paste(
         &mut self,
         window: Option<u64>,
-        contents: Vec<display::Content>,
-        sent: Vec<display::Event>,
+        contents: Vec<wit::Content>,
+        sent: Vec<wit::Event>,
     ) -> Result<bool, types::Error> {
-        let content = |display::Content { mime_type, text }| own::Content { mime_type, text };
-        let contents: Vec<_> = contents.into_iter().map(content).collect();
+        let contents: Vec<_> = contents.each();
         self.display(|display, cx| display.paste(&cx.ticket, window, &contents, &events(sent)))
     }
 
@@ -153,20 +146,14 @@ impl display::Host for State {
     }
 }
 
-fn key(key: types::Key) -> Key {
-    match key {
-        types::Key::Character(character) => Key::Character(character),
-        types::Key::Named(name) => Key::Named(name),
-    }
+records! {
+    Position { code, shift }
+    Binding { code, plain, shifted }
+    Content { mime_type, text }
 }
 
-fn events(events: Vec<display::Event>) -> Vec<own::Event> {
-    use display::Event::*;
-    let binding = |display::Binding { code, plain, shifted }| own::Binding {
-        code,
-        plain: key(plain),
-        shifted: key(shifted),
-    };
+fn events(events: Vec<wit::Event>) -> Vec<own::Event> {
+    use wit::Event::*;
     let event = |event| match event {
         Move(point) => own::Event::Move(types::Point::into(point)),
         ButtonDown(button) => own::Event::Button(button.into(), Stroke::Down),
@@ -175,7 +162,7 @@ fn events(events: Vec<display::Event>) -> Vec<own::Event> {
         KeyDown(code) => own::Event::Key(code, Stroke::Down),
         KeyUp(code) => own::Event::Key(code, Stroke::Up),
         Pause(milliseconds) => own::Event::Pause(milliseconds),
-        Bind(bindings) => own::Event::Bind(bindings.into_iter().map(binding).collect()),
+        Bind(bindings) => own::Event::Bind(bindings.each()),
         Lift => own::Event::Lift,
         Unlock => own::Event::Unlock,
     };

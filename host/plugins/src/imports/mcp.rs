@@ -179,7 +179,7 @@ fn reply(result: &Value, cx: &mut Context) -> Result<Reply, CallError> {
                     image = Some(cx.image(pixels)?);
                     continue;
                 }
-                Err(why) => why,
+                Err(why) => why.to_string(),
             },
             _ => "it is not supported".into(),
         };
@@ -193,9 +193,16 @@ fn reply(result: &Value, cx: &mut Context) -> Result<Reply, CallError> {
     })
 }
 
-fn decode(base64: &str) -> Result<Pixels, String> {
-    let bytes = BASE64_STANDARD.decode(base64).map_err(|error| error.to_string())?;
-    Pixels::decode(&bytes).map_err(|error| error.to_string())
+#[derive(Debug, thiserror::Error)]
+enum BadImage {
+    #[error(transparent)]
+    Encoding(#[from] base64::DecodeError),
+    #[error(transparent)]
+    Content(#[from] agent_image::DecodeError),
+}
+
+fn decode(base64: &str) -> Result<Pixels, BadImage> {
+    Ok(Pixels::decode(&BASE64_STANDARD.decode(base64)?)?)
 }
 
 #[cfg(all(test, unix))]

@@ -1,7 +1,6 @@
 //! One file for each mechanism that a plugin can import.
 //!
-//! To add one: write `wit/NAME.wit`, import it in `wit/world.wit`, implement [`Mechanism`] and the
-//! generated `Host` in `NAME.rs`, and list it below.
+//! Each serves components of every version. `docs/plugins.md` says how to add one.
 
 mod apps;
 mod atspi;

@@ -45,7 +45,7 @@ impl Engine {
             (policy.may_ask && policy.bar.is_none()).then(|| catalogue.choose(&policy.place));
         self.backend = probed.clone().and_then(Result::ok);
         self.gate = self.config.gate(&catalogue, self.backend.is_some());
-        probed?.err()
+        probed?.err().map(Into::into)
     }
 
     /// Readiness is read afresh each time, since the person may just have installed something.

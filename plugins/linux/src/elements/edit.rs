@@ -5,8 +5,9 @@ use super::outline::number;
 use super::press::toggle;
 use super::roles::{EDITABLE, FOCUSED, Facts, MULTI_LINE, SELECTED};
 use super::view::View;
+use crate::quirks::Choosing;
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation, Toolkit};
+use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation};
 use agent_plugin_kit::types::{Effect, Error, ErrorCode, Settle, States, Window};
 
 const MAX_CHOICES_LISTED: usize = 30;
@@ -18,11 +19,11 @@ pub fn set_value(element: &Element, value: &str, settle: Settle) -> Result<Optio
         item.shared_states().contains(States::CHECKABLE) || item.kind() == "toggle button";
     match item.kind() {
         "combo box" if !item.is(EDITABLE) => choose(element, value, settle).map(Some),
-        "spin button" if element.toolkit == Toolkit::Chromium => Ok(None),
+        "spin button" if element.quirks.numbers_are_typed => Ok(None),
         "slider" | "spin button" | "scroll bar" => set_number(element, value, settle).map(Some),
         _ if item.is(EDITABLE) && !item.interfaces.contains(Interfaces::EDITABLE_TEXT) => Ok(None),
         _ if item.is(EDITABLE) => set_text(element, item, value, settle).map(Some),
-        "cell" if element.toolkit == Toolkit::Qt => Err(ErrorCode::NotSettable
+        "cell" if element.quirks.items_only_select => Err(ErrorCode::NotSettable
             .because("this cell takes only typed text; click it twice, then type")),
         _ if is_a_switch => set_checked(element, value, settle).map(Some),
         kind => Err(ErrorCode::NotSettable.because(format!(
@@ -103,19 +104,19 @@ fn choose(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
         };
     };
 
-    if element.toolkit == Toolkit::Gtk3 {
+    if element.quirks.choosing == Choosing::ByPosition {
         let siblings = parts.iter().filter(|part| part.parent == choice.parent);
         let position = siblings.take_while(|part| part.object != choice.object).count();
         element.send(&Operation::SelectChild(position as u32))?;
         return element.effect_on(settle, |combo| combo.name.clone());
     }
-    // Its list can be made to select a choice, which the combo box then does not take.
-    if element.toolkit == Toolkit::Qt && choice.name != combo.name {
+    let is_fixed = element.quirks.choosing == Choosing::Never;
+    if is_fixed && choice.name != combo.name {
         return Err(ErrorCode::NotSettable.because(
             "this combo box cannot be set while closed; click it, then click the choice",
         ));
     }
-    if element.toolkit == Toolkit::Qt || choice.is(SELECTED) {
+    if is_fixed || choice.is(SELECTED) {
         return Ok(Effect::Unchanged);
     }
     let pick = choice.action(&["select", "click", "toggle"]).map(Operation::DoAction);
@@ -147,9 +148,8 @@ pub fn select_text(element: &Element, range: (u32, u32), settle: Settle) -> Resu
     if !item.interfaces.contains(Interfaces::TEXT) {
         return Err(not_selectable());
     }
-    // Qt counts in UTF-16 units.
     let offset = |characters: u32| match &item.text {
-        Some(text) if element.toolkit == Toolkit::Qt => {
+        Some(text) if element.quirks.counts_utf16 => {
             text.chars().take(characters as usize).map(char::len_utf16).sum::<usize>() as u32
         }
         _ => characters,

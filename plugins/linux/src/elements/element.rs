@@ -2,15 +2,16 @@
 
 use super::roles::{Facts, MODAL, SHOWING};
 use super::view::application;
+use crate::quirks::Quirks;
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Item, Operation, Toolkit};
+use agent_plugin_kit::atspi::{self, Item, Operation};
 use agent_plugin_kit::types::{Effect, Error, ErrorCode, Node, Settle, States, Window};
 use std::time::{Duration, Instant};
 
 pub struct Element {
     /// As it was just before the input.
     pub item: Item,
-    pub toolkit: Toolkit,
+    pub quirks: &'static Quirks,
     pid: u32,
 }
 
@@ -34,7 +35,8 @@ impl Element {
         let app = application(window)?;
         let frame = app.frames.iter().find(|own| own.object == frame).ok_or_else(gone)?;
         let item = atspi::inspect(object)?;
-        if app.toolkit != Toolkit::Gtk4 && !item.is(SHOWING) {
+        let quirks = Quirks::of(app.toolkit);
+        if !quirks.marks_only_windows && !item.is(SHOWING) {
             return Err(gone());
         }
         let is_in_the_way = |other: &&Item| other.is(MODAL) && !other.is_popup();
@@ -48,7 +50,7 @@ impl Element {
             return Err(ErrorCode::ActionUnavailable
                 .because("the element is disabled; something else has to be done first"));
         }
-        Ok(Self { item, toolkit: app.toolkit, pid: window.app.pid })
+        Ok(Self { item, quirks, pid: window.app.pid })
     }
 
     /// Whether the app accepted it. Its events are listened for from before it is sent.
@@ -65,14 +67,13 @@ impl Element {
     /// Sends an operation that has nothing to read back, and judges it by the app's events.
     pub fn trigger(&self, operation: &Operation, settle: Settle) -> Result<Effect> {
         self.send(operation)?;
-        // Chromium hears of a page's changes from another process, some frames later.
-        let settle = match self.toolkit {
-            Toolkit::Chromium => Settle {
+        let settle = match self.quirks.reports_late {
+            true => Settle {
                 first_ms: settle.first_ms.saturating_mul(4),
                 quiet_ms: settle.quiet_ms.max(60),
                 ..settle
             },
-            _ => settle,
+            false => settle,
         };
         Ok(if atspi::await_quiet(settle)? { Effect::Changed } else { Effect::Unchanged })
     }
@@ -92,7 +93,7 @@ impl Element {
                 seen => seen?,
             };
             let is_late = began.elapsed() > Duration::from_millis(settle.cap_ms.into());
-            if is_done(&seen) || self.toolkit != Toolkit::Chromium || is_late {
+            if is_done(&seen) || !self.quirks.reports_late || is_late {
                 return Ok(Some(seen));
             }
         }

@@ -12,7 +12,7 @@ mod view;
 pub use view::Space;
 
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Operation, Toolkit};
+use agent_plugin_kit::atspi::{self, Operation};
 use agent_plugin_kit::types::{
     ActRequest, Acted, Click, Delivery, Effect, ErrorCode, Input, Node, Point, Rect, Settle,
     Strategy, Target, Tree, Window,
@@ -21,9 +21,6 @@ use element::{Element, gone};
 use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
 use std::time::Duration;
 use view::View;
-
-/// Chromium ignores a click this soon after a dialog of its own has appeared.
-const CLICKS_IGNORED: Duration = Duration::from_millis(550);
 
 /// For an app to move its focus or its selection.
 const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 2, cap_ms: 3000 };
@@ -39,7 +36,7 @@ pub fn act(request: &ActRequest, space: Space) -> Result<Option<Acted>> {
         None => None,
     };
     match effect {
-        Some(effect) => Ok(Some(Acted { effect, background: true })),
+        Some(effect) => Ok(Some(Acted::new(effect, true))),
         None if request.strategy == Strategy::Accessibility => Err(ErrorCode::ActionUnavailable
             .because("accessibility cannot do this here; leave strategy out to use real events")),
         None if request.delivery == Delivery::Background
@@ -58,8 +55,8 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
     let wants_events =
         *strategy == Strategy::Event || *delivery == Delivery::Foreground && !insists;
     let find = |node: &Node| Element::find(window, &node.handle);
-    if presses_in_a_browser_dialog(window, input) == Some(true) {
-        std::thread::sleep(CLICKS_IGNORED);
+    if let Some(delay) = delay_before_pressing(window, input) {
+        std::thread::sleep(delay);
     }
     match input {
         Input::SetValue(set) => match find(&set.element)? {
@@ -92,17 +89,19 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
     }
 }
 
-fn presses_in_a_browser_dialog(window: &Window, input: &Input) -> Option<bool> {
+/// For a press in a dialog that is the browser's own, and not a page's.
+fn delay_before_pressing(window: &Window, input: &Input) -> Option<Duration> {
     let node = match input {
         Input::Click(Click { target: Target::Element(node), .. }) => node,
         Input::Perform(perform) => &perform.element,
         _ => return None,
     };
-    let view = View::latest(window).filter(|view| view.toolkit == Toolkit::Chromium)?;
+    let view = View::latest(window)?;
+    let delay = view.quirks.dialog_ignores_clicks?;
     let own = view.position(node)?;
     let is_in =
         |kinds: &[&str]| view.ancestors(own).any(|at| kinds.contains(&view.items[at].kind()));
-    Some(is_in(&["dialog", "alert"]) && !is_in(&["document"]))
+    (is_in(&["dialog", "alert"]) && !is_in(&["document"])).then_some(delay)
 }
 
 /// The middle of the part of an element that is in view now.
@@ -118,11 +117,11 @@ pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
     let point = visible.map(|area| area.centre()).ok_or_else(|| {
         ErrorCode::ElementUnavailable.because("the element is out of view; scroll to it first")
     })?;
-    // On Wayland a popup does not know where it is, and Chromium's may not be there at all.
+    // On Wayland a popup does not know where it is.
     let is_in_frame = view.ancestors(own).last() == Some(0);
     let mut popups = view.items.iter().skip(1).filter(|item| item.parent.is_none());
     if space == Space::Screen
-        && view.toolkit != Toolkit::Chromium
+        && !view.quirks.has_phantom_menus
         && is_in_frame
         && popups.any(|popup| {
             popup.kind() == "window" && popup.extents.is_some_and(|area| area.contains(point))
@@ -183,13 +182,14 @@ pub fn focused_text(window: &Window, space: Space) -> Option<String> {
     edit::focused_field(&view).filter(|field| field.is(FOCUSED))?.text.clone()
 }
 
-/// Whether Enter would press a button of GTK's, which acts only after showing it as pressed.
-pub fn enter_acts_late(window: &Window, space: Space) -> bool {
-    let Ok(view) = View::read(window, space) else { return false };
+/// How long the app will show a button as pressed before it acts, if Enter would press one.
+pub fn delay_after_enter(window: &Window, space: Space) -> Option<Duration> {
+    let view = View::read(window, space).ok()?;
     let mut buttons = view.items.iter().filter(|item| item.kind() == "button");
-    matches!(view.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
-        && !view.items.iter().any(|item| item.is(FOCUSED) && item.is(MULTI_LINE))
-        && buttons.any(|button| button.is(IS_DEFAULT | FOCUSED))
+    view.quirks.shown_as_pressed.filter(|_| {
+        !view.items.iter().any(|item| item.is(FOCUSED) && item.is(MULTI_LINE))
+            && buttons.any(|button| button.is(IS_DEFAULT | FOCUSED))
+    })
 }
 
 /// A subscription to an app's events, made before real input is sent to it.

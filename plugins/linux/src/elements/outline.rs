@@ -2,7 +2,8 @@
 
 use super::roles::{Facts, SELECTED};
 use super::view::View;
-use agent_plugin_kit::atspi::{Item, Toolkit};
+use crate::quirks::Quirks;
+use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::Rect;
 use std::collections::HashMap;
 
@@ -19,22 +20,19 @@ pub struct Outline<'a> {
     by_object: HashMap<&'a str, usize>,
     /// The sibling just before each item.
     before: Vec<Option<usize>>,
-    pub toolkit: Toolkit,
+    pub quirks: &'static Quirks,
 }
 
 impl<'a> Outline<'a> {
     pub fn new(view: &'a View) -> Self {
-        let View { items, toolkit, .. } = view;
+        let View { items, quirks, .. } = view;
         let mut children = vec![Vec::new(); items.len()];
         for (index, item) in items.iter().enumerate().skip(1) {
             children[item.parent.unwrap_or(0) as usize].push(index);
         }
         let mut before = vec![None; items.len()];
         for (parent, family) in items.iter().zip(&mut children) {
-            // GTK lists a container's children in the order of their making.
-            if matches!(toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
-                && matches!(parent.kind(), "group" | "window" | "dialog")
-            {
+            if quirks.lists_by_age && matches!(parent.kind(), "group" | "window" | "dialog") {
                 sort_into_rows(family, items);
             }
             family.windows(2).for_each(|pair| before[pair[1]] = Some(pair[0]));
@@ -42,18 +40,18 @@ impl<'a> Outline<'a> {
         Self {
             items,
             children,
-            own_names: items.iter().map(|item| own_name(item, *toolkit)).collect(),
+            own_names: items.iter().map(|item| own_name(item, quirks)).collect(),
             by_object: items.iter().map(|item| item.object.as_str()).zip(0..).collect(),
             before,
-            toolkit: *toolkit,
+            quirks,
         }
     }
 
     pub fn name(&self, index: usize) -> String {
         let (item, own) = (&self.items[index], &self.own_names[index]);
         let kind = item.kind();
-        let is_chosen = kind == "combo box" && self.names_by_choice();
-        let has_a_mnemonic = self.toolkit == Toolkit::Gtk4 && kind == "tab" && own.contains('_');
+        let is_chosen = kind == "combo box" && self.quirks.names_combo_by_choice;
+        let has_a_mnemonic = self.quirks.keeps_mnemonics && kind == "tab" && own.contains('_');
         if !own.is_empty() && !is_chosen && !has_a_mnemonic {
             return own.clone();
         }
@@ -90,13 +88,8 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// These name a combo box after its choice, so a label says more.
-    fn names_by_choice(&self) -> bool {
-        matches!(self.toolkit, Toolkit::Gtk3 | Toolkit::Qt)
-    }
-
     fn choice(&self, combo: usize) -> Option<String> {
-        if self.names_by_choice() {
+        if self.quirks.names_combo_by_choice {
             return Some(self.own_names[combo].clone()).filter(|name| !name.is_empty());
         }
         let chosen = self.descendant(combo, &|item| item.is(SELECTED));
@@ -142,26 +135,17 @@ fn sort_into_rows(family: &mut [usize], items: &[Item]) {
     }
 }
 
-fn own_name(item: &Item, toolkit: Toolkit) -> String {
-    if toolkit == Toolkit::Gtk4 && is_placeholder(&item.name) {
+fn own_name(item: &Item, quirks: &Quirks) -> String {
+    if (quirks.is_placeholder)(&item.name) {
         return String::new();
     }
-    // The figure would change the name from one look to the next.
-    if let (Toolkit::Chromium, "tab", Some((title, _))) =
-        (toolkit, item.kind(), item.name.rsplit_once(" - Memory usage - "))
-    {
+    let end = quirks.tab_name_ends_at.filter(|_| item.kind() == "tab");
+    if let Some((title, _)) = end.and_then(|end| item.name.rsplit_once(end)) {
         return tidy(title);
     }
     let is_field = matches!(item.kind(), "entry" | "text area" | "spin button" | "terminal");
     let text = item.text.as_deref().filter(|_| item.name.is_empty() && !is_field);
     tidy(text.unwrap_or(&item.name))
-}
-
-/// GTK 4 names an unnamed widget after its type.
-fn is_placeholder(name: &str) -> bool {
-    let rest = ["Gtk", "Adw"].into_iter().find_map(|library| name.strip_prefix(library));
-    matches!(name, "Tab" | "Tab list")
-        || rest.is_some_and(|rest| rest.starts_with(char::is_uppercase) && !rest.contains(' '))
 }
 
 fn tidy(text: &str) -> String {

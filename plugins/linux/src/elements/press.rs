@@ -3,7 +3,7 @@
 use super::element::Element;
 use super::roles::{Facts, SELECTABLE};
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{Item, Operation, Toolkit};
+use agent_plugin_kit::atspi::{Item, Operation};
 use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -29,7 +29,7 @@ pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<
         LAST_TOGGLE.set(Some(Instant::now()));
     }
     // Its own state says when a page has taken the click, which is sooner than silence does.
-    if element.toolkit == Toolkit::Chromium && element.item.kind() == "checkbox" {
+    if element.quirks.reports_late && element.item.kind() == "checkbox" {
         element.send(&operation)?;
         return element.effect_on(settle, Item::is_checked).map(Some);
     }
@@ -37,18 +37,16 @@ pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<
 }
 
 fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
-    let Element { item, toolkit, .. } = element;
+    let Element { item, quirks, .. } = element;
     let action = |names: &[&str]| item.action(names).map(Operation::DoAction);
     if click.button != Button::Left || !click.modifiers.is_empty() {
         return None;
     }
     match (click.count, item.kind()) {
-        // All that Qt offers for these is to flip whether they are selected.
-        (_, "cell" | "list item" | "tree item") if *toolkit == Toolkit::Qt => None,
+        (_, "cell" | "list item" | "tree item") if quirks.items_only_select => None,
         (2, "cell") => action(&["activate"]),
         (2.., _) => None,
-        // In a page, to activate a field is to focus it. Elsewhere it is to press Enter in it.
-        _ if *toolkit == Toolkit::Chromium => action(&CLICK)
+        _ if quirks.activation_focuses => action(&CLICK)
             .or_else(|| action(&["activate", "clickAncestor"]))
             .or_else(|| action(&["doDefault"]).filter(|_| item.is(SELECTABLE))),
         (_, "entry" | "text area" | "spin button") => None,
@@ -60,7 +58,7 @@ fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
 
 /// The action that ticks or unticks it.
 pub fn toggle(element: &Element) -> Option<Operation> {
-    let only_selects = element.toolkit == Toolkit::Qt && element.item.is(SELECTABLE);
+    let only_selects = element.quirks.items_only_select && element.item.is(SELECTABLE);
     element.item.action(&CLICK).filter(|_| !only_selects).map(Operation::DoAction)
 }
 

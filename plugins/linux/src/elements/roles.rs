@@ -1,5 +1,6 @@
 //! AT-SPI's roles, states and actions in the vocabulary that every backend shares.
 
+use crate::quirks::BOILERPLATE;
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::States;
 
@@ -27,9 +28,6 @@ const PASSWORD_TEXT: u32 = 40;
 const POPUP_MENU: u32 = 41;
 const RADIO_MENU_ITEM: u32 = 45;
 const WINDOW: u32 = 69;
-
-/// Chromium lists these on everything.
-const BOILERPLATE: [&str; 3] = ["doDefault", "showContextMenu", "clickAncestor"];
 
 pub trait Facts {
     fn is(&self, state: u64) -> bool;

@@ -3,8 +3,9 @@
 use super::element::{Element, gone};
 use super::roles::{Facts, HORIZONTAL};
 use super::view::{Space, View};
+use crate::quirks::Scrolling;
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Item, Operation, Toolkit};
+use agent_plugin_kit::atspi::{self, Item, Operation};
 use agent_plugin_kit::types::{Effect, Node, Scroll, ScrollUnit, Settle, Window};
 use std::rc::Rc;
 
@@ -20,7 +21,7 @@ pub fn scroll(
     let view = View::read(window, space)?;
     let own = view.position(node).ok_or_else(gone)?;
     let mut around = [own].into_iter().chain(view.ancestors(own));
-    if view.toolkit == Toolkit::Chromium && scroll.unit == ScrollUnit::Pages {
+    if view.quirks.scrolling == Scrolling::ByPage && scroll.unit == ScrollUnit::Pages {
         let areas = around.map(|index| &view.items[index]);
         return turn_pages(&element, areas, scroll, settle, || View::read(window, space));
     }
@@ -37,10 +38,10 @@ pub fn scroll(
             true => (scroll.dx, extents.width),
             false => (scroll.dy, extents.height),
         };
-        // Only GTK is known to count in pixels. A step is the one that it takes for the wheel.
+        // A step is the one that the toolkit takes for the wheel.
         let page = f64::from(length) / view.scale;
         let unit = if scroll.unit == ScrollUnit::Pages { page * 0.9 } else { page.powf(2.0 / 3.0) };
-        if amount != 0 && view.toolkit == Toolkit::Gtk3 {
+        if amount != 0 && view.quirks.scrolling == Scrolling::ByBar {
             let (least, greatest) = atspi::number_range(&bar.object)?;
             let wanted = (position + f64::from(amount) * unit).round().min(greatest).max(least);
             moves.push((bar, position, wanted));
@@ -63,7 +64,6 @@ pub fn scroll(
     Ok(Some(effect))
 }
 
-/// Chromium loses some turns of a fast wheel, and has an action that scrolls by exactly a page.
 fn turn_pages<'a>(
     element: &Element,
     mut areas: impl Iterator<Item = &'a Item>,

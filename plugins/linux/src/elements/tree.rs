@@ -3,8 +3,8 @@
 use super::element::handle;
 use super::outline::{Outline, without_colon};
 use super::roles::{EXPANDED, Facts, SHOWING};
-use super::view::{CHROMIUM_ADVICE, View};
-use agent_plugin_kit::atspi::{Item, Toolkit};
+use super::view::View;
+use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Tree};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -20,7 +20,7 @@ pub fn build(view: &View) -> Tree {
     let names = (0..view.items.len()).map(|index| outline.name(index)).collect();
     let mut builder = Builder { outline, names, rows: Vec::new() };
     builder.visit(0, None);
-    Tree { nodes: builder.nodes(), note: note(view) }
+    Tree::new(builder.nodes(), note(view))
 }
 
 fn note(view: &View) -> Option<String> {
@@ -32,11 +32,8 @@ fn note(view: &View) -> Option<String> {
         matches!(item.kind(), "dialog" | "alert")
             || item.parent.is_some_and(|parent| view.items[parent as usize].kind() == "document")
     };
-    (view.toolkit == Toolkit::Chromium && !view.items.iter().any(is_content)).then(|| {
-        format!(
-            "No page is in the tree. If one is loading, wait. If one is showing: {CHROMIUM_ADVICE}."
-        )
-    })
+    let advice = view.quirks.content_advice.filter(|_| !view.items.iter().any(is_content))?;
+    Some(format!("No page is in the tree. If one is loading, wait. If one is showing: {advice}."))
 }
 
 impl Builder<'_> {
@@ -53,15 +50,14 @@ impl Builder<'_> {
     }
 
     fn only_seems_to_show(&self, index: usize, parent: usize) -> bool {
-        let Outline { items, children, toolkit, .. } = &self.outline;
+        let Outline { items, children, quirks, .. } = &self.outline;
         let (item, parent) = (&items[index], &items[parent]);
         let is_closed = parent.kind() == "combo box" && !parent.is(EXPANDED);
         match item.kind() {
             "menu" => is_closed && !item.is(SHOWING),
             // Qt's list has a place only while it is open.
             "list" => is_closed && item.extents.is_none(),
-            // What lies under one of Chromium's menus can pass for it.
-            "window" if *toolkit == Toolkit::Chromium && item.parent.is_none() => {
+            "window" if quirks.has_phantom_menus && item.parent.is_none() => {
                 !children[index].iter().any(|child| items[*child].kind() == "menu bar")
             }
             _ => false,
@@ -125,6 +121,7 @@ impl Builder<'_> {
                 states: item.shared_states(),
                 bounds: item.extents,
                 actions: item.offered_actions(),
+                attributes: Vec::new(),
             }
         });
         nodes.collect()

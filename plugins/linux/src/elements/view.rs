@@ -2,8 +2,9 @@
 
 use super::element::object_of;
 use super::roles::{ACTIVE, Facts};
-use agent_plugin_kit::atspi::{self, Application, Item, Toolkit};
-use agent_plugin_kit::types::{ErrorCode, Node, Point, Rect, Window, WindowKind};
+use crate::quirks::Quirks;
+use agent_plugin_kit::atspi::{self, Application, Item};
+use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, display};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -14,9 +15,6 @@ const CATCHING_UP: Duration = Duration::from_secs(1);
 
 /// How much borders and shadows can add to a frame's width and height together.
 const TRIMMINGS: f64 = 200.0;
-
-pub const CHROMIUM_ADVICE: &str = "Chromium and apps built on it show their content only if they \
-    were started with --force-renderer-accessibility and ACCESSIBILITY_ENABLED=1, as open does";
 
 /// What the positions that apps give are relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +27,7 @@ pub enum Space {
 
 /// What is showing in a window: its frame first, then its app's open menus.
 pub struct View {
-    pub toolkit: Toolkit,
+    pub quirks: &'static Quirks,
     /// Depth first, with extents in screen coordinates.
     pub items: Vec<Item>,
     pub cut: bool,
@@ -76,7 +74,7 @@ impl View {
             };
             let late = began.elapsed() > CATCHING_UP;
             match view {
-                Some(view) if late || !view.is_bare_chromium() => return Ok(view),
+                Some(view) if late || !view.awaits_content() => return Ok(view),
                 None if late => return Err(no_tree(window)),
                 _ => std::thread::sleep(Duration::from_millis(25)),
             }
@@ -89,9 +87,9 @@ impl View {
         frame: &Item,
         space: Space,
     ) -> Result<Option<Self>> {
-        // Chromium's are frames with no name, which say that they are showing also when closed.
-        let open = match app.toolkit {
-            Toolkit::Chromium if space == Space::Screen => popups_of(window)?,
+        let quirks = Quirks::of(app.toolkit);
+        let open = match space {
+            Space::Screen if quirks.has_phantom_menus => popups_of(window)?,
             _ => Vec::new(),
         };
         let is_open = |other: &Item| {
@@ -108,16 +106,16 @@ impl View {
         if items.first().is_none_or(|first| first.object != frame.object) {
             return Ok(None);
         }
-        let placement = Placement::of(&items, window.bounds, app.toolkit, space);
+        let placement = Placement::of(&items, window.bounds, quirks, space);
         for item in &mut items {
             item.extents = item.extents.map(|extents| placement.apply(extents));
         }
         items[0].extents = Some(window.bounds);
-        Ok(Some(Self { toolkit: app.toolkit, items, cut, scale: placement.scale }))
+        Ok(Some(Self { quirks, items, cut, scale: placement.scale }))
     }
 
-    pub fn is_bare_chromium(&self) -> bool {
-        self.toolkit == Toolkit::Chromium && self.items.len() == 1
+    pub fn awaits_content(&self) -> bool {
+        self.quirks.content_advice.is_some() && self.items.len() == 1
     }
 
     pub fn position(&self, node: &Node) -> Option<usize> {
@@ -139,7 +137,8 @@ fn popups_of(window: &Window) -> Result<Vec<Rect>> {
             && other.app.pid == window.app.pid
             && !other.bounds.contains(corner)
     };
-    Ok(display::survey()?.windows.into_iter().filter(is_menu).map(|menu| menu.bounds).collect())
+    let desktop = Desktop::from(display::survey()?);
+    Ok(desktop.windows.into_iter().filter(is_menu).map(|menu| menu.bounds).collect())
 }
 
 pub fn application(window: &Window) -> Result<Application> {
@@ -148,10 +147,10 @@ pub fn application(window: &Window) -> Result<Application> {
 
 fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
     let name = &window.app.name;
-    let advice = match window.app.id.contains("chrom") {
+    let advice = match Quirks::of_app(&window.app.id).content_advice {
         _ if window.kind == WindowKind::Dialog => "Its other windows may have one",
-        true => CHROMIUM_ADVICE,
-        false => "If the app was running already, it may publish one when open starts it afresh",
+        Some(advice) => advice,
+        None => "If the app was running already, it may publish one when open starts it afresh",
     };
     ErrorCode::StructuredStateUnavailable.because(format!(
         "{name} publishes no accessibility tree for this window; observe it with show=image, and \
@@ -161,14 +160,14 @@ fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
 
 /// Nothing links a frame to a window, so it is the one most alike in title and geometry.
 fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<&'a Item> {
-    let bounds = window.bounds;
+    let (bounds, quirks) = (window.bounds, Quirks::of(app.toolkit));
     let unlikeness = |frame: &Item| {
         let extents = frame.extents.unwrap_or(Rect { x: 0, y: 0, width: 0, height: 0 });
-        let scale = scale(extents, bounds, app.toolkit);
+        let scale = scale(extents, bounds, quirks);
         let gap = |own: f64, real: f64| (own - real / scale).abs();
         let size = gap(extents.width.into(), bounds.width.into())
             + gap(extents.height.into(), bounds.height.into());
-        let position = match is_relative(app.toolkit, space) {
+        let position = match is_relative(quirks, space) {
             true => 0.0,
             false => {
                 gap(extents.x.into(), bounds.x.into()) + gap(extents.y.into(), bounds.y.into())
@@ -185,15 +184,13 @@ fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<&
     ranked.min_by_key(|(rank, _)| *rank).map(|(_, frame)| frame)
 }
 
-fn is_relative(toolkit: Toolkit, space: Space) -> bool {
-    space == Space::Window || toolkit == Toolkit::Gtk4
+fn is_relative(quirks: &Quirks, space: Space) -> bool {
+    space == Space::Window || quirks.positions_are_relative
 }
 
-/// GTK scales only by whole numbers.
-fn scale(frame: Rect, bounds: Rect, toolkit: Toolkit) -> f64 {
-    let steps = if matches!(toolkit, Toolkit::Gtk3 | Toolkit::Gtk4) { 1.0 } else { 4.0 };
+fn scale(frame: Rect, bounds: Rect, quirks: &Quirks) -> f64 {
     let ratio = f64::from(bounds.width) / f64::from(frame.width.max(1));
-    ((ratio * steps).round() / steps).clamp(1.0, 4.0)
+    ((ratio / quirks.scale_step).round() * quirks.scale_step).clamp(1.0, 4.0)
 }
 
 struct Placement {
@@ -202,10 +199,10 @@ struct Placement {
 }
 
 impl Placement {
-    fn of(items: &[Item], bounds: Rect, toolkit: Toolkit, space: Space) -> Self {
+    fn of(items: &[Item], bounds: Rect, quirks: &Quirks, space: Space) -> Self {
         let Some(frame) = items[0].extents else { return Self { scale: 1.0, origin: (0.0, 0.0) } };
-        let scale = scale(frame, bounds, toolkit);
-        if !is_relative(toolkit, space) {
+        let scale = scale(frame, bounds, quirks);
+        if !is_relative(quirks, space) {
             return Self { scale, origin: (0.0, 0.0) };
         }
         // The frame includes its shadow. That is even at the sides, and ends at the title bar.

@@ -1,10 +1,10 @@
-//! The exports of `wit/backend.wit`, in the core's types.
+//! One backend, of any version, and the checks on what it says.
 
-use crate::bindings::exports::agent::backend::backend::Guest;
-use crate::bindings::{self, types};
+use crate::bindings::types;
+use crate::imports;
 use crate::plugin::{Answer, Plugin};
 use crate::state::State;
-use crate::{convert, imports};
+use crate::versions::Exports;
 use agent_core::backend::{
     ActRequest, Acted, App, Desktop, OwnTool, Readiness, Rect, Settle, Subject, Tree, Window,
 };
@@ -16,12 +16,12 @@ use serde::Serialize;
 use std::fmt;
 use wasmtime::Store;
 
-/// A connected backend. Dropping it closes its connections and ends its helpers.
-pub struct Backend {
+/// Dropping it closes its connections and ends its helpers.
+pub(crate) struct Connection {
     plugin: Plugin,
     environment: types::Environment,
     readiness: Readiness,
-    exports: Option<bindings::Plugin>,
+    exports: Option<Box<dyn Exports>>,
 }
 
 pub struct OwnResult {
@@ -45,7 +45,7 @@ pub struct Diagnosis {
     pub fix: Option<String>,
 }
 
-impl Backend {
+impl Connection {
     pub fn name(&self) -> &str {
         &self.plugin.site().manifest.name
     }
@@ -56,8 +56,7 @@ impl Backend {
     }
 
     pub fn survey(&mut self, ticket: &Ticket) -> Result<Desktop, CallError> {
-        let mut desktop: Desktop =
-            self.observe(ticket, |guest, store| guest.call_survey(store))?.into();
+        let mut desktop = self.observe(ticket, |guest, store| guest.survey(store))?;
         let terminal_app = self.plugin.site().environment.get(TERMINAL_APP);
         for Window { app, title, protected, .. } in &mut desktop.windows {
             *protected |= is_protected_by_name(app, title, terminal_app.as_deref());
@@ -69,47 +68,48 @@ impl Backend {
     pub fn capture(
         &mut self,
         ticket: &Ticket,
-        subject: &Subject,
+        subject: Subject,
     ) -> Result<(Pixels, Rect), CallError> {
-        self.observe(ticket, |guest, store| {
-            Ok(match guest.call_capture(&mut *store, &subject.clone().into())? {
-                Ok(picture) => {
-                    Ok((store.data_mut().take_image(picture.image)?, picture.area.into()))
-                }
-                Err(error) => Err(error),
-            })
-        })
+        self.observe(ticket, |guest, store| guest.capture(store, subject))
     }
 
-    pub fn read_tree(&mut self, ticket: &Ticket, window: &Window) -> Result<Tree, CallError> {
-        let window = window.clone().into();
-        convert::tree(self.observe(ticket, |guest, store| guest.call_read_tree(store, &window))?)
+    pub fn read_tree(&mut self, ticket: &Ticket, window: Window) -> Result<Tree, CallError> {
+        let mut tree = self.observe(ticket, |guest, store| guest.read_tree(store, window))?;
+        for (node, at) in tree.nodes.iter_mut().zip(0..) {
+            // A walk of a tree whose parents do not come first might never end.
+            if node.parent.is_some_and(|parent| parent >= at) {
+                return Err(ErrorCode::StructuredStateUnavailable
+                    .because("the backend gave a malformed tree; observe with show=image"));
+            }
+            if node.states.password {
+                node.value = None;
+            }
+        }
+        Ok(tree)
     }
 
     pub fn await_quiet(
         &mut self,
         ticket: &Ticket,
-        subject: &Subject,
+        subject: Subject,
         settle: Settle,
         pixels: bool,
     ) -> Result<(), CallError> {
-        self.observe(ticket, |guest, store| {
-            guest.call_await_quiet(store, &subject.clone().into(), settle.into(), pixels)
-        })
+        self.observe(ticket, |guest, store| guest.await_quiet(store, subject, settle, pixels))
     }
 
     pub fn launch(&mut self, ticket: &Ticket, name: &str) -> Result<App, CallError> {
-        self.call(ticket, |guest, store| guest.call_launch(store, name)).map(Into::into)
+        self.require("open")?;
+        self.call(ticket, |guest, store| guest.launch(store, name))
     }
 
-    pub fn act(&mut self, ticket: &Ticket, request: &ActRequest) -> Result<Acted, CallError> {
-        let request = request.clone().into();
-        self.call(ticket, |guest, store| guest.call_act(store, &request)).map(Into::into)
+    pub fn act(&mut self, ticket: &Ticket, request: ActRequest) -> Result<Acted, CallError> {
+        self.require(request.input.action())?;
+        self.call(ticket, |guest, store| guest.act(store, request))
     }
 
     pub fn own_tools(&mut self, ticket: &Ticket) -> Result<Vec<OwnTool>, CallError> {
-        let tools = self.observe(ticket, |guest, store| guest.call_own_tools(store))?;
-        Ok(tools.into_iter().map(Into::into).collect())
+        self.observe(ticket, |guest, store| guest.own_tools(store))
     }
 
     pub fn classify(
@@ -118,9 +118,8 @@ impl Backend {
         name: &str,
         arguments: &str,
     ) -> Result<Class, CallError> {
-        let class =
-            self.observe(ticket, |guest, store| guest.call_classify(store, name, arguments));
-        match class?.into() {
+        let class = self.observe(ticket, |guest, store| guest.classify(store, name, arguments));
+        match class? {
             class if Class::is_workspace(class) => Err(ErrorCode::NotAuthorized
                 .because(format!("{name} is no desktop tool; use the shell or file tools"))),
             // Whatever the plugin says, its tools are used under a desktop grant.
@@ -135,56 +134,56 @@ impl Backend {
         name: &str,
         arguments: &str,
     ) -> Result<OwnResult, CallError> {
-        self.call(ticket, |guest, store| {
-            let result = match guest.call_call_own_tool(&mut *store, name, arguments)? {
-                Ok(result) => result,
-                Err(error) => return Ok(Err(error)),
-            };
-            let image = result.image.map(|image| store.data_mut().take_image(image)).transpose()?;
-            Ok(Ok(OwnResult { text: result.text, image, failed: result.failed }))
-        })
+        self.call(ticket, |guest, store| guest.use_own_tool(store, name, arguments))
     }
 
-    pub(crate) fn new(plugin: Plugin, place: &Place) -> Self {
+    pub fn new(plugin: Plugin, place: &Place) -> Self {
         let environment = plugin.site().describe(place);
         Self { plugin, environment, readiness: Readiness::default(), exports: None }
     }
 
-    pub(crate) fn probe(&mut self, ticket: &Ticket) -> Result<Readiness, String> {
+    pub fn probe(&mut self, ticket: &Ticket) -> Result<Readiness, CallError> {
         let environment = self.environment.clone();
-        let probed =
-            self.enter(ticket, |guest, store| guest.call_probe(store, &environment).map(Ok));
-        Ok(self.believable(probed.map_err(|error| error.message)??))
+        let probed = self.enter(ticket, |guest, store| guest.probe(store, &environment));
+        Ok(self.believable(probed?))
     }
 
-    pub(crate) fn diagnose(&mut self, ticket: &Ticket) -> Result<Diagnosis, CallError> {
+    pub fn diagnose(&mut self, ticket: &Ticket) -> Result<Diagnosis, CallError> {
         let environment = self.environment.clone();
-        self.enter(ticket, |guest, store| guest.call_diagnose(store, &environment).map(Ok))
-            .map(Into::into)
+        self.enter(ticket, |guest, store| guest.diagnose(store, &environment))
     }
 
-    pub(crate) fn connect(&mut self, ticket: &Ticket) -> Result<(), CallError> {
+    pub fn connect(&mut self, ticket: &Ticket) -> Result<(), CallError> {
         let environment = self.environment.clone();
-        let connected = self.enter(ticket, |guest, store| guest.call_connect(store, &environment));
+        let connected = self.enter(ticket, |guest, store| guest.connect(store, &environment));
         let readiness = connected.inspect_err(|_| self.plugin.discard_instance())?;
         self.readiness = self.believable(readiness);
         Ok(())
     }
 
+    /// A backend is never sent an action that it did not declare, and so needs no answer to one.
+    fn require(&self, action: &str) -> Result<(), CallError> {
+        if self.readiness.features.actions.contains(action) {
+            return Ok(());
+        }
+        let name = self.name();
+        Err(ErrorCode::ActionUnavailable
+            .because(format!("the backend {name} has no `{action}`; use another action there")))
+    }
+
     /// A plugin cannot keep to some apps unless one of its imports does.
-    fn believable(&self, claimed: types::Readiness) -> Readiness {
-        let mut readiness = Readiness::from(claimed);
+    fn believable(&self, mut readiness: Readiness) -> Readiness {
         let declared = &self.plugin.site().manifest.imports;
         readiness.features.app_grants &=
             declared.iter().filter_map(|name| imports::named(name)).any(|it| it.enforces_apps);
         readiness
     }
 
-    /// As [`Backend::call`], but nothing can be sent, even as part of an input's call.
+    /// As [`Connection::call`], but nothing can be sent, even as part of an input's call.
     fn observe<T>(
         &mut self,
         ticket: &Ticket,
-        export: impl FnOnce(&Guest, &mut Store<State>) -> Answer<T>,
+        export: impl FnOnce(&dyn Exports, &mut Store<State>) -> Answer<T>,
     ) -> Result<T, CallError> {
         self.call(&ticket.observing(), export)
     }
@@ -192,7 +191,7 @@ impl Backend {
     fn call<T>(
         &mut self,
         ticket: &Ticket,
-        export: impl FnOnce(&Guest, &mut Store<State>) -> Answer<T>,
+        export: impl FnOnce(&dyn Exports, &mut Store<State>) -> Answer<T>,
     ) -> Result<T, CallError> {
         if !self.plugin.is_live() {
             self.connect(&ticket.observing())?;
@@ -203,18 +202,18 @@ impl Backend {
     fn enter<T>(
         &mut self,
         ticket: &Ticket,
-        export: impl FnOnce(&Guest, &mut Store<State>) -> Answer<T>,
+        export: impl FnOnce(&dyn Exports, &mut Store<State>) -> Answer<T>,
     ) -> Result<T, CallError> {
         if !self.plugin.is_live() {
             self.exports = None;
         }
-        let exports = &mut self.exports;
+        let (exports, version) = (&mut self.exports, self.plugin.site().manifest.version);
         self.plugin.call(ticket, |store, instance| {
             let exports = match exports {
                 Some(exports) => exports,
-                None => exports.insert(bindings::Plugin::new(&mut *store, instance)?),
+                None => exports.insert(version.bind(store, instance)?),
             };
-            export(exports.agent_backend_backend(), store)
+            export(&**exports, store)
         })
     }
 }

@@ -1,0 +1,114 @@
+//! The adapter for `wit/2.0.0`. The host knows no attribute and sends no option.
+
+use super::Exports;
+use crate::convert::Each;
+use crate::plugin::Answer;
+use crate::state::State;
+use agent_core::backend as own;
+use bindings::agent::backend2_0_0::types as wit;
+use bindings::exports::agent::backend2_0_0::backend::Guest;
+use wasmtime::Store;
+
+/// Only the export, since every import is one of 1.0.0.
+pub(super) mod bindings {
+    wasmtime::component::bindgen!({
+        path: ["../../wit/1.0.0", "../../wit/2.0.0"],
+        inline: "package agent:host; world exporter { export agent:backend/backend@2.0.0; }",
+        world: "agent:host/exporter",
+        with: {
+            "agent:backend/types@1.0.0": crate::bindings::types,
+            "agent:backend/images@1.0.0": crate::bindings::images,
+        },
+    });
+}
+
+records! {
+    Window { id, app, title, bounds, kind, active, hidden, protected; blank attributes }
+    Desktop { locked; each monitors, windows; blank attributes }
+    Node {
+        identity, handle, parent, role, name, value, states, actions; each bounds; blank attributes
+    }
+    Tree { note; each nodes; blank attributes }
+    Acted { effect, background; blank attributes }
+}
+
+shared_inputs!();
+
+impl Exports for Guest {
+    shared_exports!();
+
+    fn probe(
+        &self,
+        store: &mut Store<State>,
+        environment: &wit::Environment,
+    ) -> Answer<own::Readiness> {
+        Ok(self.call_probe(store, environment)?.map(Into::into))
+    }
+
+    fn read_tree(&self, store: &mut Store<State>, window: own::Window) -> Answer<own::Tree> {
+        Ok(self.call_read_tree(store, &window.into(), &[])?.map(Into::into))
+    }
+
+    fn await_quiet(
+        &self,
+        store: &mut Store<State>,
+        subject: own::Subject,
+        settle: own::Settle,
+        pixels: bool,
+    ) -> Answer<()> {
+        Ok(self.call_await_quiet(store, &subject.into(), settle.into(), pixels)?.map(drop))
+    }
+
+    fn launch(&self, store: &mut Store<State>, name: &str) -> Answer<own::App> {
+        Ok(self.call_launch(store, name, &[])?.map(|launched| launched.app.into()))
+    }
+
+    fn act(&self, store: &mut Store<State>, request: own::ActRequest) -> Answer<own::Acted> {
+        let request = match input(request.input) {
+            Ok(input) => wit::ActRequest {
+                window: request.window.map(Into::into),
+                input,
+                options: Vec::new(),
+                strategy: request.strategy.into(),
+                delivery: request.delivery.into(),
+                settle: request.settle.into(),
+                then_capture: request.then_capture,
+            },
+            Err(error) => return Ok(Err(error)),
+        };
+        Ok(self.call_act(store, &request)?.map(Into::into))
+    }
+}
+
+fn named(
+    action: &str,
+    targets: Vec<own::Target>,
+    arguments: Vec<(&str, own::Argument)>,
+) -> Result<wit::Input, wit::Error> {
+    let (targets, arguments) = (targets.each(), arguments.into_iter().map(property).collect());
+    Ok(wit::Input::Named(wit::NamedInput { action: action.into(), targets, arguments }))
+}
+
+fn property((name, argument): (&str, own::Argument)) -> wit::Property {
+    let value = match argument {
+        own::Argument::Flag(flag) => wit::Value::Flag(flag),
+        own::Argument::Integer(integer) => wit::Value::Integer(integer),
+        own::Argument::Text(text) => wit::Value::Text(text),
+        own::Argument::Texts(texts) => wit::Value::Texts(texts),
+        own::Argument::Points(points) => wit::Value::Points(points.each()),
+    };
+    wit::Property { name: name.into(), value }
+}
+
+impl From<wit::Readiness> for own::Readiness {
+    fn from(wit::Readiness { mechanism, features, actions, advice, .. }: wit::Readiness) -> Self {
+        let features = own::Features {
+            windows: features.contains(wit::Features::WINDOWS),
+            elements: features.contains(wit::Features::ELEMENTS),
+            own_tools: features.contains(wit::Features::OWN_TOOLS),
+            app_grants: features.contains(wit::Features::APP_GRANTS),
+            actions: actions.iter().map(|action| action.name.as_str()).collect(),
+        };
+        Self { mechanism, features, advice }
+    }
+}

@@ -1,0 +1,169 @@
+//! How each toolkit departs from what AT-SPI promises. No other file asks which toolkit an app has.
+//!
+//! What the host must know to read a tree at all is in `host/desktop/src/quirks.rs`.
+
+use agent_plugin_kit::atspi::Toolkit;
+use agent_plugin_kit::types::Settle;
+use std::time::Duration;
+
+pub struct Quirks {
+    // Places.
+    /// Its positions are relative to the window, on X11 too.
+    pub positions_are_relative: bool,
+    /// The scales that it can draw at are multiples of this.
+    pub scale_step: f64,
+    /// It marks only its windows as showing.
+    pub marks_only_windows: bool,
+    /// Its menus are frames with no name, which say that they are showing also when closed. What
+    /// lies under one can pass for it.
+    pub has_phantom_menus: bool,
+    /// It lists a container's children in the order of their making.
+    pub lists_by_age: bool,
+    /// Its content comes after its frame, or never. This says how to turn it on.
+    pub content_advice: Option<&'static str>,
+
+    // Names.
+    /// It names a combo box after its choice, so a label says more.
+    pub names_combo_by_choice: bool,
+    /// A tab's name keeps the `_` of its mnemonic.
+    pub keeps_mnemonics: bool,
+    /// Whether a name is one that it made up for a widget that has none.
+    pub is_placeholder: fn(&str) -> bool,
+    /// What follows this in a tab's name changes from one look to the next.
+    pub tab_name_ends_at: Option<&'static str>,
+
+    // Input.
+    /// Text offsets count UTF-16 units, and not characters.
+    pub counts_utf16: bool,
+    /// A cell's or an item's action only flips whether it is selected, and a cell takes only keys.
+    pub items_only_select: bool,
+    /// To activate a field is to focus it. Elsewhere it is to press Enter in it.
+    pub activation_focuses: bool,
+    /// A spin button takes only keys.
+    pub numbers_are_typed: bool,
+    pub choosing: Choosing,
+    pub scrolling: Scrolling,
+
+    // Timing.
+    /// It hears of a page's changes from another process, some frames later.
+    pub reports_late: bool,
+    /// After Enter it shows a button as pressed for this long, in silence, before it acts on it.
+    pub shown_as_pressed: Option<Duration>,
+    /// It ignores a click this soon after a dialog of its own has appeared.
+    pub dialog_ignores_clicks: Option<Duration>,
+}
+
+/// How a closed combo box is made to take a choice.
+#[derive(PartialEq, Eq)]
+pub enum Choosing {
+    OnTheChoice,
+    ByPosition,
+    /// Its list can be made to select a choice, which the combo box then does not take.
+    Never,
+}
+
+/// How an area is scrolled without the pointer.
+#[derive(PartialEq, Eq)]
+pub enum Scrolling {
+    Never,
+    /// Its scroll bars are known to count in pixels.
+    ByBar,
+    /// It loses some turns of a fast wheel, and has an action that scrolls by exactly a page.
+    ByPage,
+}
+
+const PLAIN: Quirks = Quirks {
+    positions_are_relative: false,
+    scale_step: 0.25,
+    marks_only_windows: false,
+    has_phantom_menus: false,
+    lists_by_age: false,
+    content_advice: None,
+    names_combo_by_choice: false,
+    keeps_mnemonics: false,
+    is_placeholder: |_| false,
+    tab_name_ends_at: None,
+    counts_utf16: false,
+    items_only_select: false,
+    activation_focuses: false,
+    numbers_are_typed: false,
+    choosing: Choosing::OnTheChoice,
+    scrolling: Scrolling::Never,
+    reports_late: false,
+    shown_as_pressed: None,
+    dialog_ignores_clicks: None,
+};
+
+const GTK: Quirks = Quirks {
+    scale_step: 1.0,
+    lists_by_age: true,
+    shown_as_pressed: Some(Duration::from_millis(255)),
+    ..PLAIN
+};
+
+const GTK3: Quirks = Quirks {
+    names_combo_by_choice: true,
+    choosing: Choosing::ByPosition,
+    scrolling: Scrolling::ByBar,
+    ..GTK
+};
+
+const GTK4: Quirks = Quirks {
+    positions_are_relative: true,
+    marks_only_windows: true,
+    keeps_mnemonics: true,
+    is_placeholder: is_a_widget_type,
+    ..GTK
+};
+
+const QT: Quirks = Quirks {
+    names_combo_by_choice: true,
+    counts_utf16: true,
+    items_only_select: true,
+    choosing: Choosing::Never,
+    ..PLAIN
+};
+
+const CHROMIUM: Quirks = Quirks {
+    has_phantom_menus: true,
+    content_advice: Some(
+        "Chromium and apps built on it show their content only if they were started with \
+         --force-renderer-accessibility and ACCESSIBILITY_ENABLED=1, as open does",
+    ),
+    tab_name_ends_at: Some(" - Memory usage - "),
+    activation_focuses: true,
+    numbers_are_typed: true,
+    scrolling: Scrolling::ByPage,
+    reports_late: true,
+    dialog_ignores_clicks: Some(Duration::from_millis(550)),
+    ..PLAIN
+};
+
+/// After any turn of the wheel. A page glides on, and Chromium tells of that only every 150 ms.
+pub const GLIDING: Settle = Settle { first_ms: 320, quiet_ms: 200, cap_ms: 1500 };
+
+/// Actions that say nothing of an element, since Chromium lists them on everything.
+pub const BOILERPLATE: [&str; 3] = ["doDefault", "showContextMenu", "clickAncestor"];
+
+impl Quirks {
+    pub fn of(toolkit: Toolkit) -> &'static Self {
+        match toolkit {
+            Toolkit::Gtk3 => &GTK3,
+            Toolkit::Gtk4 => &GTK4,
+            Toolkit::Qt => &QT,
+            Toolkit::Chromium => &CHROMIUM,
+            Toolkit::Other => &PLAIN,
+        }
+    }
+
+    /// A guess, for an app that publishes no tree and so does not name its toolkit.
+    pub fn of_app(id: &str) -> &'static Self {
+        if id.contains("chrom") { &CHROMIUM } else { &PLAIN }
+    }
+}
+
+fn is_a_widget_type(name: &str) -> bool {
+    let rest = ["Gtk", "Adw"].into_iter().find_map(|library| name.strip_prefix(library));
+    matches!(name, "Tab" | "Tab list")
+        || rest.is_some_and(|rest| rest.starts_with(char::is_uppercase) && !rest.contains(' '))
+}
