@@ -78,7 +78,7 @@ fn list(as_json: bool) -> Outcome {
     let mut rows = Vec::new();
     for name in catalogue.names() {
         let source = if catalogue.is_installed(name) { "installed" } else { "built-in" };
-        let package = catalogue.package(name);
+        let package = catalogue.package(name).map_err(|error| error.to_string());
         let (found, error) = (package.as_ref().ok(), package.as_ref().err());
         let description = found.map(|package| &package.manifest.description);
         rows.push(json!({
@@ -102,8 +102,8 @@ fn list(as_json: bool) -> Outcome {
 fn install(file: &Path, yes: bool) -> Outcome {
     let home = Home::locate()?;
     let catalogue = changing(&home)?;
-    let package = Package::read(file).map_err(Failure::Failed)?;
-    catalogue.vet(&package).map_err(Failure::Failed)?;
+    let package = Package::read(file).map_err(Failure::failed)?;
+    catalogue.vet(&package).map_err(Failure::failed)?;
     let (name, hash) = (package.manifest.name.clone(), package.hash);
 
     // The question is on stderr, so what it is about goes there too.

@@ -78,11 +78,7 @@ impl Catalogue {
         self.installed.contains_key(name)
     }
 
-    pub fn package(&self, name: &str) -> Result<Package, String> {
-        self.find(name).map_err(|error| error.to_string())
-    }
-
-    fn find(&self, name: &str) -> Result<Package, LoadError> {
+    pub fn package(&self, name: &str) -> Result<Package, LoadError> {
         Package::built_in(name).unwrap_or_else(|| match self.installed.get(name) {
             Some(hash) => Package::installed(&self.home, name, *hash),
             None => Err(LoadError::Unknown {
@@ -94,7 +90,7 @@ impl Catalogue {
 
     /// Whether `computer.backend` names one that drives the sandbox's desktop.
     pub fn drives_sandbox(&self) -> bool {
-        let package = self.find(&self.settings.computer.backend);
+        let package = self.package(&self.settings.computer.backend);
         package.is_ok_and(|package| reaches_sandbox(&package.manifest))
     }
 
@@ -129,7 +125,7 @@ impl Catalogue {
     /// A bounded check that neither captures nor sends input.
     pub fn diagnose(&self, name: &str) -> Diagnosis {
         let diagnose = || {
-            let package = self.find(name)?;
+            let package = self.package(name)?;
             let place = match reaches_sandbox(&package.manifest) {
                 true if self.uses_sandbox() => self.place_for(true),
                 // Whatever listens at the default endpoint is then some other program.
@@ -148,14 +144,14 @@ impl Catalogue {
     }
 
     /// Whether a package could be installed and loaded. None of its code runs.
-    pub fn vet(&self, package: &Package) -> Result<(), String> {
+    pub fn vet(&self, package: &Package) -> Result<(), LoadError> {
         let Manifest { name, version, .. } = &package.manifest;
         if name == AUTO || Package::built_in(name).is_some() {
-            return Err(LoadError::Reserved(name.clone()).to_string());
+            return Err(LoadError::Reserved(name.clone()));
         }
         compile::prepare(package, &self.home, Cache::ReadOnly)
             .and_then(|prepared| version.check(prepared))
-            .map_err(|error| misfit(name, error).to_string())
+            .map_err(|error| misfit(name, error))
     }
 
     /// Deletes what the home holds of an installed plugin.
@@ -186,7 +182,7 @@ impl Catalogue {
         place: &Place,
         environment: Environment,
     ) -> Result<Plugin, CallError> {
-        self.find(name)
+        self.package(name)
             .and_then(|package| self.load(package, Purpose::Connect(place), environment))
             .map_err(|cause| ErrorCode::HelperUnavailable.because(cause.to_string()))
     }
@@ -234,7 +230,7 @@ impl Catalogue {
         if name == "cua" && agent_cua::find_driver().is_none() {
             return Err(NotReady::NoDriver);
         }
-        let package = self.find(name)?;
+        let package = self.package(name)?;
         if reaches_sandbox(&package.manifest) != matches!(place, Place::Sandbox(_)) {
             return Err(NotReady::WrongPlace(place.clone()));
         }

@@ -21,10 +21,10 @@ pub struct Package {
 
 impl Package {
     /// Reads a file once, so that what is shown, hashed and installed is the same.
-    pub fn read(path: &Path) -> Result<Self, String> {
+    pub fn read(path: &Path) -> Result<Self, LoadError> {
         let bytes = read_bounded(path)
-            .map_err(|cause| LoadError::Unreadable { path: path.into(), cause: cause.into() });
-        bytes.and_then(|bytes| Self::new(bytes.into(), path.display())).map_err(|it| it.to_string())
+            .map_err(|cause| LoadError::Unreadable { path: path.into(), cause: cause.into() })?;
+        Self::new(bytes.into(), path.display())
     }
 
     pub(crate) fn built_in(name: &str) -> Option<Result<Self, LoadError>> {
