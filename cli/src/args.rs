@@ -5,7 +5,7 @@ use crate::commands::{
 };
 use crate::failure::{Failure, Outcome};
 use crate::tui;
-use agent_runtime::Options;
+use agent_core::session::Options;
 use clap::{Args, Parser, Subcommand};
 
 /// A terminal agent that uses a computer only with recorded consent

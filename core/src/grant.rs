@@ -151,6 +151,11 @@ impl Grant {
     pub fn is_desktop(&self) -> bool {
         !self.scopes.contains(&Scope::Shell)
     }
+
+    /// The narrowest revocation that ends it.
+    pub fn kind(&self) -> Ends {
+        if self.is_desktop() { Ends::Desktop } else { Ends::Shell }
+    }
 }
 
 impl Ends {

@@ -11,6 +11,7 @@ pub mod facts;
 pub mod flow;
 pub mod gate;
 pub mod redact;
+pub mod session;
 pub mod text;
 pub mod workspace;
 
@@ -35,4 +36,4 @@ pub use grant::{
     AskBefore, Confinement, Ends, Grant, Lifetime, Place, Reason, Scope, Source, Terms,
 };
 pub use ids::{Hash, Seq, SessionId, Time};
-pub use projection::{Machine, SavedChoice, SessionSummary};
+pub use projection::{Machine, SavedChoice, SessionSummary, Version};

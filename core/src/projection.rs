@@ -48,6 +48,15 @@ pub struct SessionSummary {
     pub forgotten: bool,
 }
 
+/// How far the log had come, for one session, when something was decided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Version {
+    /// `SessionSummary::last_seq`, or zero for a new session or none.
+    pub session: Seq,
+    /// `Machine::revision`.
+    pub machine: Seq,
+}
+
 impl Machine {
     pub fn apply(&mut self, record: &Record) {
         match &record.event {

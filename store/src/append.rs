@@ -6,7 +6,7 @@ use crate::projections::{Indexes, Rows, machine_row, session_row};
 use crate::tables::{self, BLOBS, BlobKey, EVENTS, MACHINE, SESSIONS};
 use crate::{Result, Store, StoreError, envelope};
 use agent_core::{
-    CallResult, Detail, Entry, Event, Hash, ImageRef, Png, Record, Seq, SessionId, Time,
+    CallResult, Detail, Entry, Event, Hash, ImageRef, Png, Record, Seq, SessionId, Time, Version,
 };
 use redb::{ReadableTable, Table, WriteTransaction};
 use std::sync::Arc;
@@ -20,14 +20,6 @@ pub struct Append {
     pub expect: Option<Version>,
     pub time: Time,
     pub entries: Vec<Entry>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Version {
-    /// `SessionSummary::last_seq`, or zero for a new session or none.
-    pub session: Seq,
-    /// `Machine::revision`.
-    pub machine: Seq,
 }
 
 impl Store {

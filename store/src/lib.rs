@@ -17,7 +17,8 @@ mod secrets;
 mod tables;
 mod verify;
 
-pub use append::{Append, Version};
+pub use agent_core::Version;
+pub use append::Append;
 pub use error::StoreError;
 pub use locking::DEADLINE;
 pub use verify::{Fault, Verified, Verify, parse_hash};

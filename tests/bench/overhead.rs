@@ -22,7 +22,7 @@ pub fn run() {
     let mut file = File::create(product.agent.root().join("synced")).unwrap();
     let home = Home::at(product.agent.home());
     let (ticket, _) = permits::ticket(&home, Class::Observe, &[]);
-    let apps = Apps::new(desktop.env().into_iter().collect(), false);
+    let apps = Apps::new(desktop.env().into_iter().collect(), None);
     let mut display = Display::open(Box::new(x11::open), &apps, &ticket).unwrap();
     let [mut calls, mut bare, mut syncs] = <[Samples; 3]>::default();
     for _ in 0..10 * rounds() {

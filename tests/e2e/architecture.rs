@@ -81,7 +81,7 @@ fn each_powerful_dependency_has_its_few_users() {
 fn one_place_builds_a_gate_that_grants_and_one_takes_permits() {
     let product = ["cli", "core", "host", "store"];
     assert_eq!(mentioning(&product, "Gate::interactive("), ["host/runtime/src/config.rs"]);
-    assert_eq!(mentioning(&product, "Gate::permit("), ["host/runtime/src/engine/calls.rs"]);
+    assert_eq!(mentioning(&product, "Gate::permit("), ["core/src/session/calls.rs"]);
     let interactive = mentioning(&product, "Session::interactive(");
     assert!(
         matches!(&interactive[..], [only] if only.starts_with("cli/src/tui/")),

@@ -5,10 +5,11 @@ pub mod stdin;
 use crate::args::SessionArgs;
 use crate::failure::{Failure, Outcome, notice};
 use agent_core::redact::Redactor;
+use agent_core::session::{Op, Options, Update};
 use agent_core::text::{inert, one_line};
 use agent_core::{Detail, Event, Record, TurnEnd};
 use agent_home::Home;
-use agent_runtime::{Op, Options, Session, Update};
+use agent_runtime::LiveSession;
 use std::io::{self, IsTerminal, Write};
 
 const MAX_PROMPT_BYTES: usize = 4 << 20;
@@ -46,13 +47,14 @@ pub fn run(args: Args) -> Outcome {
         Printer { json: args.json, resumed: options.resume.is_some(), ..Printer::default() };
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
-        take_turn(Session::headless(home, options).map_err(Failure::failed)?, prompt, printer).await
+        take_turn(LiveSession::headless(home, options).map_err(Failure::failed)?, prompt, printer)
+            .await
     });
     runtime.shutdown_background();
     outcome
 }
 
-async fn take_turn(mut session: Session, prompt: String, mut printer: Printer) -> Outcome {
+async fn take_turn(mut session: LiveSession, prompt: String, mut printer: Printer) -> Outcome {
     session.handle.send(Op::Say(prompt));
     let mut outcome = None;
     let (mut signal, mut interrupted) = (std::pin::pin!(interruption()), false);

@@ -7,8 +7,8 @@ use super::picker::Picker;
 use super::pictures::Pictures;
 use super::question::Question;
 use super::transcript::{Transcript, Viewport};
+use agent_core::session::{Op, Status, Update};
 use agent_core::{Detail, Event, Record, SessionId};
-use agent_runtime::{Op, Status, Update};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -115,9 +115,9 @@ impl App {
                 let shown = self.question.take().filter(|old| Some(&old.prompt) == prompt.as_ref());
                 self.question = shown.or(prompt.map(|new| Question::new(new, self.last_typed)));
             }
-            Update::Sessions(sessions) => {
+            Update::Sessions { sessions, complete } => {
                 if let Some(Overlay::Sessions(picker)) = &mut self.overlay {
-                    picker.fill(sessions, self.session);
+                    picker.fill(sessions, complete, self.session);
                 }
             }
             Update::Info(text) => self.transcript.inform(&text),
@@ -126,7 +126,7 @@ impl App {
             Update::SetupInstalled => self.transcript.inform(
                 "Cua Driver is installed. Run /computer setup again to go on to desktop access.",
             ),
-            Update::Exited => self.quitting = true,
+            Update::MayQuit | Update::Exited => self.quitting = true,
         }
     }
 
@@ -137,7 +137,7 @@ impl App {
             Some(Ok(command)) => command,
             Some(Err(usage)) => {
                 self.viewport.follow();
-                return self.transcript.warn(&usage);
+                return self.transcript.warn(&usage.to_string());
             }
         };
         if !matches!(command, Command::Dashboard | Command::Help | Command::Sessions) {
@@ -168,7 +168,15 @@ impl App {
                 let named = !none || self.status.profiles.contains(&name);
                 self.ops.push(Op::Profile(named.then_some(name)));
             }
-            Command::Quit => self.quitting = true,
+            Command::Quit => self.quit(),
+        }
+    }
+
+    /// Only a private desktop can hold something to lose, so otherwise nothing is waited for.
+    pub fn quit(&mut self) {
+        match self.status.private_desktop {
+            Some(_) => self.ops.push(Op::AskToQuit),
+            None => self.quitting = true,
         }
     }
 

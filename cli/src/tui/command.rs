@@ -1,7 +1,7 @@
 //! The slash commands: what there is, and what a line means.
 
 use agent_core::Place;
-use agent_runtime::{OnRequest, Op};
+use agent_core::session::{OnRequest, Op};
 use jiff::SignedDuration;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,6 +17,34 @@ pub enum Command {
     ShowProfiles,
     Profile(String),
     Quit,
+}
+
+/// Why a line is no command, and what to type instead.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Misuse {
+    #[error("There is no command /{0}. /help lists them all.")]
+    Unknown(String),
+    #[error("That is not how /{name} goes. Use:\n{forms}")]
+    Form { name: String, forms: String },
+    #[error("{0}. Use: {synopsis}", synopsis = USAGES[1].synopsis())]
+    On(#[from] BadOption),
+}
+
+/// A fault in the arguments of `/computer on`.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum BadOption {
+    #[error("A quote is not closed")]
+    OpenQuote,
+    #[error("Put a name that starts with # in quotes")]
+    Comment,
+    #[error("{0} needs a value")]
+    NoValue(String),
+    #[error("\"{0}\" is not an option")]
+    Unknown(String),
+    #[error("--for takes at most a year")]
+    TooLong,
+    #[error("\"{0}\" is not a time such as 90s, 30m or 1h30m")]
+    NoTime(String),
 }
 
 /// A command as the hints and the help list it.
@@ -35,6 +63,7 @@ pub const USAGES: &[Usage] = &[
     usage("/computer", "", "Open the dashboard"),
     usage("/computer on", "[private|mine] [--app NAME]… [--for 30m]", "Allow desktop access"),
     usage("/computer off", "", "End all access, at once"),
+    usage("/computer close", "", "End the private desktop and its apps"),
     usage("/computer setup", "", "Find or install Cua Driver"),
     usage("/computer share", "", "Lend desktop access to your other programs"),
     usage("/computer status", "", "The same as /computer"),
@@ -56,8 +85,8 @@ impl Usage {
     }
 }
 
-/// None for a message. An error says what to type instead.
-pub fn parse(line: &str) -> Option<Result<Command, String>> {
+/// None for a message.
+pub fn parse(line: &str) -> Option<Result<Command, Misuse>> {
     let (name, rest) = first_word(line.trim().strip_prefix('/')?);
     // A message may well start with a path.
     if name.contains(['/', '.']) {
@@ -67,9 +96,12 @@ pub fn parse(line: &str) -> Option<Result<Command, String>> {
     let send = |op| Ok(Command::Send(op));
     Some(match (name.as_str(), verb.as_str(), arguments) {
         ("computer", "" | "status", "") => Ok(Command::Dashboard),
-        ("computer", "on", _) => on_request(arguments).map(Op::On).map(Command::Send),
+        ("computer", "on", _) => {
+            on_request(arguments).map(Op::On).map(Command::Send).map_err(Misuse::On)
+        }
         // No slip of the fingers after these words may leave access on.
         ("computer", "off" | "stop", _) => send(Op::Off),
+        ("computer", "close", "") => send(Op::Close),
         ("computer", "setup", "") => send(Op::Setup),
         ("computer", "share", "") => send(Op::Share),
         ("plan", "", _) => Ok(Command::TogglePlan),
@@ -96,20 +128,19 @@ pub fn before_off(text: &str) -> Option<&str> {
     (alone && parse(command) == Some(Ok(Command::Send(Op::Off)))).then_some(before)
 }
 
-fn misuse(name: &str) -> String {
+fn misuse(name: &str) -> Misuse {
     let named = USAGES.iter().filter(|usage| first_word(&usage.words[1..]).0 == name);
     match named.map(Usage::synopsis).collect::<Vec<_>>().join("\n") {
-        forms if forms.is_empty() => format!("There is no command /{name}. /help lists them all."),
-        forms => format!("That is not how /{name} goes. Use:\n{forms}"),
+        forms if forms.is_empty() => Misuse::Unknown(name.into()),
+        forms => Misuse::Form { name: name.into(), forms },
     }
 }
 
-fn on_request(arguments: &str) -> Result<OnRequest, String> {
-    let wrong = |cause: String| format!("{cause}. Use: {}", USAGES[1].synopsis());
-    let words = shlex::split(arguments).ok_or_else(|| wrong("A quote is not closed".into()))?;
+fn on_request(arguments: &str) -> Result<OnRequest, BadOption> {
+    let words = shlex::split(arguments).ok_or(BadOption::OpenQuote)?;
     // The splitter would read the rest as a comment, and so widen the grant.
     if arguments.split_whitespace().any(|word| word.starts_with('#')) {
-        return Err(wrong("Put a name that starts with # in quotes".into()));
+        return Err(BadOption::Comment);
     }
     let mut words = words.into_iter();
     let mut request = OnRequest::default();
@@ -118,25 +149,25 @@ fn on_request(arguments: &str) -> Result<OnRequest, String> {
         let mut value = || {
             let value = joined.map(str::to_owned).or_else(|| words.next());
             let value = value.filter(|value| !value.trim().is_empty() && !value.starts_with("--"));
-            value.ok_or_else(|| wrong(format!("{flag} needs a value")))
+            value.ok_or_else(|| BadOption::NoValue(flag.into()))
         };
         match flag.to_lowercase().as_str() {
             "private" if joined.is_none() => request.place = Some(Place::Private),
             "mine" if joined.is_none() => request.place = Some(Place::Mine),
             "--app" => request.apps.push(value()?),
-            "--for" => request.duration = Some(duration(&value()?).map_err(wrong)?),
-            _ => return Err(wrong(format!("\"{word}\" is not an option"))),
+            "--for" => request.duration = Some(duration(&value()?)?),
+            _ => return Err(BadOption::Unknown(word)),
         }
     }
     Ok(request)
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+fn duration(text: &str) -> Result<Duration, BadOption> {
     const LONGEST: SignedDuration = SignedDuration::from_hours(365 * 24);
     match text.to_lowercase().parse::<SignedDuration>() {
-        Ok(time) if time > LONGEST => Err("--for takes at most a year".into()),
+        Ok(time) if time > LONGEST => Err(BadOption::TooLong),
         Ok(time) if time.is_positive() => Ok(time.unsigned_abs()),
-        _ => Err(format!("\"{text}\" is not a time such as 90s, 30m or 1h30m")),
+        _ => Err(BadOption::NoTime(text.into())),
     }
 }
 
@@ -194,7 +225,8 @@ mod tests {
             ("--for -5m", "\"-5m\" is not a time"),
             ("--for 9999999h", "--for takes at most"),
         ] {
-            let error = parse(&format!("/computer on {arguments}")).unwrap().unwrap_err();
+            let error =
+                parse(&format!("/computer on {arguments}")).unwrap().unwrap_err().to_string();
             assert!(error.starts_with(cause), "{arguments}: {error}");
         }
     }

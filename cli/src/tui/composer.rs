@@ -44,6 +44,13 @@ impl Default for Composer {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "Nothing was pasted: a draft holds at most {MAX_DRAFT_MIB} MiB. Save the text in a file, and \
+     ask the model to read that."
+)]
+pub struct TooLong;
+
 impl Composer {
     pub fn text(&self) -> String {
         self.editor.lines().join("\n")
@@ -74,13 +81,10 @@ impl Composer {
         }
     }
 
-    pub fn paste(&mut self, text: &str) -> Result<(), String> {
+    pub fn paste(&mut self, text: &str) -> Result<(), TooLong> {
         let draft: usize = self.editor.lines().iter().map(|line| line.len() + 1).sum();
         if draft + text.len() > MAX_DRAFT_MIB << 20 {
-            return Err(format!(
-                "Nothing was pasted: a draft holds at most {MAX_DRAFT_MIB} MiB. \
-                 Save the text in a file, and ask the model to read that."
-            ));
+            return Err(TooLong);
         }
         // Terminals paste a line's end as a carriage return.
         self.editor.insert_str(inert(&text.replace("\r\n", "\n").replace('\r', "\n")));

@@ -4,8 +4,8 @@ use super::theme::{ACCENT, AMBER, DIM, PLAIN, STRONG};
 use super::words;
 use super::wrap::{Lines, labelled, wrap, wrap_text};
 use agent_core::consent::LiveGrant;
+use agent_core::session::{Connection, Status};
 use agent_core::{Lifetime, Scope};
-use agent_runtime::{Connection, Status};
 use ratatui::text::{Line, Span};
 
 const ACTIONS: &[(&str, &str)] = &[
@@ -31,6 +31,9 @@ pub fn text(status: &Status, explanation: Option<&str>, width: usize) -> Lines {
     };
     let mut lines =
         wrap(&[Span::styled(state, style), "  ".into(), (&status.access).into()], width);
+    if let Some(frozen) = frozen(status) {
+        lines.extend(wrap_text(&frozen, STRONG, width));
+    }
     lines.push(Line::default());
     lines.extend(labelled(ACTIONS, ACCENT, PLAIN, width));
 
@@ -56,6 +59,15 @@ pub fn text(status: &Status, explanation: Option<&str>, width: usize) -> Lines {
     }
     section("Privacy", wrap_text(PRIVACY, PLAIN, width));
     lines
+}
+
+fn frozen(status: &Status) -> Option<String> {
+    let apps = status.private_desktop.as_ref()?.frozen.as_ref()?;
+    let apps = if apps.is_empty() { "no apps".into() } else { apps.join(", ") };
+    Some(format!(
+        "Frozen on the private desktop: {apps}. `/computer on private` thaws it, and \
+         `/computer close` ends it."
+    ))
 }
 
 fn permissions(status: &Status) -> Vec<(&'static str, String)> {

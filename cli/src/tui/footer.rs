@@ -5,7 +5,7 @@ use super::transcript::Tokens;
 use super::words;
 use super::wrap::fit;
 use agent_core::Place;
-use agent_runtime::{Connection, Status};
+use agent_core::session::{Connection, Status};
 use ratatui::text::{Line, Span};
 
 const GAP: &str = " · ";

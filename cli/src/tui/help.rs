@@ -3,7 +3,7 @@
 use super::command::USAGES;
 use super::theme::{ACCENT, DIM, PLAIN, STRONG};
 use super::wrap::{Lines, labelled, wrap, wrap_text};
-use agent_runtime::Status;
+use agent_core::session::Status;
 use ratatui::text::{Line, Span};
 
 const FIRST_STEPS: &[(&str, &str)] = &[

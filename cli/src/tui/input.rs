@@ -4,7 +4,7 @@ use super::app::{App, Overlay};
 use super::command;
 use super::picker::Picked;
 use super::question::Reaction;
-use agent_runtime::{Answer, Op};
+use agent_core::session::{Answer, Op};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
 use std::mem::take;
 use std::time::Instant;
@@ -33,7 +33,7 @@ impl App {
             KeyCode::Char('o') if control => self.viewport.toggle_detail(),
             _ if self.question.is_some() => self.question_key(key, at),
             _ if self.overlay.is_some() => self.overlay_key(key, at),
-            KeyCode::Char('d') if control && self.composer.is_empty() => self.quitting = true,
+            KeyCode::Char('d') if control && self.composer.is_empty() => self.quit(),
             KeyCode::Esc if self.status.busy => self.cancel_turn(),
             KeyCode::Esc => self.viewport.follow(),
             KeyCode::Enter if key.modifiers.is_empty() => {
@@ -130,7 +130,7 @@ impl App {
                 self.overlay = None;
                 self.last_typed = Some(at);
                 if let Err(why) = self.composer.paste(text) {
-                    self.transcript.warn(&why);
+                    self.transcript.warn(&why.to_string());
                 }
             }
         }
@@ -154,8 +154,9 @@ impl App {
             self.overlay = None;
         } else if !self.composer.is_empty() {
             self.composer.take();
+        } else if again {
+            self.quit();
         } else {
-            self.quitting = again;
             self.about_to_quit = true;
         }
     }

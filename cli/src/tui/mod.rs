@@ -22,8 +22,9 @@ mod words;
 mod wrap;
 
 use crate::failure::{Failure, Outcome, notice};
+use agent_core::session::{Op, Options, Update};
 use agent_home::Home;
-use agent_runtime::{Op, Options, Session, Terminal, Update};
+use agent_runtime::{LiveSession, Terminal};
 use app::App;
 use signals::Signals;
 use std::io;
@@ -57,7 +58,7 @@ pub fn run(options: Options, prompt: Option<String>) -> Outcome {
     let mut app = App::new();
     draw(&mut screen, &mut app)?;
 
-    let mut session = Session::interactive(terminal, home, options).map_err(Failure::failed)?;
+    let mut session = LiveSession::interactive(terminal, home, options).map_err(Failure::failed)?;
     if let Some(prompt) = prompt.filter(|prompt| !prompt.trim().is_empty()) {
         session.handle.send(Op::Say(prompt));
     }
@@ -80,7 +81,7 @@ pub fn run(options: Options, prompt: Option<String>) -> Outcome {
 async fn drive(
     screen: &mut Screen,
     app: &mut App,
-    session: &mut Session,
+    session: &mut LiveSession,
     incoming: &mut UnboundedReceiver<Incoming>,
     signals: &mut Signals,
 ) -> Outcome {
@@ -144,7 +145,7 @@ fn lost(error: &io::Error) -> Failure {
 }
 
 /// Waits for held keys to be let go and helpers to end. A further signal cuts that short.
-async fn clean_up(session: &mut Session, signals: &mut Signals) {
+async fn clean_up(session: &mut LiveSession, signals: &mut Signals) {
     let exited = async {
         while let Some(update) = session.updates.recv().await {
             match update {

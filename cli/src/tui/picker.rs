@@ -17,6 +17,8 @@ const PAGE: usize = 12;
 pub struct Picker {
     /// Each with its title. None until the runtime has answered.
     sessions: Option<Vec<(SessionSummary, String)>>,
+    /// Older ones are not still being read.
+    complete: bool,
     filter: String,
     chosen: usize,
 }
@@ -31,8 +33,10 @@ impl Picker {
     pub fn fill(
         &mut self,
         sessions: Vec<(SessionSummary, Option<String>)>,
+        complete: bool,
         open: Option<SessionId>,
     ) {
+        self.complete = complete;
         let titled = |(summary, message): (SessionSummary, Option<String>)| {
             let otherwise = if summary.forgotten { "(forgotten)" } else { "(no messages)" };
             (summary, one_line(message.as_deref().unwrap_or(otherwise), 200))
@@ -118,9 +122,9 @@ impl Picker {
         }
         if matches.is_empty() {
             let why = match &self.sessions {
-                None => "Reading the log…",
+                _ if !self.complete => "Reading the log…",
                 Some(all) if all.is_empty() => "There is no other session yet.",
-                Some(_) => "No session matches.",
+                _ => "No session matches.",
             };
             lines.push(fit(&[Span::styled(why, DIM)], width));
         }

@@ -2,8 +2,8 @@
 
 use super::graphics::{Graphics, cell_size};
 use super::theme::DIM;
+use agent_core::session::ImageReader;
 use agent_core::{Hash, ImageRef};
-use agent_runtime::ImageReader;
 use image::{ImageFormat, RgbImage};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};

@@ -6,7 +6,7 @@
 use super::panel;
 use super::theme::{AMBER, DIM, PLAIN, SELECTED, STRONG};
 use super::wrap::{Lines, fit, wrap, wrap_text};
-use agent_runtime::{Answer, Prompt};
+use agent_core::session::{Answer, Prompt};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -73,11 +73,13 @@ impl Question {
                     (true, true) => Answer::Secret(take(&mut self.secret)),
                 });
             }
+            // People end a password with Enter or with Tab and Enter, and mean the same.
+            Tab if secret && !self.secret.is_empty() => self.on_confirm = true,
             Tab | BackTab | Left | Right | Up | Down if ready => self.on_confirm ^= true,
             Enter | Tab | BackTab | Left | Right | Up | Down => self.stray(at),
-            Char('u') if secret && control => self.secret.clear(),
-            Char(c) if secret && !control => self.secret.push(c),
-            Backspace if secret => _ = self.secret.pop(),
+            Char('u') if secret && control => self.edit_secret(String::clear),
+            Char(c) if secret && !control => self.edit_secret(|text| text.push(c)),
+            Backspace if secret => self.edit_secret(|text| _ = text.pop()),
             _ if secret => {}
             _ => {
                 self.stray(at);
@@ -87,11 +89,11 @@ impl Question {
         Reaction::Taken
     }
 
-    /// Whether it took the text, as a secret. Pasting never selects or presses a button.
+    /// Whether it took the text, as a secret. Pasting never presses a button.
     pub fn paste(&mut self, text: &str, at: Instant) -> bool {
         let taken = self.prompt.secret && self.is_ready(at);
         if taken {
-            self.secret.push_str(text.trim_end_matches(['\r', '\n']));
+            self.edit_secret(|secret| secret.push_str(text.trim_end_matches(['\r', '\n'])));
         } else {
             self.stray(at);
         }
@@ -172,6 +174,12 @@ impl Question {
         rows
     }
 
+    /// Entering a secret is itself the deliberate move off Cancel.
+    fn edit_secret(&mut self, edit: impl FnOnce(&mut String)) {
+        edit(&mut self.secret);
+        self.on_confirm = !self.secret.is_empty();
+    }
+
     fn stray(&mut self, at: Instant) {
         self.last_stray = Some(at);
         self.on_confirm = false;
@@ -239,5 +247,13 @@ mod tests {
     fn a_secret_holds_only_what_was_typed_for_it() {
         let keys = [(10, Char('x')), (900, Char('p')), (950, Char('w')), (990, Tab), (999, Enter)];
         assert_eq!(answer(true, &keys), Some(Answer::Secret("pw".into())));
+    }
+
+    #[test]
+    fn enter_submits_a_secret_once_one_is_typed_unless_the_person_moves_back() {
+        let typed = (300, Char('p'));
+        assert_eq!(answer(true, &[typed, (310, Enter)]), Some(Answer::Secret("p".into())));
+        assert_eq!(answer(true, &[(300, Enter)]), Some(Answer::Cancel));
+        assert_eq!(answer(true, &[typed, (310, Right), (320, Enter)]), Some(Answer::Cancel));
     }
 }

@@ -72,11 +72,7 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
 }
 
 /// One step of a batch or a flow.
-pub(crate) fn step(value: Value) -> Result<Step, String> {
-    checked_step(value).map_err(|error| error.message)
-}
-
-fn checked_step(value: Value) -> Parsed<Step> {
+pub(crate) fn step(value: Value) -> Parsed<Step> {
     let arguments = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let mut fields = Fields::new("step", value)?;
     let name = action_name(&mut fields, &action::table::steps())?;
@@ -90,10 +86,9 @@ fn checked_step(value: Value) -> Parsed<Step> {
 }
 
 /// The proper name of a step's action.
-pub(crate) fn step_named(given: &str) -> Result<&'static str, String> {
+pub(crate) fn step_named(given: &str) -> Parsed<&'static str> {
     Fields::new("step", json!({ "action": given }))
         .and_then(|mut fields| action_name(&mut fields, &action::table::steps()))
-        .map_err(|error| error.message)
 }
 
 fn action_name(f: &mut Fields, of: &[&'static str]) -> Parsed<&'static str> {
@@ -123,7 +118,7 @@ fn batch(f: &mut Fields) -> Parsed<Action> {
             )));
         }
         let numbered = |error: CallError| invalid(format!("step {number}: {}", error.message));
-        steps.push(checked_step(value).map_err(numbered)?);
+        steps.push(step(value).map_err(numbered)?);
     }
     let opens = matches!(steps.first(), Some(Step { kind: StepKind::Open(_), .. }));
     let mut aims = steps.iter().flat_map(|step| step.kind.aims());

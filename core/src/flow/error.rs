@@ -73,8 +73,8 @@ impl fmt::Display for FlowError {
 impl std::error::Error for FlowError {}
 
 impl StepFault {
-    pub(super) fn arguments(cause: impl fmt::Display) -> Self {
-        Self::Arguments(cause.to_string())
+    pub(super) fn arguments(error: CallError) -> Self {
+        Self::Arguments(error.message)
     }
 }
 

@@ -4,55 +4,63 @@ use super::{Access, Gate, Ledger, PLAN_MODE};
 use crate::consent::OpenCall;
 use crate::{
     CallError, Class, Detail, Ends, Entry, ErrorCode, Event, Finished, Grant, Lifetime, Outcome,
-    Reason, SavedChoice, Scope, Source, Surface, Terms, Time,
+    Reason, Record, SavedChoice, Scope, Seq, Source, Surface, Terms, Time,
 };
 
 const DESKTOP: [Scope; 2] = [Scope::Capture, Scope::Control];
 
 impl Gate {
-    /// Starts a session, which takes the default as its own saved choice.
-    pub fn create(&self, ledger: &Ledger, surface: Surface, plan: bool) -> Vec<Entry> {
-        let mut events = vec![Event::SessionCreated { surface }, Event::SessionOpened { surface }];
-        events.extend(plan.then_some(Event::PlanMode { on: true }));
+    pub fn create(surface: Surface, plan: bool) -> Vec<Entry> {
+        let events = [Event::SessionCreated { surface }, Event::SessionOpened { surface }];
+        let plan = plan.then_some(Event::PlanMode { on: true });
+        events.into_iter().chain(plan).map(Entry::from).collect()
+    }
+
+    /// A new session takes the default as its own saved choice.
+    pub fn take_default(&self, ledger: &Ledger, surface: Surface) -> Vec<Entry> {
         let default = ledger.default_place().cloned().filter(|_| surface == Surface::Tui);
-        events.extend(default.and_then(|place| {
-            if self.policy.bar.is_some() || plan {
+        let taken = default.and_then(|place| {
+            if self.forbids_granting(ledger).is_some() {
                 Some(Event::DefaultTaken { place })
             } else {
                 let reaches = self.policy.reaches(&place);
                 reaches.then(|| saved(Terms::whole(place), Source::Default))
             }
-        }));
-        events.into_iter().map(Entry::from).collect()
+        });
+        Vec::from_iter(taken.map(Entry::from))
     }
 
-    /// Takes a session up again: closes what a crash left open, then renews its saved grant.
-    pub fn resume(&self, ledger: &Ledger, surface: Surface, plan: bool, now: Time) -> Vec<Entry> {
+    /// Takes a session up again, and closes what a crash left open.
+    pub fn reopen(ledger: &Ledger, surface: Surface, plan: bool, now: Time) -> Vec<Entry> {
         let consent = &ledger.consent;
         let mut entries: Vec<Entry> = consent.open_calls.iter().rev().map(abandoned).collect();
         let uncertain = consent.open_calls.iter().any(|call| call.class.changes_desktop());
-        let expired = matches!(&consent.choice, SavedChoice::On(terms) if terms.has_expired(now));
-        let killed = ledger.has_killed_access();
-        let already_off = matches!(consent.choice, SavedChoice::Off(_));
-        if uncertain && !already_off {
+        if uncertain && !matches!(consent.choice, SavedChoice::Off(_)) {
             entries.push(revoked(Ends::All, Reason::Uncertain).with(Detail::Text(CRASHED.into())));
-        } else if expired {
+        } else if matches!(&consent.choice, SavedChoice::On(terms) if terms.has_expired(now)) {
             entries.push(revoked(Ends::All, Reason::Expired).into());
-        } else if killed {
-            entries.push(revoked(Ends::All, Reason::KillSwitch).into());
+        } else if ledger.has_killed_access() {
+            entries.extend(Self::kill());
         } else {
             entries.extend(Self::close(ledger));
         }
         entries.push(Event::SessionOpened { surface }.into());
         entries.extend((plan != consent.plan).then(|| Event::PlanMode { on: plan }.into()));
-        if let SavedChoice::On(terms) = &consent.choice
-            && !(uncertain || expired || killed || plan)
-            && self.policy.bar.is_none()
-            && self.policy.reaches(&terms.place)
-        {
-            entries.push(saved(terms.clone(), Source::Resumed).into());
-        }
         entries
+    }
+
+    /// A session that has been reopened takes up its saved grant.
+    pub fn renew(&self, ledger: &Ledger) -> Vec<Entry> {
+        match &ledger.consent.choice {
+            SavedChoice::On(terms)
+                if self.forbids_granting(ledger).is_none()
+                    && self.policy.reaches(&terms.place)
+                    && !ledger.has_killed_access() =>
+            {
+                vec![saved(terms.clone(), Source::Resumed).into()]
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Ends what is live and changes no saved choice.
@@ -126,9 +134,30 @@ impl Gate {
         vec![revoked(Ends::All, Reason::KillSwitch).into()]
     }
 
-    /// Undoes a grant whose save failed, since it may have reached the disk all the same.
-    pub fn withdraw(ends: Ends) -> Vec<Entry> {
-        vec![revoked(ends, Reason::SaveFailed).into()]
+    /// Undoes the grants of a commit that failed, since it may have reached the disk all the same.
+    pub fn withdraw(unsaved: &[Entry]) -> Vec<Entry> {
+        let withdrawn = |entry: &Entry| match &entry.event {
+            Event::Granted(grant) => Some(Self::not_saved(grant.kind())),
+            _ => None,
+        };
+        unsaved.iter().filter_map(withdrawn).collect()
+    }
+
+    pub fn not_saved(ends: Ends) -> Entry {
+        revoked(ends, Reason::SaveFailed).into()
+    }
+
+    /// The result of a call whose start reached the log although its commit failed, if `refusal` is
+    /// what its caller was told.
+    pub fn unsent(started: &Record, refusal: &Entry) -> Option<Entry> {
+        let Event::CallStarted { caller, .. } = &started.event else { return None };
+        let Event::CallRefused { caller: told, code: ErrorCode::Internal, .. } = &refusal.event
+        else {
+            return None;
+        };
+        let error =
+            ErrorCode::Internal.because("the call was not sent, because it could not be recorded");
+        (caller == told).then(|| result(started.seq, error.into()))
     }
 
     /// Ends desktop access for a reason that has an explanation.
@@ -178,8 +207,7 @@ impl Gate {
     /// Records a result. A desktop change with an uncertain outcome also ends the grant.
     pub fn finish(ledger: &Ledger, call: OpenCall, finished: Finished) -> Vec<Entry> {
         let outcome = finished.outcome();
-        let ended = Event::CallFinished { call: call.seq, outcome };
-        let mut entries = vec![ended.with(Detail::Result(finished.result))];
+        let mut entries = vec![result(call.seq, finished)];
         if let Outcome::Uncertain { code } = outcome
             && call.class.changes_desktop()
             && !matches!(ledger.consent.choice, SavedChoice::Off(_))
@@ -200,9 +228,11 @@ const CRASHED: &str = "agent ended in the middle of a call, so input may have ar
 fn abandoned(call: &OpenCall) -> Entry {
     let sent = !matches!(call.class, Class::Inert | Class::Observe | Class::ReadFile);
     let error = ErrorCode::Internal.because("agent ended before this call had a result");
-    let finished = Finished::from(CallError { sent, ..error.unanswered() });
-    let outcome = finished.outcome();
-    Event::CallFinished { call: call.seq, outcome }.with(Detail::Result(finished.result))
+    result(call.seq, CallError { sent, ..error.unanswered() }.into())
+}
+
+fn result(call: Seq, finished: Finished) -> Entry {
+    Event::CallFinished { call, outcome: finished.outcome() }.with(Detail::Result(finished.result))
 }
 
 fn saved(terms: Terms, source: Source) -> Event {

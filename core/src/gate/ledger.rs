@@ -15,11 +15,12 @@ impl Ledger {
     pub fn apply(&mut self, record: &Record) {
         self.consent.apply(record);
         self.machine.apply(record);
-        match record.event {
-            Event::Revoked { reason: Reason::KillSwitch, .. } if self.heard_kill.is_some() => {
+        // A session that is resumed replays events from before the stop, which change nothing.
+        match (&record.event, self.heard_kill) {
+            (Event::Revoked { reason: Reason::KillSwitch, .. }, Some(Seq::MAX)) => {
                 self.heard_kill = Some(record.seq);
             }
-            Event::SwitchedOn { .. } => self.heard_kill = None,
+            (Event::SwitchedOn { .. }, Some(heard)) if record.seq > heard => self.heard_kill = None,
             _ => {}
         }
     }

@@ -146,7 +146,7 @@ impl Gate {
     }
 
     /// The permit for a committed `call_started`, given the consent that it was applied to.
-    pub fn permit(consent: &Consent, started: &Record) -> Option<Permit> {
+    pub(crate) fn permit(consent: &Consent, started: &Record) -> Option<Permit> {
         let Event::CallStarted { class, grant, .. } = &started.event else { return None };
         if consent.violation(started).is_some() {
             return None;

@@ -3,7 +3,8 @@
 use crate::backend::App;
 use crate::{Class, Place, Seq, Terms};
 
-/// Running a call takes one of these, and only [`Gate`](super::Gate) makes one that allows anything.
+/// Running a call takes one of these. One that allows anything comes only out of a
+/// [`Session`](crate::session::Session), for a call that its gate passed and the log then took.
 #[derive(Clone, Debug)]
 pub struct Permit {
     pub(super) call: Seq,

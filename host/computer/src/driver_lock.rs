@@ -1,43 +1,28 @@
-//! The desktop that a session sits at, and the lock that gives it one driver at a time.
+//! The lock that gives a desktop one driver at a time.
 
-use crate::Setup;
 use agent_core::computer::line;
 use agent_core::{CallError, ErrorCode, Place, SessionId};
-use agent_desktop::private::{self, PrivateDesktop};
-use agent_home::{Held, Lock};
-use agent_plugins::Environment;
-use agent_ticket::Ticket;
+use agent_home::{Held, Home, Lock};
 use std::env;
 
 pub struct DriverLock {
     lock: Lock,
     held: Option<Held>,
     session: SessionId,
-    private: Option<PrivateDesktop>,
 }
 
 impl DriverLock {
-    /// Starts the private desktop, if that is the place. Its apps get no key or token.
-    pub fn new(setup: &Setup, ticket: &Ticket) -> Result<Self, CallError> {
-        let Setup { home, settings, session, place, .. } = setup;
-        let (name, private) = match place {
-            Place::Mine => (own_display(), None),
-            Place::Private => {
-                let hidden = settings.secret_variables();
-                (format!("private-{session}"), Some(private::start(&hidden, ticket)?))
-            }
-            Place::Sandbox(endpoint) => (endpoint.trim_end_matches('/').to_owned(), None),
+    pub fn new(home: &Home, session: SessionId, place: &Place) -> Result<Self, CallError> {
+        let name = match place {
+            Place::Mine => own_display(),
+            Place::Private => format!("private-{session}"),
+            Place::Sandbox(endpoint) => endpoint.trim_end_matches('/').to_owned(),
             place => {
                 let why = format!("this version cannot drive {place}; run /computer on again");
                 return Err(ErrorCode::NotAuthorized.because(why));
             }
         };
-        Ok(Self { lock: home.desktop_lock(&name), held: None, session: *session, private })
-    }
-
-    /// How a backend's variables differ from ours.
-    pub fn environment(&self) -> Environment {
-        self.private.iter().flat_map(PrivateDesktop::env).collect()
+        Ok(Self { lock: home.desktop_lock(&name), held: None, session })
     }
 
     /// Takes the desktop, unless this session has it already.

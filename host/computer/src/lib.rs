@@ -10,18 +10,22 @@ mod input;
 mod observe;
 mod open;
 mod own;
+mod private;
 mod wait;
+
+pub use private::PrivatePlace;
 
 use agent_core::backend::{OwnTool, Readiness, Window};
 use agent_core::computer::{Action, Elements, ImageLimits, Memory};
 use agent_core::facts::{Facts, Failure};
-use agent_core::{CallError, CallResult, ErrorCode, Finished, Hash, Place, SessionId};
+use agent_core::{CallError, CallResult, ErrorCode, Finished, Hash, Place, SessionId, Terms};
 use agent_home::Home;
 use agent_home::settings::Settings;
 use agent_plugins::{Backend, Catalogue};
 use agent_ticket::{Steps, Ticket};
 use call::DesktopCall;
 use driver_lock::DriverLock;
+use private::Visit;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
@@ -30,16 +34,18 @@ pub struct Setup {
     pub home: Home,
     pub settings: Arc<Settings>,
     pub session: SessionId,
-    pub place: Place,
+    pub terms: Terms,
+    pub private: PrivatePlace,
     /// The installed plugins, with the hash that each must have.
     pub plugins: BTreeMap<String, Hash>,
 }
 
 /// A connection to one desktop. Dropping it disconnects.
 pub struct Computer {
-    // The backend lets go of held keys before the driver_lock is given up or its desktop ends.
+    // The backend lets go of held keys before the lock is given up or the desktop is frozen.
     backend: Backend,
     driver_lock: DriverLock,
+    visit: Option<Visit>,
     max_output_bytes: usize,
     memory: Memory,
     /// The latest tree, for telling a password when a fresh one cannot be had.
@@ -57,17 +63,22 @@ pub struct Computer {
 }
 
 impl Computer {
-    /// Starts the private desktop first, if that is the place.
+    /// Starts or thaws the private desktop first, if that is the place.
     pub fn connect(setup: Setup, ticket: &Ticket) -> Result<Self, CallError> {
-        let Setup { home, settings, place, plugins, .. } = &setup;
+        let Setup { home, settings, session, terms, plugins, private } = &setup;
+        let place = &terms.place;
         let max_output_bytes = settings.computer.max_output_bytes;
         let catalogue = Catalogue::new(home, settings.clone(), plugins.clone());
         let choice =
             catalogue.choose(place).map_err(|why| ErrorCode::HelperUnavailable.because(why))?;
-        let driver_lock = DriverLock::new(&setup, ticket)?;
+        let driver_lock = DriverLock::new(home, *session, place)?;
+        let visit = || private.visit(&terms.apps, &settings.secret_variables(), ticket);
+        let visit = (*place == Place::Private).then(visit).transpose()?;
+        let environment = visit.as_ref().map(|it| it.environment.clone()).unwrap_or_default();
         Ok(Self {
-            backend: catalogue.connect(&choice.name, place, driver_lock.environment(), ticket)?,
+            backend: catalogue.connect(&choice.name, place, environment, ticket)?,
             driver_lock,
+            visit,
             max_output_bytes,
             memory: Memory::default(),
             last_tree: None,

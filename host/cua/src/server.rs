@@ -28,10 +28,10 @@ const MAX_PAGES: usize = 16;
 const DOCTOR: &str = "run `agent computer doctor`";
 
 /// What becomes of the apps that the driver opened when it ends.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Apps {
     LiveOn,
-    End,
+    /// They stay under supervision, and this takes them over.
+    GoTo(Box<dyn Fn(Supervised) + Send>),
 }
 
 /// Dropping it ends the driver.
@@ -42,7 +42,9 @@ pub struct Server {
 }
 
 struct Process {
-    supervised: Supervised,
+    /// None once it has been ended.
+    supervised: Option<Supervised>,
+    apps: Apps,
     /// Gives the end of its stderr, once that closes.
     last_words: Receiver<String>,
 }
@@ -52,7 +54,7 @@ impl Server {
         let driver = find_driver().ok_or(ErrorCode::HelperUnavailable.because(NOT_FOUND))?;
         let mut spec = Spec::new(&driver).args(["mcp", "--no-overlay"]).env_clear().envs(variables);
         spec = spec.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        if apps == Apps::LiveOn {
+        if matches!(apps, Apps::LiveOn) {
             spec = spec.spare_launched_apps();
         }
         let mut supervised = Supervised::spawn(spec).map_err(|e| cannot_start(&driver, &e))?;
@@ -61,7 +63,7 @@ impl Server {
         else {
             unreachable!("all three are piped")
         };
-        let mut process = Process { supervised, last_words: drain(stderr) };
+        let mut process = Process { supervised: Some(supervised), apps, last_words: drain(stderr) };
 
         let us = Implementation::new("agent", env!("CARGO_PKG_VERSION"));
         let mut config = ClientConfig::new(Default::default(), us);
@@ -83,7 +85,8 @@ impl Server {
 
     /// Whether it has ended, or was ended for leaving a request unanswered.
     pub fn is_gone(&mut self) -> bool {
-        self.broken || !matches!(self.process.supervised.try_wait(), Ok(None))
+        let exit = self.process.supervised.as_mut().map(Supervised::try_wait);
+        self.broken || !matches!(exit, Some(Ok(None)))
     }
 
     /// The catalogue as it is now, with every field that the driver sent.
@@ -164,10 +167,17 @@ impl Server {
 impl Process {
     /// Ends the driver, and gives a clause with the last that it printed.
     fn end(&mut self) -> String {
-        self.supervised.kill();
+        self.kill();
         match self.last_words.recv_timeout(Duration::from_millis(200)) {
             Ok(words) if !words.is_empty() => format!(", and last printed: {words}"),
             _ => String::new(),
+        }
+    }
+
+    fn kill(&mut self) {
+        if let (Some(mut supervised), Apps::GoTo(keep)) = (self.supervised.take(), &self.apps) {
+            supervised.kill_server();
+            keep(supervised);
         }
     }
 
@@ -178,6 +188,12 @@ impl Process {
         }
         let message = format!("cua-driver did not answer {what} in time{words}; {DOCTOR}");
         CallError { message, ..ended }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
     }
 }
 

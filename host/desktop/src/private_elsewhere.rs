@@ -1,5 +1,7 @@
 //! Only Linux has private desktops.
 
+use crate::apps::Keeper;
+use agent_core::backend::{App, Window};
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
 
@@ -15,6 +17,30 @@ pub fn start(_hidden: &[String], _: &Ticket) -> Result<PrivateDesktop, CallError
 
 impl PrivateDesktop {
     pub fn env(&self) -> Vec<(String, Option<String>)> {
+        match *self {}
+    }
+
+    pub fn keeper(&self) -> Keeper {
+        match *self {}
+    }
+
+    pub fn on_loss(&self, _: impl FnOnce()) -> Result<(), CallError> {
+        match *self {}
+    }
+
+    pub fn freeze(&mut self) {
+        match *self {}
+    }
+
+    pub fn thaw(&mut self, _: impl Fn(Option<&App>) -> bool) {
+        match *self {}
+    }
+
+    pub fn frozen(&self) -> Option<Vec<String>> {
+        match *self {}
+    }
+
+    pub fn windows(&mut self) -> Option<Vec<Window>> {
         match *self {}
     }
 }

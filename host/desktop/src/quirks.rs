@@ -1,5 +1,5 @@
-//! What the host must know of each toolkit to read its trees and place its windows. No other file
-//! asks which toolkit an app has.
+//! What the host must know of each toolkit to start its apps, read its trees and place its windows.
+//! No other file asks which toolkit an app has.
 //!
 //! What the elements mean, and how to operate them, is in `plugins/linux/src/quirks.rs`.
 
@@ -70,6 +70,37 @@ pub(crate) const BRIDGES: [&str; 4] = ["libatk-bridge", "libgtk-4", "libQt5Gui",
 /// GTK 4 leaves its shadow out. For the width and height that it adds, how much is on top.
 #[cfg(target_os = "linux")]
 pub(crate) const KNOWN_SHADOWS: [((i64, i64), i64); 2] = [((28, 29), 12), ((122, 122), 55)];
+
+/// These make Chromium, Firefox and Qt publish their trees.
+pub(crate) const ACCESSIBILITY_ON: [&str; 4] = [
+    "ACCESSIBILITY_ENABLED",
+    "GNOME_ACCESSIBILITY",
+    "QT_ACCESSIBILITY",
+    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON",
+];
+
+/// These keep GTK from publishing its trees.
+pub(crate) const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];
+
+/// Parts of the names of programs built on Chromium, which leave pages out of the tree unless told.
+const CHROMIUM: [&str; 7] = ["chrom", "brave", "edge", "vivaldi", "opera", "electron", "codium"];
+
+#[cfg(target_os = "linux")]
+pub(crate) const ON_A_PRIVATE_DESKTOP: [(&str, &str); 5] = [
+    ("GDK_BACKEND", "x11"),
+    // With no GPU, GTK 4's own renderer leaves an animated app no time to publish its tree.
+    ("GSK_RENDERER", "cairo"),
+    ("QT_QPA_PLATFORM", "xcb"),
+    ("ACCESSIBILITY_ENABLED", "1"),
+    ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
+];
+
+/// The argument without which this program would leave something out of its tree.
+pub(crate) fn accessibility_flag(program: &str) -> Option<&'static str> {
+    let is_chromium = program == "code"
+        || program.split('-').any(|word| CHROMIUM.iter().any(|part| word.starts_with(part)));
+    is_chromium.then_some("--force-renderer-accessibility")
+}
 
 impl Quirks {
     pub fn named(name: &str) -> &'static Self {

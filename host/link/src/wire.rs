@@ -1,5 +1,7 @@
 //! The messages. They are JSON, so that a newer kill switch can still stop an older session.
 
+pub use agent_core::session::Question;
+
 use agent_core::facts::Facts;
 use agent_core::{ErrorCode, Finished, ToolSpec};
 use futures_util::{SinkExt, StreamExt};
@@ -25,15 +27,6 @@ pub(crate) enum Request {
         caller: String,
         question: Question,
     },
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Question {
-    Spec,
-    Tools,
-    /// With the arguments of the `computer` tool, in JSON.
-    Call(String),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -98,6 +98,16 @@ impl Supervised {
         self.tree.end();
     }
 
+    /// Ends a server on piped stdin and stdout, and any wrapper around it. On Unix the apps that it
+    /// opened stay under supervision.
+    pub fn kill_server(&mut self) {
+        self.stdin = None;
+        #[cfg(unix)]
+        self.tree.end_server();
+        #[cfg(windows)]
+        self.tree.end();
+    }
+
     /// Whether it is known that nothing is left to supervise.
     pub fn is_over(&mut self) -> bool {
         // On Windows the child is the helper itself, and its job can outlive it.
@@ -116,6 +126,21 @@ impl Supervised {
     /// Starts what [`Supervised::kill`] does without waiting, so that several can end at once.
     pub fn begin_kill(&mut self) {
         self.tree.let_go();
+    }
+
+    /// Suspends the helper and all that it started.
+    pub fn freeze(&mut self) {
+        self.tree.freeze();
+    }
+
+    /// Lets some go on. `picks` is given a process's id, followed by those of its ancestors.
+    pub fn thaw(&mut self, picks: impl Fn(&[u32]) -> bool) {
+        self.tree.thaw(picks);
+    }
+
+    /// Calls `tell` on a thread of its own when the helper has ended, for whatever reason.
+    pub fn on_exit(&self, tell: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        self.tree.on_exit(tell)
     }
 }
 

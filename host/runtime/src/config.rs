@@ -1,26 +1,35 @@
-//! From settings and flags to a gate and a model.
+//! From settings and flags to what a session needs to know of them.
 
-use agent_core::gate::{Bar, Gate, Ledger, Policy};
-use agent_core::{Place, Surface};
+use agent_core::backend::Features;
+use agent_core::gate::{Bar, Gate, Policy};
+use agent_core::session::{Config, ModelInfo, Problem};
+use agent_core::{Hash, Place, Surface};
 use agent_home::Home;
 use agent_home::settings::{DesktopSetting, Settings, SettingsError, ShellMode};
 use agent_models::Model;
 use agent_plugins::Catalogue;
+use agent_shell::Workspace;
+use std::collections::BTreeMap;
+use std::env;
 use std::sync::Arc;
 
-pub struct Config {
+/// The installed plugins, with the hash that each file must have.
+pub type Installed = BTreeMap<String, Hash>;
+
+/// The settings in force.
+#[derive(Clone)]
+pub struct Loaded {
     pub surface: Surface,
     pub no_tools: bool,
     pub settings: Arc<Settings>,
-    /// Or why there is none.
-    pub model: Result<Model, String>,
-    /// What the person should hear about these settings.
-    pub warning: Option<String>,
+    pub model: Result<Model, Problem>,
+    backend: Option<Result<Features, Problem>>,
+    warning: Option<String>,
     unreadable: bool,
 }
 
-impl Config {
-    pub fn load(
+impl Loaded {
+    pub fn read(
         home: &Home,
         surface: Surface,
         no_tools: bool,
@@ -36,9 +45,9 @@ impl Config {
             shell.mode = ShellMode::None;
         }
         let warning = no_endpoint.then(|| NO_ENDPOINT.to_owned());
-        let model = Model::from_settings(&settings.model).map_err(|error| error.to_string());
+        let model = Model::from_settings(&settings.model).map_err(Problem::new);
         let settings = Arc::new(settings);
-        Ok(Self { surface, no_tools, settings, model, warning, unreadable: false })
+        Ok(Self { surface, no_tools, settings, model, backend: None, warning, unreadable: false })
     }
 
     /// Guesses nothing: not even a model, since the file may name a private one.
@@ -47,7 +56,8 @@ impl Config {
             surface: Surface::Tui,
             no_tools,
             settings: Arc::default(),
-            model: Err(error.to_string()),
+            model: Err(Problem::new(error)),
+            backend: None,
             warning: Some(format!(
                 "{error}\nAccess stays off until it is mended; /profile reads it again."
             )),
@@ -55,15 +65,11 @@ impl Config {
         }
     }
 
-    pub fn is_unreadable(&self) -> bool {
-        self.unreadable
-    }
-
     pub fn use_model(&mut self, name: &str) {
-        if !self.unreadable {
+        if !self.unreadable && !name.is_empty() {
             let mut settings = self.settings.model.clone();
             settings.name = Some(name.into());
-            self.model = Model::from_settings(&settings).map_err(|error| error.to_string());
+            self.model = Model::from_settings(&settings).map_err(Problem::new);
         }
     }
 
@@ -74,11 +80,41 @@ impl Config {
         }
     }
 
-    pub fn catalogue(&self, home: &Home, ledger: &Ledger) -> Catalogue {
-        Catalogue::new(home, Arc::clone(&self.settings), ledger.machine.plugins.clone())
+    pub fn catalogue(&self, home: &Home, plugins: Installed) -> Catalogue {
+        Catalogue::new(home, Arc::clone(&self.settings), plugins)
     }
 
-    pub fn gate(&self, catalogue: &Catalogue, backend_ready: bool) -> Gate {
+    pub fn probe(&mut self, catalogue: &Catalogue) {
+        let config = self.config(catalogue);
+        self.backend = config.needs_probe().then(|| {
+            let chosen = catalogue.choose(&config.gate.policy().place);
+            chosen.map(|backend| backend.readiness.features).map_err(Problem::new)
+        });
+    }
+
+    pub fn config(&self, catalogue: &Catalogue) -> Config {
+        let settings = &self.settings;
+        let info = |model: Model| ModelInfo {
+            provider: model.provider().into(),
+            name: model.name().into(),
+            limits: model.limits(),
+        };
+        Config {
+            surface: self.surface,
+            gate: self.gate(catalogue),
+            model: self.model.clone().map(info),
+            max_turn_calls: settings.model.max_turn_calls,
+            backend: self.backend.clone(),
+            has_display: has_display(),
+            profile: settings.profile.clone(),
+            profiles: settings.profiles.clone(),
+            shell_mode: settings.shell.mode.name(),
+            workspace: Workspace::describe(settings),
+            warning: self.warning.clone(),
+        }
+    }
+
+    fn gate(&self, catalogue: &Catalogue) -> Gate {
         if self.surface != Surface::Tui {
             return Gate::headless(self.no_tools);
         }
@@ -98,7 +134,7 @@ impl Config {
                 DesktopSetting::Mine => Place::Mine,
                 DesktopSetting::Private => Place::Private,
             },
-            backend_ready,
+            backend_ready: matches!(self.backend, Some(Ok(_))),
             shell: match shell.mode {
                 ShellMode::None => None,
                 ShellMode::Local => Some(Place::Mine),
@@ -106,6 +142,11 @@ impl Config {
             },
         })
     }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
 const NO_ENDPOINT: &str = "shell.mode is sandbox but shell.endpoint is empty, so there are no \

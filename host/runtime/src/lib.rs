@@ -1,16 +1,24 @@
-//! A live session: decide, commit, apply, run the effects.
+//! Carries a session out: commits what it decides, runs its effects and tells it what came of them.
 //!
 //! A front end sends [`Op`]s and shows [`Update`]s. It holds no state of its own that matters.
 
+mod askers;
 mod config;
-mod engine;
-mod journal;
-mod prompts;
-mod protocol;
-mod seat;
-mod session;
+mod connections;
+mod errands;
+mod handle;
+mod install;
+mod log;
+mod model;
+mod running;
+mod runtime;
+mod session_lock;
+mod start;
 mod switch;
 mod worker;
 
-pub use protocol::*;
-pub use session::{Handle, Session, StartError, Terminal};
+pub use handle::Handle;
+pub use start::{LiveSession, StartError, Terminal};
+
+#[cfg(doc)]
+use agent_core::session::{Op, Update};

@@ -1,6 +1,5 @@
-//! The flag that ends access without waiting for the engine, which may be waiting for the disk.
+//! The flag that ends access without waiting for the session, which may be waiting for the disk.
 
-use std::mem;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -12,7 +11,8 @@ pub struct Switch(Mutex<State>);
 struct State {
     /// Everything that runs under a grant stops when this does.
     access: CancellationToken,
-    unrecorded: Vec<Trip>,
+    /// Trips that the session has not heard of yet.
+    unheard: usize,
     sharing: bool,
 }
 
@@ -23,20 +23,26 @@ pub enum Trip {
 }
 
 impl Switch {
-    pub fn trip(&self, trip: Trip) {
+    /// `announce` goes first, so that the session hears of the stop before anything that it causes.
+    pub fn trip(&self, announce: impl FnOnce()) {
         let mut state = self.state();
+        announce();
         state.access.cancel();
-        state.sharing = false;
-        state.unrecorded.push(trip);
+        state.unheard += 1;
     }
 
-    /// The trips that the engine must now record. Tokens made after this are live again.
-    pub fn reset(&self) -> Vec<Trip> {
+    pub fn is_tripped(&self) -> bool {
+        self.state().unheard > 0
+    }
+
+    /// Once the session has heard of every trip, new tokens are live again.
+    pub fn heard(&self) {
         let mut state = self.state();
-        if state.access.is_cancelled() {
+        state.unheard -= 1;
+        state.sharing = false;
+        if state.unheard == 0 {
             state.access = CancellationToken::new();
         }
-        mem::take(&mut state.unrecorded)
     }
 
     pub fn token(&self) -> CancellationToken {
@@ -44,12 +50,12 @@ impl Switch {
     }
 
     pub fn is_sharing(&self) -> bool {
-        self.state().sharing
+        let state = self.state();
+        state.sharing && state.unheard == 0
     }
 
     pub fn set_sharing(&self, sharing: bool) {
-        let mut state = self.state();
-        state.sharing = sharing && !state.access.is_cancelled();
+        self.state().sharing = sharing;
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -1,6 +1,5 @@
 //! A thread that owns a connection and runs its calls in order.
 
-use agent_core::Seq;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use tokio_util::sync::CancellationToken;
@@ -10,8 +9,6 @@ type Job<T> = Box<dyn FnOnce(&mut T) + Send>;
 /// Dropping it stops the running call. The thread then drops the connection and says so.
 pub struct Worker<T> {
     jobs: Sender<Job<T>>,
-    /// The grant that it was started under, and lasts as long as.
-    pub grant: Option<Seq>,
     pub stop: CancellationToken,
 }
 
@@ -21,7 +18,6 @@ struct AtEnd<F: FnOnce()>(Option<F>);
 impl<T: 'static> Worker<T> {
     /// If `open` gives None, no job runs.
     pub fn start(
-        grant: Option<Seq>,
         stop: CancellationToken,
         open: impl FnOnce() -> Option<T> + Send + 'static,
         closed: impl FnOnce() + Send + 'static,
@@ -36,7 +32,7 @@ impl<T: 'static> Worker<T> {
                 }
             }
         });
-        Self { jobs, grant, stop }
+        Self { jobs, stop }
     }
 
     pub fn run(&self, job: impl FnOnce(&mut T) + Send + 'static) {

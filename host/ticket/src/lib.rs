@@ -79,6 +79,12 @@ impl Ticket {
         Self { permit: self.permit.observing(), ..self.clone() }
     }
 
+    /// For clean-up that outlasts the call. It allows nothing, and nothing stops it but `time`.
+    pub fn afterwards(&self, time: Duration) -> Self {
+        let (prompts, runtime) = (self.prompts.clone(), self.runtime.clone());
+        Self::new(Permit::inert(), CancellationToken::new(), time, prompts, runtime)
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.stop.is_cancelled()
     }

@@ -3,7 +3,7 @@
 use super::{Granted, USE_CUA, assert_says, magenta_button, wait_until_gone};
 use crate::computer::elements::page::Page;
 use crate::computer::elements::tasks::{self, Task};
-use agent_rigs::cua::{install_real_driver, is_alive, processes};
+use agent_rigs::cua::{install_real_driver, is_alive, is_frozen, processes};
 use agent_rigs::desktop::{App, Desktop};
 use agent_rigs::wait::{wait_for, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
@@ -131,7 +131,7 @@ fn keys_other_buttons_scrolling_and_dragging_arrive() {
 }
 
 #[test]
-fn on_a_private_desktop_the_driver_s_apps_end_with_the_grant() {
+fn on_a_private_desktop_the_driver_ends_with_the_grant_and_its_apps_with_the_desktop() {
     let agent = crate::agent().config(format!("{USE_CUA}\ntimeout_seconds = 120"));
     install_real_driver(&agent);
     let mut session = Granted::start(agent, "private");
@@ -139,6 +139,13 @@ fn on_a_private_desktop_the_driver_s_apps_end_with_the_grant() {
     assert_says(opened.ok(), "sqrt");
     let app = opened.field("pid").unwrap().parse().unwrap();
     session.tui.computer_off();
+    wait_until("the app to freeze", || is_frozen(app));
+    assert_eq!(processes(&session.agent, "cua-driver"), [0; 0]);
+
+    session.tui.computer_on("private");
+    let again = session.computer(json!({"action": "observe", "app": "galculator"}));
+    assert_eq!(again.field("pid"), opened.field("pid"));
+    session.tui.say("/computer close");
     wait_until_gone(&[app]);
 }
 

@@ -132,6 +132,24 @@ fn a_password_is_asked_for_and_shows_nowhere() {
 }
 
 #[test]
+fn enter_alone_submits_a_password() {
+    let desktop = Desktop::x11(800, 600);
+    let app = desktop.spawn("zenity", &["--password"]);
+    let agent = crate::agent().envs(desktop.env());
+    let flow = json!({"steps": [
+        {"app": "zenity", "action": "set_value", "match": {"role": "entry"}, "secret": "Key"},
+        {"action": "click", "match": {"name": "OK"}},
+    ]});
+    let mut tui = modelless(&agent, "");
+    run(&mut tui, &agent.write("flow.json", flow.to_string()));
+    tui.wait_for_prompt();
+    tui.keys("dummy-pw\r");
+    tui.wait_for(FINISHED);
+    assert!(app.wait().success());
+    assert_eq!(app.stdout(), "dummy-pw\n");
+}
+
+#[test]
 fn a_faulty_flow_or_one_with_no_grant_sends_nothing() {
     let desktop = Desktop::x11(1200, 600);
     let probes = [0, 1].map(|_| desktop.probe(&[]));

@@ -7,6 +7,7 @@ pub mod pixels;
 mod cancelling;
 mod flow_secrets;
 mod flows;
+mod freezing;
 mod fuzz;
 mod grounding;
 mod images;

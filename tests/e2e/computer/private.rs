@@ -9,7 +9,7 @@ use std::fs;
 const SLOW: &str = "[profiles.slow.computer]\ntimeout_seconds = 90";
 
 #[test]
-fn apps_open_there_without_the_key_leave_the_person_alone_and_end_with_the_grant() {
+fn apps_open_there_without_the_key_leave_the_person_alone_and_end_with_the_desktop() {
     let desktop = Desktop::x11(800, 600);
     let theirs = desktop.probe(&[]);
     let pointer = desktop.pointer();
@@ -32,9 +32,11 @@ fn apps_open_there_without_the_key_leave_the_person_alone_and_end_with_the_grant
     assert_eq!((again.field("launched"), again.field("pid")), (Some("false"), opened.field("pid")));
     assert!(theirs.events("key").is_empty() && desktop.pointer() == pointer);
 
-    driver.tui.computer_off();
+    driver.tui.say("/computer close");
+    driver.tui.confirm();
     let has_ended = || fs::read(format!("{process}/cmdline")).unwrap_or_default().is_empty();
     wait_until("the app to end", has_ended);
+    assert_eq!(driver.events("revoked")[0]["reason"], "person");
 }
 
 #[test]

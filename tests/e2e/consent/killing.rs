@@ -5,6 +5,8 @@ use agent_rigs::provider::Reply;
 use agent_rigs::wait::wait_until;
 use rustix::process::Signal;
 use serde_json::json;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
 
 #[test]
 fn a_queued_command_does_not_start_while_the_kill_switch_waits_for_a_suspended_session() {
@@ -26,6 +28,27 @@ fn a_queued_command_does_not_start_while_the_kill_switch_waits_for_a_suspended_s
         ["granted unattended_setting", "revoked kill_switch", "declined shell"]
     );
     stage.verify();
+}
+
+#[test]
+fn a_session_that_is_resumed_before_the_log_has_the_stop_is_off() {
+    let stage = Stage::new("");
+    let mut tui = stage.granted();
+    let earlier = tui.session();
+    tui.say("/new");
+    tui.wait_until("a new session", |_| tui.session() != earlier);
+    tui.wait_for_footer("computer on");
+
+    // All that the session gets of a kill switch that is ended while it waits for another one.
+    let socket = stage.agent.home().join(format!("run/session-{}.sock", tui.session()));
+    let mut socket = UnixStream::connect(socket).unwrap();
+    writeln!(socket, "\"stop\"").unwrap();
+    let answers: Vec<_> = BufReader::new(socket).lines().take(2).map(Result::unwrap).collect();
+    assert_eq!(answers, ["\"stopped\"", "\"saved\""]);
+
+    tui.say(&format!("/resume {earlier}"));
+    tui.wait_until("the earlier session", |_| tui.session() == earlier);
+    assert_eq!(stage.try_to_observe(&mut tui), "NOT_AUTHORIZED");
 }
 
 #[test]

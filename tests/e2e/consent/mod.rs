@@ -1,6 +1,7 @@
 //! Who may start a call, and when.
 
 mod asking;
+mod clock;
 mod killing;
 mod revoking;
 mod saved;

@@ -1,6 +1,8 @@
 use super::{LOCAL_SHELL, count, with_puppet};
+use agent_core::{Detail, Event, SessionId, Surface};
 use agent_rigs::agent::key;
 use agent_rigs::provider::{MODEL, Reply};
+use agent_store::{Append, Store};
 use serde_json::json;
 
 #[test]
@@ -71,6 +73,26 @@ fn the_picker_finds_an_earlier_session_and_resumes_it() {
     tui.keys(key::ENTER);
     tui.wait_for("› about Apples");
     tui.wait_until("the title", |_| tui.session() == sessions[0]);
+}
+
+#[test]
+fn the_picker_finds_the_oldest_of_many_sessions() {
+    let agent = crate::agent();
+    let store = Store::open(agent.home()).unwrap();
+    for number in 1..=206 {
+        let message = if number == 1 { "the very first".into() } else { format!("chat {number}") };
+        let created = Event::SessionCreated { surface: Surface::Tui }.into();
+        let entries = vec![created, Event::UserMessage.with(Detail::Text(message))];
+        let session = Some(SessionId(number));
+        store.append(Append { session, expect: None, time: agent_home::now(), entries }).unwrap();
+    }
+    let mut tui = agent.tui(&[]);
+    tui.say("/resume");
+    tui.wait_for("chat 206");
+    tui.keys("very");
+    tui.wait_for("the very first");
+    tui.keys(key::ENTER);
+    tui.wait_until("the title", |_| tui.session() == SessionId(1).to_string());
 }
 
 #[test]

@@ -120,7 +120,7 @@ fn a_compositor_that_restarts_gets_no_input_until_it_is_looked_at() {
 
     let _probe = desktop.probe(&[]);
     let apps =
-        agent_desktop::apps::Apps::new(desktop.env().into_iter().chain([path()]).collect(), false);
+        agent_desktop::apps::Apps::new(desktop.env().into_iter().chain([path()]).collect(), None);
     wait_for("gnome-screenshot to show the probe", || {
         let pixels =
             agent_desktop::remote::uinput::screenshot(&apps, &driver.ticket(Class::Observe));

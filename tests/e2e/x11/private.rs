@@ -56,8 +56,8 @@ fn a_server_that_takes_the_number_of_an_ended_private_desktop_is_left_alone() {
     // It ends at once if the first server took that number, which serves as well.
     wait_until("another server", || !stranger.stdout().is_empty() || !stranger.is_running());
     let results = [(); 3].map(|()| driver.call(json!({"action": "observe"})));
-    assert!(results.iter().all(|result| result.code() == Some("HELPER_UNAVAILABLE")));
-    assert!(results[2].text.contains("/computer on private"), "{}", results[2].text);
+    assert!(results.iter().all(|result| result.code() == Some("NOT_AUTHORIZED")));
+    driver.tui.wait_for("`/computer on private`");
 }
 
 fn server_below(pid: u32) -> Option<u32> {

@@ -2,11 +2,11 @@
 
 use super::draw;
 use crate::tui::app::App;
+use agent_core::session::{Connection, Op, Prompt, Status, Update};
 use agent_core::{
     Event, Grant, Lifetime, Place, SavedChoice, Scope, Seq, SessionId, SessionSummary, Source,
     Surface, Terms, Time,
 };
-use agent_runtime::{Connection, Op, Prompt, Status, Update};
 use crossterm::event::{self, KeyCode};
 use insta::assert_snapshot;
 use ratatui::Terminal;
@@ -107,10 +107,13 @@ fn sessions() {
     };
     let mut app = App::new();
     app.submit("/resume".into());
-    app.update(Update::Sessions(vec![
-        session(0xbeef, 1, SavedChoice::On(Terms::whole(Place::Mine)), "Fill in the form"),
-        session(0xcafe, 72, SavedChoice::Unset, &"A long\nfirst message. ".repeat(9)),
-    ]));
+    app.update(Update::Sessions {
+        sessions: vec![
+            session(0xbeef, 1, SavedChoice::On(Terms::whole(Place::Mine)), "Fill in the form"),
+            session(0xcafe, 72, SavedChoice::Unset, &"A long\nfirst message. ".repeat(9)),
+        ],
+        complete: true,
+    });
     assert_snapshot!(screen(&mut app, 80, 24));
 }
 

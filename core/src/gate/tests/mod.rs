@@ -72,7 +72,8 @@ impl World {
         self.session = SessionId(self.sessions);
         self.sessions += 1;
         self.ledger = self.replay(self.session);
-        self.commit(self.gate.create(&self.ledger, surface, plan));
+        self.commit(Gate::create(surface, plan));
+        self.commit(self.gate.take_default(&self.ledger, surface));
     }
 
     fn resume(&mut self, session: u64) {
@@ -84,7 +85,8 @@ impl World {
     fn reopen(&mut self, session: u64) {
         self.session = SessionId(session);
         self.ledger = self.replay(self.session);
-        self.commit(self.gate.resume(&self.ledger, Surface::Tui, false, self.now));
+        self.commit(Gate::reopen(&self.ledger, Surface::Tui, false, self.now));
+        self.commit(self.gate.renew(&self.ledger));
     }
 
     fn turn_on(&mut self, terms: Terms) {

@@ -2,6 +2,7 @@
 
 use super::Apps;
 use super::entry::{self, Entry};
+use crate::quirks::{self, ACCESSIBILITY_OFF, ACCESSIBILITY_ON};
 use agent_core::backend::App;
 use agent_core::{CallError, Class, ErrorCode};
 use agent_process::{Spec, Supervised, spawn_detached};
@@ -9,20 +10,6 @@ use agent_ticket::Ticket;
 use std::io;
 use std::path::Path;
 use std::process::Command;
-
-/// These make Chromium, Firefox and Qt publish their trees.
-const ACCESSIBILITY_ON: [&str; 4] = [
-    "ACCESSIBILITY_ENABLED",
-    "GNOME_ACCESSIBILITY",
-    "QT_ACCESSIBILITY",
-    "QT_LINUX_ACCESSIBILITY_ALWAYS_ON",
-];
-
-/// These keep GTK from publishing its trees.
-const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];
-
-/// Parts of the names of programs built on Chromium, which leave pages out of the tree unless told.
-const CHROMIUM: [&str; 7] = ["chrom", "brave", "edge", "vivaldi", "opera", "electron", "codium"];
 
 const MAX_SUGGESTIONS: usize = 8;
 
@@ -69,12 +56,9 @@ impl Apps {
         let home = self.variable("HOME").map(Path::new);
         let directory = entry.directory.as_deref().or(home).filter(|path| path.is_dir());
         let directory = directory.unwrap_or(Path::new("/"));
-        if self.0.private {
+        if let Some(keeper) = &self.0.keeper {
             let spec = Spec::new(program).args(arguments).env_clear().envs(variables);
-            let app = Supervised::spawn(spec.current_dir(directory))?;
-            let started = &mut self.state().started;
-            started.retain_mut(|earlier| !earlier.is_over());
-            started.push(app);
+            keeper.keep(Supervised::spawn(spec.current_dir(directory))?, Some(entry.app.clone()));
         } else {
             let mut command = Command::new(program);
             command.args(arguments).env_clear().envs(variables).current_dir(directory);
@@ -85,10 +69,7 @@ impl Apps {
 }
 
 fn arguments(entry: &Entry) -> Vec<&str> {
-    let program = entry.program.as_deref().unwrap_or_default();
-    let is_chromium = program == "code"
-        || program.split('-').any(|word| CHROMIUM.iter().any(|part| word.starts_with(part)));
-    let flag = is_chromium.then_some("--force-renderer-accessibility");
+    let flag = entry.program.as_deref().and_then(quirks::accessibility_flag);
     entry.command[1..].iter().map(String::as_str).chain(flag).collect()
 }
 

@@ -1,14 +1,15 @@
 //! Which app a process or a window belongs to, and starting installed apps.
 
 mod entry;
+mod keeper;
 mod launch;
 mod process;
 
+pub use keeper::Keeper;
 pub use process::asks_for_authorisation;
 pub(crate) use process::status_field;
 
 use agent_core::backend::App;
-use agent_process::Supervised;
 use entry::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,7 +24,7 @@ pub struct Apps(Arc<Shared>);
 
 struct Shared {
     variables: BTreeMap<String, String>,
-    private: bool,
+    keeper: Option<Keeper>,
     state: Mutex<State>,
 }
 
@@ -32,8 +33,6 @@ struct State {
     entries: Option<Vec<Entry>>,
     known: HashMap<u32, Known>,
     terminals: Option<(Instant, HashSet<u32>)>,
-    /// Apps of a private desktop, which end when these are dropped.
-    started: Vec<Supervised>,
 }
 
 struct Known {
@@ -44,9 +43,9 @@ struct Known {
 
 impl Apps {
     /// `variables` is the whole environment that started apps get, so it must hold no secrets.
-    /// Apps on a `private` desktop end with the last clone; others outlive this process.
-    pub fn new(variables: BTreeMap<String, String>, private: bool) -> Self {
-        Self(Arc::new(Shared { variables, private, state: Mutex::default() }))
+    /// A private desktop has a `keeper` for them; with none they outlive this process.
+    pub fn new(variables: BTreeMap<String, String>, keeper: Option<Keeper>) -> Self {
+        Self(Arc::new(Shared { variables, keeper, state: Mutex::default() }))
     }
 
     pub fn variables(&self) -> &BTreeMap<String, String> {

@@ -56,6 +56,12 @@ pub fn extensions(apps: &Apps, ticket: &Ticket) -> Result<Vec<String>> {
     Ok(list_extensions(&Link::connect(apps, ticket)?)?)
 }
 
+/// The windows, on a connection that lasts no longer.
+pub(crate) fn windows(apps: &Apps, ticket: &Ticket) -> Result<Vec<Window>> {
+    let scene = Scene::read(&Link::connect(apps, ticket)?, apps)?;
+    Ok(scene.entries.into_iter().map(|entry| entry.window).collect())
+}
+
 fn list_extensions(link: &Link) -> Outcome<Vec<String>> {
     let names = link.list_extensions()?.reply()?.names;
     Ok(names.iter().map(|name| String::from_utf8_lossy(&name.name).into_owned()).collect())

@@ -3,7 +3,6 @@
 use super::Mechanism;
 use crate::bindings::{apps, types};
 use crate::state::{Context, State};
-use agent_core::Place;
 
 #[derive(Default)]
 pub(crate) struct Apps(Option<agent_desktop::apps::Apps>);
@@ -31,7 +30,7 @@ impl Apps {
             let variables = names
                 .filter(|name| !site.is_secret(name))
                 .filter_map(|name| site.environment.get(&name).map(|value| (name, value)));
-            agent_desktop::apps::Apps::new(variables.collect(), site.place == Some(Place::Private))
+            agent_desktop::apps::Apps::new(variables.collect(), site.environment.keeper.clone())
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::bindings::types::Error;
 use crate::state::{Context, State};
 use crate::{Manifest, Package};
 use agent_core::text::one_line;
-use agent_core::{CallError, Class, ErrorCode, Place};
+use agent_core::{CallError, Class, ErrorCode};
 use agent_cua::{Apps, Server, Variables, driver_variables};
 use agent_desktop::lock::ScreenLock;
 use agent_image::Pixels;
@@ -42,7 +42,10 @@ impl Mcp {
             );
         }
         self.server.take_if(Server::is_gone);
-        let apps = if cx.site.place == Some(Place::Private) { Apps::End } else { Apps::LiveOn };
+        let apps = match cx.site.environment.keeper.clone() {
+            Some(keeper) => Apps::GoTo(Box::new(move |processes| keeper.keep(processes, None))),
+            None => Apps::LiveOn,
+        };
         let server = match self.server.take() {
             Some(server) => server,
             None => Server::start(&variables(&cx.site), apps, &one_request(cx))?,

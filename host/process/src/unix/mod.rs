@@ -3,16 +3,19 @@
 //! The supervisor writes two numbers to the socket: the helper's process id (or a negated `errno`
 //! if it did not start), and later its wait status. Nothing is written the other way.
 
+mod server;
 mod supervisor;
 mod table;
 
 use crate::Spec;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
+use rustix::process::Signal;
+use server::Server;
 use std::collections::HashSet;
 use std::io::{self, Read};
 use std::net::Shutdown;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
@@ -66,6 +69,8 @@ pub struct Tree {
     lifeline: UnixStream,
     helper: i32,
     status: Option<ExitStatus>,
+    /// Those of the helper's stdin and stdout that are pipes to this process.
+    streams: Vec<PathBuf>,
 }
 
 impl Tree {
@@ -85,7 +90,13 @@ impl Tree {
         let child = command.spawn()?;
         drop(command);
 
-        let mut tree = Self { child, lifeline, helper: 0, status: None };
+        let ours = [
+            child.stdin.as_ref().map(AsRawFd::as_raw_fd),
+            child.stdout.as_ref().map(AsRawFd::as_raw_fd),
+        ];
+        let name = |pipe: RawFd| std::fs::read_link(format!("/proc/self/fd/{pipe}")).ok();
+        let streams = ours.into_iter().flatten().filter_map(name).collect();
+        let mut tree = Self { child, lifeline, helper: 0, status: None, streams };
         let error = match tree.read_number() {
             Ok(helper @ 1..) => return Ok(Self { helper, ..tree }),
             Ok(errno) => io::Error::from_raw_os_error(-errno),
@@ -123,20 +134,16 @@ impl Tree {
         self.let_go();
         if let Ok(None) = self.child.try_wait() {
             // A stopped supervisor would be waited on for ever.
-            table::signal(self.child.id().cast_signed(), rustix::process::Signal::CONT);
+            table::signal(self.child.id().cast_signed(), Signal::CONT);
             let _ = self.child.wait();
         }
     }
 
     pub fn end_since(&mut self, census: &Census) {
-        // Once the supervisor is collected, its id may be somebody else's.
-        if !matches!(self.child.try_wait(), Ok(None)) {
-            return;
-        }
-        let (supervisor, helper) = (self.child.id().cast_signed(), self.helper);
+        let (Some(supervisor), helper) = (self.supervisor(), self.helper) else { return };
         // The helper goes first and at once, or it would move on to its next step.
         if Table::read().members(supervisor).contains(&helper) {
-            table::signal(helper, rustix::process::Signal::KILL);
+            table::signal(helper, Signal::KILL);
         }
         table::end(SHORT_GRACE, |table| {
             let mut members = table.members(supervisor);
@@ -148,9 +155,60 @@ impl Tree {
         });
     }
 
+    pub fn end_server(&mut self) {
+        let Some(supervisor) = self.supervisor() else { return };
+        let mut server = Server::new(self.helper, self.streams.clone());
+        table::end(supervisor::GRACE, |table| server.among(table, table.members(supervisor)));
+    }
+
+    pub fn freeze(&mut self) {
+        let Some(supervisor) = self.supervisor() else { return };
+        let mut frozen = HashSet::new();
+        // One look with nothing new proves nothing: a fork may have been under way.
+        let mut quiet_looks = 0;
+        while quiet_looks < 2 {
+            let before = frozen.len();
+            let lines = lineages(supervisor).into_iter().filter(|line| frozen.insert(line[0]));
+            lines.for_each(|line| table::signal(line[0].cast_signed(), Signal::STOP));
+            quiet_looks = if frozen.len() == before { quiet_looks + 1 } else { 0 };
+        }
+    }
+
+    pub fn thaw(&mut self, picks: impl Fn(&[u32]) -> bool) {
+        let lines = self.supervisor().map(lineages).unwrap_or_default();
+        for line in lines.iter().rev().filter(|line| picks(line)) {
+            table::signal(line[0].cast_signed(), Signal::CONT);
+        }
+    }
+
+    pub fn on_exit(&self, tell: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        let lifeline = self.lifeline.try_clone()?;
+        let watch = move || {
+            while poll(&mut [PollFd::new(&lifeline, PollFlags::IN)], None) == Err(Errno::INTR) {}
+            tell();
+        };
+        std::thread::Builder::new().spawn(watch).map(drop)
+    }
+
+    /// None once it is collected, when its id may be somebody else's.
+    fn supervisor(&mut self) -> Option<i32> {
+        matches!(self.child.try_wait(), Ok(None)).then(|| self.child.id().cast_signed())
+    }
+
     fn read_number(&mut self) -> io::Result<i32> {
         let mut bytes = [0; 4];
         self.lifeline.read_exact(&mut bytes)?;
         Ok(i32::from_ne_bytes(bytes))
     }
+}
+
+/// Each process of a tree, followed by its ancestors in it. Parents come first, since a shell that
+/// saw its child stop would take that for a suspended job.
+fn lineages(supervisor: i32) -> Vec<Vec<u32>> {
+    let table = Table::read();
+    let line =
+        |id| table.lineage(id).take_while(|&id| id != supervisor).map(i32::cast_unsigned).collect();
+    let mut lines: Vec<Vec<u32>> = table.members(supervisor).into_iter().map(line).collect();
+    lines.sort_by_key(Vec::len);
+    lines
 }

@@ -1,22 +1,21 @@
 //! The re-executed `agent` that starts one helper, and ends its tree when the socket closes.
 
-use super::table::{self, Table};
+use super::server::{Server, pipes_of};
+use super::table;
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::process::{WaitOptions, getpid, wait};
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Command, exit};
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
 /// From TERM to KILL.
-const GRACE: Duration = Duration::from_secs(2);
+pub const GRACE: Duration = Duration::from_secs(2);
 
 static LIFELINE: AtomicI32 = AtomicI32::new(-1);
 
@@ -41,15 +40,15 @@ pub fn run(mut args: impl Iterator<Item = OsString>, spares_apps: bool) -> ! {
     std::thread::scope(|scope| {
         scope.spawn(|| reap(helper, &lifeline));
         let _ = io::copy(&mut &lifeline, &mut io::sink());
-        let mut server = HashSet::from([helper]);
+        let mut server = Server::new(helper, streams);
         table::end(GRACE, |table| {
-            let mut members = table.members(me);
+            let members = table.members(me);
             // Elsewhere the system starts apps, so they are no descendants.
             if spares_apps && cfg!(target_os = "linux") {
-                find_server(table, &members, &streams, &mut server);
-                members.retain(|member| server.contains(member));
+                server.among(table, members)
+            } else {
+                members
             }
-            members
         });
         exit(0)
     })
@@ -107,25 +106,4 @@ fn reap(helper: i32, lifeline: &UnixStream) {
             Err(_) => return,
         }
     }
-}
-
-/// Adds the processes that carry the server's conversation: those on its pipes, and those to which
-/// one of them relays it. An app is given no pipes.
-fn find_server(table: &Table, members: &[i32], streams: &[PathBuf], server: &mut HashSet<i32>) {
-    loop {
-        let next = members.iter().filter(|id| !server.contains(id)).find(|&&id| {
-            let pipes: Vec<_> = pipes_of(id).collect();
-            let relayed = table.lineage(id).nth(1).is_some_and(|parent| server.contains(&parent));
-            pipes.iter().any(|pipe| streams.contains(pipe)) || (relayed && pipes.len() == 2)
-        });
-        let Some(&id) = next else { return };
-        server.insert(id);
-    }
-}
-
-/// Those of a process's stdin and stdout that are pipes or sockets, whose names are not paths.
-fn pipes_of(id: i32) -> impl Iterator<Item = PathBuf> {
-    (0..2)
-        .filter_map(move |stream| std::fs::read_link(format!("/proc/{id}/fd/{stream}")).ok())
-        .filter(|target| target.is_relative())
 }

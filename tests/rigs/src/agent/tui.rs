@@ -105,7 +105,9 @@ impl Tui {
     /// Waits for a prompt and confirms it. Gives the screen that showed it.
     #[track_caller]
     pub fn confirm(&mut self) -> String {
-        let screen = self.wait_for_prompt();
+        // Typing a secret has already moved off Cancel.
+        let is_ready = |screen: &str| screen.contains(ON_CANCEL) || screen.contains("Secret: •");
+        let screen = self.wait_until("a prompt", is_ready);
         self.keys(key::TAB);
         self.wait_for(ON_CONFIRM);
         self.keys(key::ENTER);

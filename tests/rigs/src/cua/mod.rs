@@ -44,6 +44,12 @@ pub fn is_alive(pid: u32) -> bool {
     stat.rsplit_once(") ").is_some_and(|(_, rest)| !rest.starts_with(['Z', 'X']))
 }
 
+/// Whether a signal has suspended the process.
+pub fn is_frozen(pid: u32) -> bool {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with('T'))
+}
+
 /// The live processes that have this agent's `$HOME` and whose program has this name.
 pub fn processes(agent: &Agent, program: &str) -> Vec<u32> {
     let home = format!("HOME={}", agent.user_home().display());

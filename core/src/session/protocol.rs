@@ -1,7 +1,7 @@
-//! What a front end and the runtime say to each other.
+//! What a front end and a session say to each other.
 
-use agent_core::consent::Consent;
-use agent_core::{ImageRef, Place, Record, Seq, SessionId, SessionSummary};
+use crate::consent::Consent;
+use crate::{ImageRef, Place, Record, Seq, SessionId, SessionSummary};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,6 +30,8 @@ pub enum Op {
     },
     On(OnRequest),
     Off,
+    /// Ends the private desktop.
+    Close,
     Setup,
     Share,
     /// Looks again at what is installed and ready, for the dashboard.
@@ -43,7 +45,16 @@ pub enum Op {
     Profile(Option<String>),
     SaveFlow(PathBuf),
     RunFlow(PathBuf),
+    /// Answered with `MayQuit`, unless the person would rather keep what quitting would lose.
+    AskToQuit,
     Quit,
+}
+
+impl Op {
+    /// Whether what it does may rest on another process's choice, so that the log is read first.
+    pub fn needs_news(&self) -> bool {
+        matches!(self, Self::On(_) | Self::Share | Self::Setup | Self::Refresh)
+    }
 }
 
 /// The arguments of `/computer on`.
@@ -88,13 +99,18 @@ pub enum Update {
     Status(Box<Status>),
     /// The prompt to show. None withdraws it.
     Prompt(Option<Prompt>),
-    /// Answers `ListSessions`: newest first, each with its first message.
-    Sessions(Vec<(SessionSummary, Option<String>)>),
+    /// Answers `ListSessions`: newest first, each with its first message. A longer list follows
+    /// one that is not complete.
+    Sessions {
+        sessions: Vec<(SessionSummary, Option<String>)>,
+        complete: bool,
+    },
     Info(String),
     Warning(String),
     /// The driver is installed. An idle front end sends `Setup` again to go on to desktop access;
     /// a busy one tells the person to.
     SetupInstalled,
+    MayQuit,
     /// Answers `Quit`, once everything is cleaned up.
     Exited,
 }
@@ -116,6 +132,7 @@ pub struct Prompt {
 pub struct Status {
     pub consent: Consent,
     pub connection: Connection,
+    pub private_desktop: Option<PrivateDesktop>,
     /// One sentence on what desktop access there is, or why there is none.
     pub access: String,
     /// Where new sessions start with access.
@@ -131,6 +148,13 @@ pub struct Status {
     pub shell_place: String,
     /// Labels and values: the backend, its mechanism, the driver, what is missing.
     pub backend: Vec<(&'static str, String)>,
+}
+
+/// It belongs to the session, and outlasts each grant.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PrivateDesktop {
+    /// The names of its apps that are frozen. None while all of it runs.
+    pub frozen: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

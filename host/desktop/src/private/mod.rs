@@ -1,16 +1,23 @@
 //! A desktop of the session's own: an X server, a window manager and buses that end with it.
 
+mod freezing;
+
+use crate::apps::Keeper;
 use crate::bus;
+use crate::quirks::ON_A_PRIVATE_DESKTOP;
 use crate::x11::authority;
 use agent_core::{CallError, ErrorCode};
 use agent_process::{Spec, Supervised, find_program};
 use agent_ticket::Ticket;
+use freezing::Frozen;
 use std::collections::BTreeMap;
 use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use tempfile::TempDir;
 
@@ -45,10 +52,17 @@ const CLEARED: [&str; 12] = [
     "XDG_SESSION_TYPE",
 ];
 
-/// Dropping it ends the desktop.
+/// Dropping it ends the desktop and its apps.
 pub struct PrivateDesktop {
     overrides: BTreeMap<String, Option<String>>,
+    /// The X server is the first.
     helpers: Vec<Supervised>,
+    keeper: Keeper,
+    frozen: Option<Frozen>,
+    /// The one that it was started with.
+    ticket: Ticket,
+    /// Set once it is being ended on purpose.
+    ending: Arc<AtomicBool>,
     folder: TempDir,
 }
 
@@ -68,7 +82,15 @@ pub fn start(hidden: &[String], ticket: &Ticket) -> Result<PrivateDesktop, CallE
     let folder = builder.tempdir().map_err(failed)?;
     let cleared = CLEARED.into_iter().chain(hidden.iter().map(String::as_str));
     let overrides = cleared.map(|name| (name.into(), None)).collect();
-    let mut desktop = PrivateDesktop { overrides, helpers: Vec::new(), folder };
+    let mut desktop = PrivateDesktop {
+        overrides,
+        helpers: Vec::new(),
+        keeper: Keeper::default(),
+        frozen: None,
+        ticket: ticket.clone(),
+        ending: Arc::default(),
+        folder,
+    };
     desktop.start_server(ticket)?;
     desktop.start_session(ticket)?;
     Ok(desktop)
@@ -78,6 +100,18 @@ impl PrivateDesktop {
     /// How the variables of a program on this desktop differ from ours. None removes one.
     pub fn env(&self) -> Vec<(String, Option<String>)> {
         self.overrides.clone().into_iter().collect()
+    }
+
+    /// What is started on this desktop goes to it, and so outlasts the connection that started it.
+    pub fn keeper(&self) -> Keeper {
+        self.keeper.clone()
+    }
+
+    /// Calls `tell` if the X server ends of its own accord.
+    pub fn on_loss(&self, tell: impl FnOnce() + Send + 'static) -> Result<(), CallError> {
+        let ending = Arc::clone(&self.ending);
+        let watch = move || (!ending.load(Ordering::SeqCst)).then(tell).unwrap_or_default();
+        self.helpers[0].on_exit(watch).map_err(failed)
     }
 
     fn start_server(&mut self, ticket: &Ticket) -> Result<(), CallError> {
@@ -94,12 +128,7 @@ impl PrivateDesktop {
         self.set("XAUTHORITY", cookies.display());
         self.set("XDG_RUNTIME_DIR", self.path("").display());
         self.set("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.path("bus").display()));
-        self.set("GDK_BACKEND", "x11");
-        // With no GPU, GTK 4's own renderer leaves an animated app no time to publish its tree.
-        self.set("GSK_RENDERER", "cairo");
-        self.set("QT_QPA_PLATFORM", "xcb");
-        self.set("ACCESSIBILITY_ENABLED", "1");
-        self.set("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
+        ON_A_PRIVATE_DESKTOP.into_iter().for_each(|(name, value)| self.set(name, value));
         Ok(())
     }
 
@@ -176,6 +205,9 @@ impl PrivateDesktop {
 
 impl Drop for PrivateDesktop {
     fn drop(&mut self) {
+        self.ending.store(true, Ordering::SeqCst);
+        let mut apps = std::mem::take(&mut *self.keeper.living());
+        apps.iter_mut().for_each(|kept| kept.processes.begin_kill());
         self.helpers.iter_mut().rev().for_each(Supervised::begin_kill);
     }
 }

@@ -1,7 +1,9 @@
 //! What the person reads before saying yes. Each prompt fits a terminal of 80 by 24.
 
-use crate::Prompt;
-use agent_core::{Grant, Place, Scope, Terms};
+use crate::session::Prompt;
+use crate::session::lifecycle::Ending;
+use crate::text::one_line;
+use crate::{Grant, Place, Scope, Terms};
 use std::time::Duration;
 
 const SCREENSHOTS: &str =
@@ -14,9 +16,8 @@ const ENDING: &str =
 pub fn turn_on(terms: &Terms, duration: Option<Duration>, note: Option<String>) -> Prompt {
     let saving = match (duration, terms.apps.is_empty()) {
         (Some(duration), _) => {
-            let span =
-                jiff::SignedDuration::try_from(duration).unwrap_or(jiff::SignedDuration::MAX);
-            format!("This is saved for this session only, and ends {span:#} after you confirm.")
+            let span = span(duration);
+            format!("This is saved for this session only, and ends {span} after you confirm.")
         }
         (None, false) => "This is saved for this session only.".into(),
         (None, true) => "This is saved for this session, and new sessions start with it on.".into(),
@@ -68,10 +69,38 @@ pub fn install(text: Vec<String>) -> Prompt {
 pub fn secret(label: &str) -> Prompt {
     let text = format!(
         "The flow asks for “{label}”. What you enter is not put in the flow, and is masked in \
-         every view once it has gone into a password field. It stays in this session's content \
+         every view. It stays in this session's content \
          until you forget the session."
     );
     Prompt { secret: true, ..prompt("Password for the flow", "Use", [text]) }
+}
+
+pub fn discard(ending: &Ending, windows: &[String]) -> Prompt {
+    const NAMED: usize = 4;
+    let (title, confirm) = match ending {
+        Ending::Close => ("Close the private desktop?", "Close"),
+        Ending::Switch(_) => ("Switch sessions, and close the private desktop?", "Switch"),
+        Ending::Quit => ("Quit, and close the private desktop?", "Quit"),
+    };
+    let mut names: Vec<String> = windows.iter().take(NAMED).map(|it| one_line(it, 70)).collect();
+    names.extend((windows.len() > NAMED).then(|| format!("{} more", windows.len() - NAMED)));
+    let text = [
+        format!("Text was entered in what is still open there: {}.", names.join("; ")),
+        "Its apps end with it, and whatever they have not saved is lost. To keep that, cancel and \
+         have it saved first."
+            .into(),
+    ];
+    prompt(title, confirm, text)
+}
+
+/// Such as `1h 30m`.
+fn span(time: Duration) -> String {
+    let (seconds, millis) = (time.as_secs(), time.subsec_millis().into());
+    let units =
+        [(seconds / 3600, "h"), (seconds / 60 % 60, "m"), (seconds % 60, "s"), (millis, "ms")];
+    let used = units.iter().filter(|(count, _)| *count > 0);
+    let words: Vec<String> = used.map(|(count, unit)| format!("{count}{unit}")).collect();
+    if words.is_empty() { "0s".into() } else { words.join(" ") }
 }
 
 fn desktop(terms: &Terms) -> String {

@@ -1,0 +1,435 @@
+//! The wiring: which part hears of what, and which acts first. Each keeps its own state.
+
+use super::callers::{self, Callers};
+use super::calls::CallQueue;
+use super::commands::{Command, Commands};
+use super::connections::Connections;
+use super::context::{Activity, Message, Outbox, Signal, View};
+use super::expiry::Expiry;
+use super::flows::{self, FlowRun};
+use super::granting::{Confirmed, GrantStep, Granting, Motive};
+use super::install::{self, DriverSetup};
+use super::lifecycle::{Ending, Lifecycle, LifecycleStep};
+use super::prompts::{Prompts, Purpose};
+use super::turn::{ModelTurn, TurnStep};
+use super::{
+    Answer, Cause, Connection, Effect, Errand, Findings, Now, OnRequest, Op, Options, Problem,
+    Profile, Status, announce,
+};
+use crate::gate::Gate;
+use crate::{Ends, Entry, Event, Record, Source};
+use std::time::Duration;
+
+#[derive(Default)]
+pub struct Parts {
+    lifecycle: Lifecycle,
+    commands: Commands,
+    prompts: Prompts,
+    granting: Granting,
+    expiry: Expiry,
+    setup: DriverSetup,
+    connections: Connections,
+    calls: CallQueue,
+    callers: Callers,
+    turn: ModelTurn,
+    flow: FlowRun,
+    backend_facts: Vec<(&'static str, String)>,
+}
+
+/// Whose decision a commit is.
+pub enum Step {
+    Lifecycle(LifecycleStep),
+    Granting(GrantStep),
+    Install,
+    Call,
+    Turn(TurnStep),
+}
+
+impl Parts {
+    pub fn begin(&mut self, options: &Options, view: &View, out: &mut Outbox) {
+        if view.config.needs_probe() {
+            self.commands.send(Errand::Probe, out);
+        }
+        self.commands.push(Command::Announce);
+        if options.share {
+            self.commands.push(Command::Op(Op::Share));
+        }
+    }
+
+    pub fn enter(&mut self, resumed: bool, plan: bool, view: &View, out: &mut Outbox) {
+        self.expiry = Expiry::default();
+        self.lifecycle.enter(resumed, plan, view, out);
+    }
+
+    pub fn receive(&mut self, cause: Cause, view: &View, out: &mut Outbox) {
+        match cause {
+            Cause::Op(op) => self.take(op, view, out),
+            Cause::KillSwitch => {
+                self.stop(out);
+                self.connections.disconnect(Ends::All, out);
+                out.send(Message::HeardKill);
+            }
+            Cause::News(news) => out.send(Message::News(news)),
+            Cause::Time => {}
+            Cause::Found(findings) => {
+                self.found(findings, view, out);
+                self.commands.errand_done(out);
+            }
+            Cause::NotListening(problem) => self.lifecycle.not_listening(&problem, out),
+            Cause::PromptFailed { prompt, problem } => self.prompts.failed(prompt, &problem, out),
+            Cause::Asked { asker, question } => {
+                let features = self.connections.features(view);
+                callers::asked(asker, question, self.calls.waiting(), features, view, out);
+            }
+            Cause::AskerLeft(id) => self.calls.asker_left(id, out),
+            Cause::Connected { grant, result } => {
+                self.connections.connected(grant, result, view, out)
+            }
+            Cause::Closed => self.connections.closed(),
+            Cause::Frozen(apps) => self.connections.frozen(apps),
+            Cause::PrivateDesktopLost(problem) => {
+                self.connections.private_lost(&problem, view, out)
+            }
+            Cause::Step { of, action, class, arguments } => {
+                self.calls.step(of, action, class, arguments, out)
+            }
+            Cause::Finished { call, finished, own_tools } => {
+                self.calls.finished(call, finished, own_tools, view, out)
+            }
+            Cause::Streamed { request, text } => self.turn.streamed(request, text, out),
+            Cause::Retrying { request, why } => self.turn.retrying(request, why, out),
+            Cause::Replied { request, reply, usage, warning } => {
+                self.turn.replied(request, reply, usage, warning, out)
+            }
+            Cause::RequestFailed { request, problem, overflow } => {
+                self.turn.request_failed(request, &problem, overflow, view, out);
+            }
+            Cause::Installed { outcome, why } => {
+                self.setup.installed(outcome, why, out);
+                self.commands.send(Errand::Inspect(announce::place_of_interest(view)), out);
+            }
+        }
+    }
+
+    pub fn signal(&mut self, signal: Signal, view: &View, out: &mut Outbox) {
+        match signal {
+            Signal::Errand(errand) => self.commands.send(errand, out),
+            Signal::Ask(prompt, purpose) => self.prompts.ask(prompt, purpose, out),
+            Signal::CouldNotAsk(Purpose::Call(_)) => {
+                self.calls.deny_first("the person could not be asked")
+            }
+            Signal::CouldNotAsk(Purpose::FlowSecret) => self.flow.cancel(out),
+            Signal::CouldNotAsk(_) => {}
+            Signal::WithdrawPromptOfWork => self.prompts.withdraw_of_work(out),
+            Signal::OfferAccess(motive) => {
+                self.granting.offer(OnRequest::default(), motive, view, out)
+            }
+            Signal::OfferSharing => self.granting.offer_sharing(view, out),
+            Signal::CheckDriver => {
+                self.connections.follow_consent(self.expiry.left(view.now), view, out);
+                install::check_driver(view, out);
+            }
+            Signal::GrantForCallFailed => self.calls.deny_first("the grant did not take effect"),
+            Signal::Enqueue(job) => self.calls.enqueue(job, view, out),
+            Signal::CallStarted { caller, class, viewer } => {
+                if class.is_workspace() {
+                    self.connections.open_workspace(view, out);
+                }
+                self.callers.started(caller, class, viewer, out);
+            }
+            Signal::CallEnded(caller) => self.callers.ended(&caller, view.now),
+            Signal::ModelCallEnded(error) => self.turn.call_ended(error),
+            Signal::FlowCallEnded(finished) => self.flow.call_ended(finished),
+            Signal::OutsideCallEnded { asker, finished, own_tools } => {
+                callers::respond(&asker, finished, own_tools, self.connections.features(view), out);
+            }
+            Signal::CancelCallsOf(caller) => {
+                self.calls.cancel_calls_of(&caller, out);
+                self.prompts.withdraw_of_work(out);
+            }
+            Signal::TurnEnded(caller) => self.callers.end_turn_of(&caller, out),
+            Signal::ConnectionFailed(error) => {
+                self.prompts.withdraw_of_work(out);
+                self.calls.fail_desktop_calls(&error);
+            }
+            Signal::Disconnected(ends) => {
+                self.calls.disconnected(ends);
+                if ends == Ends::Desktop {
+                    self.callers = Callers::default();
+                    self.flow.access_ended();
+                }
+            }
+            Signal::End(Ending::Close) => self.connections.close_private(view, out),
+            Signal::End(Ending::Switch(prefix)) => self.lifecycle.seek(prefix, out),
+            Signal::End(Ending::Quit) => Lifecycle::allow_quitting(out),
+            Signal::Leaving => {
+                self.connections.disconnect(Ends::All, out);
+                self.connections.end_private();
+                self.cancel(out);
+                self.abandon_granting(out);
+                out.facts(Gate::close(view.ledger));
+            }
+            Signal::ProfileChanged(earlier) => {
+                out.facts(view.gate.after_profile_change(&earlier, view.ledger));
+                self.commands.push_front(Command::Announce);
+            }
+        }
+    }
+
+    pub fn lapse(&mut self, view: &View, out: &mut Outbox) {
+        self.expiry.enforce(view, out);
+    }
+
+    pub fn revoked(&mut self, ends: Ends, out: &mut Outbox) {
+        self.connections.disconnect(ends, out);
+    }
+
+    /// Lets the first part that can go on with no commit do so. False if none can.
+    pub fn advance(&mut self, view: &View, out: &mut Outbox) -> bool {
+        type Move = fn(&mut Parts, &View, &mut Outbox);
+        const AT_ONCE: [Move; 4] = [
+            Parts::lapse,
+            |parts, view, out| {
+                parts.connections.follow_consent(parts.expiry.left(view.now), view, out)
+            },
+            |parts, view, out| parts.callers.end_idle_turn(view.now, out),
+            |parts, view, out| parts.calls.advance(parts.callers.driver(), view, out),
+        ];
+        const ONCE_SAVED: [Move; 2] = [
+            |parts, view, out| parts.flow.advance(view, out),
+            |parts, view, out| parts.turn.advance(parts.connections.features(view), view, out),
+        ];
+        if self.has_exited() {
+            return false;
+        }
+        for part in AT_ONCE.iter().chain(ONCE_SAVED.iter().filter(|_| !view.saving)) {
+            part(self, view, out);
+            if !out.is_empty() {
+                return true;
+            }
+        }
+        let is_free = self.lifecycle.is_open() && !view.saving;
+        match is_free.then(|| self.commands.next()).flatten() {
+            Some(Command::Op(op)) => self.obey(op, view, out),
+            Some(Command::Announce) => announce::announce_settings(view, out),
+            None => return false,
+        }
+        true
+    }
+
+    pub fn decide(&self, view: &View) -> Option<(Step, Vec<Entry>)> {
+        if self.has_exited() {
+            return None;
+        }
+        let is_working =
+            view.is_busy() || !self.calls.is_empty() || self.commands.is_writing_a_file();
+        let lifecycle = self.lifecycle.decide(!is_working && !view.is.closing, view);
+        let call = || self.calls.decide(view).map(|entries| (Step::Call, entries));
+        match lifecycle {
+            Some((step, entries)) => Some((Step::Lifecycle(step), entries)),
+            None if view.saving => call(),
+            None => {
+                (self.granting.decide(view).map(|(step, entries)| (Step::Granting(step), entries)))
+                    .or_else(|| self.setup.decide().map(|entries| (Step::Install, entries)))
+                    .or_else(call)
+                    .or_else(|| {
+                        let (step, entries) = self.turn.decide(view)?;
+                        Some((Step::Turn(step), entries))
+                    })
+            }
+        }
+    }
+
+    pub fn conclude(
+        &mut self,
+        step: Step,
+        committed: Result<&[Record], &Problem>,
+        view: &View,
+        out: &mut Outbox,
+    ) {
+        match step {
+            Step::Lifecycle(step) => self.lifecycle.conclude(step, committed.err(), view, out),
+            Step::Granting(step) => self.granting.conclude(step, committed, out),
+            Step::Install => self.setup.conclude(committed.err(), out),
+            Step::Call => self.calls.conclude(committed, view, out),
+            Step::Turn(step) => self.turn.conclude(step, committed, view, out),
+        }
+    }
+
+    /// Uptimes at which a part wants to look again.
+    pub fn deadlines(&self, now: Now) -> impl Iterator<Item = Duration> {
+        let all = [self.expiry.next_look(now), self.callers.idle_at(), self.lifecycle.deadline()];
+        all.into_iter().flatten()
+    }
+
+    pub fn has_exited(&self) -> bool {
+        self.lifecycle.has_exited()
+    }
+
+    pub fn activity(&self) -> Activity {
+        Activity {
+            prompting: self.prompts.is_open(),
+            granting: self.granting.is_confirmed(),
+            connected: self.connections.is_connected(),
+            closing: self.connections.is_closing() || self.setup.is_closing(),
+            keeping_private_desktop: self.connections.private_desktop().is_some(),
+            in_turn: self.turn.is_running(),
+            has_messages: self.turn.has_messages(),
+            in_flow: self.flow.is_running(),
+            leaving: self.lifecycle.is_leaving(),
+            listening: self.lifecycle.is_listening(),
+        }
+    }
+
+    pub fn status(&self, view: &View) -> Status {
+        let View { config, ledger, .. } = view;
+        Status {
+            consent: ledger.consent.clone(),
+            connection: match self.connections.desktop_state() {
+                Some(state) => state,
+                None if view.is.closing => Connection::Closing,
+                None if self.setup.is_installing() => Connection::Installing,
+                None => Connection::Off,
+            },
+            private_desktop: self.connections.private_desktop().cloned(),
+            access: view.gate.describe(ledger),
+            default: ledger.default_place().cloned(),
+            busy: view.is_busy() || self.commands.has_message(),
+            model: config.model.as_ref().ok().map(|model| model.name.clone()),
+            profile: config.profile.clone(),
+            profiles: config.profiles.clone(),
+            shell_mode: config.shell_mode,
+            shell_place: config.workspace.clone(),
+            backend: self.backend_facts.clone(),
+        }
+    }
+
+    /// What stops or answers something never waits behind other commands.
+    fn take(&mut self, op: Op, view: &View, out: &mut Outbox) {
+        match op {
+            Op::Off | Op::Cancel | Op::Quit | Op::Answer { .. } => self.obey(op, view, out),
+            op => self.commands.push(Command::Op(op)),
+        }
+    }
+
+    fn obey(&mut self, op: Op, view: &View, out: &mut Outbox) {
+        match op {
+            Op::Off => {
+                self.stop(out);
+                out.facts(Gate::turn_off());
+            }
+            Op::Cancel => {
+                self.commands.drop_waiting(|op| matches!(op, Op::Say(_) | Op::RunFlow(_)));
+                self.cancel(out);
+            }
+            Op::Quit => self.lifecycle.quit(view.now, out),
+            Op::Answer { prompt, answer } => self.answered(prompt, answer, view, out),
+            Op::Say(text) => self.turn.say(text),
+            Op::On(request) => self.granting.offer(request, Motive::Itself, view, out),
+            Op::Share => self.granting.offer_sharing(view, out),
+            Op::Setup => self.setup.begin(view, out),
+            Op::Plan(on) if on == view.ledger.consent.plan => {}
+            Op::Plan(on) => {
+                self.abandon_granting(out);
+                out.facts(Gate::set_plan(view.ledger, on));
+            }
+            Op::Close => self.lifecycle.request(Ending::Close, view, out),
+            Op::New => self.lifecycle.request(Ending::Switch(None), view, out),
+            Op::Resume(prefix) => self.lifecycle.request(Ending::Switch(Some(prefix)), view, out),
+            Op::AskToQuit => self.lifecycle.request(Ending::Quit, view, out),
+            Op::ListSessions => out.effect(Effect::ListSessions),
+            Op::Refresh => {
+                self.commands.send(Errand::Inspect(announce::place_of_interest(view)), out)
+            }
+            Op::Model(name) => self.commands.send(Errand::UseModel(name), out),
+            Op::Profile(_) if view.is_busy() => {
+                out.warn("Wait for the turn to end, or press Esc, then try again.")
+            }
+            Op::Profile(name) => self.commands.send(Errand::LoadProfile(name), out),
+            Op::SaveFlow(path) => self.commands.send(Errand::SaveFlow(path), out),
+            Op::RunFlow(path) => {
+                self.flow.expect();
+                self.commands.send(Errand::LoadFlow(path), out);
+            }
+        }
+    }
+
+    fn answered(&mut self, prompt: u64, answer: Answer, view: &View, out: &mut Outbox) {
+        let Some(purpose) = self.prompts.answered(prompt, out) else { return };
+        match (purpose, answer) {
+            (Purpose::Call(grant), Answer::Confirm) => {
+                self.granting.confirm(Confirmed::for_call(grant), view, out)
+            }
+            (Purpose::Call(grant), _) => {
+                out.facts(grant.scopes.into_iter().map(|scope| Event::Declined { scope }.into()));
+            }
+            (Purpose::Grant(confirmed), Answer::Confirm) => {
+                self.granting.confirm(confirmed, view, out)
+            }
+            (Purpose::Share, Answer::Confirm) => self.granting.share(Source::Command),
+            (Purpose::Install(install), Answer::Confirm) => self.setup.confirm(install),
+            (Purpose::End(ending), Answer::Confirm) => out.signal(Signal::End(ending)),
+            (Purpose::FlowSecret, Answer::Secret(secret)) => self.flow.add_secret(secret),
+            (Purpose::FlowSecret, _) => self.flow.cancel(out),
+            _ => out.info("Cancelled."),
+        }
+    }
+
+    fn found(&mut self, findings: Findings, view: &View, out: &mut Outbox) {
+        match findings {
+            Findings::Probe(config) => out.send(Message::Configure(config)),
+            Findings::Inspect(config, facts) => {
+                self.backend_facts = facts;
+                out.send(Message::Configure(config));
+            }
+            Findings::UseModel(config) => {
+                announce::announce_model(&config, out);
+                out.send(Message::Configure(config));
+            }
+            Findings::LoadProfile(Err(problem)) => {
+                out.warn(format!("{problem}\nThe settings are unchanged."))
+            }
+            Findings::LoadProfile(Ok(Profile { config, changes_backend, changes_shell })) => {
+                self.abandon_granting(out);
+                out.send(Message::Configure(config));
+                out.signal(Signal::ProfileChanged(view.gate.clone()));
+                // A connection keeps the settings that it was made with.
+                let changed = [(changes_backend, Ends::Desktop), (changes_shell, Ends::Shell)];
+                for (_, ends) in changed.into_iter().filter(|(changed, _)| *changed) {
+                    self.connections.disconnect(ends, out);
+                }
+            }
+            Findings::ChooseBackend(place, backend) => {
+                self.granting.backend_chosen(&place, backend, out)
+            }
+            Findings::FindDriver(search) => self.setup.searched(search, view, out),
+            Findings::FindSession(found) => self.lifecycle.found(found, view, out),
+            Findings::FindEnteredText(windows) => self.lifecycle.entered_text_found(&windows, out),
+            Findings::SaveFlow { file, flow } => flows::saved(&file, flow, out),
+            Findings::LoadFlow { file, flow } => self.flow.loaded(&file, flow, view, out),
+        }
+    }
+
+    /// `/computer off` and the kill switch drop all that would lead to access again.
+    fn stop(&mut self, out: &mut Outbox) {
+        self.abandon_granting(out);
+        self.lifecycle.stop(out);
+        self.commands.drop_waiting(|op| {
+            matches!(
+                op,
+                Op::On(_) | Op::Share | Op::Setup | Op::New | Op::Resume(_) | Op::RunFlow(_)
+            )
+        });
+    }
+
+    fn abandon_granting(&mut self, out: &mut Outbox) {
+        self.prompts.withdraw(out);
+        self.granting.abandon();
+        self.setup.cancel(out);
+    }
+
+    fn cancel(&mut self, out: &mut Outbox) {
+        self.turn.cancel(out);
+        self.flow.cancel(out);
+    }
+}

@@ -1,0 +1,29 @@
+//! The apps that were started on a private desktop.
+
+use agent_core::backend::App;
+use agent_process::Supervised;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// They end with the last clone.
+#[derive(Clone, Debug, Default)]
+pub struct Keeper(Arc<Mutex<Vec<Kept>>>);
+
+#[derive(Debug)]
+pub(crate) struct Kept {
+    pub processes: Supervised,
+    /// None for whatever a driver has opened.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux freezes apps"))]
+    pub app: Option<App>,
+}
+
+impl Keeper {
+    pub fn keep(&self, processes: Supervised, app: Option<App>) {
+        self.living().push(Kept { processes, app });
+    }
+
+    pub(crate) fn living(&self) -> MutexGuard<'_, Vec<Kept>> {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.retain_mut(|it| !it.processes.is_over());
+        kept
+    }
+}

@@ -1,0 +1,198 @@
+//! The slow work behind the person's commands, each on a thread of its own.
+
+use crate::config::{Installed, Loaded};
+use crate::handle::Message;
+use crate::runtime::Shared;
+use crate::session_lock::SessionLock;
+use crate::start;
+use agent_computer::PrivatePlace;
+use agent_core::flow::{Flow, MAX_BYTES};
+use agent_core::session::{
+    Config, DriverSearch, Errand, Findings, Opening, Problem, Profile, ReadyBackend, Update,
+};
+use agent_core::{Install, Place, Seq, SessionId};
+use agent_cua::Installer;
+use agent_home::Existing;
+use agent_plugins::Catalogue;
+use std::error::Error;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::{mem, thread};
+
+/// The newest sessions are shown before the titles of the rest are read.
+const FIRST_LISTED: usize = 200;
+
+pub struct Errands {
+    pub shared: Shared,
+    pub loaded: Loaded,
+    pub session: SessionId,
+    pub plugins: Installed,
+    pub private: PrivatePlace,
+}
+
+pub struct Found {
+    pub findings: Findings,
+    /// The settings, which the errand may have changed.
+    pub loaded: Loaded,
+    pub lock: Option<SessionLock>,
+}
+
+impl Errands {
+    pub fn start(self, errand: Errand) {
+        let handle = self.shared.handle.clone();
+        thread::spawn(move || {
+            handle.post(Message::Found(catch_unwind(AssertUnwindSafe(|| self.run(errand).into()))));
+        });
+    }
+
+    fn run(mut self, errand: Errand) -> Found {
+        let mut lock = None;
+        let findings = match errand {
+            Errand::Probe => Findings::Probe(self.probe()),
+            Errand::Inspect(place) => {
+                let config = self.probe();
+                let facts = self.backend_facts(&place, place == config.gate.policy().place);
+                Findings::Inspect(config, facts)
+            }
+            Errand::UseModel(name) => {
+                self.loaded.use_model(&name);
+                Findings::UseModel(self.loaded.config(&self.catalogue()).into())
+            }
+            Errand::LoadProfile(name) => Findings::LoadProfile(self.load_profile(name.as_deref())),
+            Errand::ChooseBackend(place) => {
+                let backend = self.choose_backend(&place);
+                Findings::ChooseBackend(place, backend)
+            }
+            Errand::FindDriver => Findings::FindDriver(find_driver()),
+            Errand::FindSession(prefix) => {
+                Findings::FindSession(self.find_session(prefix.as_deref(), &mut lock))
+            }
+            Errand::FindEnteredText => Findings::FindEnteredText(self.private.windows_with_text()),
+            Errand::SaveFlow(path) => {
+                let flow = self.save_flow(&path).map_err(Problem::new);
+                Findings::SaveFlow { file: path.display().to_string(), flow }
+            }
+            Errand::LoadFlow(path) => {
+                let flow = read_flow(&path).map_err(Problem::new);
+                // The whole path shows which folder a relative one was looked for in.
+                let whole = std::path::absolute(&path).ok().filter(|_| flow.is_err());
+                Findings::LoadFlow { file: whole.unwrap_or(path).display().to_string(), flow }
+            }
+        };
+        Found { findings, loaded: self.loaded, lock }
+    }
+
+    fn catalogue(&self) -> Catalogue {
+        self.loaded.catalogue(&self.shared.home, self.plugins.clone())
+    }
+
+    /// Readiness is read afresh each time, since the person may just have installed something.
+    fn probe(&mut self) -> Box<Config> {
+        let catalogue = self.catalogue();
+        self.loaded.probe(&catalogue);
+        self.loaded.config(&catalogue).into()
+    }
+
+    fn backend_facts(&self, place: &Place, is_configured: bool) -> Vec<(&'static str, String)> {
+        let catalogue = self.catalogue();
+        let status = catalogue.status();
+        let backend = catalogue.choose(place).map_or("none is ready".into(), |chosen| {
+            format!("{} ({})", chosen.name, chosen.readiness.mechanism)
+        });
+        let driver =
+            status.driver.map_or("not installed".into(), |path| path.display().to_string());
+        let mut facts = vec![("Backend", backend), ("Cua Driver", driver)];
+        if is_configured {
+            facts.extend(status.desktop_warning.map(|warning| ("Desktop", warning)));
+            facts.extend(status.missing.into_iter().map(|missing| ("Missing", missing)));
+        }
+        facts
+    }
+
+    fn load_profile(&mut self, name: Option<&str>) -> Result<Profile, Problem> {
+        let Loaded { surface, no_tools, .. } = self.loaded;
+        let mut loaded =
+            Loaded::read(&self.shared.home, surface, no_tools, name).map_err(Problem::new)?;
+        loaded.keep_model_of(&self.loaded);
+        let (old, new) = (mem::replace(&mut self.loaded, loaded).settings, &self.loaded.settings);
+        let changes_backend = old.computer.backend != new.computer.backend;
+        let changes_shell = old.shell != new.shell;
+        Ok(Profile { config: self.probe(), changes_backend, changes_shell })
+    }
+
+    fn choose_backend(&self, place: &Place) -> Result<ReadyBackend, Problem> {
+        let catalogue = self.catalogue();
+        let chosen = catalogue.choose(place).map_err(Problem::new)?;
+        let desktop_warning =
+            (*place == Place::Mine).then(|| catalogue.status().desktop_warning).flatten();
+        Ok(ReadyBackend { name: chosen.name, features: chosen.readiness.features, desktop_warning })
+    }
+
+    fn find_session(
+        &self,
+        prefix: Option<&str>,
+        lock: &mut Option<SessionLock>,
+    ) -> Result<Opening, Problem> {
+        let Shared { home, log, .. } = &self.shared;
+        let named = prefix.and_then(|prefix| log.store().ok()?.resolve(prefix).ok());
+        if named == Some(self.session) {
+            return Ok(Opening { id: self.session, resumed: true, news: None });
+        }
+        let (taken, opening) = start::open(home, log, prefix).map_err(Problem::new)?;
+        *lock = Some(taken);
+        Ok(opening)
+    }
+
+    fn save_flow(&self, path: &Path) -> Result<Flow, Box<dyn Error>> {
+        let Shared { home, log, .. } = &self.shared;
+        let flow = Flow::from_records(&log.store()?.read(self.session, Seq::ZERO)?)?;
+        home.export(path, Existing::Refuse)
+            .map_err(|error| format!("{error}; choose another name"))?
+            .write_all(flow.to_json().as_bytes())?;
+        Ok(flow)
+    }
+}
+
+/// Masking a title reads its whole session.
+pub fn list_sessions(Shared { log, updates, .. }: Shared) {
+    thread::spawn(move || {
+        let listed = log.store().and_then(|store| {
+            let mut titled = Vec::new();
+            for summary in store.sessions()? {
+                if titled.len() == FIRST_LISTED {
+                    updates.send(Update::Sessions { sessions: titled.clone(), complete: false });
+                }
+                let title = store.title(&summary).ok().flatten();
+                titled.push((summary, title));
+            }
+            Ok(titled)
+        });
+        match listed {
+            Ok(sessions) => updates.send(Update::Sessions { sessions, complete: true }),
+            Err(error) => updates.warn(error.to_string()),
+        }
+    });
+}
+
+fn find_driver() -> DriverSearch {
+    let installer = Installer::for_this_platform();
+    match agent_cua::find_driver() {
+        Some(path) => DriverSearch::Found { path: path.display().to_string() },
+        None => DriverSearch::Missing {
+            install: Install::CuaDriver { source: installer.source().into() },
+            explanation: installer.prompt(),
+        },
+    }
+}
+
+fn read_flow(path: &Path) -> Result<Flow, Box<dyn Error>> {
+    // Opening a pipe would wait for ever.
+    if !path.metadata()?.is_file() {
+        return Err("it is not a file".into());
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(Flow::parse(bytes)?)
+}
