@@ -1,6 +1,6 @@
 //! The errors that a call answers with.
 
-use crate::facts::Failure;
+use crate::facts::ErrorFacts;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -99,7 +99,7 @@ impl fmt::Display for Retry {
 
 impl fmt::Display for CallError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Failure::from(self).fmt(f)
+        ErrorFacts::from(self).fmt(f)
     }
 }
 

@@ -5,6 +5,7 @@ use crate::companion::Companion;
 use crate::content::{create_private_folder, sync_folder};
 use crate::error::{Attempt, Trouble};
 use crate::locking::{WithDeadline, until_deadline};
+use crate::preview::Preview;
 use crate::{Result, StoreError, projections, tables};
 use redb::{
     ConcurrencyMode, DatabaseError, ReadTransaction, ReadableDatabase, StorageBackend,
@@ -41,6 +42,7 @@ pub enum Access {
 enum Connection {
     Reader(Arc<redb::ReadOnlyDatabase>),
     Writer(Arc<redb::Database>),
+    Older(Arc<Preview>),
 }
 
 impl Database {
@@ -91,15 +93,21 @@ impl Database {
 
     fn reader(&self) -> Attempt<Connection> {
         let known = self.connection().clone();
-        if let Some(connection) = known {
-            return Ok(connection);
+        match known {
+            Some(Connection::Older(preview)) if preview.is_behind()? => self.disconnect(),
+            Some(connection) => return Ok(connection),
+            None => {}
         }
         match builder().open_read_only_with_backend(self.backend(Access::Read)?) {
             Ok(database) if is_ready(&database)? => {
                 let connection = Connection::Reader(Arc::new(database));
                 return Ok(self.connection().get_or_insert(connection).clone());
             }
-            // An older log, or one whose writer was killed: a writer mends both.
+            Ok(database) if database.begin_read()?.open_table(tables::EVENTS).is_ok() => {
+                let connection = Connection::Older(Preview::of(database, &builder())?.into());
+                return Ok(self.connection().get_or_insert(connection).clone());
+            }
+            // A log that is only just made, or one whose writer was killed: a writer mends both.
             Ok(_) | Err(DatabaseError::RepairAborted) => {}
             Err(error) => return Err(error.into()),
         }
@@ -182,6 +190,7 @@ impl Connection {
         match self {
             Self::Reader(database) => database.begin_read(),
             Self::Writer(database) => database.begin_read(),
+            Self::Older(preview) => preview.copy.begin_read(),
         }
     }
 }

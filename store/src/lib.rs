@@ -11,6 +11,7 @@ mod envelope;
 mod error;
 mod first_format;
 mod locking;
+mod preview;
 mod projections;
 mod read;
 mod secrets;

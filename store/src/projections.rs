@@ -4,7 +4,9 @@ use crate::content::Blob;
 use crate::envelope;
 use crate::error::{Attempt, Trouble};
 use crate::tables::{self, BLOBS, BY_SESSION, EVENTS, MACHINE, ON_MACHINE, SESSIONS, VERSIONS};
-use agent_core::{Chain, Event, Hash, Machine, Record, Seq, SessionId, SessionSummary};
+use agent_core::{
+    Chain, Entry, Event, Hash, Machine, Record, Seq, SessionId, SessionSummary, Time,
+};
 use redb::{ReadableTable, Table, WriteTransaction};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -145,7 +147,16 @@ pub fn rebuild(transaction: &WriteTransaction) -> Attempt<()> {
     let mut indexes = Indexes::open(transaction)?;
     for row in transaction.open_table(EVENTS)?.iter()? {
         let (seq, bytes) = row?;
-        let stored = envelope::open(Seq(seq.value()), bytes.value())?;
+        let seq = Seq(seq.value());
+        let Ok(stored) = envelope::open(seq, bytes.value()) else {
+            // It may have been a revocation. The other events still open, and `verify` names it.
+            rows.machine.machine.apply(&Entry::from(Event::KillSwitch).at(
+                seq,
+                Time::default(),
+                None,
+            ));
+            continue;
+        };
         rows.apply(&stored.record, stored.hash, stored.detail);
         indexes.add(&stored.record)?;
     }

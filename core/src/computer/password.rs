@@ -157,6 +157,18 @@ impl std::fmt::Debug for Exposed {
 }
 
 impl Gesture {
+    /// Whether it enters text, or is the shortcut that pastes some.
+    pub fn may_add_text(&self) -> bool {
+        let pastes = |Chord { modifiers, key, .. }: &Chord| match key {
+            Some(Key::Character(character)) => {
+                modifiers.control && character.eq_ignore_ascii_case(&'v')
+            }
+            Some(Key::Named(name)) => modifiers.shift && name == "Insert",
+            None => false,
+        };
+        self.entered().is_some() || matches!(self, Self::Key(chord) if pastes(chord))
+    }
+
     /// The text that it would put into a password field, a printable key's included.
     pub fn entered(&self) -> Option<String> {
         match self {

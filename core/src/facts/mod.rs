@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct Facts {
     #[serde(skip_serializing_if = "is_unset")]
-    pub error: Option<Failure>,
+    pub error: Option<ErrorFacts>,
     /// The backend's own tool that answered.
     #[serde(skip_serializing_if = "is_unset")]
     pub tool: Option<String>,
@@ -77,7 +77,7 @@ pub struct Facts {
 
 /// An error as its caller was told it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct ErrorFacts {
     pub code: ErrorCode,
     pub action_sent: bool,
     pub retry: Retry,
@@ -182,7 +182,7 @@ impl Facts {
     }
 }
 
-impl From<&CallError> for Failure {
+impl From<&CallError> for ErrorFacts {
     fn from(error: &CallError) -> Self {
         let message = error.message.clone();
         Self { code: error.code, action_sent: error.sent, retry: error.retry(), message }

@@ -1,7 +1,7 @@
 //! The text of a desktop call's result: an error, a line of pairs, notes, then rows.
 
 use super::rows::WHOLE;
-use super::{Count, EffectSeen, Facts, Failure, ImageSize, StepsDone, TreeDiff, Until};
+use super::{Count, EffectSeen, ErrorFacts, Facts, ImageSize, StepsDone, TreeDiff, Until};
 use crate::computer::quoted;
 use std::fmt::{self, Display, Write};
 
@@ -31,7 +31,7 @@ impl Facts {
     }
 
     fn head(&self) -> String {
-        let mut lines = Vec::from_iter(self.error.as_ref().map(Failure::to_string));
+        let mut lines = Vec::from_iter(self.error.as_ref().map(ErrorFacts::to_string));
         lines.extend(Some(self.pairs()).filter(|pairs| !pairs.is_empty()));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         lines.join("\n")
@@ -98,7 +98,7 @@ fn clamp(text: &mut String, limit: usize) -> usize {
     kept
 }
 
-impl Display for Failure {
+impl Display for ErrorFacts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { code, action_sent, retry, message } = self;
         write!(f, "error code={code} action_sent={action_sent} retry={retry}: {message}")

@@ -1,11 +1,11 @@
 //! What the person is told about the settings.
 
-use super::context::{Outbox, View};
+use super::context::{Outbox, SessionView};
 use crate::gate::{Access, Bar};
 use crate::{Place, SavedChoice, Surface};
 
 /// The place that the dashboard is about.
-pub fn place_of_interest(view: &View) -> Place {
+pub fn place_of_interest(view: &SessionView) -> Place {
     let (consent, policy) = (&view.ledger.consent, view.gate.policy());
     let saved = match &consent.choice {
         SavedChoice::On(terms) => Some(&terms.place).filter(|place| policy.reaches(place)),
@@ -14,8 +14,8 @@ pub fn place_of_interest(view: &View) -> Place {
     consent.desktop_place().or(saved).unwrap_or(&policy.place).clone()
 }
 
-pub fn announce_settings(view: &View, out: &mut Outbox) {
-    let View { config, gate, ledger, .. } = view;
+pub fn announce_settings(view: &SessionView, out: &mut Outbox) {
+    let SessionView { config, gate, ledger, .. } = view;
     config.warning.iter().for_each(|warning| out.warn(warning));
     let policy = gate.policy();
     if config.surface != Surface::Tui || policy.bar == Some(Bar::UnreadableSettings) {

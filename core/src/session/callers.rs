@@ -1,8 +1,8 @@
 //! Other programs under a shared grant, and which caller is driving the desktop.
 
-use super::context::{Outbox, Signal, View};
+use super::context::{Outbox, SessionView, Signal};
 use super::job::Job;
-use super::{Asker, Effect, Now, Question, Response};
+use super::{Effect, Now, OutsideResponse, Outsider, Question};
 use crate::backend::{Features, OwnTool};
 use crate::{Caller, Class, Finished, computer};
 use std::time::Duration;
@@ -64,39 +64,39 @@ impl Callers {
 }
 
 pub fn asked(
-    asker: Asker,
+    asker: Outsider,
     question: Question,
     waiting: usize,
     features: Features,
-    view: &View,
+    view: &SessionView,
     out: &mut Outbox,
 ) {
     let response = match question {
-        _ if waiting >= MAX_WAITING => {
-            Response::Failed(format!("{MAX_WAITING} calls are already waiting; try again later"))
-        }
+        _ if waiting >= MAX_WAITING => OutsideResponse::Failed(format!(
+            "{MAX_WAITING} calls are already waiting; try again later"
+        )),
         Question::Call(arguments) => {
             return out.signal(Signal::Enqueue(Job::of_outsider(asker, arguments)));
         }
-        _ if !view.ledger.consent.shared => {
-            Response::Refused("the session has stopped sharing; run /computer share in it".into())
-        }
+        _ if !view.ledger.consent.shared => OutsideResponse::Refused(
+            "the session has stopped sharing; run /computer share in it".into(),
+        ),
         Question::Tools => return out.signal(Signal::Enqueue(Job::catalogue(asker))),
-        Question::Spec => Response::Spec(computer::spec(features)),
+        Question::Spec => OutsideResponse::Spec(computer::spec(features)),
     };
     out.effect(Effect::Respond(asker.id, response));
 }
 
 pub fn respond(
-    asker: &Asker,
+    asker: &Outsider,
     finished: Finished,
     own_tools: Option<Vec<OwnTool>>,
     features: Features,
     out: &mut Outbox,
 ) {
     let response = match own_tools.filter(|_| finished.error.is_none()) {
-        Some(own) => Response::Tools { actions: computer::describe(features), own },
-        None => Response::Answer(finished),
+        Some(own) => OutsideResponse::Tools { actions: computer::describe(features), own },
+        None => OutsideResponse::Answer(finished),
     };
     out.after_save(Effect::Respond(asker.id, response));
 }

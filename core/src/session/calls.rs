@@ -1,6 +1,6 @@
 //! The one path to the gate, for the model, flows, other programs and the steps of a call.
 
-use super::context::{Outbox, Signal, View};
+use super::context::{Outbox, SessionView, Signal};
 use super::job::{Job, Origin};
 use super::prompts::{Purpose, wording};
 use super::{AskerId, Effect, Problem, Work};
@@ -18,10 +18,10 @@ use std::mem;
 pub struct CallQueue {
     waiting: VecDeque<Job>,
     /// A call, then the step that it is taking.
-    running: Vec<Running>,
+    running: Vec<StartedCall>,
 }
 
-struct Running {
+struct StartedCall {
     call: OpenCall,
     caller: Caller,
     origin: Origin,
@@ -38,7 +38,7 @@ impl CallQueue {
         self.waiting.len()
     }
 
-    pub fn enqueue(&mut self, job: Job, view: &View, out: &mut Outbox) {
+    pub fn enqueue(&mut self, job: Job, view: &SessionView, out: &mut Outbox) {
         match prompt_in_the_way(&job, view) {
             Some(error) => refuse(job, error, out),
             None => self.waiting.push_back(job),
@@ -66,7 +66,7 @@ impl CallQueue {
     }
 
     /// Refuses the first waiting call, or asks the person about it, if it has come to that.
-    pub fn advance(&mut self, driver: Option<&Caller>, view: &View, out: &mut Outbox) {
+    pub fn advance(&mut self, driver: Option<&Caller>, view: &SessionView, out: &mut Outbox) {
         let Some(job) = self.waiting.front() else { return };
         let judge = || view.gate.judge(view.ledger, &job.call, view.now.wall);
         let obstacle = match &job.work {
@@ -93,7 +93,7 @@ impl CallQueue {
     }
 
     /// The start of the first waiting call, or the grant that a setting gives it.
-    pub fn decide(&self, view: &View) -> Option<Vec<Entry>> {
+    pub fn decide(&self, view: &SessionView) -> Option<Vec<Entry>> {
         let job = self.waiting.front().filter(|job| job.work.is_ok() && self.may_go(job, view))?;
         // A step saves a sync by sharing its commit with the result of the one before.
         if view.saving && job.origin != Origin::Step {
@@ -109,7 +109,7 @@ impl CallQueue {
     pub fn conclude(
         &mut self,
         committed: Result<&[Record], &Problem>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         let started = match committed {
@@ -133,7 +133,7 @@ impl CallQueue {
         call: Seq,
         finished: Finished,
         own_tools: Vec<OwnTool>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         let Some(position) = self.running.iter().position(|it| it.call.seq == call) else { return };
@@ -146,7 +146,7 @@ impl CallQueue {
                 CallError { sent: true, ..error }.into(),
             ));
         }
-        let Running { call, caller, origin, lists_tools, .. } = self.running.remove(position);
+        let StartedCall { call, caller, origin, lists_tools, .. } = self.running.remove(position);
         let Finished { result, error, .. } = &finished;
         let recorded = Finished { result: result.clone(), error: error.clone(), png: None };
         out.facts(Gate::finish(view.ledger, call, recorded));
@@ -189,7 +189,7 @@ impl CallQueue {
         }
     }
 
-    fn may_go(&self, job: &Job, view: &View) -> bool {
+    fn may_go(&self, job: &Job, view: &SessionView) -> bool {
         let its_turn = self.running.len() == usize::from(job.origin == Origin::Step);
         let held_up = view.is.prompting || view.is.granting;
         its_turn && !held_up && !(job.needs_desktop() && view.is_connecting())
@@ -199,7 +199,7 @@ impl CallQueue {
         &mut self,
         Job { call, origin, work }: Job,
         started: &Record,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         let seq = started.seq;
@@ -211,7 +211,7 @@ impl CallQueue {
         };
         out.signal(Signal::CallStarted { caller: call.caller.clone(), class: call.class, viewer });
         let is_step = origin == Origin::Step;
-        self.running.push(Running {
+        self.running.push(StartedCall {
             call: OpenCall { seq, class: call.class },
             caller: call.caller,
             origin,
@@ -266,7 +266,7 @@ impl CallQueue {
 }
 
 /// Another program's input would be stale by the time that the person has answered.
-fn prompt_in_the_way(job: &Job, view: &View) -> Option<CallError> {
+fn prompt_in_the_way(job: &Job, view: &SessionView) -> Option<CallError> {
     let is_input = matches!(job.origin, Origin::Outside(_)) && job.call.class.changes_desktop();
     let why = "agent is showing a prompt, and no input is sent until it is answered";
     (is_input && view.is.prompting).then(|| ErrorCode::ControllerBusy.because(why))
@@ -278,7 +278,7 @@ fn driven_by_another(job: &Job, driver: Option<&Caller>) -> Option<CallError> {
     Some(ErrorCode::ControllerBusy.because(why))
 }
 
-fn give_up_access(reason: Option<String>, view: &View, out: &mut Outbox) -> Finished {
+fn give_up_access(reason: Option<String>, view: &SessionView, out: &mut Outbox) -> Finished {
     if !view.gate.offer(view.ledger).computer {
         return Finished::text("There is no access to give up.");
     }

@@ -39,7 +39,7 @@ pub enum Cause {
     },
 
     Asked {
-        asker: Asker,
+        asker: Outsider,
         question: Question,
     },
     AskerLeft(AskerId),
@@ -174,7 +174,7 @@ pub enum DriverSearch {
 pub struct AskerId(pub u64);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Asker {
+pub struct Outsider {
     pub id: AskerId,
     pub name: String,
     /// Tells two programs of the same name apart.

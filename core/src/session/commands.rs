@@ -6,32 +6,32 @@ use std::collections::VecDeque;
 
 #[derive(Default)]
 pub struct Commands {
-    waiting: VecDeque<Command>,
+    waiting: VecDeque<QueuedCommand>,
     /// The first is under way.
     errands: VecDeque<Errand>,
 }
 
-pub enum Command {
+pub enum QueuedCommand {
     Op(Op),
     /// Say what the settings allow.
     Announce,
 }
 
 impl Commands {
-    pub fn push(&mut self, command: Command) {
+    pub fn push(&mut self, command: QueuedCommand) {
         self.waiting.push_back(command);
     }
 
-    pub fn push_front(&mut self, command: Command) {
+    pub fn push_front(&mut self, command: QueuedCommand) {
         self.waiting.push_front(command);
     }
 
-    pub fn next(&mut self) -> Option<Command> {
+    pub fn next(&mut self) -> Option<QueuedCommand> {
         self.waiting.pop_front_if(|_| self.errands.is_empty())
     }
 
     pub fn has_message(&self) -> bool {
-        self.waiting.iter().any(|command| matches!(command, Command::Op(Op::Say(_))))
+        self.waiting.iter().any(|command| matches!(command, QueuedCommand::Op(Op::Say(_))))
     }
 
     pub fn is_writing_a_file(&self) -> bool {
@@ -39,7 +39,7 @@ impl Commands {
     }
 
     pub fn drop_waiting(&mut self, unwanted: impl Fn(&Op) -> bool) {
-        self.waiting.retain(|command| !matches!(command, Command::Op(op) if unwanted(op)));
+        self.waiting.retain(|command| !matches!(command, QueuedCommand::Op(op) if unwanted(op)));
     }
 
     pub fn send(&mut self, errand: Errand, out: &mut Outbox) {

@@ -1,8 +1,8 @@
 //! Keeps the desktop connection and the shell exactly as alive as their grants, and the private
 //! desktop as alive as the session.
 
-use super::context::{Outbox, Signal, View};
-use super::{Connection, Effect, PrivateDesktop, Problem};
+use super::context::{Outbox, SessionView, Signal};
+use super::{Connection, Effect, PrivateDesktopStatus, Problem};
 use crate::backend::Features;
 use crate::gate::Gate;
 use crate::{CallError, Ends, ErrorCode, Event, Place, Reason, Seq};
@@ -12,7 +12,7 @@ use std::time::Duration;
 pub struct Connections {
     desktop: Option<DesktopLink>,
     workspace: Option<WorkspaceLink>,
-    private: Option<PrivateDesktop>,
+    private: Option<PrivateDesktopStatus>,
     /// The private desktop ends once nothing is connected to it.
     ending_private: bool,
     /// Clean-ups that have not ended.
@@ -39,7 +39,7 @@ impl Connections {
         self.desktop.as_ref().is_some_and(|link| link.features.is_some())
     }
 
-    pub fn private_desktop(&self) -> Option<&PrivateDesktop> {
+    pub fn private_desktop(&self) -> Option<&PrivateDesktopStatus> {
         self.private.as_ref()
     }
 
@@ -49,14 +49,19 @@ impl Connections {
     }
 
     /// What the backend in use, or the one that would be, can do.
-    pub fn features(&self, view: &View) -> Features {
+    pub fn features(&self, view: &SessionView) -> Features {
         let connected = self.desktop.as_ref().and_then(|link| link.features.as_ref());
         let probed = view.config.backend.as_ref().and_then(|probed| probed.as_ref().ok());
         connected.or(probed).copied().unwrap_or_default()
     }
 
     /// `lasts` is what is left of the desktop grant's time.
-    pub fn follow_consent(&mut self, lasts: Option<Duration>, view: &View, out: &mut Outbox) {
+    pub fn follow_consent(
+        &mut self,
+        lasts: Option<Duration>,
+        view: &SessionView,
+        out: &mut Outbox,
+    ) {
         let consent = &view.ledger.consent;
         let (desktop, shell) = (consent.desktop(), consent.shell().map(|live| live.seq));
         if self.desktop.as_ref().is_some_and(|link| Some(link.grant) != desktop.map(|it| it.seq)) {
@@ -81,7 +86,7 @@ impl Connections {
         }
     }
 
-    pub fn open_workspace(&mut self, view: &View, out: &mut Outbox) {
+    pub fn open_workspace(&mut self, view: &SessionView, out: &mut Outbox) {
         let grant = view.ledger.consent.shell().map(|live| live.seq);
         if self.workspace.is_none() {
             self.workspace = Some(WorkspaceLink { grant });
@@ -107,7 +112,7 @@ impl Connections {
         &mut self,
         grant: Seq,
         result: Result<Features, CallError>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         let narrowed =
@@ -138,7 +143,7 @@ impl Connections {
     }
 
     /// `/computer close`.
-    pub fn close_private(&mut self, view: &View, out: &mut Outbox) {
+    pub fn close_private(&mut self, view: &SessionView, out: &mut Outbox) {
         if self.private.is_none() {
             return out.info("This session has no private desktop to close.");
         }
@@ -149,7 +154,7 @@ impl Connections {
         self.end_private();
     }
 
-    pub fn private_lost(&mut self, problem: &Problem, view: &View, out: &mut Outbox) {
+    pub fn private_lost(&mut self, problem: &Problem, view: &SessionView, out: &mut Outbox) {
         if self.private.is_none() || self.ending_private {
             return;
         }

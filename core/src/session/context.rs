@@ -3,16 +3,16 @@
 use super::granting::Motive;
 use super::job::Job;
 use super::journal::Journal;
-use super::lifecycle::Ending;
+use super::lifecycle::ClosingCommand;
 use super::prompts::Purpose;
-use super::{Asker, Config, Effect, Errand, News, Now, Opening, Prompt, Update};
+use super::{Config, Effect, Errand, News, Now, Opening, Outsider, Prompt, Update};
 use crate::backend::OwnTool;
 use crate::conversation::Conversation;
 use crate::gate::{Gate, Ledger};
 use crate::{CallError, Caller, Class, Ends, Entry, ErrorCode, Finished, SessionId, Time};
 use std::fmt::Display;
 
-pub struct View<'a> {
+pub struct SessionView<'a> {
     pub now: Now,
     pub id: SessionId,
     pub config: &'a Config,
@@ -49,9 +49,9 @@ pub struct Activity {
 }
 
 #[derive(Default)]
-pub struct Outbox(Vec<Message>);
+pub struct Outbox(Vec<Outgoing>);
 
-pub enum Message {
+pub enum Outgoing {
     Effect(Effect),
     /// Waits until the facts before it have been committed, or have failed to be.
     AfterSave(Effect),
@@ -87,7 +87,7 @@ pub enum Signal {
     ModelCallEnded(Option<ErrorCode>),
     FlowCallEnded(Finished),
     OutsideCallEnded {
-        asker: Asker,
+        asker: Outsider,
         finished: Finished,
         own_tools: Option<Vec<OwnTool>>,
     },
@@ -97,13 +97,13 @@ pub enum Signal {
     ConnectionFailed(CallError),
     Disconnected(Ends),
     /// The person's command goes ahead.
-    End(Ending),
+    End(ClosingCommand),
     Leaving,
     /// The settings have been read again, and these were the earlier ones.
     ProfileChanged(Gate),
 }
 
-impl<'a> View<'a> {
+impl<'a> SessionView<'a> {
     pub fn new(now: Now, config: &'a Config, journal: &'a Journal, is: Activity) -> Self {
         Self {
             now,
@@ -129,28 +129,28 @@ impl<'a> View<'a> {
 }
 
 impl Outbox {
-    pub fn send(&mut self, message: Message) {
+    pub fn send(&mut self, message: Outgoing) {
         self.0.push(message);
     }
 
     pub fn effect(&mut self, effect: Effect) {
-        self.send(Message::Effect(effect));
+        self.send(Outgoing::Effect(effect));
     }
 
     pub fn after_save(&mut self, effect: Effect) {
-        self.send(Message::AfterSave(effect));
+        self.send(Outgoing::AfterSave(effect));
     }
 
     pub fn signal(&mut self, signal: Signal) {
-        self.send(Message::Signal(signal));
+        self.send(Outgoing::Signal(signal));
     }
 
     pub fn fact(&mut self, entry: impl Into<Entry>) {
-        self.send(Message::Fact(entry.into()));
+        self.send(Outgoing::Fact(entry.into()));
     }
 
     pub fn facts(&mut self, entries: impl IntoIterator<Item = Entry>) {
-        self.0.extend(entries.into_iter().map(Message::Fact));
+        self.0.extend(entries.into_iter().map(Outgoing::Fact));
     }
 
     pub fn info(&mut self, text: impl Display) {
@@ -167,8 +167,8 @@ impl Outbox {
 }
 
 impl IntoIterator for Outbox {
-    type Item = Message;
-    type IntoIter = std::vec::IntoIter<Message>;
+    type Item = Outgoing;
+    type IntoIter = std::vec::IntoIter<Outgoing>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.0.into_iter()

@@ -58,7 +58,7 @@ pub enum Effect {
     /// Answers `Cause::Step`.
     AdmitStep(Result<Permit, CallError>),
     StopCall,
-    Respond(AskerId, Response),
+    Respond(AskerId, OutsideResponse),
 
     /// Later requests go to the model that is configured now.
     BeginTurn,
@@ -105,7 +105,7 @@ pub enum Work {
 
 /// What another program is told.
 #[derive(Debug)]
-pub enum Response {
+pub enum OutsideResponse {
     Spec(ToolSpec),
     Tools {
         actions: Vec<OwnTool>,

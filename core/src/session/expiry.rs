@@ -1,7 +1,7 @@
 //! When a grant that was given for some time ends, whatever happens to the clock.
 
 use super::Now;
-use super::context::{Outbox, View};
+use super::context::{Outbox, SessionView};
 use crate::gate::Gate;
 use crate::{SavedChoice, Time};
 use std::time::Duration;
@@ -20,7 +20,7 @@ struct Deadline {
 
 impl Expiry {
     /// Revokes what either clock, or a kill switch that never reached this process, has ended.
-    pub fn enforce(&mut self, view: &View, out: &mut Outbox) {
+    pub fn enforce(&mut self, view: &SessionView, out: &mut Outbox) {
         let expires = match &view.ledger.consent.choice {
             SavedChoice::On(terms) => terms.expires,
             SavedChoice::Unset | SavedChoice::Off(_) => None,

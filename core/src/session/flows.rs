@@ -1,7 +1,7 @@
 //! Running a flow, through the same gate as any other caller.
 
 use super::Problem;
-use super::context::{Outbox, Signal, View};
+use super::context::{Outbox, SessionView, Signal};
 use super::job::Job;
 use super::prompts::{Purpose, wording};
 use crate::flow::{Flow, Next, Run};
@@ -35,7 +35,7 @@ impl FlowRun {
         &mut self,
         file: &str,
         flow: Result<Flow, Problem>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         let flow = match flow {
@@ -63,7 +63,7 @@ impl FlowRun {
         self.cancelled = true;
     }
 
-    pub fn advance(&mut self, view: &View, out: &mut Outbox) {
+    pub fn advance(&mut self, view: &SessionView, out: &mut Outbox) {
         self.stage = self.stage.take().and_then(|stage| self.next(stage, view, out));
     }
 
@@ -81,7 +81,7 @@ impl FlowRun {
     }
 
     /// None once it has ended.
-    fn next(&self, stage: Stage, view: &View, out: &mut Outbox) -> Option<Stage> {
+    fn next(&self, stage: Stage, view: &SessionView, out: &mut Outbox) -> Option<Stage> {
         match stage {
             Stage::Calling(_) => return Some(stage),
             Stage::Asking { .. } if self.cancelled => out.warn("The flow was cancelled."),

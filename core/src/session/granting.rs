@@ -1,6 +1,6 @@
 //! From the person's wish for access, through their yes, to the grant.
 
-use super::context::{Outbox, Signal, View};
+use super::context::{Outbox, SessionView, Signal};
 use super::prompts::{Purpose, wording};
 use super::{Errand, Now, OnRequest, Problem, ReadyBackend};
 use crate::gate::Gate;
@@ -10,13 +10,13 @@ use std::time::Duration;
 #[derive(Default)]
 pub struct Granting {
     /// It waits for word of whether a backend can honour it.
-    offer: Option<Offer>,
+    offer: Option<PendingOffer>,
     /// It waits for the clean-up of what it replaces. With the uptime of the person's yes.
     confirmed: Option<(Confirmed, Duration)>,
     sharing: Option<Source>,
 }
 
-struct Offer {
+struct PendingOffer {
     place: Place,
     /// The person has no display, and did not name a place.
     stands_in: bool,
@@ -64,7 +64,13 @@ impl Granting {
         *self = Self::default();
     }
 
-    pub fn offer(&mut self, request: OnRequest, motive: Motive, view: &View, out: &mut Outbox) {
+    pub fn offer(
+        &mut self,
+        request: OnRequest,
+        motive: Motive,
+        view: &SessionView,
+        out: &mut Outbox,
+    ) {
         if refuses_granting(view, out) {
             return;
         }
@@ -80,7 +86,7 @@ impl Granting {
             ));
         }
         out.signal(Signal::Errand(Errand::ChooseBackend(place.clone())));
-        self.offer = Some(Offer { place, stands_in, request, motive });
+        self.offer = Some(PendingOffer { place, stands_in, request, motive });
     }
 
     pub fn backend_chosen(
@@ -90,7 +96,8 @@ impl Granting {
         out: &mut Outbox,
     ) {
         let Some(offer) = self.offer.take_if(|offer| offer.place == *of) else { return };
-        let Offer { place, stands_in, request: OnRequest { apps, duration, .. }, motive } = offer;
+        let PendingOffer { place, stands_in, request: OnRequest { apps, duration, .. }, motive } =
+            offer;
         let note = match backend {
             Err(why) => return out.warn(format!("Cannot turn access on: {why}")),
             Ok(ReadyBackend { name, features, .. }) if !apps.is_empty() && !features.app_grants => {
@@ -109,14 +116,14 @@ impl Granting {
         out.signal(Signal::Ask(prompt, Purpose::Grant(confirmed)));
     }
 
-    pub fn confirm(&mut self, confirmed: Confirmed, view: &View, out: &mut Outbox) {
+    pub fn confirm(&mut self, confirmed: Confirmed, view: &SessionView, out: &mut Outbox) {
         if matches!(confirmed.access, Wanted::Saved { .. }) {
             out.facts(Gate::make_way(view.ledger));
         }
         self.confirmed = Some((confirmed, view.now.uptime));
     }
 
-    pub fn offer_sharing(&mut self, view: &View, out: &mut Outbox) {
+    pub fn offer_sharing(&mut self, view: &SessionView, out: &mut Outbox) {
         if refuses_granting(view, out) {
             return;
         }
@@ -148,7 +155,7 @@ impl Granting {
         self.sharing = Some(source);
     }
 
-    pub fn decide(&self, view: &View) -> Option<(GrantStep, Vec<Entry>)> {
+    pub fn decide(&self, view: &SessionView) -> Option<(GrantStep, Vec<Entry>)> {
         if let Some(source) = self.sharing {
             return Some((GrantStep::Share, view.gate.share(view.ledger, source)));
         }
@@ -202,7 +209,7 @@ impl Granting {
 }
 
 /// Also tells the person why.
-pub fn refuses_granting(view: &View, out: &mut Outbox) -> bool {
+pub fn refuses_granting(view: &SessionView, out: &mut Outbox) -> bool {
     let why = view.gate.forbids_granting(view.ledger);
     why.inspect(|why| out.warn(format!("Refused: {why}."))).is_some()
 }

@@ -1,6 +1,6 @@
 //! `/computer setup`: install Cua Driver if it is missing, then ask for access and check it.
 
-use super::context::{Outbox, Signal, View};
+use super::context::{Outbox, SessionView, Signal};
 use super::granting::{Motive, refuses_granting};
 use super::prompts::{Purpose, wording};
 use super::{DriverSearch, Effect, Errand, Problem, Update};
@@ -27,7 +27,7 @@ impl DriverSetup {
         matches!(self, Self::Cancelled(_))
     }
 
-    pub fn begin(&mut self, view: &View, out: &mut Outbox) {
+    pub fn begin(&mut self, view: &SessionView, out: &mut Outbox) {
         if refuses_granting(view, out) {
             return;
         }
@@ -41,7 +41,7 @@ impl DriverSetup {
         }
     }
 
-    pub fn searched(&mut self, search: DriverSearch, view: &View, out: &mut Outbox) {
+    pub fn searched(&mut self, search: DriverSearch, view: &SessionView, out: &mut Outbox) {
         if !matches!(self, Self::Searching) {
             return;
         }
@@ -101,7 +101,7 @@ impl DriverSetup {
 }
 
 /// It has a connection of its own, since `auto` may have chosen another backend for the grant.
-pub fn check_driver(view: &View, out: &mut Outbox) {
+pub fn check_driver(view: &SessionView, out: &mut Outbox) {
     match view.ledger.consent.desktop_place() {
         Some(Place::Mine) => out.effect(Effect::CheckDriver),
         Some(place) => out.info(format!(

@@ -1,6 +1,6 @@
 //! A call that has not passed the gate yet.
 
-use super::{Asker, Work};
+use super::{Outsider, Work};
 use crate::workspace::{self, Tool};
 use crate::{Call, CallError, CallRequest, Caller, Class, ErrorCode, Seq, ToolCall, computer};
 
@@ -16,7 +16,7 @@ pub struct Job {
 pub enum Origin {
     Model,
     Flow,
-    Outside(Asker),
+    Outside(Outsider),
     Step,
 }
 
@@ -44,12 +44,12 @@ impl Job {
         Self::computer(Caller::Flow, request, Origin::Flow)
     }
 
-    pub fn of_outsider(asker: Asker, arguments: String) -> Self {
+    pub fn of_outsider(asker: Outsider, arguments: String) -> Self {
         let caller = Caller::Outside(asker.name.clone());
         Self::computer(caller, request(arguments), Origin::Outside(asker))
     }
 
-    pub fn catalogue(asker: Asker) -> Self {
+    pub fn catalogue(asker: Outsider) -> Self {
         let listing = Self::of_outsider(asker, r#"{"action":"list"}"#.into());
         Self { work: Ok(Some(Work::Catalogue)), ..listing }
     }

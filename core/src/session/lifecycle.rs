@@ -1,6 +1,6 @@
 //! Opening a session, switching to another and quitting.
 
-use super::context::{Message, Outbox, Signal, View};
+use super::context::{Outbox, Outgoing, SessionView, Signal};
 use super::prompts::{Purpose, wording};
 use super::{Effect, Errand, Now, Opening, Problem, Update};
 use crate::gate::Gate;
@@ -15,7 +15,7 @@ const QUITTING_TIME: Duration = Duration::from_secs(5);
 pub struct Lifecycle {
     phase: Phase,
     /// It waits for word of whether it would lose entered text.
-    ending: Option<Ending>,
+    ending: Option<ClosingCommand>,
     no_socket: bool,
 }
 
@@ -39,7 +39,7 @@ enum Phase {
 
 /// A command of the person's that ends the private desktop.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum ClosingCommand {
     Close,
     /// To the session with this prefix, or else a new one.
     Switch(Option<String>),
@@ -72,7 +72,7 @@ impl Lifecycle {
         if let Phase::Quitting { deadline } = self.phase { Some(deadline) } else { None }
     }
 
-    pub fn enter(&mut self, resumed: bool, plan: bool, view: &View, out: &mut Outbox) {
+    pub fn enter(&mut self, resumed: bool, plan: bool, view: &SessionView, out: &mut Outbox) {
         *self = Self { phase: Phase::Opening { resumed }, ..Self::default() };
         out.facts(match resumed {
             true => {
@@ -88,7 +88,7 @@ impl Lifecycle {
     }
 
     /// Goes ahead, or first finds out whether the person has to be asked.
-    pub fn request(&mut self, ending: Ending, view: &View, out: &mut Outbox) {
+    pub fn request(&mut self, ending: ClosingCommand, view: &SessionView, out: &mut Outbox) {
         if view.is.keeping_private_desktop {
             self.ending = Some(ending);
             out.signal(Signal::Errand(Errand::FindEnteredText));
@@ -114,7 +114,7 @@ impl Lifecycle {
         }
     }
 
-    pub fn found(&mut self, found: Result<Opening, Problem>, view: &View, out: &mut Outbox) {
+    pub fn found(&mut self, found: Result<Opening, Problem>, view: &SessionView, out: &mut Outbox) {
         if !matches!(self.phase, Phase::Seeking) {
             return out.effect(Effect::ReleaseFound);
         }
@@ -143,7 +143,7 @@ impl Lifecycle {
 
     /// After a stop, no session takes a saved grant up by itself.
     pub fn stop(&mut self, out: &mut Outbox) {
-        let switching = self.ending.take_if(|it| matches!(it, Ending::Switch(_))).is_some();
+        let switching = self.ending.take_if(|it| matches!(it, ClosingCommand::Switch(_))).is_some();
         if switching || matches!(self.phase, Phase::Seeking | Phase::Switching(_)) {
             out.effect(Effect::ReleaseFound);
             out.warn("Access was stopped, so this session stays open. Switch again.");
@@ -154,7 +154,7 @@ impl Lifecycle {
     }
 
     /// `at_rest` is whether no call, turn or clean-up is left.
-    pub fn decide(&self, at_rest: bool, view: &View) -> Option<(LifecycleStep, Vec<Entry>)> {
+    pub fn decide(&self, at_rest: bool, view: &SessionView) -> Option<(LifecycleStep, Vec<Entry>)> {
         let leaves = match self.phase {
             Phase::Opening { resumed } => {
                 let entries = match resumed {
@@ -174,7 +174,7 @@ impl Lifecycle {
         &mut self,
         step: LifecycleStep,
         failure: Option<&Problem>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         match (step, mem::take(&mut self.phase), failure) {
@@ -182,7 +182,7 @@ impl Lifecycle {
             (LifecycleStep::Open { .. }, _, Some(problem)) => {
                 out.warn(format!("Access is off, because the log cannot be used: {problem}"));
             }
-            (_, Phase::Switching(opening), None) => out.send(Message::Enter(opening)),
+            (_, Phase::Switching(opening), None) => out.send(Outgoing::Enter(opening)),
             (_, Phase::Switching(_), Some(problem)) => {
                 out.effect(Effect::ReleaseFound);
                 out.warn(format!("This session stays open, as it is not saved yet: {problem}"));
@@ -197,7 +197,7 @@ impl Lifecycle {
     }
 }
 
-fn warn_of_other_place(resumed: bool, view: &View, out: &mut Outbox) {
+fn warn_of_other_place(resumed: bool, view: &SessionView, out: &mut Outbox) {
     let saved = match &view.ledger.consent.choice {
         SavedChoice::On(terms) => Some(&terms.place),
         SavedChoice::Unset if !resumed => view.ledger.default_place(),

@@ -36,9 +36,9 @@ pub use protocol::*;
 
 use crate::gate::{Gate, Ledger};
 use crate::{Entry, Event, SessionId, Time, Version};
-use context::{Message, Outbox, View};
+use context::{Outbox, Outgoing, SessionView};
 use journal::Journal;
-use parts::{Parts, Step};
+use parts::{Decider, Parts};
 use std::mem;
 use std::time::Duration;
 
@@ -57,7 +57,7 @@ pub struct Decision {
     pub entries: Vec<Entry>,
     pub expect: Version,
     pub time: Time,
-    step: Option<Step>,
+    step: Option<Decider>,
     /// What to take back if the commit fails, since it may have reached the disk all the same.
     withdrawal: Vec<Entry>,
 }
@@ -100,7 +100,7 @@ impl Session {
             None => return None,
         };
         // A setting can answer the next call again, and saving this one's refusal shows what landed.
-        let for_a_call = matches!(step, Some(Step::Call));
+        let for_a_call = matches!(step, Some(Decider::Call));
         Some(Decision {
             withdrawal: if for_a_call { Vec::new() } else { Gate::withdraw(&decided) },
             entries: self.journal.unsaved().cloned().chain(decided).collect(),
@@ -122,7 +122,7 @@ impl Session {
                 Ok(decided)
             }
             Commit::Failed(problem) => {
-                let explained = matches!(step, Some(Step::Lifecycle(_)));
+                let explained = matches!(step, Some(Decider::Lifecycle(_)));
                 self.journal.failed(&problem, explained, now, &mut self.effects);
                 withdrawal.into_iter().for_each(|entry| self.record(entry));
                 Err(problem)
@@ -204,28 +204,28 @@ impl Session {
     }
 
     /// Lets the parts act, then passes on what they said, in order.
-    fn with<T>(&mut self, act: impl FnOnce(&mut Parts, &View, &mut Outbox) -> T) -> T {
-        let view = View::new(self.now, &self.config, &self.journal, self.parts.activity());
+    fn with<T>(&mut self, act: impl FnOnce(&mut Parts, &SessionView, &mut Outbox) -> T) -> T {
+        let view = SessionView::new(self.now, &self.config, &self.journal, self.parts.activity());
         let mut out = Outbox::default();
         let result = act(&mut self.parts, &view, &mut out);
         out.into_iter().for_each(|message| self.route(message));
         result
     }
 
-    fn route(&mut self, message: Message) {
+    fn route(&mut self, message: Outgoing) {
         match message {
-            Message::Effect(effect) => self.effects.push(effect),
-            Message::AfterSave(effect) => {
+            Outgoing::Effect(effect) => self.effects.push(effect),
+            Outgoing::AfterSave(effect) => {
                 self.journal.after_save(effect, self.now, &mut self.effects)
             }
-            Message::Fact(entry) => self.record(entry),
-            Message::Signal(signal) => {
+            Outgoing::Fact(entry) => self.record(entry),
+            Outgoing::Signal(signal) => {
                 self.with(|parts, view, out| parts.signal(signal, view, out))
             }
-            Message::HeardKill => self.journal.hear_kill(),
-            Message::News(news) => self.catch_up(news),
-            Message::Configure(config) => self.config = *config,
-            Message::Enter(opening) => self.enter(opening, self.ledger().consent.plan),
+            Outgoing::HeardKill => self.journal.hear_kill(),
+            Outgoing::News(news) => self.catch_up(news),
+            Outgoing::Configure(config) => self.config = *config,
+            Outgoing::Enter(opening) => self.enter(opening, self.ledger().consent.plan),
         }
     }
 
@@ -237,7 +237,7 @@ impl Session {
         self.journal.record(entry, self.now, &mut self.effects);
     }
 
-    fn view(&self) -> View<'_> {
-        View::new(self.now, &self.config, &self.journal, self.parts.activity())
+    fn view(&self) -> SessionView<'_> {
+        SessionView::new(self.now, &self.config, &self.journal, self.parts.activity())
     }
 }

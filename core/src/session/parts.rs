@@ -2,14 +2,14 @@
 
 use super::callers::{self, Callers};
 use super::calls::CallQueue;
-use super::commands::{Command, Commands};
+use super::commands::{Commands, QueuedCommand};
 use super::connections::Connections;
-use super::context::{Activity, Message, Outbox, Signal, View};
+use super::context::{Activity, Outbox, Outgoing, SessionView, Signal};
 use super::expiry::Expiry;
 use super::flows::{self, FlowRun};
 use super::granting::{Confirmed, GrantStep, Granting, Motive};
 use super::install::{self, DriverSetup};
-use super::lifecycle::{Ending, Lifecycle, LifecycleStep};
+use super::lifecycle::{ClosingCommand, Lifecycle, LifecycleStep};
 use super::prompts::{Prompts, Purpose};
 use super::turn::{ModelTurn, TurnStep};
 use super::{
@@ -37,7 +37,7 @@ pub struct Parts {
 }
 
 /// Whose decision a commit is.
-pub enum Step {
+pub enum Decider {
     Lifecycle(LifecycleStep),
     Granting(GrantStep),
     Install,
@@ -46,30 +46,30 @@ pub enum Step {
 }
 
 impl Parts {
-    pub fn begin(&mut self, options: &Options, view: &View, out: &mut Outbox) {
+    pub fn begin(&mut self, options: &Options, view: &SessionView, out: &mut Outbox) {
         if view.config.needs_probe() {
             self.commands.send(Errand::Probe, out);
         }
-        self.commands.push(Command::Announce);
+        self.commands.push(QueuedCommand::Announce);
         if options.share {
-            self.commands.push(Command::Op(Op::Share));
+            self.commands.push(QueuedCommand::Op(Op::Share));
         }
     }
 
-    pub fn enter(&mut self, resumed: bool, plan: bool, view: &View, out: &mut Outbox) {
+    pub fn enter(&mut self, resumed: bool, plan: bool, view: &SessionView, out: &mut Outbox) {
         self.expiry = Expiry::default();
         self.lifecycle.enter(resumed, plan, view, out);
     }
 
-    pub fn receive(&mut self, cause: Cause, view: &View, out: &mut Outbox) {
+    pub fn receive(&mut self, cause: Cause, view: &SessionView, out: &mut Outbox) {
         match cause {
             Cause::Op(op) => self.take(op, view, out),
             Cause::KillSwitch => {
                 self.stop(out);
                 self.connections.disconnect(Ends::All, out);
-                out.send(Message::HeardKill);
+                out.send(Outgoing::HeardKill);
             }
-            Cause::News(news) => out.send(Message::News(news)),
+            Cause::News(news) => out.send(Outgoing::News(news)),
             Cause::Time => {}
             Cause::Found(findings) => {
                 self.found(findings, view, out);
@@ -111,7 +111,7 @@ impl Parts {
         }
     }
 
-    pub fn signal(&mut self, signal: Signal, view: &View, out: &mut Outbox) {
+    pub fn signal(&mut self, signal: Signal, view: &SessionView, out: &mut Outbox) {
         match signal {
             Signal::Errand(errand) => self.commands.send(errand, out),
             Signal::Ask(prompt, purpose) => self.prompts.ask(prompt, purpose, out),
@@ -159,9 +159,9 @@ impl Parts {
                     self.flow.access_ended();
                 }
             }
-            Signal::End(Ending::Close) => self.connections.close_private(view, out),
-            Signal::End(Ending::Switch(prefix)) => self.lifecycle.seek(prefix, out),
-            Signal::End(Ending::Quit) => Lifecycle::allow_quitting(out),
+            Signal::End(ClosingCommand::Close) => self.connections.close_private(view, out),
+            Signal::End(ClosingCommand::Switch(prefix)) => self.lifecycle.seek(prefix, out),
+            Signal::End(ClosingCommand::Quit) => Lifecycle::allow_quitting(out),
             Signal::Leaving => {
                 self.connections.disconnect(Ends::All, out);
                 self.connections.end_private();
@@ -171,12 +171,12 @@ impl Parts {
             }
             Signal::ProfileChanged(earlier) => {
                 out.facts(view.gate.after_profile_change(&earlier, view.ledger));
-                self.commands.push_front(Command::Announce);
+                self.commands.push_front(QueuedCommand::Announce);
             }
         }
     }
 
-    pub fn lapse(&mut self, view: &View, out: &mut Outbox) {
+    pub fn lapse(&mut self, view: &SessionView, out: &mut Outbox) {
         self.expiry.enforce(view, out);
     }
 
@@ -185,8 +185,8 @@ impl Parts {
     }
 
     /// Lets the first part that can go on with no commit do so. False if none can.
-    pub fn advance(&mut self, view: &View, out: &mut Outbox) -> bool {
-        type Move = fn(&mut Parts, &View, &mut Outbox);
+    pub fn advance(&mut self, view: &SessionView, out: &mut Outbox) -> bool {
+        type Move = fn(&mut Parts, &SessionView, &mut Outbox);
         const AT_ONCE: [Move; 4] = [
             Parts::lapse,
             |parts, view, out| {
@@ -210,49 +210,50 @@ impl Parts {
         }
         let is_free = self.lifecycle.is_open() && !view.saving;
         match is_free.then(|| self.commands.next()).flatten() {
-            Some(Command::Op(op)) => self.obey(op, view, out),
-            Some(Command::Announce) => announce::announce_settings(view, out),
+            Some(QueuedCommand::Op(op)) => self.obey(op, view, out),
+            Some(QueuedCommand::Announce) => announce::announce_settings(view, out),
             None => return false,
         }
         true
     }
 
-    pub fn decide(&self, view: &View) -> Option<(Step, Vec<Entry>)> {
+    pub fn decide(&self, view: &SessionView) -> Option<(Decider, Vec<Entry>)> {
         if self.has_exited() {
             return None;
         }
         let is_working =
             view.is_busy() || !self.calls.is_empty() || self.commands.is_writing_a_file();
         let lifecycle = self.lifecycle.decide(!is_working && !view.is.closing, view);
-        let call = || self.calls.decide(view).map(|entries| (Step::Call, entries));
+        let call = || self.calls.decide(view).map(|entries| (Decider::Call, entries));
         match lifecycle {
-            Some((step, entries)) => Some((Step::Lifecycle(step), entries)),
+            Some((step, entries)) => Some((Decider::Lifecycle(step), entries)),
             None if view.saving => call(),
-            None => {
-                (self.granting.decide(view).map(|(step, entries)| (Step::Granting(step), entries)))
-                    .or_else(|| self.setup.decide().map(|entries| (Step::Install, entries)))
-                    .or_else(call)
-                    .or_else(|| {
-                        let (step, entries) = self.turn.decide(view)?;
-                        Some((Step::Turn(step), entries))
-                    })
-            }
+            None => (self
+                .granting
+                .decide(view)
+                .map(|(step, entries)| (Decider::Granting(step), entries)))
+            .or_else(|| self.setup.decide().map(|entries| (Decider::Install, entries)))
+            .or_else(call)
+            .or_else(|| {
+                let (step, entries) = self.turn.decide(view)?;
+                Some((Decider::Turn(step), entries))
+            }),
         }
     }
 
     pub fn conclude(
         &mut self,
-        step: Step,
+        step: Decider,
         committed: Result<&[Record], &Problem>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         match step {
-            Step::Lifecycle(step) => self.lifecycle.conclude(step, committed.err(), view, out),
-            Step::Granting(step) => self.granting.conclude(step, committed, out),
-            Step::Install => self.setup.conclude(committed.err(), out),
-            Step::Call => self.calls.conclude(committed, view, out),
-            Step::Turn(step) => self.turn.conclude(step, committed, view, out),
+            Decider::Lifecycle(step) => self.lifecycle.conclude(step, committed.err(), view, out),
+            Decider::Granting(step) => self.granting.conclude(step, committed, out),
+            Decider::Install => self.setup.conclude(committed.err(), out),
+            Decider::Call => self.calls.conclude(committed, view, out),
+            Decider::Turn(step) => self.turn.conclude(step, committed, view, out),
         }
     }
 
@@ -281,8 +282,8 @@ impl Parts {
         }
     }
 
-    pub fn status(&self, view: &View) -> Status {
-        let View { config, ledger, .. } = view;
+    pub fn status(&self, view: &SessionView) -> Status {
+        let SessionView { config, ledger, .. } = view;
         Status {
             consent: ledger.consent.clone(),
             connection: match self.connections.desktop_state() {
@@ -305,14 +306,18 @@ impl Parts {
     }
 
     /// What stops or answers something never waits behind other commands.
-    fn take(&mut self, op: Op, view: &View, out: &mut Outbox) {
+    fn take(&mut self, op: Op, view: &SessionView, out: &mut Outbox) {
         match op {
             Op::Off | Op::Cancel | Op::Quit | Op::Answer { .. } => self.obey(op, view, out),
-            op => self.commands.push(Command::Op(op)),
+            Op::Plan(true) => {
+                self.commands.drop_waiting(|op| matches!(op, Op::Plan(_)));
+                self.obey(op, view, out);
+            }
+            op => self.commands.push(QueuedCommand::Op(op)),
         }
     }
 
-    fn obey(&mut self, op: Op, view: &View, out: &mut Outbox) {
+    fn obey(&mut self, op: Op, view: &SessionView, out: &mut Outbox) {
         match op {
             Op::Off => {
                 self.stop(out);
@@ -333,10 +338,12 @@ impl Parts {
                 self.abandon_granting(out);
                 out.facts(Gate::set_plan(view.ledger, on));
             }
-            Op::Close => self.lifecycle.request(Ending::Close, view, out),
-            Op::New => self.lifecycle.request(Ending::Switch(None), view, out),
-            Op::Resume(prefix) => self.lifecycle.request(Ending::Switch(Some(prefix)), view, out),
-            Op::AskToQuit => self.lifecycle.request(Ending::Quit, view, out),
+            Op::Close => self.lifecycle.request(ClosingCommand::Close, view, out),
+            Op::New => self.lifecycle.request(ClosingCommand::Switch(None), view, out),
+            Op::Resume(prefix) => {
+                self.lifecycle.request(ClosingCommand::Switch(Some(prefix)), view, out)
+            }
+            Op::AskToQuit => self.lifecycle.request(ClosingCommand::Quit, view, out),
             Op::ListSessions => out.effect(Effect::ListSessions),
             Op::Refresh => {
                 self.commands.send(Errand::Inspect(announce::place_of_interest(view)), out)
@@ -354,7 +361,7 @@ impl Parts {
         }
     }
 
-    fn answered(&mut self, prompt: u64, answer: Answer, view: &View, out: &mut Outbox) {
+    fn answered(&mut self, prompt: u64, answer: Answer, view: &SessionView, out: &mut Outbox) {
         let Some(purpose) = self.prompts.answered(prompt, out) else { return };
         match (purpose, answer) {
             (Purpose::Call(grant), Answer::Confirm) => {
@@ -375,23 +382,23 @@ impl Parts {
         }
     }
 
-    fn found(&mut self, findings: Findings, view: &View, out: &mut Outbox) {
+    fn found(&mut self, findings: Findings, view: &SessionView, out: &mut Outbox) {
         match findings {
-            Findings::Probe(config) => out.send(Message::Configure(config)),
+            Findings::Probe(config) => out.send(Outgoing::Configure(config)),
             Findings::Inspect(config, facts) => {
                 self.backend_facts = facts;
-                out.send(Message::Configure(config));
+                out.send(Outgoing::Configure(config));
             }
             Findings::UseModel(config) => {
                 announce::announce_model(&config, out);
-                out.send(Message::Configure(config));
+                out.send(Outgoing::Configure(config));
             }
             Findings::LoadProfile(Err(problem)) => {
                 out.warn(format!("{problem}\nThe settings are unchanged."))
             }
             Findings::LoadProfile(Ok(Profile { config, changes_backend, changes_shell })) => {
                 self.abandon_granting(out);
-                out.send(Message::Configure(config));
+                out.send(Outgoing::Configure(config));
                 out.signal(Signal::ProfileChanged(view.gate.clone()));
                 // A connection keeps the settings that it was made with.
                 let changed = [(changes_backend, Ends::Desktop), (changes_shell, Ends::Shell)];

@@ -132,7 +132,7 @@ pub struct Prompt {
 pub struct Status {
     pub consent: Consent,
     pub connection: Connection,
-    pub private_desktop: Option<PrivateDesktop>,
+    pub private_desktop: Option<PrivateDesktopStatus>,
     /// One sentence on what desktop access there is, or why there is none.
     pub access: String,
     /// Where new sessions start with access.
@@ -152,7 +152,7 @@ pub struct Status {
 
 /// It belongs to the session, and outlasts each grant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct PrivateDesktop {
+pub struct PrivateDesktopStatus {
     /// The names of its apps that are frozen. None while all of it runs.
     pub frozen: Option<Vec<String>>,
 }

@@ -1,6 +1,6 @@
 //! The model's turn: a message, a request, its calls in order, and the next request.
 
-use super::context::{Outbox, Signal, View};
+use super::context::{Outbox, SessionView, Signal};
 use super::job::Job;
 use super::{Effect, ModelInfo, Problem, Update};
 use crate::backend::Features;
@@ -86,7 +86,7 @@ impl ModelTurn {
         out.signal(Signal::CancelCallsOf(Caller::Model));
     }
 
-    pub fn advance(&mut self, features: Features, view: &View, out: &mut Outbox) {
+    pub fn advance(&mut self, features: Features, view: &SessionView, out: &mut Outbox) {
         let Some(turn) = self.current.as_mut().filter(|turn| turn.stage == Stage::Ready) else {
             return;
         };
@@ -118,7 +118,7 @@ impl ModelTurn {
         }
     }
 
-    pub fn decide(&self, view: &View) -> Option<(TurnStep, Vec<Entry>)> {
+    pub fn decide(&self, view: &SessionView) -> Option<(TurnStep, Vec<Entry>)> {
         match &self.current {
             // While it connects, which actions the tool has is not known yet.
             Some(turn) if turn.stage == Stage::Ready && !view.is_connecting() => {
@@ -146,7 +146,7 @@ impl ModelTurn {
         &mut self,
         step: TurnStep,
         committed: Result<&[Record], &Problem>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         match (step, committed) {
@@ -217,7 +217,7 @@ impl ModelTurn {
         request: u64,
         problem: &Problem,
         overflow: Option<Overflow>,
-        view: &View,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         if self.answered(request).is_none() {

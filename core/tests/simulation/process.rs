@@ -221,7 +221,9 @@ impl Process {
                 }
                 _ => {}
             }
+            let enters_plan_mode = matches!(cause, Cause::Op(Op::Plan(true)));
             self.tell(cause, around);
+            assert!(!enters_plan_mode || self.session.ledger().consent.plan, "plan mode waits");
         }
         true
     }
@@ -352,7 +354,7 @@ impl Process {
             Effect::StopCall => self.stop_call_if(|_| true),
             Effect::Respond(AskerId(id), response) => {
                 assert!(self.askers.remove(&id), "a second response");
-                if matches!(response, Response::Answer(Finished { error: None, .. })) {
+                if matches!(response, OutsideResponse::Answer(Finished { error: None, .. })) {
                     around.note("outside call answered");
                 }
             }

@@ -4,7 +4,7 @@ use crate::process::Process;
 use crate::promises;
 use crate::surroundings::Surroundings;
 use agent_core::gate::Gate;
-use agent_core::session::{Answer, Asker, AskerId, Cause, Op, Problem, Question};
+use agent_core::session::{Answer, AskerId, Cause, Op, Outsider, Problem, Question};
 use agent_core::{Event, Seq, SessionId, Time};
 use std::time::Duration;
 
@@ -111,7 +111,7 @@ impl World {
                 };
                 process.askers.insert(id);
                 let asker =
-                    Asker { id: AskerId(id), name: format!("client {connection}"), connection };
+                    Outsider { id: AskerId(id), name: format!("client {connection}"), connection };
                 process.post(Cause::Asked { asker, question });
             }
             57..59 => process

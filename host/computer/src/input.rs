@@ -116,7 +116,7 @@ impl DesktopCall<'_> {
         let acted = self.computer.backend.act(&ticket.extended(held), &request);
         if acted.is_ok() || ticket.was_sent() {
             result.marks = grounded.marks.clone();
-            let typed_in = window.as_ref().filter(|_| gesture.entered().is_some());
+            let typed_in = window.as_ref().filter(|_| gesture.may_add_text());
             self.computer.visit.iter().zip(typed_in).for_each(|(visit, it)| visit.note_text_in(it));
         }
         let acted = acted?;

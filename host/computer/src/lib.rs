@@ -11,13 +11,15 @@ mod observe;
 mod open;
 mod own;
 mod private;
+mod secrets;
 mod wait;
 
 pub use private::PrivatePlace;
+pub use secrets::SessionSecrets;
 
 use agent_core::backend::{OwnTool, Readiness, Window};
 use agent_core::computer::{Action, Elements, ImageLimits, Memory};
-use agent_core::facts::{Facts, Failure};
+use agent_core::facts::{ErrorFacts, Facts};
 use agent_core::{CallError, CallResult, ErrorCode, Finished, Hash, Place, SessionId, Terms};
 use agent_home::Home;
 use agent_home::settings::Settings;
@@ -36,6 +38,7 @@ pub struct Setup {
     pub session: SessionId,
     pub terms: Terms,
     pub private: PrivatePlace,
+    pub secrets: SessionSecrets,
     /// The installed plugins, with the hash that each must have.
     pub plugins: BTreeMap<String, Hash>,
 }
@@ -60,12 +63,13 @@ pub struct Computer {
     own_tools_saw_password: bool,
     /// The secrets on the request that is being run.
     secrets: Vec<String>,
+    session_secrets: SessionSecrets,
 }
 
 impl Computer {
     /// Starts or thaws the private desktop first, if that is the place.
     pub fn connect(setup: Setup, ticket: &Ticket) -> Result<Self, CallError> {
-        let Setup { home, settings, session, terms, plugins, private } = &setup;
+        let Setup { home, settings, session, terms, plugins, private, secrets } = &setup;
         let place = &terms.place;
         let max_output_bytes = settings.computer.max_output_bytes;
         let catalogue = Catalogue::new(home, settings.clone(), plugins.clone());
@@ -75,18 +79,22 @@ impl Computer {
         let visit = || private.visit(&terms.apps, &settings.secret_variables(), ticket);
         let visit = (*place == Place::Private).then(visit).transpose()?;
         let environment = visit.as_ref().map(|it| it.environment.clone()).unwrap_or_default();
+        let backend = catalogue.connect(&choice.name, place, environment, ticket)?;
+        let mut memory = Memory::default();
+        secrets.swap_with(&mut memory);
         Ok(Self {
-            backend: catalogue.connect(&choice.name, place, environment, ticket)?,
+            backend,
             driver_lock,
             visit,
             max_output_bytes,
-            memory: Memory::default(),
+            memory,
             last_tree: None,
             untouched: None,
             last_input: None,
             opened: BTreeSet::new(),
             own_tools_saw_password: false,
             secrets: Vec::new(),
+            session_secrets: secrets.clone(),
         })
     }
 
@@ -146,7 +154,7 @@ impl Computer {
             // A backend's message may quote the screen.
             error.message = agent_core::computer::line(&error.message, 2000);
         }
-        facts.error = finished.error.as_ref().map(Failure::from);
+        facts.error = finished.error.as_ref().map(ErrorFacts::from);
         withheld.mask_facts(facts);
         *text = facts.render(self.max_output_bytes);
         if facts.cut {
@@ -154,6 +162,12 @@ impl Computer {
             self.memory.forget_baselines();
         }
         finished
+    }
+}
+
+impl Drop for Computer {
+    fn drop(&mut self) {
+        self.session_secrets.swap_with(&mut self.memory);
     }
 }
 

@@ -120,6 +120,11 @@ impl DesktopCall<'_> {
                 result.secrets.extend(if may_be { vec![text] } else { typed });
             }
         }
+        if let Some(visit) =
+            self.computer.visit.as_ref().filter(|_| fields().any(|it| enters_text(&it)))
+        {
+            reached.iter().for_each(|window| visit.note_text_in(window));
+        }
         result.secrets.iter().for_each(|secret| self.computer.memory.withheld().learn(secret));
         reached.into_iter().try_for_each(|window| windows::admit(Some(window), ticket.permit()))
     }

@@ -1,8 +1,8 @@
 //! A session's private desktop, which outlasts each grant and is frozen between them.
 
-use agent_core::CallError;
 use agent_core::backend::{App, Window};
 use agent_core::computer::quoted;
+use agent_core::{CallError, ErrorCode};
 use agent_desktop::private::{self, PrivateDesktop};
 use agent_plugins::Environment;
 use agent_ticket::Ticket;
@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// It holds no desktop until a grant first needs one.
 #[derive(Clone)]
 pub struct PrivatePlace {
-    kept: Arc<Mutex<Option<Kept>>>,
+    kept: Arc<Mutex<Option<KeptDesktop>>>,
     on_loss: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
-struct Kept {
+struct KeptDesktop {
     desktop: PrivateDesktop,
     /// The windows in which text was entered.
     with_text: Vec<Window>,
@@ -41,7 +41,8 @@ impl PrivatePlace {
     /// The windows that may hold unsaved text, as the person knows them.
     pub fn windows_with_text(&self) -> Vec<String> {
         let mut kept = self.kept();
-        let Some(Kept { desktop, with_text }) = kept.as_mut().filter(|it| !it.with_text.is_empty())
+        let Some(KeptDesktop { desktop, with_text }) =
+            kept.as_mut().filter(|it| !it.with_text.is_empty())
         else {
             return Vec::new();
         };
@@ -66,13 +67,21 @@ impl PrivatePlace {
         ticket: &Ticket,
     ) -> Result<Visit, CallError> {
         let mut kept = self.kept();
-        let Kept { desktop, .. } = match &mut *kept {
-            Some(kept) => kept,
+        let KeptDesktop { desktop, .. } = match &mut *kept {
+            Some(kept) => {
+                ticket.check()?;
+                if !apps.is_empty() && kept.desktop.windows().is_none() {
+                    return Err(ErrorCode::HelperUnavailable.because(
+                        "the private desktop did not say which processes are which apps; leave out --app",
+                    ));
+                }
+                kept
+            }
             None => {
                 let (desktop, on_loss) =
                     (private::start(hidden, ticket)?, Arc::clone(&self.on_loss));
                 desktop.on_loss(move || on_loss("its X server has ended"))?;
-                kept.insert(Kept { desktop, with_text: Vec::new() })
+                kept.insert(KeptDesktop { desktop, with_text: Vec::new() })
             }
         };
         let is_named = |app: &App| apps.iter().any(|name| app.is_called(name));
@@ -82,14 +91,14 @@ impl PrivatePlace {
         Ok(Visit { place: self.clone(), environment })
     }
 
-    fn kept(&self) -> MutexGuard<'_, Option<Kept>> {
+    fn kept(&self) -> MutexGuard<'_, Option<KeptDesktop>> {
         self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Visit {
     pub fn note_text_in(&self, window: &Window) {
-        if let Some(Kept { with_text, .. }) = &mut *self.place.kept()
+        if let Some(KeptDesktop { with_text, .. }) = &mut *self.place.kept()
             && !with_text.iter().any(|entered| is_same(entered, window))
         {
             with_text.push(window.clone());

@@ -20,7 +20,7 @@ impl Askers {
         &mut self,
         Asker { name, connection, gone, reply }: Asker,
         shared: &Shared,
-    ) -> session::Asker {
+    ) -> session::Outsider {
         self.count += 1;
         let (id, handle) = (AskerId(self.count), shared.handle.clone());
         let watch = shared.tasks.spawn(async move {
@@ -28,10 +28,10 @@ impl Askers {
             handle.tell(Cause::AskerLeft(id));
         });
         self.waiting.insert(id, (reply, AbortOnDropHandle::new(watch)));
-        session::Asker { id, name, connection }
+        session::Outsider { id, name, connection }
     }
 
-    pub fn respond(&mut self, id: AskerId, response: session::Response) {
+    pub fn respond(&mut self, id: AskerId, response: session::OutsideResponse) {
         let Some((reply, _)) = self.waiting.remove(&id) else { return };
         let info = |own| {
             move |OwnTool { name, description, schema, denied }| ToolInfo {
@@ -43,14 +43,14 @@ impl Askers {
             }
         };
         let _ = reply.send(match response {
-            session::Response::Spec(spec) => Response::Spec(spec),
-            session::Response::Tools { actions, own } => {
+            session::OutsideResponse::Spec(spec) => Response::Spec(spec),
+            session::OutsideResponse::Tools { actions, own } => {
                 let actions = actions.into_iter().map(info(false));
                 Response::Tools(actions.chain(own.into_iter().map(info(true))).collect())
             }
-            session::Response::Answer(finished) => Response::Answer(finished.into()),
-            session::Response::Refused(why) => Response::Refused(why),
-            session::Response::Failed(why) => Response::Failed(why),
+            session::OutsideResponse::Answer(finished) => Response::Answer(finished.into()),
+            session::OutsideResponse::Refused(why) => Response::Refused(why),
+            session::OutsideResponse::Failed(why) => Response::Failed(why),
         });
     }
 }

@@ -1,7 +1,7 @@
 //! The slow work behind the person's commands, each on a thread of its own.
 
 use crate::config::{Installed, Loaded};
-use crate::handle::Message;
+use crate::handle::Inbound;
 use crate::runtime::Shared;
 use crate::session_lock::SessionLock;
 use crate::start;
@@ -32,7 +32,7 @@ pub struct Errands {
     pub private: PrivatePlace,
 }
 
-pub struct Found {
+pub struct ErrandResult {
     pub findings: Findings,
     /// The settings, which the errand may have changed.
     pub loaded: Loaded,
@@ -43,11 +43,11 @@ impl Errands {
     pub fn start(self, errand: Errand) {
         let handle = self.shared.handle.clone();
         thread::spawn(move || {
-            handle.post(Message::Found(catch_unwind(AssertUnwindSafe(|| self.run(errand).into()))));
+            handle.post(Inbound::Found(catch_unwind(AssertUnwindSafe(|| self.run(errand).into()))));
         });
     }
 
-    fn run(mut self, errand: Errand) -> Found {
+    fn run(mut self, errand: Errand) -> ErrandResult {
         let mut lock = None;
         let findings = match errand {
             Errand::Probe => Findings::Probe(self.probe()),
@@ -81,7 +81,7 @@ impl Errands {
                 Findings::LoadFlow { file: whole.unwrap_or(path).display().to_string(), flow }
             }
         };
-        Found { findings, loaded: self.loaded, lock }
+        ErrandResult { findings, loaded: self.loaded, lock }
     }
 
     fn catalogue(&self) -> Catalogue {

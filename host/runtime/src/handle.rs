@@ -1,6 +1,6 @@
 //! The ways into the session's thread, and the way out to the front end.
 
-use crate::errands::Found;
+use crate::errands::ErrandResult;
 use crate::switch::{Switch, Trip};
 use agent_core::session::{Cause, Op, Question, Update};
 use agent_link::{Asker, Host};
@@ -9,17 +9,17 @@ use std::thread;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
 
-pub enum Message {
+pub enum Inbound {
     /// Several share a commit.
     Causes(Vec<Cause>),
     Trip(Trip),
     Asked(Asker, Question),
-    Found(thread::Result<Box<Found>>),
+    Found(thread::Result<Box<ErrandResult>>),
 }
 
 #[derive(Clone)]
 pub struct Handle {
-    pub(crate) messages: mpsc::Sender<Message>,
+    pub(crate) messages: mpsc::Sender<Inbound>,
     pub(crate) switch: Arc<Switch>,
 }
 
@@ -37,15 +37,15 @@ impl Handle {
     }
 
     pub(crate) fn tell(&self, cause: Cause) {
-        self.post(Message::Causes(vec![cause]));
+        self.post(Inbound::Causes(vec![cause]));
     }
 
-    pub(crate) fn post(&self, message: Message) {
+    pub(crate) fn post(&self, message: Inbound) {
         let _ = self.messages.send(message);
     }
 
     fn trip(&self, trip: Trip) {
-        self.switch.trip(|| self.post(Message::Trip(trip)));
+        self.switch.trip(|| self.post(Inbound::Trip(trip)));
     }
 }
 
@@ -61,7 +61,7 @@ impl Host for Handle {
     }
 
     fn ask(&self, asker: Asker, question: Question) {
-        self.post(Message::Asked(asker, question));
+        self.post(Inbound::Asked(asker, question));
     }
 }
 

@@ -4,7 +4,6 @@
 
 mod askers;
 mod config;
-mod connections;
 mod errands;
 mod handle;
 mod install;
@@ -16,6 +15,7 @@ mod session_lock;
 mod start;
 mod switch;
 mod worker;
+mod workers;
 
 pub use handle::Handle;
 pub use start::{LiveSession, StartError, Terminal};

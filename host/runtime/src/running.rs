@@ -1,6 +1,6 @@
 //! A call between its `call_started` and its result, on the thread of its connection.
 
-use crate::handle::Message;
+use crate::handle::Inbound;
 use crate::runtime::Shared;
 use agent_computer::Computer;
 use agent_core::backend::OwnTool;
@@ -94,7 +94,7 @@ impl RunningCall {
 
     fn post(&mut self, cause: Cause) {
         let causes = self.held_back.take().into_iter().chain([cause]);
-        self.shared.handle.post(Message::Causes(causes.collect()));
+        self.shared.handle.post(Inbound::Causes(causes.collect()));
     }
 }
 

@@ -3,15 +3,15 @@
 
 use crate::askers::Askers;
 use crate::config::Loaded;
-use crate::connections::Connections;
-use crate::errands::{self, Errands, Found};
-use crate::handle::{Handle, Message, Updates};
+use crate::errands::{self, ErrandResult, Errands};
+use crate::handle::{Handle, Inbound, Updates};
 use crate::install::{self, Installing};
 use crate::log::Log;
 use crate::model::Requests;
 use crate::session_lock::SessionLock;
 use crate::switch::Trip;
-use agent_computer::Computer;
+use crate::workers::Workers;
+use agent_computer::{Computer, SessionSecrets};
 use agent_core::gate::Permit;
 use agent_core::session::{
     Cause, Commit, Effect, Now, Op, Opening, Options, Problem, Prompt, Session, Update,
@@ -38,9 +38,9 @@ pub struct Shared {
 pub struct Runtime {
     session: Session,
     shared: Shared,
-    inbox: Receiver<Message>,
+    inbox: Receiver<Inbound>,
     loaded: Loaded,
-    connections: Connections,
+    workers: Workers,
     requests: Requests,
     askers: Askers,
     installing: Installing,
@@ -62,7 +62,7 @@ impl Shared {
 impl Runtime {
     pub fn new(
         shared: Shared,
-        inbox: Receiver<Message>,
+        inbox: Receiver<Inbound>,
         loaded: Loaded,
         lock: SessionLock,
         opening: Opening,
@@ -73,7 +73,7 @@ impl Runtime {
         let (session, effects) = Session::start(config, opening, options, now());
         let mut runtime = Self {
             session,
-            connections: Connections::new(&shared),
+            workers: Workers::new(&shared),
             shared,
             inbox,
             loaded,
@@ -117,7 +117,7 @@ impl Runtime {
                     Some(time) => self.inbox.recv_timeout(time).ok(),
                     None => self.inbox.recv().ok(),
                 };
-                self.take(message.unwrap_or(Message::Causes(vec![Cause::Time])));
+                self.take(message.unwrap_or(Inbound::Causes(vec![Cause::Time])));
             }
         }
         let updates = self.shared.updates.clone();
@@ -125,10 +125,10 @@ impl Runtime {
         updates.send(Update::Exited);
     }
 
-    fn take(&mut self, message: Message) {
+    fn take(&mut self, message: Inbound) {
         match message {
-            Message::Causes(causes) => causes.into_iter().for_each(|cause| self.tell(cause)),
-            Message::Trip(trip) => {
+            Inbound::Causes(causes) => causes.into_iter().for_each(|cause| self.tell(cause)),
+            Inbound::Trip(trip) => {
                 self.shared.handle.switch.heard();
                 let cause = match trip {
                     Trip::Off => Cause::Op(Op::Off),
@@ -139,14 +139,14 @@ impl Runtime {
                 };
                 self.tell(cause);
             }
-            Message::Asked(asker, question) => {
+            Inbound::Asked(asker, question) => {
                 let asker = self.askers.admit(asker, &self.shared);
                 self.tell(Cause::Asked { asker, question });
             }
-            Message::Found(Err(panic)) => std::panic::resume_unwind(panic),
-            Message::Found(Ok(found)) => {
-                let Found { findings, loaded, lock } = *found;
-                self.connections.limit_output(loaded.settings.computer.max_output_bytes);
+            Inbound::Found(Err(panic)) => std::panic::resume_unwind(panic),
+            Inbound::Found(Ok(found)) => {
+                let ErrandResult { findings, loaded, lock } = *found;
+                self.workers.limit_output(loaded.settings.computer.max_output_bytes);
                 self.loaded = loaded;
                 self.next_lock = lock.or(self.next_lock.take());
                 self.tell(Cause::Found(findings));
@@ -173,7 +173,7 @@ impl Runtime {
 
     /// Gives what the session has to hear at once, if the effect could not be had.
     fn perform(&mut self, effect: Effect) -> Option<Cause> {
-        let Self { shared, loaded, connections, session, .. } = self;
+        let Self { shared, loaded, workers, session, .. } = self;
         let (id, plugins) = (session.id(), || session.ledger().machine.plugins.clone());
         match effect {
             Effect::Show(update) => shared.updates.send(update),
@@ -183,8 +183,7 @@ impl Runtime {
                 shared.updates.send(Update::Prompt(None));
             }
             Effect::Errand(errand) => {
-                let (shared, loaded, private) =
-                    (shared.clone(), loaded.clone(), connections.private());
+                let (shared, loaded, private) = (shared.clone(), loaded.clone(), workers.private());
                 Errands { shared, loaded, session: id, plugins: plugins(), private }.start(errand);
             }
             Effect::ListSessions => errands::list_sessions(shared.clone()),
@@ -194,21 +193,19 @@ impl Runtime {
                 self.killers.drain(..).filter(|_| saved).for_each(|killer| _ = killer.send(()));
             }
             Effect::Connect { grant, terms, lasts } => {
-                connections.connect(id, grant, terms, lasts, &loaded.settings, plugins());
+                workers.connect(id, grant, terms, lasts, &loaded.settings, plugins());
             }
-            Effect::Disconnect => connections.disconnect(),
+            Effect::Disconnect => workers.disconnect(),
             Effect::OpenWorkspace { granted } => {
-                connections.open_workspace(granted, &loaded.settings, plugins())
+                workers.open_workspace(granted, &loaded.settings, plugins())
             }
-            Effect::CloseWorkspace => connections.close_workspace(),
-            Effect::EndPrivateDesktop => connections.end_private(),
-            Effect::ForgetBaselines => connections.tell_computer(Computer::forget_baselines),
-            Effect::ReleaseDesktop => connections.tell_computer(Computer::end_turn),
-            Effect::Run { permit, work, secrets } => {
-                connections.run(id, permit, work, secrets, loaded)
-            }
-            Effect::AdmitStep(admission) => connections.admit_step(admission),
-            Effect::StopCall => connections.stop_call(),
+            Effect::CloseWorkspace => workers.close_workspace(),
+            Effect::EndPrivateDesktop => workers.end_private(),
+            Effect::ForgetBaselines => workers.tell_computer(Computer::forget_baselines),
+            Effect::ReleaseDesktop => workers.tell_computer(Computer::end_turn),
+            Effect::Run { permit, work, secrets } => workers.run(id, permit, work, secrets, loaded),
+            Effect::AdmitStep(admission) => workers.admit_step(admission),
+            Effect::StopCall => workers.stop_call(),
             Effect::Respond(asker, response) => self.askers.respond(asker, response),
             Effect::BeginTurn => self.requests.use_model(loaded.model.clone().ok()),
             Effect::Request { id: number, request } => {
@@ -220,7 +217,7 @@ impl Runtime {
             Effect::CheckDriver => {
                 let ticket = shared.ticket(
                     Permit::inert(),
-                    connections.desktop_token()?,
+                    workers.desktop_token()?,
                     loaded.settings.computer.timeout,
                 );
                 install::check_driver(
@@ -252,6 +249,7 @@ impl Runtime {
     /// Listening comes before the first commit, so no grant is ever out of the kill switch's reach.
     fn enter(&mut self, session: SessionId, records: Vec<Record>) -> Option<Cause> {
         let Shared { home, log, tasks, handle, updates } = &self.shared;
+        self.workers.secrets = SessionSecrets::given_in(&records);
         self.lock = self.next_lock.take();
         let lock = self.lock.as_mut().filter(|_| self.loaded.surface == Surface::Tui);
         let failure = lock.and_then(|lock| lock.listen(home, handle, tasks).err());

@@ -1,7 +1,8 @@
 //! The first format kept a result only as text. This is the one place that reads facts out of it.
 
 use agent_core::facts::{
-    AppRow, Change, Count, ElementRow, Facts, Failure, ImageSize, StepsDone, WindowName, WindowRow,
+    AppRow, Change, Count, ElementRow, ErrorFacts, Facts, ImageSize, StepsDone, WindowName,
+    WindowRow,
 };
 use agent_core::{Class, Detail, Event, Outcome};
 use serde::de::DeserializeOwned;
@@ -38,10 +39,10 @@ pub(super) fn read(text: &str, failed: bool, class: Option<Class>) -> Facts {
     Facts { error: failure(error), ..facts }
 }
 
-fn failure(line: &str) -> Option<Failure> {
+fn failure(line: &str) -> Option<ErrorFacts> {
     let (codes, message) = line.strip_prefix("error ")?.split_once(": ")?;
     let pairs = Pairs::of(codes);
-    Some(Failure {
+    Some(ErrorFacts {
         code: pairs.word("code")?,
         action_sent: pairs.get("action_sent")?,
         retry: pairs.word("retry")?,

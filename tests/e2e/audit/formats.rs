@@ -41,6 +41,23 @@ fn results_of_the_first_format_have_the_facts_that_they_would_be_given_now() {
     old.run(&["replay", "--verify"]).ok();
 }
 
+#[test]
+fn only_a_command_that_writes_upgrades_a_log_of_the_first_format() {
+    let agent = first_format();
+    let log = || fs::read(agent.home().join("log.redb")).unwrap();
+    let before = log();
+    let readers: [&[&str]; 4] =
+        [&["replay", "--verify"], &["sessions"], &["plugin", "list"], &["computer", "status"]];
+    readers.iter().for_each(|command| _ = agent.run(command).ok());
+    assert!(log() == before);
+
+    let events = agent.events_of(&SESSION.to_string());
+    agent.run(&["computer", "stop"]).ok();
+    assert!(log() != before);
+    assert!(agent.events_of(&SESSION.to_string()).starts_with(&events));
+    agent.run(&["replay", "--verify"]).ok();
+}
+
 fn grant(terms: Terms) -> Event {
     let (scopes, lifetime) = (vec![Scope::Capture, Scope::Control], Lifetime::Saved);
     Event::Granted(Grant { scopes, terms, lifetime, source: Source::Command })

@@ -52,6 +52,13 @@ fn a_secret_that_goes_into_a_text_area_shows_nowhere() {
     assert!(copy.ok().starts_with("••••••"));
     assert!(!driver.puppet.request(&mut driver.tui).contains(SECRET));
 
+    driver.puppet.finish(&mut driver.tui);
+    driver.tui.computer_off();
+    driver.tui.computer_on("private");
+    driver.call(json!({"action": "observe", "app": "mousepad"})).ok();
+    let found = driver.act(json!({"action": "elements", "query": "dummy"}));
+    assert_eq!(found.field("elements"), Some("0"), "the next grant finds it");
+
     assert!(!driver.tui.output().contains(SECRET));
     assert_no_view_shows(&driver.agent, SECRET);
     let saved = driver.agent.run(&["replay", "--flow", "/dev/stdout"]).json();

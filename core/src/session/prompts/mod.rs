@@ -4,7 +4,7 @@ pub mod wording;
 
 use super::context::{Outbox, Signal};
 use super::granting::Confirmed;
-use super::lifecycle::Ending;
+use super::lifecycle::ClosingCommand;
 use super::{Effect, Problem, Prompt};
 use crate::{Grant, Install};
 
@@ -24,7 +24,7 @@ pub enum Purpose {
     Install(Install),
     FlowSecret,
     /// It would lose text that was entered on the private desktop.
-    End(Ending),
+    End(ClosingCommand),
 }
 
 impl Prompts {

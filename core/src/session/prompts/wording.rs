@@ -1,7 +1,7 @@
 //! What the person reads before saying yes. Each prompt fits a terminal of 80 by 24.
 
 use crate::session::Prompt;
-use crate::session::lifecycle::Ending;
+use crate::session::lifecycle::ClosingCommand;
 use crate::text::one_line;
 use crate::{Grant, Place, Scope, Terms};
 use std::time::Duration;
@@ -75,12 +75,12 @@ pub fn secret(label: &str) -> Prompt {
     Prompt { secret: true, ..prompt("Password for the flow", "Use", [text]) }
 }
 
-pub fn discard(ending: &Ending, windows: &[String]) -> Prompt {
+pub fn discard(ending: &ClosingCommand, windows: &[String]) -> Prompt {
     const NAMED: usize = 4;
     let (title, confirm) = match ending {
-        Ending::Close => ("Close the private desktop?", "Close"),
-        Ending::Switch(_) => ("Switch sessions, and close the private desktop?", "Switch"),
-        Ending::Quit => ("Quit, and close the private desktop?", "Quit"),
+        ClosingCommand::Close => ("Close the private desktop?", "Close"),
+        ClosingCommand::Switch(_) => ("Switch sessions, and close the private desktop?", "Switch"),
+        ClosingCommand::Quit => ("Quit, and close the private desktop?", "Quit"),
     };
     let mut names: Vec<String> = windows.iter().take(NAMED).map(|it| one_line(it, 70)).collect();
     names.extend((windows.len() > NAMED).then(|| format!("{} more", windows.len() - NAMED)));

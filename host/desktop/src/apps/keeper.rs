@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// They end with the last clone.
 #[derive(Clone, Debug, Default)]
-pub struct Keeper(Arc<Mutex<Vec<Kept>>>);
+pub struct Keeper(Arc<Mutex<Vec<KeptApp>>>);
 
 #[derive(Debug)]
-pub(crate) struct Kept {
+pub(crate) struct KeptApp {
     pub processes: Supervised,
     /// None for whatever a driver has opened.
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux freezes apps"))]
@@ -18,10 +18,10 @@ pub(crate) struct Kept {
 
 impl Keeper {
     pub fn keep(&self, processes: Supervised, app: Option<App>) {
-        self.living().push(Kept { processes, app });
+        self.living().push(KeptApp { processes, app });
     }
 
-    pub(crate) fn living(&self) -> MutexGuard<'_, Vec<Kept>> {
+    pub(crate) fn living(&self) -> MutexGuard<'_, Vec<KeptApp>> {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain_mut(|it| !it.processes.is_over());
         kept

@@ -39,8 +39,10 @@ impl PrivateDesktop {
         };
         for helper in &mut self.helpers {
             // The session bus starts apps too. The window manager's own menus make it none.
+            let own = helper.id();
             helper.thaw(|lineage| {
-                owner(&lineage[..lineage.len() - 1]).is_none_or(|app| covers(Some(app)))
+                let below = lineage.strip_suffix(&[own]).unwrap_or(lineage);
+                owner(below).is_none_or(|app| covers(Some(app)))
             });
         }
         for kept in self.keeper.living().iter_mut() {

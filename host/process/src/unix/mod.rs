@@ -11,7 +11,7 @@ use crate::Spec;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::process::Signal;
-use server::Server;
+use server::ServerProcesses;
 use std::collections::HashSet;
 use std::io::{self, Read};
 use std::net::Shutdown;
@@ -71,6 +71,8 @@ pub struct Tree {
     status: Option<ExitStatus>,
     /// Those of the helper's stdin and stdout that are pipes to this process.
     streams: Vec<PathBuf>,
+    /// What `freeze` has stopped. A job that was suspended before that stays so.
+    frozen: HashSet<i32>,
 }
 
 impl Tree {
@@ -96,7 +98,8 @@ impl Tree {
         ];
         let name = |pipe: RawFd| std::fs::read_link(format!("/proc/self/fd/{pipe}")).ok();
         let streams = ours.into_iter().flatten().filter_map(name).collect();
-        let mut tree = Self { child, lifeline, helper: 0, status: None, streams };
+        let mut tree =
+            Self { child, lifeline, helper: 0, status: None, streams, frozen: HashSet::new() };
         let error = match tree.read_number() {
             Ok(helper @ 1..) => return Ok(Self { helper, ..tree }),
             Ok(errno) => io::Error::from_raw_os_error(-errno),
@@ -157,27 +160,32 @@ impl Tree {
 
     pub fn end_server(&mut self) {
         let Some(supervisor) = self.supervisor() else { return };
-        let mut server = Server::new(self.helper, self.streams.clone());
+        let mut server = ServerProcesses::new(self.helper, self.streams.clone());
         table::end(supervisor::GRACE, |table| server.among(table, table.members(supervisor)));
     }
 
     pub fn freeze(&mut self) {
         let Some(supervisor) = self.supervisor() else { return };
-        let mut frozen = HashSet::new();
+        let mut seen = HashSet::new();
         // One look with nothing new proves nothing: a fork may have been under way.
         let mut quiet_looks = 0;
         while quiet_looks < 2 {
-            let before = frozen.len();
-            let lines = lineages(supervisor).into_iter().filter(|line| frozen.insert(line[0]));
-            lines.for_each(|line| table::signal(line[0].cast_signed(), Signal::STOP));
-            quiet_looks = if frozen.len() == before { quiet_looks + 1 } else { 0 };
+            let (table, before) = (Table::read(), seen.len());
+            let ids = lineages(&table, supervisor).into_iter().map(|line| line[0].cast_signed());
+            for id in ids.filter(|id| seen.insert(*id) && !table.is_stopped(*id)) {
+                table::signal(id, Signal::STOP);
+                self.frozen.insert(id);
+            }
+            quiet_looks = if seen.len() == before { quiet_looks + 1 } else { 0 };
         }
     }
 
     pub fn thaw(&mut self, picks: impl Fn(&[u32]) -> bool) {
-        let lines = self.supervisor().map(lineages).unwrap_or_default();
-        for line in lines.iter().rev().filter(|line| picks(line)) {
-            table::signal(line[0].cast_signed(), Signal::CONT);
+        let Some(supervisor) = self.supervisor() else { return };
+        for line in lineages(&Table::read(), supervisor).iter().rev().filter(|line| picks(line)) {
+            if let Some(id) = self.frozen.take(&line[0].cast_signed()) {
+                table::signal(id, Signal::CONT);
+            }
         }
     }
 
@@ -204,8 +212,7 @@ impl Tree {
 
 /// Each process of a tree, followed by its ancestors in it. Parents come first, since a shell that
 /// saw its child stop would take that for a suspended job.
-fn lineages(supervisor: i32) -> Vec<Vec<u32>> {
-    let table = Table::read();
+fn lineages(table: &Table, supervisor: i32) -> Vec<Vec<u32>> {
     let line =
         |id| table.lineage(id).take_while(|&id| id != supervisor).map(i32::cast_unsigned).collect();
     let mut lines: Vec<Vec<u32>> = table.members(supervisor).into_iter().map(line).collect();

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 #[derive(Debug)]
-pub struct Server {
+pub struct ServerProcesses {
     streams: Vec<PathBuf>,
     known: HashSet<i32>,
 }
 
-impl Server {
+impl ServerProcesses {
     /// `streams` are the helper's [`pipes_of`] when it started.
     pub fn new(helper: i32, streams: Vec<PathBuf>) -> Self {
         Self { streams, known: HashSet::from([helper]) }

@@ -1,6 +1,6 @@
 //! The re-executed `agent` that starts one helper, and ends its tree when the socket closes.
 
-use super::server::{Server, pipes_of};
+use super::server::{ServerProcesses, pipes_of};
 use super::table;
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
 use rustix::process::{WaitOptions, getpid, wait};
@@ -40,7 +40,7 @@ pub fn run(mut args: impl Iterator<Item = OsString>, spares_apps: bool) -> ! {
     std::thread::scope(|scope| {
         scope.spawn(|| reap(helper, &lifeline));
         let _ = io::copy(&mut &lifeline, &mut io::sink());
-        let mut server = Server::new(helper, streams);
+        let mut server = ServerProcesses::new(helper, streams);
         table::end(GRACE, |table| {
             let members = table.members(me);
             // Elsewhere the system starts apps, so they are no descendants.

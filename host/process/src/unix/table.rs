@@ -12,6 +12,7 @@ const GIVE_UP: Duration = Duration::from_secs(2);
 struct Process {
     parent: i32,
     session: i32,
+    is_stopped: bool,
 }
 
 /// Every live process. Zombies are left out.
@@ -20,6 +21,10 @@ pub struct Table(HashMap<i32, Process>);
 impl Table {
     pub fn read() -> Self {
         Self(ids().into_iter().filter_map(|id| Some((id, system::process(id)?))).collect())
+    }
+
+    pub fn is_stopped(&self, id: i32) -> bool {
+        self.0.get(&id).is_some_and(|process| process.is_stopped)
     }
 
     /// A process, its parent and so on. The table is not read in one instant, so it may hold a loop.
@@ -95,6 +100,7 @@ mod system {
         Some(Process {
             parent: fields.get(1)?.parse().ok()?,
             session: fields.get(3)?.parse().ok()?,
+            is_stopped: fields[0] == "T",
         })
     }
 }
@@ -127,6 +133,10 @@ mod system {
             return None;
         }
         let session = getsid(Some(Pid::from_raw(id)?)).ok()?.as_raw_pid();
-        Some(Process { parent: info.pbi_ppid.cast_signed(), session })
+        Some(Process {
+            parent: info.pbi_ppid.cast_signed(),
+            session,
+            is_stopped: info.pbi_status == libc::SSTOP,
+        })
     }
 }

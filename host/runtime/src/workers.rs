@@ -1,11 +1,11 @@
 //! The threads that own the desktop connection and the shell, and the call that runs on one.
 
 use crate::config::{Installed, Loaded};
-use crate::handle::{Handle, Message};
+use crate::handle::{Handle, Inbound};
 use crate::running::{Admission, RunningCall, guarded};
 use crate::runtime::Shared;
 use crate::worker::Worker;
-use agent_computer::{Computer, PrivatePlace, Setup};
+use agent_computer::{Computer, PrivatePlace, SessionSecrets, Setup};
 use agent_core::gate::Permit;
 use agent_core::session::{Cause, Problem, Work};
 use agent_core::workspace::MAX_TIMEOUT;
@@ -20,21 +20,29 @@ use tokio_util::sync::CancellationToken;
 /// Long enough for a person to answer the desktop portal's dialog.
 const CONNECTING_TIME: Duration = Duration::from_secs(90);
 
-pub struct Connections {
+pub struct Workers {
     shared: Shared,
     desktop: Option<Worker<Computer>>,
     workspace: Option<Worker<Workspace>>,
     private: PrivatePlace,
+    pub secrets: SessionSecrets,
     /// How to stop the latest call, and to answer its steps.
     call: Option<(CancellationToken, mpsc::Sender<Admission>)>,
 }
 
-impl Connections {
+impl Workers {
     pub fn new(shared: &Shared) -> Self {
         let handle = shared.handle.clone();
         let private =
             PrivatePlace::new(move |why| handle.tell(Cause::PrivateDesktopLost(Problem::new(why))));
-        Self { shared: shared.clone(), desktop: None, workspace: None, private, call: None }
+        Self {
+            shared: shared.clone(),
+            desktop: None,
+            workspace: None,
+            private,
+            secrets: SessionSecrets::default(),
+            call: None,
+        }
     }
 
     pub fn private(&self) -> PrivatePlace {
@@ -65,10 +73,18 @@ impl Connections {
             });
         }
         let (home, settings, private) = (home.clone(), Arc::clone(settings), self.private());
-        let setup = Setup { home, settings, session, terms, plugins, private };
+        let setup = Setup {
+            home,
+            settings,
+            session,
+            terms,
+            plugins,
+            private,
+            secrets: self.secrets.clone(),
+        };
         let ticket = self.shared.ticket(Permit::inert(), stop.clone(), CONNECTING_TIME);
         let tell = |handle: &Handle, private: &PrivatePlace, cause| {
-            handle.post(Message::Causes(vec![Cause::Frozen(private.frozen()), cause]));
+            handle.post(Inbound::Causes(vec![Cause::Frozen(private.frozen()), cause]));
         };
         let (opener, closer) = ((handle.clone(), self.private()), (handle.clone(), self.private()));
         let open = move || {
