@@ -107,7 +107,7 @@ fn mutated(random: &mut Rng, Entry { event, detail }: &Entry) -> Option<Entry> {
 
 /// Every view draws, and keeps text as text. The model's history can still be sent.
 fn check_views(random: &mut Rng, history: &History) {
-    let (timeline, mut shown) = (Timeline::of(history, START), Vec::new());
+    let (timeline, mut shown) = (Timeline::for_page(history, START), Vec::new());
     let columns = random.bool().then(|| random.usize(..120));
     Printer::plain(&mut shown, columns).timeline(&timeline).unwrap();
     Printer::plain(&mut shown, columns).grants(&timeline).unwrap();

@@ -95,7 +95,7 @@ fn at(store: &Store, home: &Home, id: Option<SessionId>, seq: Seq, as_json: bool
 }
 
 fn html(store: &Store, home: &Home, history: &History, path: &Path) -> Outcome {
-    let timeline = Timeline::of(history, now());
+    let timeline = Timeline::for_page(history, now());
     let read = |image: &ImageRef| store.image(history.id()?, image).ok();
     let missing = export(home, path, |file| agent_audit::export(&timeline, read, file))?;
     if let Some(id) = history.id().filter(|_| missing > 0) {

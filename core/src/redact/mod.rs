@@ -85,13 +85,20 @@ impl Redactor {
     }
 
     /// The record as a view may show it. It loses the provider's raw reply and its lists of secrets.
-    pub fn redact(&self, record: &Record) -> Record {
+    pub fn redact<'a>(&self, record: &'a Record) -> Cow<'a, Record> {
+        // Results are most of a record's bulk, and only a known secret can change one.
+        if let Some(Detail::Result(result)) = record.detail()
+            && self.secrets.is_empty()
+            && result.secrets.is_empty()
+        {
+            return Cow::Borrowed(record);
+        }
         let Record { seq, time, session, .. } = *record;
         let mut content = record.content.clone();
         if let Content::Present(detail) = &mut content {
             self.redact_detail(record, detail);
         }
-        Record { seq, time, session, event: record.event.clone(), content }
+        Cow::Owned(Record { seq, time, session, event: record.event.clone(), content })
     }
 
     /// Masks the known secrets in any text.

@@ -1,7 +1,7 @@
 //! A call and its result as one row, with targets named as a person would name them.
 
 use super::Tone;
-use agent_core::facts::{Change, EffectSeen, Facts};
+use agent_core::facts::{Change, EffectSeen, ElementRow, Facts};
 use agent_core::{CallResult, Caller, Class, ErrorCode, ImageRef, Outcome, Seq};
 use serde_json::{Map, Value};
 use std::collections::HashMap;
@@ -25,7 +25,7 @@ pub struct CallView {
     /// The cause and the next step of its error.
     pub problem: Option<String>,
     pub result: String,
-    /// The rows of a tree's diff, as the result has them.
+    /// The rows of a tree's diff, as the result has them. Only in a timeline that is for the page.
     pub changes: Vec<(String, Change)>,
     /// The screenshots that it acted on, marked, and then the one that it gave.
     pub shots: Vec<Shot>,
@@ -107,17 +107,20 @@ impl CallView {
         text.clone_into(&mut self.result);
         self.problem = facts.error.as_ref().map(|error| error.message.clone());
         (self.effect, self.exit_status) = (facts.effect, facts.exit_status);
-        let changes = facts.elements.iter().filter_map(|row| Some((row.to_string(), row.change?)));
-        self.changes = changes.collect();
+    }
+
+    pub(super) fn list_changes(&mut self, facts: &Facts) {
+        let changes = facts.elements.iter().filter_map(|row| Some((row.change?, row)));
+        self.changes = changes.map(|(change, row)| (row.to_string(), change)).collect();
     }
 }
 
 /// What earlier results showed.
 #[derive(Default)]
-pub struct Seen {
+pub struct Seen<'a> {
     frames: HashMap<String, Frame>,
-    /// The role and name of each element, by window and index.
-    elements: HashMap<(Option<u64>, u64), String>,
+    /// By window and index.
+    elements: HashMap<(Option<u64>, u64), &'a ElementRow>,
 }
 
 #[derive(Default)]
@@ -127,9 +130,9 @@ struct Frame {
     shot: Option<Shot>,
 }
 
-impl Seen {
+impl<'a> Seen<'a> {
     /// Fills in a call from the result that event `seq` holds, and remembers what that showed.
-    pub fn finish(&mut self, call: &mut CallView, seq: Seq, result: &CallResult) {
+    pub fn finish(&mut self, call: &mut CallView, seq: Seq, result: &'a CallResult) {
         for mark in &result.marks {
             let frame = self.frames.get(&mark.frame_id);
             let Some(shot) = frame.and_then(|frame| frame.shot.as_ref()) else { continue };
@@ -152,7 +155,7 @@ impl Seen {
             *frame = Frame { app, window, shot };
         }
         let rows = facts.elements.iter().filter(|row| row.change != Some(Change::Removed));
-        self.elements.extend(rows.map(|row| ((frame.window, row.index.into()), row.title())));
+        self.elements.extend(rows.map(|row| ((frame.window, row.index.into()), row)));
     }
 
     /// The arguments in a line, such as `button "Save" in Mousepad`.
@@ -187,8 +190,8 @@ impl Seen {
         let mut take = |key: &str| arguments.shift_remove(key).filter(|value| !value.is_null());
         if let Some(index) = take("element") {
             let key = frame.zip(index.as_u64()).map(|(frame, index)| (frame.window, index));
-            let name = key.and_then(|key| self.elements.get(&key));
-            return Some(name.cloned().unwrap_or_else(|| format!("element {index}")));
+            let row = key.and_then(|key| self.elements.get(&key));
+            return Some(row.map_or_else(|| format!("element {index}"), |row| row.title()));
         }
         if let Some(wanted) = take("match") {
             let role = wanted["role"].as_str().unwrap_or("element");

@@ -11,10 +11,11 @@ use serde_json::Value;
 use std::mem::replace;
 
 #[derive(Default)]
-struct Fold {
+struct Fold<'a> {
     rows: Vec<Row>,
     spans: Spans,
-    seen: Seen,
+    seen: Seen<'a>,
+    lists_changes: bool,
     /// The last record created the session, so opening it is no news.
     just_created: bool,
 }
@@ -22,9 +23,19 @@ struct Fold {
 impl Timeline {
     /// `now` says which grants have run out with no event to say so.
     pub fn of(history: &History, now: Time) -> Self {
+        Self::folded(history, now, false)
+    }
+
+    /// Also with the changes to each tree, which only the page shows.
+    pub fn for_page(history: &History, now: Time) -> Self {
+        Self::folded(history, now, true)
+    }
+
+    fn folded(history: &History, now: Time, lists_changes: bool) -> Self {
         let redactor = Redactor::of(&history.records);
-        let mut fold = Fold::default();
-        history.records.iter().for_each(|record| fold.apply(&redactor.redact(record)));
+        let records = Vec::from_iter(history.records.iter().map(|record| redactor.redact(record)));
+        let mut fold = Fold { lists_changes, ..Fold::default() };
+        records.iter().for_each(|record| fold.apply(record));
 
         let Fold { mut rows, mut spans, .. } = fold;
         let mut tally = Tally::default();
@@ -49,8 +60,8 @@ impl Timeline {
     }
 }
 
-impl Fold {
-    fn apply(&mut self, record: &Record) {
+impl<'a> Fold<'a> {
+    fn apply(&mut self, record: &'a Record) {
         let was_live = self.spans.any_live();
         self.spans.apply(record);
         let rail = match (was_live, self.spans.any_live()) {
@@ -149,14 +160,19 @@ impl Fold {
         }
     }
 
-    fn finish(&mut self, started: Seq, outcome: Outcome, record: &Record) {
+    fn finish(&mut self, started: Seq, outcome: Outcome, record: &'a Record) {
         let Some(Row { time, call: Some(call), .. }) = row_at(&mut self.rows, started) else {
             return;
         };
         call.ending = outcome.into();
         call.milliseconds = Some(record.time.millis_since(*time));
         match &record.content {
-            Content::Present(Detail::Result(result)) => self.seen.finish(call, record.seq, result),
+            Content::Present(Detail::Result(result)) => {
+                self.seen.finish(call, record.seq, result);
+                if self.lists_changes {
+                    call.list_changes(&result.facts);
+                }
+            }
             Content::Damaged => call.result = DAMAGED.into(),
             _ => {}
         }

@@ -54,7 +54,7 @@ pub async fn timeline(State(site): State<Arc<Site>>, Query(asked): Query<Asked>)
             };
             history = History::load(store, &site.home, id)?;
         }
-        let timeline = Timeline::of(&history, now());
+        let timeline = Timeline::for_page(&history, now());
         let content = page::session(&timeline, Images::Served);
         Ok(site.page("Timeline", &page::title(&timeline), Some(state), content))
     })

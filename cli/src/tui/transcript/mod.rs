@@ -104,8 +104,10 @@ impl Transcript {
             }
             Event::CallRefused { step_of, .. } => _ = self.add_card(Card::new(&record), *step_of),
             Event::CallFinished { call, .. } => {
-                let started =
-                    self.running.get(call).map(|call| self.redactor.redact(&call.started));
+                let started = self
+                    .running
+                    .get(call)
+                    .map(|call| self.redactor.redact(&call.started).into_owned());
                 if let (Some(started), Some(card)) = (started, self.card(*call)) {
                     card.finish(&started, &record);
                 }
