@@ -110,6 +110,14 @@ impl SavedChoice {
 }
 
 impl SessionSummary {
+    /// A session that was closed during the kill switch records that only when it is resumed.
+    pub fn given(mut self, machine: &Machine) -> Self {
+        if matches!(self.choice, SavedChoice::On(_)) && self.last_seq < machine.last_kill {
+            self.choice = SavedChoice::Off(Reason::KillSwitch);
+        }
+        self
+    }
+
     /// The row that a `SessionCreated` record starts.
     pub fn begin(record: &Record) -> Option<Self> {
         let Event::SessionCreated { surface } = record.event else { return None };

@@ -30,7 +30,8 @@ impl Store {
                 rows.push(decode_session(SessionId(id.value()), bytes.value())?);
             }
             rows.sort_by_key(|row| Reverse(row.active));
-            Ok(rows.into_iter().map(|row| row.summary).collect())
+            let machine = machine_row(&view.open_table(MACHINE)?)?.machine;
+            Ok(rows.into_iter().map(|row| row.summary.given(&machine)).collect())
         })
     }
 

@@ -100,6 +100,14 @@ impl fmt::Display for StepFault {
 impl fmt::Display for Halt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            // Its advice is for a model.
+            Self::CallFailed(CallError {
+                code: code @ crate::ErrorCode::ControlStopped,
+                sent: false,
+                ..
+            }) => {
+                write!(f, "{code}: it was cancelled, or access ended")
+            }
             Self::CallFailed(error) => write!(f, "{}: {}", error.code, error.message),
             Self::DialogMissing(title) => {
                 write!(f, "the dialog {} did not show", quoted(title, 80))

@@ -37,7 +37,7 @@ impl Ledger {
 
     /// No setting may answer a prompt in advance.
     pub fn must_ask(&self) -> bool {
-        self.machine.must_ask || self.last_kill() > self.machine.last_kill
+        self.machine.must_ask || self.is_ahead_of_the_log()
     }
 
     /// Where a new session starts with access.
@@ -48,8 +48,14 @@ impl Ledger {
     /// Whether a grant or a saved choice still stands that the kill switch has ended.
     pub(super) fn has_killed_access(&self) -> bool {
         let Consent { live, choice, chosen_at, .. } = &self.consent;
-        let saved = matches!(choice, SavedChoice::On(_)).then_some(*chosen_at);
+        // Until the log has the stop, a session that has not heard of it can still save a choice.
+        let chosen_at = if self.is_ahead_of_the_log() { Seq::ZERO } else { *chosen_at };
+        let saved = matches!(choice, SavedChoice::On(_)).then_some(chosen_at);
         live.iter().map(|live| live.seq).chain(saved).any(|seq| seq < self.last_kill())
+    }
+
+    fn is_ahead_of_the_log(&self) -> bool {
+        self.last_kill() > self.machine.last_kill
     }
 
     fn last_kill(&self) -> Seq {

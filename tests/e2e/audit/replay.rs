@@ -125,6 +125,16 @@ fn a_grant_ends_by_its_clock_by_a_later_kill_switch_or_with_its_process() {
 }
 
 #[test]
+fn the_list_of_sessions_shows_no_choice_as_on_that_the_kill_switch_has_ended() {
+    let agent = crate::agent();
+    Writer::begin(&agent, SESSION).grant(&[Scope::Control], Source::Command, None);
+    let saved = || agent.run(&["sessions", "--json"]).json()[0]["saved"].clone();
+    assert_eq!(saved(), "on");
+    agent.run(&["computer", "stop"]).ok();
+    assert_eq!(saved(), "off");
+}
+
+#[test]
 fn a_call_that_is_denied_after_it_started_counts_as_refused() {
     let agent = crate::agent();
     let mut log = Writer::begin(&agent, SESSION);

@@ -200,3 +200,17 @@ fn the_notice_and_the_offer_follow_the_live_state() {
     );
     assert!(world.gate.notice(&world.ledger, "/w").contains("file tools and no commands, in /w"));
 }
+
+#[test]
+fn a_choice_that_was_saved_unaware_of_a_heard_kill_switch_is_not_renewed() {
+    let mut world = World::new(policy());
+    world.turn_on(Terms::whole(Place::Mine));
+    world.ledger.hear_kill();
+    world.commit(Gate::kill());
+    let mut aware = world.ledger.for_next_session();
+
+    world.create(Surface::Tui, false);
+    assert!(!world.gate.renew(&world.ledger).is_empty());
+    aware.consent = world.ledger.consent.clone();
+    assert!(world.gate.renew(&aware).is_empty());
+}
