@@ -314,7 +314,11 @@ impl Process {
                 }
             }
             Effect::ReleaseFound
-                if self.inbox.iter().flatten().any(|it| matches!(it, Cause::Found(_))) => {}
+                if self
+                    .inbox
+                    .iter()
+                    .flatten()
+                    .any(|it| matches!(it, Cause::Found(Findings::FindSession(_)))) => {}
             Effect::ReleaseFound => {
                 self.found.take().into_iter().for_each(|id| _ = around.locked.remove(&id))
             }
