@@ -9,6 +9,7 @@ pub struct Ledger {
     pub machine: Machine,
     /// Where this process heard of the kill switch, whose own event may come much later or never.
     heard_kill: Option<Seq>,
+    switched_on_since: bool,
 }
 
 impl Ledger {
@@ -20,14 +21,16 @@ impl Ledger {
             (Event::Revoked { reason: Reason::KillSwitch, .. }, Some(Seq::MAX)) => {
                 self.heard_kill = Some(record.seq);
             }
-            (Event::SwitchedOn { .. }, Some(heard)) if record.seq > heard => self.heard_kill = None,
+            (Event::SwitchedOn { .. }, Some(heard)) if record.seq > heard => {
+                self.switched_on_since = true
+            }
             _ => {}
         }
     }
 
     /// Until the revocation has its place in the log, the stop is later than everything.
     pub fn hear_kill(&mut self) {
-        self.heard_kill = Some(Seq::MAX);
+        (self.heard_kill, self.switched_on_since) = (Some(Seq::MAX), false);
     }
 
     /// What this process still knows when it turns to another session.
@@ -55,7 +58,7 @@ impl Ledger {
     }
 
     fn is_ahead_of_the_log(&self) -> bool {
-        self.last_kill() > self.machine.last_kill
+        !self.switched_on_since && self.last_kill() > self.machine.last_kill
     }
 
     fn last_kill(&self) -> Seq {

@@ -214,3 +214,18 @@ fn a_choice_that_was_saved_unaware_of_a_heard_kill_switch_is_not_renewed() {
     aware.consent = world.ledger.consent.clone();
     assert!(world.gate.renew(&aware).is_empty());
 }
+
+#[test]
+fn on_after_a_heard_kill_switch_revives_no_older_choice() {
+    let mut world = World::new(policy());
+    world.turn_on(Terms::whole(Place::Mine));
+    let older = world.ledger.consent.clone();
+    world.create(Surface::Tui, false);
+    world.ledger.hear_kill();
+    world.commit(Gate::kill());
+    world.turn_on(Terms::whole(Place::Mine));
+    assert!(!world.gate.renew(&world.ledger).is_empty());
+
+    world.ledger.consent = older;
+    assert!(world.gate.renew(&world.ledger).is_empty());
+}
