@@ -2,9 +2,15 @@
 
 use super::{Elements, quoted, windows};
 use crate::backend::{Acted, Desktop, Input, InputEffect, Node, States, Target, Window};
+use crate::{CallError, ErrorCode};
 
 /// Roles whose value moves by itself.
 const RESTLESS: &[&str] = &["progress bar", "level bar", "spinner", "animation"];
+
+/// Roles whose press can do something with no sign of it, so that a second would do it twice.
+const ACTS_UNSEEN: &[&str] = &["button", "link", "menu item"];
+/// Roles whose own state shows a press.
+const SHOWS_A_PRESS: &[&str] = &["tab", "checkbox", "radio button", "switch", "toggle button"];
 
 /// What is known about an input besides the backend's own word.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,6 +27,8 @@ pub struct Assessment {
     pub effect: InputEffect,
     /// What went amiss, and the next thing to try.
     pub advice: Option<String>,
+    /// Later steps would build on something that is not so.
+    pub failure: Option<CallError>,
 }
 
 impl Assessment {
@@ -46,19 +54,25 @@ impl Assessment {
             (_, Some(false), _) if element(input).is_some() => InputEffect::Unchanged,
             _ => InputEffect::Unknown,
         };
-        Self { effect, advice: None }.advised(input, window, acted)
+        Self { effect, advice: None, failure: None }.advised(input, window, acted)
     }
 
     fn advised(mut self, input: &Input, window: Option<&Window>, acted: Acted) -> Self {
         // Keys in the active window would only be pressed a second time.
         let is_keys = matches!(input, Input::Key(_) | Input::Type(_) | Input::Paste { .. });
         let was_in_front = is_keys && window.is_none_or(|it| it.active);
-        if self.effect == InputEffect::Unchanged && self.advice.is_none() {
+        if self.effect == InputEffect::Unchanged && self.advice.is_none() && self.failure.is_none()
+        {
             let next = match input {
                 Input::Click { target: Target::Point(_), .. } => {
                     "observe again and check the point, or use an element"
                 }
                 Input::SetValue { .. } => "click the element, then use keys",
+                _ if element(input).is_some_and(|node| ACTS_UNSEEN.contains(&&*node.role))
+                    && is_a_press(input) =>
+                {
+                    "it may have worked unseen or still be at work, so wait and look for its result"
+                }
                 _ if acted.background && !was_in_front => {
                     "try once with delivery=foreground, or observe again"
                 }
@@ -103,9 +117,32 @@ fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Asses
         }
         // The app may have taken the text as commands, or it may have replaced its like.
         (true, _) if arrived || !alike(input, before, after) => return None,
+        (true, _) if matches!(input, Input::SetValue { .. }) => {
+            let why = format!(
+                "the value did not take, and the field still reads {}; click it and use keys, or see what it wants",
+                quoted(now, 80)
+            );
+            let failure = Some(CallError { sent: true, ..ErrorCode::NotSettable.because(why) });
+            return Some(Assessment { effect: InputEffect::Unchanged, advice: None, failure });
+        }
         (true, _) => (InputEffect::Unchanged, None),
     };
-    Some(Assessment { effect, advice })
+    Some(Assessment { effect, advice, failure: None })
+}
+
+/// Whether its purpose is to set something off, and not to take the focus.
+pub fn is_a_press(input: &Input) -> bool {
+    let is_control =
+        |node: &Node| [ACTS_UNSEEN, SHOWS_A_PRESS].iter().any(|roles| roles.contains(&&*node.role));
+    !matches!(input, Input::Scroll { .. }) && element(input).is_some_and(is_control)
+}
+
+pub fn only_focus_moved(input: &Input, before: &Elements, after: &Elements) -> bool {
+    alike(input, before, after) && !focused(before).eq(focused(after))
+}
+
+fn focused(elements: &Elements) -> impl Iterator<Item = u64> {
+    elements.nodes().iter().filter(|node| node.states.focused).map(|node| node.identity)
 }
 
 fn element(input: &Input) -> Option<&Node> {
@@ -117,17 +154,23 @@ fn element(input: &Input) -> Option<&Node> {
     }
 }
 
-/// A dead button takes the focus too, so the focus counts only in fields, or when a key moved it.
+/// A dead button takes the focus too, so the focus counts only when a key moved it, or when it went
+/// to a field for some other reason than to set that.
 fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements) -> bool {
-    let by_key = matches!(input, Input::Key(_));
+    let field = |elements: &Elements| elements.focused_field().map(|node| node.identity);
+    let focus_counts = match input {
+        Input::Key(_) => !focused(before).eq(focused(after)),
+        Input::SetValue { .. } => false,
+        _ => field(after).is_some() && field(after) != field(before),
+    };
     let essence = |elements: &'a Elements| {
         let steady = elements.nodes().iter().filter(|node| !RESTLESS.contains(&&*node.role));
-        steady.map(move |node| {
-            let focused = node.states.focused && (by_key || node.states.editable);
-            (node.identity, &node.name, &node.value, States { focused, ..node.states }, node.bounds)
+        steady.map(|node| {
+            let states = States { focused: false, ..node.states };
+            (node.identity, &node.name, &node.value, states, node.bounds)
         })
     };
-    essence(before).eq(essence(after))
+    !focus_counts && essence(before).eq(essence(after))
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! What a connection remembers of its frames and trees. It is bounded, however long it runs.
 
-use super::tree::{Baseline, Indices};
+use super::tree::{Baseline, Indices, SeenRows};
 use super::{Elements, Exposed, Frame, Listing, Picture, Show, View, Withheld, quoted, windows};
 use crate::backend::{Desktop, Tree, Window};
-use crate::{CallError, ErrorCode, Seq};
+use crate::{CallError, Caller, ErrorCode, Seq};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -31,6 +31,7 @@ struct Known {
     indices: Indices,
     /// What the caller was last shown.
     baseline: Option<Baseline>,
+    seen: SeenRows,
 }
 
 impl Memory {
@@ -127,6 +128,21 @@ impl Memory {
         listing
     }
 
+    pub fn note_seen(&mut self, caller: &Caller, window: &Window, listing: &Listing) {
+        self.known(window).seen.note(caller, &listing.rows);
+    }
+
+    /// Refuses an index whose role or name is not what this caller last saw there.
+    pub fn require_as_seen(
+        &mut self,
+        caller: &Caller,
+        window: &Window,
+        now: &Elements,
+        index: u32,
+    ) -> Result<(), CallError> {
+        self.known(window).seen.require_same(caller, now, index)
+    }
+
     pub fn forget_baseline(&mut self, window: &Window) {
         let own = self.trees.iter_mut().filter(|known| known.window.0 == window.id);
         own.for_each(|known| known.baseline = None);
@@ -151,7 +167,7 @@ impl Memory {
             // If this window was known once, its old indices must not mean other elements now.
             let seen = self.frames.iter().any(|frame| frame.view.key() == Some(window));
             let indices = Indices::after(if seen { self.retired } else { 0 });
-            Known { window, indices, baseline: None }
+            Known { window, indices, baseline: None, seen: SeenRows::default() }
         });
         if self.trees.len() == WINDOWS
             && let Some(oldest) = self.trees.pop_front()

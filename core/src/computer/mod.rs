@@ -25,7 +25,7 @@ pub use action::{
     ACTIONS, Action, Aim, Gesture, Input, Match, Pixel, Selection, Selector, Show, Step, StepKind,
     Wait,
 };
-pub use effect::{Assessment, Evidence};
+pub use effect::{Assessment, Evidence, is_a_press, only_focus_moved};
 pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;
 pub use memory::Memory;

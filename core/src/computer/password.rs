@@ -177,6 +177,19 @@ impl Gesture {
             {
                 Some(character.to_string())
             }
+            Self::Key(Chord { modifiers, key: Some(Key::Named(name)), .. })
+                if !(modifiers.control || modifiers.alt || modifiers.super_key) =>
+            {
+                let character = match name.strip_prefix("KP_")? {
+                    "Add" => "+",
+                    "Subtract" => "-",
+                    "Multiply" => "*",
+                    "Divide" => "/",
+                    "Decimal" => ".",
+                    digit => Some(digit).filter(|it| it.len() == 1)?,
+                };
+                Some(character.into())
+            }
             _ => self.text().map(str::to_owned),
         }
     }

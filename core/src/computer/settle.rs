@@ -18,6 +18,9 @@ pub const FIRST_TREE: Duration = Duration::from_secs(1);
 /// For a step's `match`, which an earlier step of the batch may still be bringing about.
 pub const MATCH: Duration = Duration::from_secs(3);
 
+/// For more to come of a press that has so far only moved the focus.
+pub const AFTER_FOCUS: Duration = Duration::from_secs(1);
+
 /// Between two looks for something that has not come in `so_far`.
 pub fn poll(so_far: Duration) -> Duration {
     (so_far / 10).clamp(Duration::from_millis(10), Duration::from_millis(100))

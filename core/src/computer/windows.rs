@@ -21,10 +21,19 @@ pub fn current<'a>(desktop: &'a Desktop, window: &Window) -> Option<&'a Window> 
 }
 
 /// The window of this app that keys go to. A menu belongs to the window below it.
+///
+/// One process may show several apps, as an office suite does. A dialog of no app of its own is
+/// then for the window below it.
 pub fn front<'a>(desktop: &'a Desktop, app: &App) -> Option<&'a Window> {
     let own = desktop.windows.iter().filter(|window| same_app(&window.app, app));
-    own.filter(|window| window.kind != WindowKind::Popup)
-        .min_by_key(|window| (window.hidden, window.kind == WindowKind::Shell))
+    let own: Vec<&Window> = own.filter(|window| window.kind != WindowKind::Popup).collect();
+    let is_for_another = |at: usize| {
+        let below = own[at..].iter().find(|window| window.kind != WindowKind::Dialog);
+        own[at].app.id != app.id && below.is_none_or(|main| main.app.id != app.id)
+    };
+    let rank =
+        |at: &usize| (is_for_another(*at), own[*at].hidden, own[*at].kind == WindowKind::Shell);
+    (0..own.len()).min_by_key(rank).map(|at| own[at])
 }
 
 pub fn active(desktop: &Desktop) -> Option<&Window> {

@@ -9,7 +9,8 @@ use std::collections::{HashMap, HashSet};
 
 impl Flow {
     /// The session's successful desktop steps. Each app is opened before its first step, so that
-    /// the flow also runs on a fresh desktop. [`Flow::notes`] names the inputs that were left out.
+    /// the flow also runs on a fresh desktop. It ends before the first input that no step can repeat,
+    /// since later ones would act on something else, and [`Flow::notes`] says so.
     pub fn from_records(records: &[Record]) -> Result<Self, FlowError> {
         let batches: HashSet<_> = records.iter().filter_map(step_of).collect();
         let mut calls = HashMap::new();
@@ -38,7 +39,8 @@ impl Flow {
                     calls.insert(record.seq, (action, class.changes_desktop()));
                 }
                 Event::CallFinished { call, outcome: Outcome::Done } => {
-                    let Some((action, is_input)) = calls.remove(call) else { continue };
+                    let kept = calls.remove(call).filter(|_| notes.is_empty());
+                    let Some((action, is_input)) = kept else { continue };
                     if matches!(record.content, Content::Forgotten | Content::Damaged) {
                         return Err(FlowError::ContentLost);
                     }
@@ -48,7 +50,8 @@ impl Flow {
                         Some(Value::Array(several)) => steps.extend(several),
                         Some(step) => steps.push(step),
                         None if is_input => notes.push(format!(
-                            "Left out: the {action} of event {call}, which no `match` can repeat."
+                            "The flow ends before the {action} of event {call}, which no `match` \
+                             can repeat. What the session did from there on is left out."
                         )),
                         None => {}
                     }

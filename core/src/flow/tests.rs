@@ -136,8 +136,8 @@ fn a_session_gives_its_successful_steps_and_no_password() {
     let failed = Outcome::Failed { code: ErrorCode::StaleState, sent: false };
     call("type", Outcome::Done, typing("hello"), &[]);
     call("type", failed, typing("never"), &["hunter2"]);
-    call("click", Outcome::Done, None, &[]);
     call("type", Outcome::Done, typing("it is hunter2"), &[]);
+    call("click", Outcome::Done, None, &[]);
     let waiting = json!({"app": "viewer", "action": "wait", "duration_ms": 9});
     call("wait", Outcome::Done, Some(waiting), &[]);
     for text in ["old-word", "new-word", "new-word"] {
@@ -147,7 +147,7 @@ fn a_session_gives_its_successful_steps_and_no_password() {
     call("type", Outcome::Done, typing("was old-word"), &[]);
     call("type", Outcome::Done, typing("not old-word"), &[]);
 
-    let flow = Flow::from_records(&records[..8]).unwrap();
+    let flow = Flow::from_records(&records).unwrap();
     assert_eq!(
         flow.describe(),
         [
@@ -156,11 +156,11 @@ fn a_session_gives_its_successful_steps_and_no_password() {
             "3. mail: type (asks for the text with password 1)",
         ]
     );
-    assert!(flow.notes()[0].contains("the click of event 5"));
+    assert!(flow.notes()[0].contains("ends before the click of event 7"));
     assert_eq!(Flow::parse(flow.to_json()).unwrap(), flow);
-    assert!(Flow::from_records(&records[4..6]).is_err());
+    assert!(Flow::from_records(&records[6..]).is_err());
     assert_eq!(
-        Flow::from_records(&records[..10]).unwrap().describe()[3..],
+        Flow::from_records(&[&records[..6], &records[8..10]].concat()).unwrap().describe()[3..],
         ["4. viewer: wait duration_ms=9"],
         "an app that an earlier step starts is not opened"
     );

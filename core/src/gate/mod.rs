@@ -147,13 +147,14 @@ impl Gate {
 
     /// The permit for a committed `call_started`, given the consent that it was applied to.
     pub(crate) fn permit(consent: &Consent, started: &Record) -> Option<Permit> {
-        let Event::CallStarted { class, grant, .. } = &started.event else { return None };
+        let Event::CallStarted { caller, class, grant, .. } = &started.event else { return None };
         if consent.violation(started).is_some() {
             return None;
         }
         let named = consent.live.iter().find(|live| Some(live.seq) == *grant);
         Some(Permit {
             call: started.seq,
+            caller: caller.clone(),
             class: *class,
             terms: named.map(|live| live.grant.terms.clone()),
             may_capture: !class.desktop_scopes().is_empty()

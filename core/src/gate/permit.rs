@@ -1,13 +1,14 @@
 //! The proof that a call passed the gate and is in the log.
 
 use crate::backend::App;
-use crate::{Class, Place, Seq, Terms};
+use crate::{Caller, Class, Place, Seq, Terms};
 
 /// Running a call takes one of these. One that allows anything comes only out of a
 /// [`Session`](crate::session::Session), for a call that its gate passed and the log then took.
 #[derive(Clone, Debug)]
 pub struct Permit {
     pub(super) call: Seq,
+    pub(super) caller: Caller,
     pub(super) class: Class,
     /// None when the call runs under no grant.
     pub(super) terms: Option<Terms>,
@@ -17,7 +18,13 @@ pub struct Permit {
 impl Permit {
     /// Allows nothing that needs consent. Enough to probe, diagnose or connect.
     pub fn inert() -> Self {
-        Self { call: Seq::ZERO, class: Class::Inert, terms: None, may_capture: false }
+        Self {
+            call: Seq::ZERO,
+            caller: Caller::Model,
+            class: Class::Inert,
+            terms: None,
+            may_capture: false,
+        }
     }
 
     /// What is left of this permit once it may change nothing.
@@ -28,6 +35,10 @@ impl Permit {
     /// The call's `call_started` event.
     pub fn call(&self) -> Seq {
         self.call
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
     }
 
     pub fn class(&self) -> Class {

@@ -71,10 +71,8 @@ impl Redactor {
             }
             (Event::CallFinished { call, outcome }, Some(Detail::Result(result))) => {
                 result.secrets.iter().for_each(|secret| self.learn(secret));
-                // Blanks cannot be masked in other text, so their call stays hidden instead.
                 let tool_call = self.running.remove(call);
-                if *outcome == Outcome::Done && !result.secrets.iter().any(|s| s.trim().is_empty())
-                {
+                if *outcome == Outcome::Done && !result.secrets.iter().any(|it| is_too_little(it)) {
                     self.cleared_calls.insert(*call);
                     self.cleared_tool_calls.extend(tool_call);
                 }
@@ -124,7 +122,7 @@ impl Redactor {
 
     fn learn(&mut self, secret: &str) {
         // A newline or a tab at the end submits the field, and is no part of its value.
-        let forms = [secret, secret.trim()].into_iter().filter(|form| !form.trim().is_empty());
+        let forms = [secret, secret.trim()].into_iter().filter(|form| !is_too_little(form));
         let forms: BTreeSet<String> = forms
             .flat_map(|form| {
                 let once = json_escaped(form);
@@ -175,6 +173,18 @@ impl Redactor {
             Detail::Result(result) => {
                 self.mask_in(&mut result.text);
                 self.mask_facts(&mut result.facts);
+                // A backend's own tool may echo the one key that it pressed.
+                if result.facts.tool.is_some() {
+                    let keys = result
+                        .secrets
+                        .iter()
+                        .map(|it| it.trim())
+                        .filter(|it| it.chars().count() == 1);
+                    let echo =
+                        Self { secrets: keys.map(String::from).collect(), ..Self::default() };
+                    echo.mask_in(&mut result.text);
+                    echo.mask_facts(&mut result.facts);
+                }
                 result.flow_step.iter_mut().for_each(|step| self.mask_arguments(step, true));
                 result.secrets.clear();
             }
@@ -182,8 +192,8 @@ impl Redactor {
     }
 
     fn mask_request(&self, request: &mut CallRequest, cleared: bool) {
-        let any_blank = request.secrets.drain(..).any(|secret| secret.trim().is_empty());
-        self.mask_arguments(&mut request.arguments, cleared && !any_blank);
+        let stays_hidden = request.secrets.drain(..).any(|secret| is_too_little(&secret));
+        self.mask_arguments(&mut request.arguments, cleared && !stays_hidden);
     }
 
     fn mask_facts(&self, facts: &mut Facts) {
@@ -258,6 +268,12 @@ impl Redactor {
 const TYPED_KEYS: [&str; 2] = ["text", "value"];
 /// Masking a secret such as `type` in these would give it away.
 const NAMING_KEYS: [&str; 2] = ["action", "frame_id"];
+
+/// Masking a blank or one character wherever it stands would give it away, so the call that entered
+/// it stays hidden instead.
+fn is_too_little(secret: &str) -> bool {
+    secret.trim().chars().nth(1).is_none()
+}
 
 /// The character that a chord such as `x`, `shift+x` or `at` puts into a field.
 fn character_of(chord: &Value) -> Option<String> {

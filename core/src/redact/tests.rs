@@ -81,13 +81,19 @@ fn a_secret_is_masked_in_every_text_and_every_escaped_form() {
 
 #[test]
 fn a_short_secret_does_not_give_itself_away_inside_other_words() {
-    let redactor = Redactor::of(&call("computer", "{}", Some((Outcome::Done, &["a", "", " "]))));
-    assert_eq!(redactor.text("Save as \"a\""), format!("Save as \"{MASK}\""));
+    let redactor =
+        Redactor::of(&call("computer", "{}", Some((Outcome::Done, &["av", "7", "", " "]))));
+    assert_eq!(redactor.text("Save 7 as \"av\""), format!("Save 7 as \"{MASK}\""));
 }
 
 #[test]
-fn a_secret_of_only_spaces_or_digits_is_hidden_in_its_own_call() {
-    for (arguments, secret) in [(r#"{"text":"   "}"#, "   "), (r#"{"value":4821}"#, "4821")] {
+fn a_secret_of_only_spaces_digits_or_one_character_is_hidden_in_its_own_call() {
+    for (arguments, secret) in [
+        (r#"{"text":"   "}"#, "   "),
+        (r#"{"value":4821}"#, "4821"),
+        (r#"{"text":"7"}"#, "7"),
+        (r#"{"key":"KP_4"}"#, "4"),
+    ] {
         let shown = shown(&call("computer", arguments, Some((Outcome::Done, &[secret]))));
         assert_eq!(shown.matches(MASK).count(), 2, "{shown}");
     }

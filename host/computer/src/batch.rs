@@ -123,7 +123,7 @@ impl DesktopCall<'_> {
             Ok(assessment) => {
                 progress.done += 1;
                 let mut facts = Facts { step: Some(progress.done), ..Facts::default() };
-                if let Some(Assessment { effect, advice }) = assessment {
+                if let Some(Assessment { effect, advice, .. }) = assessment {
                     facts.effect = Some(effect.into());
                     progress.effects.push(effect);
                     if let Some(advice) = advice {
@@ -159,7 +159,8 @@ impl DesktopCall<'_> {
             StepKind::Input(input) => {
                 let started = Instant::now();
                 let sent = self.send(ticket, sequence, input, then_capture, result)?;
-                return Ok(Some(self.assess(&ticket.extended(started.elapsed()), &sent, None)));
+                let assessment = self.assess(&ticket.extended(started.elapsed()), &sent, None);
+                return assessment.failure.clone().map_or(Ok(Some(assessment)), Err);
             }
             StepKind::Open(name) => {
                 sequence.turn_to(self.bring_up(ticket, name)?.0);

@@ -4,11 +4,11 @@ use crate::call::DesktopCall;
 use crate::failed;
 use agent_core::backend::{self, ActRequest, Acted, Desktop, InputEffect, Window, WindowKind};
 use agent_core::computer::{
-    Aim, Assessment, Elements, Evidence, Gesture, Grounded, Input, InputSequence, Show, pieces,
-    secret_piece, secrets, settle, windows,
+    Aim, Assessment, Elements, Evidence, Gesture, Grounded, Input, InputSequence, Show, is_a_press,
+    only_focus_moved, pieces, secret_piece, secrets, settle, windows,
 };
 use agent_core::redact::MASK;
-use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
+use agent_core::{CallError, CallResult, ErrorCode, Finished, Mark, flow};
 use agent_ticket::Ticket;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -57,7 +57,7 @@ impl DesktopCall<'_> {
         let assessment = self.assess(ticket, &sent, pixels_differ);
         seen.facts.effect = Some(assessment.effect.into());
         assessment.advice.iter().for_each(|advice| seen.facts.note(advice));
-        seen.finish(result)
+        Finished { error: assessment.failure, ..seen.finish(result) }
     }
 
     /// `result` gets what the record needs to know, also if this fails.
@@ -111,15 +111,17 @@ impl DesktopCall<'_> {
         };
         let held = if let Gesture::Key(chord) = gesture { chord.hold_ms } else { 0 };
         self.forget_reads();
-        self.computer.untouched = None;
+        let pictured = self.computer.untouched.take();
         let (started, held) = (Instant::now(), Duration::from_millis(held.into()));
         let acted = self.computer.backend.act(&ticket.extended(held), &request);
         if acted.is_ok() || ticket.was_sent() {
-            result.marks = grounded.marks.clone();
+            // After another input, the picture no longer shows what was aimed at.
+            let is_current = |mark: &&Mark| Some(&mark.frame_id) == pictured.as_ref();
+            result.marks = grounded.marks.iter().filter(is_current).cloned().collect();
             let typed_in = window.as_ref().filter(|_| gesture.may_add_text());
             self.computer.visit.iter().zip(typed_in).for_each(|(visit, it)| visit.note_text_in(it));
         }
-        let acted = acted?;
+        let mut acted = acted?;
         self.computer.last_input = Some(Instant::now());
         result.flow_step = flow_step;
         sequence.sent_to(window.as_ref(), &aimed.desktop);
@@ -132,6 +134,11 @@ impl DesktopCall<'_> {
                 time,
             );
         }
+        if acted.effect == InputEffect::Changed
+            && self.only_takes_the_focus(&ticket.extended(started.elapsed()), &aimed)
+        {
+            acted.effect = InputEffect::Unchanged;
+        }
         if let backend::Input::Type(text) | backend::Input::SetValue { value: text, .. } =
             &mut aimed.grounded.input
             && is_secret
@@ -140,6 +147,27 @@ impl DesktopCall<'_> {
             *text = MASK.into();
         }
         Ok(Sent { aimed, acted })
+    }
+
+    /// Whether a press has done no more than move the focus, also after a moment.
+    fn only_takes_the_focus(&mut self, ticket: &Ticket, aimed: &Aimed) -> bool {
+        let Aimed { grounded, window: Some(window), elements: Some(before), desktop } = aimed
+        else {
+            return false;
+        };
+        let started = Instant::now();
+        while is_a_press(&grounded.input) {
+            let now =
+                self.survey(ticket).ok().filter(|now| !windows::differ(desktop, now, &window.app));
+            let after = now.and_then(|_| self.read(ticket, window).ok());
+            if !after.is_some_and(|after| only_focus_moved(&grounded.input, before, &after)) {
+                break;
+            }
+            if started.elapsed() > settle::AFTER_FOCUS || self.pause(ticket, started).is_err() {
+                return true;
+            }
+        }
+        false
     }
 
     /// Waits at most `time` for the app's windows to change.
@@ -180,11 +208,7 @@ impl DesktopCall<'_> {
                 }
                 // Apps enable a button on a timer, which a flow or a script can outrun.
                 Err(CallError { code: ActionUnavailable, .. })
-                    if by_match
-                        && self
-                            .computer
-                            .last_input
-                            .is_some_and(|at| at.elapsed() < settle::MATCH) =>
+                    if self.computer.last_input.is_some_and(|at| at.elapsed() < settle::MATCH) =>
                 {
                     self.pause(ticket, started)?;
                 }
@@ -210,6 +234,18 @@ impl DesktopCall<'_> {
             Some(window) if gesture.entered().is_some() => self.read(ticket, window).ok(),
             window => window.as_ref().and_then(|window| self.already_read(window)),
         };
+        if let (Some(window), Some(now)) = (&placed.window, &elements) {
+            for aim in aims {
+                if let Aim::Element(index) = aim {
+                    self.computer.memory.require_as_seen(
+                        ticket.permit().caller(),
+                        window,
+                        now,
+                        *index,
+                    )?;
+                }
+            }
+        }
         let grounded = sequence.ground(gesture, &placed, elements.as_deref())?;
         Ok(Aimed { grounded, window: placed.window, desktop, elements })
     }
@@ -253,7 +289,7 @@ impl DesktopCall<'_> {
         let now = self.survey(ticket).unwrap_or_else(|_| now.clone());
         match assessment(Evidence { desktops: Some((desktop, &now)), ..evidence }) {
             Assessment { effect: InputEffect::Unchanged, .. } if is_silent => {
-                Assessment { effect: InputEffect::Unknown, advice: None }
+                Assessment { effect: InputEffect::Unknown, advice: None, failure: None }
             }
             assessment => assessment,
         }

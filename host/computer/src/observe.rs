@@ -215,6 +215,7 @@ impl DesktopCall<'_> {
         match (&view.window, elements) {
             (Some(window), Some(elements)) => {
                 let listing = memory.show(window, &elements, tree == Tree::Whole, budget);
+                memory.note_seen(ticket.permit().caller(), window, &listing);
                 elements
                     .note()
                     .filter(|_| !listing.is_diff)
@@ -246,6 +247,7 @@ impl DesktopCall<'_> {
         let window = frame.window(&desktop)?;
         let listing = self.read(ticket, window)?.search(query, self.row_bytes());
         self.computer.memory.forget_baseline(window);
+        self.computer.memory.note_seen(ticket.permit().caller(), window, &listing);
         let count = Some(Count::Elements(listing.rows.len() + listing.trimmed));
         let mut facts = Facts { frame_id: Some(frame.id.clone()), count, ..Facts::default() };
         facts.list(listing);

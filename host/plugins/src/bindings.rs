@@ -8,3 +8,18 @@ wasmtime::component::bindgen!({
 });
 
 pub use agent::backend::*;
+
+/// The imports that `wit/2.0.0` adds.
+pub mod added {
+    wasmtime::component::bindgen!({
+        path: ["../../wit/1.0.0", "../../wit/2.0.0"],
+        inline: "package agent:host; world importer { import agent:backend/atspi-hits@2.0.0; }",
+        world: "agent:host/importer",
+        with: {
+            "agent:backend/types@1.0.0": crate::bindings::types,
+            "agent:backend/atspi@1.0.0": crate::bindings::atspi,
+        },
+    });
+
+    pub use agent::backend2_0_0::*;
+}

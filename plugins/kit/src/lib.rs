@@ -23,6 +23,7 @@ pub use backend::Backend;
 pub use bindings::agent::backend1_0_0::{
     apps, atspi, ax, cg, display, http, images, mcp, mutter, portal, uinput, wlr, x11,
 };
+pub use bindings::agent::backend2_0_0::atspi_hits;
 pub use bindings::exports::agent::backend2_0_0::backend::OwnResult;
 pub use helpers::Result;
 

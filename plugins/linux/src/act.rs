@@ -49,6 +49,7 @@ pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     {
         display::activate(window.id)?;
     }
+    window.map(elements::focus_last_touched).transpose()?;
     Ok(Acted::new(send(request, space)?, background))
 }
 

@@ -17,6 +17,9 @@ pub struct Quirks {
     /// Its menus are frames with no name, which say that they are showing also when closed. What
     /// lies under one can pass for it.
     pub has_phantom_menus: bool,
+    /// It shows web pages. Their positions are in pixels while its own are scaled, and they can
+    /// say what is on top at a point.
+    pub has_pages: bool,
     /// It lists a container's children in the order of their making.
     pub lists_by_age: bool,
     /// Its content comes after its frame, or never. This says how to turn it on.
@@ -41,6 +44,10 @@ pub struct Quirks {
     pub activation_focuses: bool,
     /// A spin button takes only keys.
     pub numbers_are_typed: bool,
+    /// Selecting text may leave the cursor, where keys go, as it was.
+    pub selects_without_the_cursor: bool,
+    /// A menu stays open after the action of one of its items, and swallows the next click.
+    pub menus_outlast_actions: bool,
     pub choosing: Choosing,
     pub scrolling: Scrolling,
 
@@ -77,6 +84,7 @@ const PLAIN: Quirks = Quirks {
     scale_step: 0.25,
     marks_only_windows: false,
     has_phantom_menus: false,
+    has_pages: false,
     lists_by_age: false,
     content_advice: None,
     names_combo_by_choice: false,
@@ -87,6 +95,8 @@ const PLAIN: Quirks = Quirks {
     items_only_select: false,
     activation_focuses: false,
     numbers_are_typed: false,
+    selects_without_the_cursor: false,
+    menus_outlast_actions: false,
     choosing: Choosing::OnTheChoice,
     scrolling: Scrolling::Never,
     reports_late: false,
@@ -120,12 +130,15 @@ const QT: Quirks = Quirks {
     names_combo_by_choice: true,
     counts_utf16: true,
     items_only_select: true,
+    selects_without_the_cursor: true,
+    menus_outlast_actions: true,
     choosing: Choosing::Never,
     ..PLAIN
 };
 
 const CHROMIUM: Quirks = Quirks {
     has_phantom_menus: true,
+    has_pages: true,
     content_advice: Some(
         "Chromium and apps built on it show their content only if they were started with \
          --force-renderer-accessibility and ACCESSIBILITY_ENABLED=1, as open does",

@@ -4,12 +4,14 @@ mod find;
 mod indices;
 mod listing;
 mod rows;
+mod seen;
 
 pub(super) use find::{action, range};
 pub(super) use indices::Indices;
 pub(super) use listing::Baseline;
 pub use listing::Listing;
 pub(super) use rows::title;
+pub(super) use seen::SeenRows;
 
 use crate::backend::{Node, Tree};
 

@@ -28,7 +28,7 @@ pub(in crate::computer) fn title(node: &Node) -> String {
     bare_row(node).title()
 }
 
-fn bare_row(node: &Node) -> ElementRow {
+pub(super) fn bare_row(node: &Node) -> ElementRow {
     let name = shortened(node.name.trim(), NAME_LIMIT).into();
     ElementRow { role: word(&node.role), name, ..ElementRow::default() }
 }

@@ -19,7 +19,7 @@ pub use item::{Application, Interfaces, Item, Reading};
 pub use operate::Operation;
 
 use crate::apps::Apps;
-use agent_core::backend::Settle;
+use agent_core::backend::{Point, Settle};
 use agent_core::{CallError, Class, ErrorCode};
 use agent_ticket::Ticket;
 use bus::Bus;
@@ -29,7 +29,7 @@ use silence::SilenceWatch;
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 use watch::Watch;
-use wire::{Fault, Line, PATIENCE, TEXT};
+use wire::{COMPONENT, Fault, Line, PATIENCE, Reference, TEXT};
 
 /// How long an app may take to join the bus after its window has appeared.
 const JOINING: Duration = Duration::from_secs(2);
@@ -101,6 +101,21 @@ impl Atspi {
                 item.masked_length = batch.send().await?.property(count).map(i32::unsigned_abs);
             }
             Ok(item)
+        })
+    }
+
+    pub fn object_at(
+        &mut self,
+        root: &str,
+        Point { x, y }: Point,
+        ticket: &Ticket,
+    ) -> Result<Option<String>, CallError> {
+        let (name, path) = self.admit(root, ticket)?;
+        self.ask(name, ticket, async |peer| {
+            let point = (x, y, peer.quirks.coordinates());
+            let found =
+                peer.line.call::<(Reference,)>(path, COMPONENT, "GetAccessibleAtPoint", &point);
+            Ok(peer.own(found.await?.map(|(object,)| object)).pop().map(|path| peer.object(&path)))
         })
     }
 

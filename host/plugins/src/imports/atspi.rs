@@ -2,6 +2,7 @@
 
 use super::Mechanism;
 use super::apps::Apps;
+use crate::bindings::added::atspi_hits;
 use crate::bindings::{atspi as wit, types};
 use crate::state::{Context, State};
 use agent_core::CallError;
@@ -87,6 +88,12 @@ impl wit::Host for State {
 
     fn await_quiet(&mut self, settle: types::Settle) -> Answer<bool> {
         self.atspi(|atspi, ticket| atspi.await_quiet(settle.into(), ticket))
+    }
+}
+
+impl atspi_hits::Host for State {
+    fn object_at(&mut self, root: String, point: types::Point) -> Answer<Option<String>> {
+        self.atspi(|atspi, ticket| atspi.object_at(&root, point.into(), ticket))
     }
 }
 

@@ -20,6 +20,7 @@ pub(crate) use mechanism::{Mechanism, Mechanisms};
 pub(crate) use site::Site;
 
 use crate::bindings::Plugin;
+use crate::bindings::added::atspi_hits;
 use crate::state::State;
 use mechanism::Listed;
 use wasmtime::component::{HasSelf, Linker};
@@ -44,5 +45,6 @@ pub(crate) fn named(import: &str) -> Option<&'static Listed> {
 }
 
 pub(crate) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    atspi_hits::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     Plugin::add_to_linker::<_, HasSelf<_>>(linker, |state| state)
 }

@@ -9,7 +9,7 @@ use bindings::agent::backend2_0_0::types as wit;
 use bindings::exports::agent::backend2_0_0::backend::Guest;
 use wasmtime::Store;
 
-/// Only the export, since every import is one of 1.0.0.
+/// Only the export, since the imports serve every version.
 pub(super) mod bindings {
     wasmtime::component::bindgen!({
         path: ["../../wit/1.0.0", "../../wit/2.0.0"],

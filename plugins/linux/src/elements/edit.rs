@@ -4,6 +4,7 @@ use super::element::{Element, handle};
 use super::outline::number;
 use super::press::toggle;
 use super::roles::{EDITABLE, FOCUSED, Facts, MULTI_LINE, SELECTED};
+use super::touched;
 use super::view::View;
 use crate::quirks::Choosing;
 use agent_plugin_kit::Result;
@@ -36,6 +37,7 @@ fn set_text(element: &Element, field: &Item, text: &str, settle: Settle) -> Resu
     if !element.send_to(field, &Operation::SetText(text.into()))? {
         return Err(refused());
     }
+    touched::note(element, field);
     let after = element.read_back(settle, || atspi::inspect(&field.object), |_| true)?;
     Ok(match after {
         None => Effect::Changed,
@@ -68,6 +70,9 @@ fn set_number(element: &Element, value: &str, settle: Settle) -> Result<Effect> 
         return Err(ErrorCode::InvalidArgument
             .because(format!("the value must be a number from {least} to {greatest}")));
     };
+    if element.item.takes_text() {
+        touched::note(element, &element.item);
+    }
     if element.item.number == Some(wanted) {
         return Ok(Effect::Unchanged);
     }
@@ -157,8 +162,12 @@ pub fn select_text(element: &Element, range: (u32, u32), settle: Settle) -> Resu
     let range = (offset(range.0), offset(range.1));
     let read = || atspi::selected_range(&item.object);
     let before = read()?;
+    touched::note(element, item);
     if before == range {
         return Ok(Effect::Unchanged);
+    }
+    if element.quirks.selects_without_the_cursor && range.0 != range.1 {
+        element.send(&Operation::SelectRange((range.1, range.1)))?;
     }
     let accepted = element.send(&Operation::SelectRange(range))?;
     match element.read_back(settle, read, |after| *after == range)? {
@@ -189,7 +198,8 @@ pub fn type_text(
 ) -> Result<Option<Effect>> {
     let has_a_menu_open = view.items.iter().any(|item| item.kind() == "menu" && item.is(SELECTED))
         || view.items.iter().skip(1).any(|item| item.parent.is_none());
-    let Some(field) = focused_field(view).filter(|field| {
+    let last = touched::field(window).map(|element| element.item);
+    let Some(field) = last.as_ref().or_else(|| focused_field(view)).filter(|field| {
         // In a one-line field, Tab and Enter are commands.
         let is_all_text = field.is(MULTI_LINE) || !text.contains(['\t', '\n', '\r']);
         is_all_text && field.interfaces.contains(Interfaces::EDITABLE_TEXT) && !has_a_menu_open

@@ -1,6 +1,7 @@
 //! An element that is about to be changed, and finding out what came of it.
 
-use super::roles::{Facts, MODAL, SHOWING};
+use super::FOCUSING;
+use super::roles::{FOCUSED, Facts, MODAL, SHOWING};
 use super::view::application;
 use crate::quirks::Quirks;
 use agent_plugin_kit::Result;
@@ -12,6 +13,8 @@ pub struct Element {
     /// As it was just before the input.
     pub item: Item,
     pub quirks: &'static Quirks,
+    pub window: u64,
+    frame: Item,
     pid: u32,
 }
 
@@ -50,7 +53,19 @@ impl Element {
             return Err(ErrorCode::ActionUnavailable
                 .because("the element is disabled; something else has to be done first"));
         }
-        Ok(Self { item, quirks, pid: window.app.pid })
+        Ok(Self { item, quirks, window: window.id, frame: frame.clone(), pid: window.app.pid })
+    }
+
+    /// The handle of the element itself, or of one of its parts.
+    pub fn handle_of(&self, part: &Item) -> String {
+        handle(part, &self.frame)
+    }
+
+    /// Whether it then has the focus.
+    pub fn take_focus(&self) -> Result<bool> {
+        self.send(&Operation::GrabFocus)?;
+        let read = || Ok(atspi::inspect(&self.item.object)?.is(FOCUSED));
+        Ok(self.read_back(FOCUSING, read, |focused| *focused)? == Some(true))
     }
 
     /// Whether the app accepted it. Its events are listened for from before it is sent.

@@ -4,20 +4,24 @@ mod edit;
 mod element;
 mod outline;
 mod press;
+mod reach;
 mod roles;
 mod scroll;
+mod touched;
 mod tree;
 mod view;
 
+pub use reach::locate;
+pub use touched::focus as focus_last_touched;
 pub use view::Space;
 
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Operation};
+use agent_plugin_kit::atspi;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Click, Delivery, Effect, ErrorCode, Input, Node, Point, Rect, Settle,
-    Strategy, Target, Tree, Window,
+    ActRequest, Acted, Click, Delivery, Effect, ErrorCode, Input, Node, Settle, Strategy, Target,
+    Tree, Window,
 };
-use element::{Element, gone};
+use element::Element;
 use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
 use std::time::Duration;
 use view::View;
@@ -31,6 +35,9 @@ pub fn read_tree(window: &Window, space: Space) -> Result<Tree> {
 
 /// Carries out an input and lets the app settle. None if it takes real events: nothing was sent.
 pub fn act(request: &ActRequest, space: Space) -> Result<Option<Acted>> {
+    if !matches!(request.input, Input::Key(_) | Input::TypeText(_) | Input::Paste(_)) {
+        touched::forget();
+    }
     let effect = match &request.window {
         Some(window) => act_on(window, request, space)?,
         None => None,
@@ -54,7 +61,10 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
     let insists = *strategy == Strategy::Accessibility || *delivery == Delivery::Background;
     let wants_events =
         *strategy == Strategy::Event || *delivery == Delivery::Foreground && !insists;
-    let find = |node: &Node| Element::find(window, &node.handle);
+    let find = |node: &Node| {
+        let element = Element::find(window, &node.handle)?;
+        reach::require_uncovered(window, node).map(|()| element)
+    };
     if let Some(delay) = delay_before_pressing(window, input) {
         std::thread::sleep(delay);
     }
@@ -72,6 +82,7 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         }
         _ if wants_events => Ok(None),
         Input::Click(click) => match &click.target {
+            Target::Element(node) if !insists && is_in_a_held_menu(window, node, space) => Ok(None),
             Target::Element(node) => press::click(&find(node)?, click, *settle),
             Target::Point(_) => Ok(None),
         },
@@ -104,62 +115,32 @@ fn delay_before_pressing(window: &Window, input: &Input) -> Option<Duration> {
     (is_in(&["dialog", "alert"]) && !is_in(&["document"])).then_some(delay)
 }
 
-/// The middle of the part of an element that is in view now.
-pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
-    let view = View::read(window, space)?;
-    let own = view.position(node).ok_or_else(gone)?;
-    // A menu can reach past its window.
-    let around = view.ancestors(own).map(|index| &view.items[index]);
-    let mut clips = (around.take_while(|item| item.kind() != "menu"))
-        .filter(|item| matches!(item.kind(), "scroll area" | "document" | "window" | "dialog"))
-        .filter_map(|item| item.extents);
-    let visible = view.items[own].extents.and_then(|extents| clips.try_fold(extents, overlap));
-    let point = visible.map(|area| area.centre()).ok_or_else(|| {
-        ErrorCode::ElementUnavailable.because("the element is out of view; scroll to it first")
-    })?;
-    // On Wayland a popup does not know where it is.
-    let is_in_frame = view.ancestors(own).last() == Some(0);
-    let mut popups = view.items.iter().skip(1).filter(|item| item.parent.is_none());
-    if space == Space::Screen
-        && !view.quirks.has_phantom_menus
-        && is_in_frame
-        && popups.any(|popup| {
-            popup.kind() == "window" && popup.extents.is_some_and(|area| area.contains(point))
-        })
-    {
-        return Err(ErrorCode::ElementUnavailable
-            .because("a list that the app has open covers the element; press escape first"));
-    }
-    Ok(point)
-}
-
-fn overlap(one: Rect, other: Rect) -> Option<Rect> {
-    let span = |(a, a_length): (i32, u32), (b, b_length): (i32, u32)| {
-        let end = a.saturating_add_unsigned(a_length).min(b.saturating_add_unsigned(b_length));
-        (end > a.max(b)).then(|| (a.max(b), end.abs_diff(a.max(b))))
+/// Whether a menu's item needs the pointer. An action on it would leave the menu open, or run
+/// inside the app's own wait for the menu and hang it.
+fn is_in_a_held_menu(window: &Window, node: &Node, space: Space) -> bool {
+    let Some(view) = View::latest(window).filter(|_| space == Space::Screen && window.active)
+    else {
+        return false;
     };
-    let (x, width) = span((one.x, one.width), (other.x, other.width))?;
-    let (y, height) = span((one.y, one.height), (other.y, other.height))?;
-    Some(Rect { x, y, width, height })
+    let Some(own) = view.position(node) else { return false };
+    let is_in_a_menu = view.ancestors(own).any(|index| view.items[index].kind() == "menu");
+    let is_apart = view.ancestors(own).last() != Some(0);
+    is_in_a_menu && !view.quirks.has_pages && (is_apart || view.quirks.menus_outlast_actions)
 }
 
 /// Focuses a field and selects its text, so that typing replaces it.
 pub fn select_all(window: &Window, node: &Node) -> Result<()> {
     let field = Element::find(window, &node.handle)?;
-    let inspect = || atspi::inspect(&field.item.object);
-    if !field.item.is(FOCUSED) {
-        field.send(&Operation::GrabFocus)?;
-        let after = field.read_back(FOCUSING, inspect, |item| item.is(FOCUSED))?;
-        if !after.is_some_and(|item| item.is(FOCUSED)) {
-            return Err(ErrorCode::NotSettable
-                .because("the field would not take the focus; click it, then use keys"));
-        }
+    if !field.item.is(FOCUSED) && !field.take_focus()? {
+        return Err(ErrorCode::NotSettable
+            .because("the field would not take the focus; click it, then use keys"));
     }
     let typed = field.item.text.as_ref().map(|text| text.chars().count() as u32);
     let all = (0, typed.or(field.item.masked_length).unwrap_or(0));
     if all.1 > 0 {
         edit::select_text(&field, all, FOCUSING)?;
     }
+    touched::forget();
     Ok(())
 }
 

@@ -7,8 +7,10 @@ use agent_plugin_kit::types::States;
 pub const ACTIVE: u64 = 1 << 1;
 pub const CHECKED: u64 = 1 << 4;
 pub const EDITABLE: u64 = 1 << 7;
+const ENABLED: u64 = 1 << 8;
 pub const EXPANDABLE: u64 = 1 << 9;
 pub const EXPANDED: u64 = 1 << 10;
+const FOCUSABLE: u64 = 1 << 11;
 pub const FOCUSED: u64 = 1 << 12;
 pub const HORIZONTAL: u64 = 1 << 14;
 pub const MODAL: u64 = 1 << 16;
@@ -21,6 +23,7 @@ pub const SHOWING: u64 = 1 << 25;
 pub const INDETERMINATE: u64 = 1 << 32;
 pub const IS_DEFAULT: u64 = 1 << 39;
 pub const CHECKABLE: u64 = 1 << 41;
+const READ_ONLY: u64 = 1 << 43;
 
 const CHECK_MENU_ITEM: u32 = 8;
 const MENU: u32 = 33;
@@ -37,6 +40,8 @@ pub trait Facts {
     /// For a top-level frame: whether it is a menu or the like.
     fn is_popup(&self) -> bool;
     fn is_checked(&self) -> bool;
+    /// Whether it takes a click. One that is only read-only does.
+    fn is_enabled(&self) -> bool;
     /// Whether the person could type into it.
     fn takes_text(&self) -> bool;
     fn shared_states(&self) -> States;
@@ -118,8 +123,12 @@ impl Facts for Item {
         self.is(CHECKED | PRESSED)
     }
 
+    fn is_enabled(&self) -> bool {
+        self.is(SENSITIVE | ENABLED) || self.is(READ_ONLY) && self.is(FOCUSABLE)
+    }
+
     fn takes_text(&self) -> bool {
-        self.is(EDITABLE) && self.is(SENSITIVE)
+        self.is(EDITABLE) && self.is_enabled()
     }
 
     fn shared_states(&self) -> States {
@@ -137,7 +146,7 @@ impl Facts for Item {
             (self.is_checked(), States::CHECKED),
             (self.is(INDETERMINATE) && checkable, States::MIXED),
             (checkable, States::CHECKABLE),
-            (!self.is(SENSITIVE) && !is_passive, States::DISABLED),
+            (!self.is_enabled() && !is_passive, States::DISABLED),
             (self.is(EXPANDED), States::EXPANDED),
             (self.is(EXPANDABLE) && !self.is(EXPANDED), States::COLLAPSED),
             (self.is(EDITABLE) && is_field, States::EDITABLE),

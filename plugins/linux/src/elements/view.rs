@@ -33,6 +33,8 @@ pub struct View {
     pub cut: bool,
     /// Screen units to one of the toolkit's.
     pub scale: f64,
+    /// Where the toolkit's positions count from.
+    origin: (f64, f64),
 }
 
 thread_local! {
@@ -68,7 +70,7 @@ impl View {
         let began = Instant::now();
         loop {
             let app = application(window)?;
-            let view = match frame_of(window, &app, space) {
+            let view = match frame_of(window, &app, space).transpose()? {
                 Some(frame) => Self::read_frame(window, &app, frame, space)?,
                 None => None,
             };
@@ -107,11 +109,21 @@ impl View {
             return Ok(None);
         }
         let placement = Placement::of(&items, window.bounds, quirks, space);
+        let of_pages = Placement { scale: 1.0, ..placement };
+        let mut is_in_page = Vec::with_capacity(items.len());
         for item in &mut items {
+            let inherited = item.parent.is_some_and(|parent| is_in_page[parent as usize]);
+            is_in_page.push(inherited || quirks.has_pages && item.kind() == "document");
+            let placement = if is_in_page.last() == Some(&true) { &of_pages } else { &placement };
             item.extents = item.extents.map(|extents| placement.apply(extents));
         }
         items[0].extents = Some(window.bounds);
-        Ok(Some(Self { quirks, items, cut, scale: placement.scale }))
+        Ok(Some(Self { quirks, items, cut, scale: placement.scale, origin: placement.origin }))
+    }
+
+    /// A point of the screen, as a page counts.
+    pub fn in_page(&self, Point { x, y }: Point) -> Point {
+        Point { x: x - self.origin.0.round() as i32, y: y - self.origin.1.round() as i32 }
     }
 
     pub fn awaits_content(&self) -> bool {
@@ -159,7 +171,7 @@ fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
 }
 
 /// Nothing links a frame to a window, so it is the one most alike in title and geometry.
-fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<&'a Item> {
+fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<Result<&'a Item>> {
     let (bounds, quirks) = (window.bounds, Quirks::of(app.toolkit));
     let unlikeness = |frame: &Item| {
         let extents = frame.extents.unwrap_or(Rect { x: 0, y: 0, width: 0, height: 0 });
@@ -181,7 +193,16 @@ fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<&
         (!retitled || size < TRIMMINGS && !is_its_parent).then_some(rank)
     };
     let ranked = app.frames.iter().filter_map(|frame| Some((unlikeness(frame)?, frame)));
-    ranked.min_by_key(|(rank, _)| *rank).map(|(_, frame)| frame)
+    let mut ranked = Vec::from_iter(ranked);
+    ranked.sort_by_key(|(rank, _)| *rank);
+    Some(match ranked[..] {
+        [] => return None,
+        [(best, _), (next, _), ..] if best == next => Err(ErrorCode::StructuredStateUnavailable.because(
+            "this window cannot be told from another of its app, so its tree is not known; observe \
+             it with show=image, or press a key in it with delivery=foreground to make it the active one",
+        )),
+        [(_, frame), ..] => Ok(frame),
+    })
 }
 
 fn is_relative(quirks: &Quirks, space: Space) -> bool {

@@ -31,7 +31,7 @@ fn values_are_set_and_the_effect_is_honest() {
     let idle = sitting.act(click("button", "Idle"));
     await_line(&app, "clicked Idle");
     assert_eq!(idle.field("effect"), Some("unchanged"));
-    assert_has(&idle.text, "foreground");
+    assert_has(&idle.text, "may have worked unseen");
 }
 
 #[test]

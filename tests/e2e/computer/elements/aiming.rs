@@ -3,7 +3,7 @@
 use super::sitting::{Sitting, assert_has, await_line};
 use super::tasks::{click, index_of};
 use agent_rigs::desktop::App;
-use agent_rigs::wait::wait_until;
+use agent_rigs::wait::{wait_for, wait_until};
 use serde_json::json;
 
 /// With a frame of its Gallery window, which is active.
@@ -43,4 +43,27 @@ fn a_field_under_a_list_of_suggestions_is_not_clicked_through_it() {
     sitting.act(json!({"action": "type", "text": "1"})).ok();
     await_line(&app, "Street 1");
     assert_eq!(app.stdout(), "Town B\nTown Bo\nStreet 1\n");
+}
+
+#[test]
+fn of_windows_that_cannot_be_told_apart_only_the_active_one_has_a_tree() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start_script("triplets.py", &[]);
+    let ids = wait_for("three windows", || {
+        let listed = sitting.call(json!({"action": "windows"}));
+        let id = |row: &str| row.split_once("window_id=")?.1.split(' ').next()?.parse().ok();
+        let mut ids: Vec<u32> = listed.text.lines().filter_map(id).collect();
+        ids.sort_unstable();
+        (ids.len() == 3).then_some(ids)
+    });
+    let second = json!({"action": "observe", "window_id": ids[1]});
+    sitting.desktop.activate(ids[2]);
+    wait_until("a refusal", || {
+        sitting.call(second.clone()).text.contains("cannot be told from another")
+    });
+
+    sitting.desktop.activate(ids[1]);
+    wait_until("its tree", || sitting.call(second.clone()).text.contains("Button 2"));
+    sitting.act(click("button", "Button 2")).ok();
+    await_line(&app, "2");
 }

@@ -7,11 +7,13 @@ mod actions;
 mod aiming;
 mod bad_input;
 mod browsing;
+mod everyday;
 mod freshness;
 mod host;
 mod launching;
 pub mod page;
 mod toolkits;
+mod traps;
 mod trees;
 mod witness;
 

@@ -51,7 +51,7 @@ impl Page {
         Self::with(NOTES)
     }
 
-    fn with(form: &'static str) -> Self {
+    pub fn with(form: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/", listener.local_addr().unwrap());
         let (sender, sent) = channel();
