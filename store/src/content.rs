@@ -10,7 +10,7 @@ use agent_core::{Hash, SessionId};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -29,7 +29,10 @@ pub struct Blob {
 pub struct Contents(PathBuf);
 
 pub struct ContentFile {
-    file: File,
+    /// Pieces are small, and mostly read in their order.
+    file: BufReader<File>,
+    /// Where the next read begins. None after a failed one.
+    read_to: Option<u64>,
     /// The whole header goes into it, so that no byte of the file can change unnoticed.
     key: [u8; 32],
     len: u64,
@@ -99,7 +102,7 @@ impl ContentFile {
         let mut header = [0; HEADER_BYTES];
         file.read_exact(&mut header)?;
         let (key, len) = (blake3::hash(&header).into(), file.metadata()?.len());
-        Ok(Self { file, key, len, unwritten: Vec::new() })
+        Ok(Self { file: BufReader::new(file), read_to: None, key, len, unwritten: Vec::new() })
     }
 
     pub fn hash(&self, bytes: &[u8]) -> Hash {
@@ -111,8 +114,11 @@ impl ContentFile {
         let end = blob.offset.checked_add(blob.len)?;
         let bytes = if end <= self.len {
             let mut bytes = vec![0; usize::try_from(blob.len).ok()?];
-            self.file.seek(SeekFrom::Start(blob.offset)).ok()?;
+            if self.read_to.take() != Some(blob.offset) {
+                self.file.seek(SeekFrom::Start(blob.offset)).ok()?;
+            }
             self.file.read_exact(&mut bytes).ok()?;
+            self.read_to = Some(end);
             bytes
         } else {
             let start = usize::try_from(blob.offset.checked_sub(self.len)?).ok()?;
@@ -129,17 +135,18 @@ impl ContentFile {
     }
 
     /// It is durable before the log's transaction is.
-    pub fn commit(mut self, database: &Database) -> io::Result<()> {
+    pub fn commit(self, database: &Database) -> io::Result<()> {
         if self.unwritten.is_empty() {
             return Ok(());
         }
-        self.file.seek(SeekFrom::Start(self.len))?;
-        if let Err(error) = self.file.write_all(&self.unwritten) {
+        let mut file = self.file.into_inner();
+        file.seek(SeekFrom::Start(self.len))?;
+        if let Err(error) = file.write_all(&self.unwritten) {
             // On a full disk, a revocation needs the space more.
-            let _ = self.file.set_len(self.len);
+            let _ = file.set_len(self.len);
             return Err(error);
         }
-        database.sync_along(self.file)
+        database.sync_along(file)
     }
 }
 

@@ -31,6 +31,7 @@ pub use image::ImageLimits;
 pub use memory::Memory;
 pub use parse::parse;
 pub use password::{Exposed, Piece, Withheld, pieces, secret_piece, secrets};
+pub(crate) use quote::Quoted;
 pub use quote::{line, quoted};
 pub use sequence::{Grounded, InputSequence, Placed};
 pub use spec::{describe, offers, spec};

@@ -1,16 +1,33 @@
 //! Screen text in a result is quoted data: it cannot end its quotes or start a line.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
 /// `text` as a JSON string, [`shortened`] to `limit`.
 pub fn quoted(text: &str, limit: usize) -> String {
-    let text = shortened(text, limit);
-    let mut out = String::with_capacity(text.len() + 2);
-    out.push('"');
-    text.chars().for_each(|c| escape(c, &mut out));
-    out.push('"');
-    out
+    Quoted(&shortened(text, limit)).to_string()
+}
+
+/// A whole text as a JSON string.
+pub(crate) struct Quoted<'a>(pub &'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        let mut written = 0;
+        for (at, c) in self.0.char_indices().filter(|(_, c)| needs_escape(*c)) {
+            f.write_str(&self.0[written..at])?;
+            written = at + c.len_utf8();
+            match c {
+                '"' | '\\' => write!(f, "\\{c}"),
+                '\n' => f.write_str("\\n"),
+                '\t' => f.write_str("\\t"),
+                _ => write!(f, "\\u{:04x}", c as u32),
+            }?;
+        }
+        f.write_str(&self.0[written..])?;
+        f.write_char('"')
+    }
 }
 
 /// Past `limit` characters the middle gives way to an ellipsis.
@@ -33,18 +50,9 @@ pub(super) fn word(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric() || " -_.".contains(*c)).take(60).collect()
 }
 
-fn escape(c: char, out: &mut String) {
-    match c {
-        '"' => out.push_str("\\\""),
-        '\\' => out.push_str("\\\\"),
-        '\n' => out.push_str("\\n"),
-        '\t' => out.push_str("\\t"),
-        // Line and paragraph separators, and whatever reorders a line.
-        c if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
-            let _ = write!(out, "\\u{:04x}", c as u32);
-        }
-        c => out.push(c),
-    }
+fn needs_escape(c: char) -> bool {
+    // Also line and paragraph separators, and whatever reorders a line.
+    c.is_control() || matches!(c, '"' | '\\' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 #[cfg(test)]

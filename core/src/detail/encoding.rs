@@ -42,7 +42,7 @@ impl<'de> Deserialize<'de> for CallResult {
         let stored = StoredResult::deserialize(from)?;
         let mut text = stored.text.into_owned();
         if stored.rows_follow {
-            text += &stored.facts.rows_text();
+            stored.facts.write_rows(&mut text);
         }
         Ok(Self {
             text,
@@ -68,6 +68,6 @@ pub(super) mod as_json {
     pub fn deserialize<'de, D: Deserializer<'de>, T: DeserializeOwned>(
         from: D,
     ) -> Result<T, D::Error> {
-        serde_json::from_str(&String::deserialize(from)?).map_err(de::Error::custom)
+        serde_json::from_str(<&str>::deserialize(from)?).map_err(de::Error::custom)
     }
 }

@@ -4,12 +4,9 @@
 //! change, so neither may the line that a stored row gives.
 
 use super::is_unset;
-use crate::computer::quoted;
+use crate::computer::Quoted;
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display};
-
-/// Texts are shortened before they become facts.
-pub(super) const WHOLE: usize = usize::MAX;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -75,7 +72,7 @@ impl ElementRow {
     pub fn title(&self) -> String {
         match &*self.name {
             "" => self.role.clone(),
-            name => format!("{} {}", self.role, quoted(name, WHOLE)),
+            name => format!("{} {}", self.role, Quoted(name)),
         }
     }
 }
@@ -90,9 +87,12 @@ impl Display for ElementRow {
         };
         // The depth may come from a log that somebody has rewritten.
         let indent = self.depth.min(u8::MAX.into());
-        write!(f, "{sign}{:indent$}[{}] {}", "", self.index, self.title())?;
+        write!(f, "{sign}{:indent$}[{}] {}", "", self.index, self.role)?;
+        if !self.name.is_empty() {
+            write!(f, " {}", Quoted(&self.name))?;
+        }
         if !self.value.is_empty() {
-            write!(f, " = {}", quoted(&self.value, WHOLE))?;
+            write!(f, " = {}", Quoted(&self.value))?;
         }
         self.characters.iter().try_for_each(|length| write!(f, " ({length} characters)"))?;
         self.states.iter().try_for_each(|state| write!(f, " {state}"))?;
@@ -105,7 +105,7 @@ impl Display for ElementRow {
 
 impl Display for WindowName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (app, title) = (quoted(&self.app, WHOLE), quoted(&self.title, WHOLE));
+        let (app, title) = (Quoted(&self.app), Quoted(&self.title));
         write!(f, "app={app} pid={} window_id={} title={title}", self.pid, self.window_id)
     }
 }
@@ -119,7 +119,7 @@ impl Display for WindowRow {
 
 impl Display for AppRow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (app, id) = (quoted(&self.app, WHOLE), quoted(&self.id, WHOLE));
+        let (app, id) = (Quoted(&self.app), Quoted(&self.id));
         write!(f, "app={app} id={id} pid={}{}", self.pid, if self.active { " active" } else { "" })
     }
 }

@@ -1,8 +1,7 @@
 //! The text of a desktop call's result: an error, a line of pairs, notes, then rows.
 
-use super::rows::WHOLE;
 use super::{Count, EffectSeen, ErrorFacts, Facts, ImageSize, StepsDone, TreeDiff, Until};
-use crate::computer::quoted;
+use crate::computer::Quoted;
 use std::fmt::{self, Display, Write};
 
 const CUT: &str = "\n… cut at computer.max_output_bytes";
@@ -22,12 +21,16 @@ impl Facts {
     /// The end of the text: each row, after a newline.
     pub fn rows_text(&self) -> String {
         let mut text = String::new();
+        self.write_rows(&mut text);
+        text
+    }
+
+    pub(crate) fn write_rows(&self, text: &mut String) {
         let mut add = |row: &dyn Display| _ = write!(text, "\n{row}");
         self.apps.iter().for_each(|row| add(row));
         self.windows.iter().for_each(|row| add(row));
         self.elements.iter().for_each(|row| add(row));
         self.output.iter().for_each(|row| add(row));
-        text
     }
 
     fn head(&self) -> String {
@@ -39,12 +42,12 @@ impl Facts {
 
     fn pairs(&self) -> String {
         let pairs = [
-            self.tool.as_ref().map(|tool| format!("tool={}", quoted(tool, WHOLE))),
+            self.tool.as_ref().map(|tool| format!("tool={}", Quoted(tool))),
             self.frame_id.as_ref().map(|id| format!("frame_id={id}")),
             self.window.as_ref().map(ToString::to_string),
             self.dialog.then(|| "dialog=true".into()),
             self.image.map(|ImageSize { width, height }| format!("image={width}x{height}")),
-            self.active.as_ref().map(|app| format!("active={}", quoted(app, WHOLE))),
+            self.active.as_ref().map(|app| format!("active={}", Quoted(app))),
             self.count.map(|count| match count {
                 Count::Apps(count) => format!("apps={count}"),
                 Count::Windows(count) => format!("windows={count}"),

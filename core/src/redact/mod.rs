@@ -11,7 +11,9 @@
 
 use crate::computer::{StepKind, parse_step};
 use crate::facts::{Facts, Texts};
-use crate::{CallRequest, CallTarget, Content, Detail, Event, Outcome, Record, Seq, ToolCall};
+use crate::{
+    CallRequest, CallResult, CallTarget, Content, Detail, Event, Outcome, Record, Seq, ToolCall,
+};
 use serde_json::{Value, json};
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -173,17 +175,8 @@ impl Redactor {
             Detail::Result(result) => {
                 self.mask_in(&mut result.text);
                 self.mask_facts(&mut result.facts);
-                // A backend's own tool may echo the one key that it pressed.
                 if result.facts.tool.is_some() {
-                    let keys = result
-                        .secrets
-                        .iter()
-                        .map(|it| it.trim())
-                        .filter(|it| it.chars().count() == 1);
-                    let echo =
-                        Self { secrets: keys.map(String::from).collect(), ..Self::default() };
-                    echo.mask_in(&mut result.text);
-                    echo.mask_facts(&mut result.facts);
+                    mask_echoed_key(result);
                 }
                 result.flow_step.iter_mut().for_each(|step| self.mask_arguments(step, true));
                 result.secrets.clear();
@@ -273,6 +266,15 @@ const NAMING_KEYS: [&str; 2] = ["action", "frame_id"];
 /// it stays hidden instead.
 fn is_too_little(secret: &str) -> bool {
     secret.trim().chars().nth(1).is_none()
+}
+
+/// A backend's own tool may say which one key it pressed.
+fn mask_echoed_key(result: &mut CallResult) {
+    let keys = result.secrets.iter().map(|secret| secret.trim());
+    let keys = keys.filter(|key| is_too_little(key) && !key.is_empty());
+    let echo = Redactor { secrets: keys.map(String::from).collect(), ..Redactor::default() };
+    echo.mask_in(&mut result.text);
+    echo.mask_facts(&mut result.facts);
 }
 
 /// The character that a chord such as `x`, `shift+x` or `at` puts into a field.
