@@ -2,7 +2,6 @@
 
 use crate::timeline::{CallView, Ending, Kind, Rail, Row, Span, Tone};
 use crate::{Allowed, Listed, Timeline, words};
-use agent_core::facts::EffectSeen;
 use agent_core::text::{inert, one_line};
 use agent_core::{Caller, SavedChoice};
 use std::io::{self, IsTerminal, Write};
@@ -285,7 +284,7 @@ fn facts(call: &CallView) -> String {
         Caller::Outside(name) => Some(format!("by the program {}", one_line(name, 64))),
     };
     let facts = [
-        (call.effect == Some(EffectSeen::Unchanged)).then(|| "unchanged".into()),
+        call.effect_in_words().map(Into::into),
         call.failed_status(),
         call.grant.map(|seq| format!("grant #{seq}")),
         call.approval.map(|seq| format!("approval #{seq}")),

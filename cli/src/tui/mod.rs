@@ -72,6 +72,7 @@ pub fn run(options: Options, prompt: Option<String>) -> Outcome {
     if let Some(session) = app.session.filter(|_| app.transcript.has_content()) {
         notice(format!("to go on with this session, run `agent --resume {session}`"));
     }
+    agent_runtime::await_clipboard();
     drop(entered);
     runtime.shutdown_background();
     outcome.unwrap_or(Err(Failure::Reported(PANIC_STATUS)))

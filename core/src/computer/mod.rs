@@ -16,6 +16,7 @@ mod quote;
 mod report;
 mod sequence;
 mod spec;
+mod target;
 mod tree;
 
 pub mod settle;
@@ -30,11 +31,12 @@ pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;
 pub use memory::Memory;
 pub use parse::parse;
-pub use password::{Exposed, Piece, Withheld, pieces, secret_piece, secrets};
+pub use password::{Exposed, Piece, Withheld, pieces, secret_piece, secrets, unread_pieces};
 pub(crate) use quote::Quoted;
 pub use quote::{line, quoted};
 pub use sequence::{Grounded, InputSequence, Placed};
 pub use spec::{describe, offers, spec};
+pub use target::refuse_unchecked_paste;
 pub use tree::{Elements, Listing};
 
 pub(crate) use parse::{

@@ -241,6 +241,12 @@ pub fn pieces(gesture: &Gesture, elements: Option<&Elements>) -> Vec<Piece> {
     pieces
 }
 
+/// As [`pieces`], for an app whose tree could not be read just then.
+pub fn unread_pieces(gesture: &Gesture) -> Vec<Piece> {
+    let field = Some("text for a window that could not be read".into());
+    Vec::from_iter(gesture.entered().map(|text| Piece { text, field }))
+}
+
 /// As [`pieces`], for text that the person gave as a secret: all of it is one, whatever its field.
 /// Also says whether that field is known to hide it.
 pub fn secret_piece(gesture: &Gesture, elements: Option<&Elements>) -> (Piece, bool) {

@@ -10,7 +10,7 @@ mod text;
 pub use rows::{AppRow, Change, ElementRow, WindowName, WindowRow};
 
 use crate::backend::InputEffect;
-use crate::{CallError, ErrorCode, Retry};
+use crate::{CallError, CallTarget, ErrorCode, Retry};
 use serde::{Deserialize, Serialize};
 
 /// In the order of the text.
@@ -73,6 +73,9 @@ pub struct Facts {
     /// Of a command that ran to its end.
     #[serde(skip_serializing_if = "is_unset")]
     pub exit_status: Option<i32>,
+    /// What an input was aimed at. The text leaves it out.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub target: Option<CallTarget>,
 }
 
 /// An error as its caller was told it.
@@ -153,6 +156,7 @@ impl Facts {
             windows,
             elements,
             output,
+            target,
             frame_id: _,
             dialog: _,
             image: _,
@@ -172,6 +176,9 @@ impl Facts {
         let windows = window.iter_mut().chain(windows.iter_mut().map(|row| &mut row.window));
         quoted.extend(windows.flat_map(|window| [&mut window.app, &mut window.title]));
         quoted.extend(apps.iter_mut().flat_map(|row| [&mut row.app, &mut row.id]));
+        if let Some(CallTarget { app, window, role, name }) = target {
+            quoted.extend([app, window, role, name]);
+        }
         let mut free: Vec<_> = notes.iter_mut().chain(output).collect();
         free.extend(error.iter_mut().map(|error| &mut error.message));
         for ElementRow { role, name, value, actions, .. } in elements {

@@ -32,7 +32,9 @@ pub enum Request {
     Raise(WindowRef),
     /// Puts text of these pasteboard types on the clipboard, keeping what was there.
     Offer(Vec<(String, String)>),
-    /// Puts the clipboard back and stops watching.
+    /// Puts back what was on the clipboard.
+    GiveBack,
+    /// Stops watching.
     EndCall,
     /// Starts noting a process's accessibility notifications.
     Watch(u32),

@@ -44,7 +44,8 @@ pub fn serve(socket: &Path, version: &str, system: &mut impl System) -> io::Resu
         }
     };
     let Served { system, releases, .. } = served;
-    for request in releases.into_iter().rev().map(Request::Post).chain([Request::EndCall]) {
+    let endings = [Request::EndCall, Request::GiveBack];
+    for request in releases.into_iter().rev().map(Request::Post).chain(endings) {
         let _ = system.carry_out(request);
     }
     if error.kind() == io::ErrorKind::UnexpectedEof { Ok(()) } else { Err(error) }

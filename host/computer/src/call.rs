@@ -114,7 +114,12 @@ impl<'a> DesktopCall<'a> {
         let read = backend.read_tree(ticket, window).map(|tree| memory.read(window, tree));
         if let Ok(elements) = &read {
             *last_tree = Some((window.clone(), elements.clone()));
+            self.computer.apps_with_trees.insert(window.app.pid);
         }
+        self.computer.tree_is_unreadable = read.as_ref().is_err_and(|error| {
+            error.code != ErrorCode::StructuredStateUnavailable
+                || self.computer.apps_with_trees.contains(&window.app.pid)
+        });
         self.tree = Some((window.id, read.clone()));
         read
     }

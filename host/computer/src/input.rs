@@ -5,10 +5,11 @@ use crate::failed;
 use agent_core::backend::{self, ActRequest, Acted, Desktop, InputEffect, Window, WindowKind};
 use agent_core::computer::{
     Aim, Assessment, Elements, Evidence, Gesture, Grounded, Input, InputSequence, Show, is_a_press,
-    only_focus_moved, pieces, secret_piece, secrets, settle, windows,
+    only_focus_moved, pieces, refuse_unchecked_paste, secret_piece, secrets, settle, unread_pieces,
+    windows,
 };
 use agent_core::redact::MASK;
-use agent_core::{CallError, CallResult, ErrorCode, Finished, Mark, flow};
+use agent_core::{CallError, CallResult, CallTarget, ErrorCode, Finished, Mark, flow};
 use agent_ticket::Ticket;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -75,7 +76,9 @@ impl DesktopCall<'_> {
             result.secrets = self.likely_secrets(gesture);
         })?;
         let Aimed { grounded, window, elements, .. } = &aimed;
-        let last = self.computer.last_tree.as_ref();
+        result.facts.target = CallTarget::of(&grounded.input, window.as_ref());
+        let is_unread = window.is_some() && elements.is_none() && self.computer.tree_is_unreadable;
+        let last = self.computer.last_tree.as_ref().filter(|_| !is_unread);
         let last = last.filter(|(of, _)| window.as_ref().is_some_and(|window| window.id == of.id));
         let known = elements.as_deref().or(last.map(|(_, elements)| &**elements));
         let is_secret = self.computer.secrets.iter().any(|it| Some(&**it) == gesture.text());
@@ -85,6 +88,8 @@ impl DesktopCall<'_> {
                 self.computer.memory.exposed().add(window.as_ref(), &piece.text);
             }
             vec![piece]
+        } else if is_unread {
+            unread_pieces(gesture)
         } else {
             pieces(gesture, known)
         };
@@ -92,8 +97,8 @@ impl DesktopCall<'_> {
         let flow_step = window.as_ref().and_then(|window| {
             flow::steps::input_in_pieces(&self.app_name(window)?, window, input, known, pieces)
         });
-        // What follows a tab only may be a password, and the model has to be able to read it back.
-        if gesture.text().is_some_and(|text| !text.contains('\t')) {
+        // The model has to be able to read back what only may be a password.
+        if gesture.text().is_some_and(|text| !text.contains('\t')) && !is_unread {
             result.secrets.iter().for_each(|secret| self.computer.memory.withheld().learn(secret));
         }
 
@@ -247,6 +252,7 @@ impl DesktopCall<'_> {
             }
         }
         let grounded = sequence.ground(gesture, &placed, elements.as_deref())?;
+        refuse_unchecked_paste(&grounded.input, ticket.permit())?;
         Ok(Aimed { grounded, window: placed.window, desktop, elements })
     }
 
@@ -313,6 +319,9 @@ impl DesktopCall<'_> {
 
     /// For an input that was never aimed.
     pub fn likely_secrets(&self, gesture: &Gesture) -> Vec<String> {
+        if self.computer.tree_is_unreadable {
+            return secrets(&unread_pieces(gesture));
+        }
         secrets(&pieces(gesture, self.computer.last_tree.as_ref().map(|(_, elements)| &**elements)))
     }
 }

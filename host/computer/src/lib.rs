@@ -14,6 +14,7 @@ mod private;
 mod secrets;
 mod wait;
 
+pub use agent_desktop::clipboard::await_returns as await_clipboard;
 pub use private::PrivatePlace;
 pub use secrets::SessionSecrets;
 
@@ -53,6 +54,10 @@ pub struct Computer {
     memory: Memory,
     /// The latest tree, for telling a password when a fresh one cannot be had.
     last_tree: Option<(Window, Arc<Elements>)>,
+    /// The processes that have given a tree.
+    apps_with_trees: BTreeSet<u32>,
+    /// The latest read failed although its app has a tree, so any field may be a password's.
+    tree_is_unreadable: bool,
     /// The frame whose image no input has followed yet.
     untouched: Option<String>,
     /// When the latest input was answered.
@@ -89,6 +94,8 @@ impl Computer {
             max_output_bytes,
             memory,
             last_tree: None,
+            apps_with_trees: BTreeSet::new(),
+            tree_is_unreadable: false,
             untouched: None,
             last_input: None,
             opened: BTreeSet::new(),
@@ -172,7 +179,8 @@ impl Drop for Computer {
 }
 
 /// A result that has no text until it is concluded.
-fn found(facts: Facts, result: CallResult) -> Finished {
+fn found(facts: Facts, mut result: CallResult) -> Finished {
+    let facts = Facts { target: result.facts.target.take(), ..facts };
     Finished { result: CallResult { facts: facts.into(), ..result }, ..Finished::default() }
 }
 

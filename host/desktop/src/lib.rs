@@ -2,6 +2,7 @@
 
 pub mod apps;
 pub mod atspi;
+pub mod clipboard;
 pub mod display;
 pub mod macos;
 #[cfg_attr(not(target_os = "linux"), path = "private_elsewhere.rs")]
@@ -19,8 +20,6 @@ pub mod x11;
 
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod bus;
-#[cfg(target_os = "linux")]
-mod clipboard;
 pub mod lock;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -17,6 +17,7 @@ mod switch;
 mod worker;
 mod workers;
 
+pub use agent_computer::await_clipboard;
 pub use handle::Handle;
 pub use start::{LiveSession, StartError, Terminal};
 

@@ -101,6 +101,27 @@ fn a_session_with_an_editor_reads_back_step_by_step() {
 }
 
 #[test]
+fn each_step_names_its_own_window_and_is_marked_only_on_a_picture_that_still_held() {
+    let desktop = Desktop::x11(1280, 800);
+    let _editor = desktop.spawn("mousepad", &["--disable-server"]);
+    desktop.activate(desktop.wait_for_window("Mousepad"));
+    let mut sitting = Sitting::begin(&desktop, "Look at the dialog for saving.");
+    sitting.act(json!({"action": "observe", "app": "mousepad", "show": "both"}));
+    let steps = [click("menu", "File"), click("menu item", "Save As"), click("button", "Cancel")];
+    sitting.act(json!({"action": "batch", "steps": steps}));
+
+    let timeline = sitting.agent.run(&["replay"]);
+    let row = |target| timeline.ok().lines().find(|row| row.contains(target)).unwrap_or_default();
+    let (file, cancel) = (row("menu \"File\" in "), row("button \"Cancel\" in "));
+    assert!(file.contains("\"Untitled 1 - Mousepad\"") && file.contains("· changed"), "{file}");
+    assert!(cancel.contains("\"Save As\""), "{}", timeline.stdout);
+    let events = sitting.agent.events();
+    let steps = events.iter().filter(|event| event["facts"]["step"].is_number());
+    let marks = steps.map(|step| step["marks"].as_array().map_or(0, Vec::len));
+    assert_eq!(Vec::from_iter(marks), [1, 0, 0]);
+}
+
+#[test]
 fn a_password_typed_into_a_real_field_is_in_no_view_and_is_stored_until_forgotten() {
     let desktop = Desktop::x11(800, 600);
     let dialog = desktop.spawn("zenity", &["--password", "--title=Unlock"]);

@@ -5,6 +5,7 @@ pub mod elements;
 pub mod pixels;
 
 mod cancelling;
+mod clipboard;
 mod flow_secrets;
 mod flows;
 mod freezing;

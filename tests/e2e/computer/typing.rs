@@ -3,6 +3,7 @@
 use super::driver::{Driver, assert_refused};
 use agent_rigs::desktop::{Desktop, MAGENTA};
 use agent_rigs::wait::wait_until;
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 const TEXT: &str = "Émile ÑÜ Größe ø Привет 你好";
@@ -127,4 +128,20 @@ fn a_password_typed_by_eye_is_masked_in_every_view() {
     for view in [&driver.tui.output(), json.ok(), &flow] {
         assert!(!view.contains(PASSWORD), "{view}");
     }
+}
+
+#[test]
+fn text_for_an_app_whose_tree_cannot_be_read_just_then_is_masked() {
+    let desktop = Desktop::x11(800, 600);
+    let probe = desktop.probe(&[]);
+    let mut driver = Driver::on(&desktop);
+    driver.call(json!({"action": "observe", "app": "probe"})).ok();
+    driver.act(json!({"action": "type", "text": "plain-1234"})).ok();
+    probe.app.signal(Signal::STOP);
+    driver.act(json!({"action": "type", "text": "dummy-pw-4821"}));
+    probe.app.signal(Signal::CONT);
+    probe.wait_for_text("plain-1234dummy-pw-4821");
+    driver.call(json!({"action": "observe", "app": "probe"})).ok();
+    let record = Value::from(driver.agent.events_of(&driver.tui.session())).to_string();
+    assert!(record.contains("plain-1234") && !record.contains("dummy-pw"), "{record}");
 }

@@ -148,7 +148,7 @@ impl System for FakeMac {
                 state.operations.push((element, operation));
                 Reply::Done
             }
-            Request::Watch(_) | Request::EndCall => Reply::Done,
+            Request::Watch(_) | Request::EndCall | Request::GiveBack => Reply::Done,
             other => return Err(ErrorCode::Internal.because(format!("not expected: {other:?}"))),
         })
     }

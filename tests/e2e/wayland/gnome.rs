@@ -70,7 +70,7 @@ fn mutter_points_types_and_pastes_and_respects_the_lock() {
     }
     probe.wait_for_text("pasted");
     assert_eq!(other.text(), "");
-    assert_eq!(person(&desktop, &["paste"]), "the person's own");
+    wait_until("the clipboard to be back", || person(&desktop, &["paste"]) == "the person's own");
 
     person(&desktop, &["lock"]);
     wait_until("the lock", || driver.survey().locked);

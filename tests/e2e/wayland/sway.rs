@@ -93,7 +93,8 @@ fn a_paste_puts_the_clipboard_back() {
     let paste = Input::Paste { text: "pâté 你好".into(), format: TextFormat::Text };
     driver.send(Some(&window), paste).unwrap();
     probe.wait_for_text("pâté 你好");
-    assert_eq!(clipboard(), b"the person's");
+    drop(driver);
+    wait_until("the clipboard to be back", || clipboard() == b"the person's");
 }
 
 #[test]

@@ -113,5 +113,5 @@ fn paste_puts_a_large_clipboard_back() {
     driver.send(Some(&window), paste).unwrap();
     probe.wait_for_text("héllo 你好");
     drop(driver);
-    assert!(clipboard() == kept.as_bytes());
+    wait_until("the clipboard to be back", || clipboard() == kept.as_bytes());
 }

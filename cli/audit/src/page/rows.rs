@@ -3,7 +3,7 @@
 use super::markdown;
 use crate::timeline::{CallView, Kind, Rail, Row, Shot, Tone};
 use crate::words;
-use agent_core::facts::{Change, EffectSeen};
+use agent_core::facts::Change;
 use agent_core::text::{inert, one_line};
 use agent_core::{Caller, SessionId};
 use maud::{Markup, html};
@@ -81,7 +81,7 @@ fn verdict(call: &CallView, page: &str) -> Markup {
                 Caller::Flow => span { "by a flow" },
                 Caller::Outside(name) => span { "by the program " (one_line(name, 64)) },
             }
-            @if call.effect == Some(EffectSeen::Unchanged) { span { "nothing changed" } }
+            @if let Some(effect) = call.effect_in_words() { span { (effect) } }
             @if let Some(status) = call.failed_status() { span.cause { (status) } }
             @if let Some(took) = call.milliseconds { span { (words::duration(took)) } }
             @if let Some(seq) = call.grant { a href={ (page) "#e" (seq) } { "grant #" (seq) } }

@@ -1,8 +1,9 @@
 //! A call and its result as one row, with targets named as a person would name them.
 
 use super::Tone;
+use agent_core::computer::quoted;
 use agent_core::facts::{Change, EffectSeen, ElementRow, Facts};
-use agent_core::{CallResult, Caller, Class, ErrorCode, ImageRef, Outcome, Seq};
+use agent_core::{CallResult, CallTarget, Caller, Class, ErrorCode, ImageRef, Outcome, Seq};
 use serde_json::{Map, Value};
 use std::collections::HashMap;
 
@@ -103,6 +104,14 @@ impl CallView {
         self.exit_status.filter(|status| *status != 0).map(|status| format!("exit status {status}"))
     }
 
+    pub fn effect_in_words(&self) -> Option<&'static str> {
+        self.effect.map(|effect| match effect {
+            EffectSeen::Changed => "changed",
+            EffectSeen::Unchanged => "unchanged",
+            EffectSeen::Unknown => "effect unknown",
+        })
+    }
+
     pub(super) fn answer(&mut self, text: &str, facts: &Facts) {
         text.clone_into(&mut self.result);
         self.problem = facts.error.as_ref().map(|error| error.message.clone());
@@ -158,13 +167,20 @@ impl<'a> Seen<'a> {
         self.elements.extend(rows.map(|row| ((frame.window, row.index.into()), row)));
     }
 
-    /// The arguments in a line, such as `button "Save" in Mousepad`.
-    pub fn describe(&self, call: &CallView) -> String {
+    /// The arguments in a line, such as `button "Save" in Mousepad "notes.txt"`. Until the result
+    /// says what the call was `aimed` at, its frame is all there is to go by.
+    pub fn describe(&self, call: &CallView, aimed: Option<&CallTarget>) -> String {
         let Ok(Value::Object(mut arguments)) = serde_json::from_str(&call.arguments) else {
             return call.arguments.clone();
         };
         let frame = call.frame_id.as_ref().and_then(|id| self.frames.get(id));
-        let mut parts: Vec<String> = self.target(frame, &mut arguments).into_iter().collect();
+        let asked = self.target(frame, &mut arguments);
+        let found =
+            aimed.filter(|it| !it.role.is_empty()).map(|CallTarget { role, name, .. }| {
+                ElementRow { role: role.clone(), name: name.clone(), ..ElementRow::default() }
+                    .title()
+            });
+        let mut parts = Vec::from_iter(found.or(asked));
         for (key, value) in arguments {
             parts.push(match (&*key, value) {
                 ("action" | "frame_id", _) | (_, Value::Null) => continue,
@@ -181,7 +197,10 @@ impl<'a> Seen<'a> {
                 (_, value) => format!("{key}={value}"),
             });
         }
-        parts.extend(frame.and_then(|frame| frame.app.as_ref()).map(|app| format!("in {app}")));
+        let app = aimed.map(|it| &it.app).or(frame.and_then(|frame| frame.app.as_ref()));
+        parts.extend(app.map(|app| format!("in {app}")));
+        let titled = aimed.filter(|it| !it.window.is_empty() && it.window != it.app);
+        parts.extend(titled.map(|it| quoted(&it.window, 60)));
         parts.join(" ")
     }
 

@@ -85,7 +85,8 @@ impl<'a> Fold<'a> {
         let call = self.begin(record);
         let (kind, tone, label, text) = match &call {
             Some((name, call)) => {
-                let text = absent(record).map_or_else(|| self.seen.describe(call), Into::into);
+                let text =
+                    absent(record).map_or_else(|| self.seen.describe(call, None), Into::into);
                 (Kind::Call, Tone::Plain, name.as_str(), text)
             }
             None => match describe(record) {
@@ -161,13 +162,16 @@ impl<'a> Fold<'a> {
     }
 
     fn finish(&mut self, started: Seq, outcome: Outcome, record: &'a Record) {
-        let Some(Row { time, call: Some(call), .. }) = row_at(&mut self.rows, started) else {
+        let Some(Row { time, text, call: Some(call), .. }) = row_at(&mut self.rows, started) else {
             return;
         };
         call.ending = outcome.into();
         call.milliseconds = Some(record.time.millis_since(*time));
         match &record.content {
             Content::Present(Detail::Result(result)) => {
+                if let Some(target) = &result.facts.target {
+                    *text = self.seen.describe(call, Some(target));
+                }
                 self.seen.finish(call, record.seq, result);
                 if self.lists_changes {
                     call.list_changes(&result.facts);

@@ -28,6 +28,10 @@ impl Lent {
         }
     }
 
+    pub fn is_still_ours(&self) -> bool {
+        NSPasteboard::generalPasteboard().changeCount() == self.our_change
+    }
+
     pub fn offer(&mut self, contents: &[(String, String)]) {
         let item = NSPasteboardItem::new();
         for (kind, text) in contents {
@@ -39,7 +43,7 @@ impl Lent {
 
 impl Drop for Lent {
     fn drop(&mut self) {
-        if NSPasteboard::generalPasteboard().changeCount() == self.our_change {
+        if self.is_still_ours() {
             write(std::mem::take(&mut self.kept));
         }
     }

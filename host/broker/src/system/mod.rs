@@ -74,9 +74,11 @@ impl Mac {
             Request::Post(event) => self.input.post(event)?,
             Request::Raise(window) => trees::raise(&window)?,
             Request::Offer(contents) => {
+                self.lent_clipboard.take_if(|lent| !lent.is_still_ours());
                 self.lent_clipboard.get_or_insert_with(clipboard::Lent::take).offer(&contents);
             }
-            Request::EndCall => (self.lent_clipboard, self.watch) = (None, None),
+            Request::GiveBack => self.lent_clipboard = None,
+            Request::EndCall => self.watch = None,
             Request::Watch(pid) => self.watch = watch::Watch::begin(pid),
             Request::Operate { window, element, operation } => {
                 self.trees.operate(window, element, operation)?

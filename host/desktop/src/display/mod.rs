@@ -2,11 +2,12 @@
 
 pub(crate) mod guard;
 pub mod keysyms;
+mod pasting;
 pub mod quiet;
 mod server;
 
 pub use guard::{TERMINAL_APP, is_protected_by_name, shows_agent};
-pub use server::{Binding, Content, Event, Layout, Position, Result, Server, Stroke};
+pub use server::{Binding, Content, Event, Layout, Position, Result, Selection, Server, Stroke};
 
 use crate::apps::Apps;
 use crate::lock::ScreenLock;
@@ -15,6 +16,7 @@ use agent_core::{CallError, Class, ErrorCode};
 use agent_image::Pixels;
 use agent_ticket::{POLL, Ticket};
 use guard::Guard;
+use pasting::Pasting;
 use std::time::{Duration, Instant};
 
 const TIME_TO_FOCUS: Duration = Duration::from_secs(3);
@@ -28,12 +30,19 @@ pub struct Display {
     apps: Apps,
     server: Option<Box<dyn Server>>,
     lock: ScreenLock,
-    /// The release of each key and button that is down, in the order that they were pressed.
-    releases: Vec<Event>,
+    held: Held,
     used_in_this_call: bool,
     /// Input may have gone out since [`Display::is_unchanged`] was last asked.
     touched: bool,
     reconnects: bool,
+}
+
+/// What a call lets go of when it ends.
+#[derive(Default)]
+struct Held {
+    /// The release of each key and button that is down, in the order that they were pressed.
+    releases: Vec<Event>,
+    pasting: Pasting,
 }
 
 impl Display {
@@ -44,7 +53,7 @@ impl Display {
             apps: apps.clone(),
             server,
             lock: ScreenLock::new(apps),
-            releases: Vec::new(),
+            held: Held::default(),
             used_in_this_call: false,
             touched: false,
             reconnects: true,
@@ -109,7 +118,8 @@ impl Display {
 
     pub fn send(&mut self, ticket: &Ticket, window: Option<u64>, events: &[Event]) -> Result<()> {
         let guard = self.guard(ticket, window)?;
-        self.with(ticket, |server, releases| {
+        self.with(ticket, |server, Held { releases, pasting }| {
+            pasting.admit(server, events, ticket)?;
             guard.rehearse(server, events)?;
             play(server, guard, events, releases, ticket)
         })
@@ -123,11 +133,11 @@ impl Display {
         events: &[Event],
     ) -> Result<bool> {
         let guard = self.guard(ticket, window)?;
-        self.with(ticket, |server, releases| {
+        self.with(ticket, |server, Held { releases, pasting }| {
             guard.rehearse(server, events)?;
-            server.offer(contents)?;
+            let taken = pasting.borrow(server)?.offer(contents, server.focus()?, ticket)?;
             play(server, guard, events, releases, ticket)?;
-            server.await_taken()
+            server.await_taken(&taken)
         })
     }
 
@@ -149,7 +159,7 @@ impl Display {
 
     /// Needs no ticket, since it must also run after a stop.
     pub fn end_call(&mut self) {
-        let releases = std::mem::take(&mut self.releases);
+        let releases = std::mem::take(&mut self.held.releases);
         let used = std::mem::take(&mut self.used_in_this_call);
         let Some(server) = self.server.as_mut().filter(|_| used) else { return };
         for release in releases.iter().rev() {
@@ -158,6 +168,7 @@ impl Display {
             }
         }
         server.end();
+        self.held.pasting.end_call();
     }
 
     fn survey_all(&mut self, ticket: &Ticket) -> Result<Desktop> {
@@ -187,7 +198,7 @@ impl Display {
     fn with<T>(
         &mut self,
         ticket: &Ticket,
-        body: impl FnOnce(&mut dyn Server, &mut Vec<Event>) -> Result<T>,
+        body: impl FnOnce(&mut dyn Server, &mut Held) -> Result<T>,
     ) -> Result<T> {
         let server = self.server.as_deref_mut().ok_or_else(|| lost("it has ended"))?;
         if !ticket.permit().apps().is_empty() && !server.tells_apps_apart() {
@@ -196,7 +207,7 @@ impl Display {
         }
         server.begin(ticket);
         self.used_in_this_call = true;
-        match body(server, &mut self.releases) {
+        match body(server, &mut self.held) {
             Err(error) if error.code == ErrorCode::HelperUnavailable => {
                 self.end_call();
                 self.server = None;

@@ -1,5 +1,6 @@
 //! What each mechanism provides. `wit/1.0.0/display.wit` documents the types.
 
+use crate::clipboard::{Loan, Taken};
 use agent_core::CallError;
 use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
@@ -50,6 +51,13 @@ pub struct Content {
     pub text: String,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Clipboard,
+    /// The text that was selected last, which the middle button pastes.
+    Primary,
+}
+
 /// Raw access to a display server. It decides nothing: [`Display`](super::Display) does.
 ///
 /// `HELPER_UNAVAILABLE` from any method means that the connection is no longer usable.
@@ -57,7 +65,7 @@ pub trait Server: Send {
     /// Bounds every wait until [`Server::end`].
     fn begin(&mut self, ticket: &Ticket);
 
-    /// Puts back the key map, the lock keys and the clipboard, and stops watching.
+    /// Puts back the key map and the lock keys, and stops watching.
     fn end(&mut self);
 
     /// Whether every pixel and every event can be tied to an app.
@@ -97,11 +105,17 @@ pub trait Server: Send {
     /// Returns once the server has every event.
     fn flush(&mut self) -> Result<()>;
 
-    /// Takes the clipboard over, keeping what the person had there.
-    fn offer(&mut self, contents: &[Content]) -> Result<()>;
+    /// The same one each time, since it keeps what the person had on the clipboard.
+    fn loan(&mut self) -> Result<Loan>;
 
     /// Whether an app reads the offer that is on the clipboard.
-    fn await_taken(&mut self) -> Result<bool>;
+    fn await_taken(&mut self, taken: &Taken) -> Result<bool>;
+
+    /// The process that holds it, or 0 for an unknown one. None if it is empty, or if this desktop
+    /// never says.
+    fn selection_owner(&mut self, _selection: Selection) -> Result<Option<u32>> {
+        Ok(None)
+    }
 
     fn watch(&mut self, window: Option<u64>) -> Result<()>;
 

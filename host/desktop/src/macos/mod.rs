@@ -1,5 +1,6 @@
 //! A Mac's desktop, through the broker. The broker gives raw facts; the grant is enforced here.
 
+mod pasteboard;
 mod screen;
 
 pub use agent_broker::{Element, Operation};

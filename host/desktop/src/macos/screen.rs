@@ -1,7 +1,9 @@
 //! The broker as a display server.
 
+use super::pasteboard::Pasteboard;
 use super::{Mac, out_of_turn, reference};
-use crate::display::{Content, Event, Layout, Position, Result, Server, Stroke, gone, quiet};
+use crate::clipboard::{Loan, Taken};
+use crate::display::{Event, Layout, Position, Result, Server, Stroke, gone, quiet};
 use agent_broker::{Event as Posted, Reply, Request};
 use agent_core::ErrorCode;
 use agent_core::backend::{Desktop, Key, Monitor, Point, Rect, Settle, Window};
@@ -13,18 +15,20 @@ use std::time::Duration;
 
 /// Codes past the real ones. A key event can carry any character, so every one of these is spare.
 const SPARE: Range<u32> = 0x1000..0x1400;
-/// The pasteboard does not say when it has been read, and the person's own content goes back after this.
+/// The pasteboard does not say when it has been read.
 const TIME_TO_PASTE: Duration = Duration::from_millis(400);
 
 pub struct Screen {
     mac: Mac,
     ticket: Ticket,
     bound: HashMap<u32, char>,
+    loan: Loan,
 }
 
 impl Screen {
     pub fn new(mac: Mac, ticket: &Ticket) -> Self {
-        Self { mac, ticket: ticket.clone(), bound: HashMap::new() }
+        let loan = Loan::new(Pasteboard(mac.clone()));
+        Self { mac, ticket: ticket.clone(), bound: HashMap::new(), loan }
     }
 
     fn ask(&self, request: &Request) -> Result<Reply> {
@@ -144,20 +148,14 @@ impl Server for Screen {
         Ok(())
     }
 
-    fn offer(&mut self, contents: &[Content]) -> Result<()> {
-        let typed = |Content { mime_type, text }: &Content| {
-            let kind = match mime_type.as_str() {
-                "text/html" => "public.html",
-                "text/markdown" => "net.daringfireball.markdown",
-                _ => "public.utf8-plain-text",
-            };
-            (kind.into(), text.clone())
-        };
-        self.ask(&Request::Offer(contents.iter().map(typed).collect())).map(drop)
+    fn loan(&mut self) -> Result<Loan> {
+        Ok(self.loan.clone())
     }
 
-    fn await_taken(&mut self) -> Result<bool> {
-        self.ticket.sleep(TIME_TO_PASTE).map(|()| true)
+    fn await_taken(&mut self, taken: &Taken) -> Result<bool> {
+        self.ticket.sleep(TIME_TO_PASTE)?;
+        taken.set(true);
+        Ok(true)
     }
 
     fn watch(&mut self, window: Option<u64>) -> Result<()> {

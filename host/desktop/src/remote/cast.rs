@@ -3,11 +3,11 @@
 
 use super::closing::Closing;
 use super::layout::{self, Codes, HARDWARE};
-use super::selection::Selection;
 use super::{FRAME_POLL, Seat, TIME_TO_ANSWER, button_code, finish};
 use crate::apps::Apps;
 use crate::bus::Object;
-use crate::display::{Content, Event, Result, Stroke, lost};
+use crate::clipboard::Loan;
+use crate::display::{Event, Result, Stroke, lost};
 use crate::pipewire::Video;
 use crate::screens::compose;
 use agent_core::ErrorCode;
@@ -38,7 +38,7 @@ pub struct Session {
     /// The portal's name for the session, which it wants first in every call.
     pub handle: Option<OwnedObjectPath>,
     pub streams: Vec<Stream>,
-    pub selection: Option<Selection>,
+    pub selection: Option<Loan>,
     pub closing: Closing,
     /// The monitors that it was started for.
     pub monitors: Option<Vec<Monitor>>,
@@ -219,26 +219,14 @@ impl<S: Source> Seat for Cast<S> {
         }
     }
 
-    fn has_clipboard(&self) -> bool {
-        self.session.as_ref().is_some_and(|session| session.selection.is_some())
-    }
-
-    fn offer(&mut self, contents: &[Content], ticket: &Ticket) -> Result<()> {
-        let selection = self.live()?.selection.as_mut();
-        selection.ok_or_else(super::no_clipboard)?.offer(contents, ticket)
-    }
-
-    fn await_taken(&mut self, ticket: &Ticket) -> Result<bool> {
-        self.live()?.selection.as_ref().map_or(Ok(false), |it| it.await_taken(ticket))
+    fn loan(&self) -> Option<Loan> {
+        self.session.as_ref()?.selection.clone()
     }
 
     fn end(&mut self, ticket: &Ticket) -> Result<()> {
         let caps_lock = std::mem::take(&mut self.turned_caps_lock_off);
-        let Some(session) = &mut self.session else { return Ok(()) };
-        if caps_lock {
-            session.tap(KEY_CAPS_LOCK | HARDWARE, ticket)?;
-        }
-        session.selection.as_mut().map_or(Ok(()), |selection| selection.give_back(ticket))
+        let session = self.session.as_ref().filter(|_| caps_lock);
+        session.map_or(Ok(()), |session| session.tap(KEY_CAPS_LOCK | HARDWARE, ticket))
     }
 }
 

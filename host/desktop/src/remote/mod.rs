@@ -13,7 +13,8 @@ mod selection;
 pub mod uinput;
 
 use crate::apps::Apps;
-use crate::display::{Content, Event, Layout, Result, Server, Stroke, gone, lost, quiet};
+use crate::clipboard::{Loan, Taken};
+use crate::display::{Event, Layout, Result, Server, Stroke, gone, lost, quiet};
 use crate::screens::{self, crop_window};
 use actors::Scanner;
 use agent_core::backend::{Button, Desktop, Key, Monitor, Point, Rect, Settle, Window, WindowKind};
@@ -45,19 +46,11 @@ trait Seat: Send {
 
     fn emit(&mut self, event: &Event, ticket: &Ticket) -> Result<()>;
 
-    fn has_clipboard(&self) -> bool {
-        false
+    fn loan(&self) -> Option<Loan> {
+        None
     }
 
-    fn offer(&mut self, _: &[Content], _: &Ticket) -> Result<()> {
-        Err(no_clipboard())
-    }
-
-    fn await_taken(&mut self, _: &Ticket) -> Result<bool> {
-        Ok(false)
-    }
-
-    /// Puts Caps Lock and the clipboard back.
+    /// Puts Caps Lock back.
     fn end(&mut self, ticket: &Ticket) -> Result<()>;
 }
 
@@ -130,7 +123,7 @@ impl Server for Remote {
     fn end(&mut self) {
         self.watch = None;
         if let Err(error) = self.seat.end(&self.ticket) {
-            tracing::warn!(%error, "could not put Caps Lock or the clipboard back");
+            tracing::warn!(%error, "could not put Caps Lock back");
         }
     }
 
@@ -139,7 +132,7 @@ impl Server for Remote {
     }
 
     fn has_clipboard(&self) -> bool {
-        self.seat.has_clipboard()
+        self.seat.loan().is_some()
     }
 
     fn survey(&mut self) -> Result<Desktop> {
@@ -213,12 +206,12 @@ impl Server for Remote {
         Ok(())
     }
 
-    fn offer(&mut self, contents: &[Content]) -> Result<()> {
-        self.seat.offer(contents, &self.ticket)
+    fn loan(&mut self) -> Result<Loan> {
+        self.seat.loan().ok_or_else(no_clipboard)
     }
 
-    fn await_taken(&mut self) -> Result<bool> {
-        let taken = self.seat.await_taken(&self.ticket)?;
+    fn await_taken(&mut self, taken: &Taken) -> Result<bool> {
+        let taken = taken.wait(&self.ticket)?;
         // An app inserts what it has read a moment later, and the next key must not overtake that.
         self.ticket.block_on(self.scanner.await_active_app())?;
         Ok(taken)

@@ -6,6 +6,7 @@ use super::selection::Selection;
 use super::{Remote, monitors};
 use crate::apps::Apps;
 use crate::bus::Object;
+use crate::clipboard::Loan;
 use crate::display::{Result, Server, lost};
 use crate::pipewire::{self, Video};
 use agent_core::backend::Monitor;
@@ -48,7 +49,7 @@ impl Source for Mutter {
                 video: video.ok_or_else(no_video)?,
             });
         }
-        let selection = Some(Selection::new(&input));
+        let selection = Some(Loan::new(Selection::new(&input)));
         Ok(Session { input, handle: None, streams, selection, closing, monitors: Some(monitors) })
     }
 }

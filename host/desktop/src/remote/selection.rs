@@ -3,7 +3,7 @@
 use super::cast::Options;
 use super::finish;
 use crate::bus::{self, Object};
-use crate::clipboard::{self, Formats, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot_save};
+use crate::clipboard::{self, Formats, Lender, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot_save};
 use crate::display::{Content, Result, lost};
 use agent_ticket::Ticket;
 use std::collections::HashMap;
@@ -22,7 +22,8 @@ pub struct Selection {
     state: Shared,
     /// Started at the first paste, so that until then the clipboard is not even listened to.
     server: Option<JoinHandle<zbus::Result<()>>>,
-    saved: Option<Formats>,
+    /// What the person had there, and the call that took it.
+    saved: Option<(Formats, Ticket)>,
 }
 
 #[derive(Clone, Default)]
@@ -39,35 +40,6 @@ struct State {
 impl Selection {
     pub fn new(session: &Object) -> Self {
         Self { session: session.clone(), state: Shared::default(), server: None, saved: None }
-    }
-
-    pub fn offer(&mut self, contents: &[Content], ticket: &Ticket) -> Result<()> {
-        if self.server.is_none() {
-            let signals = finish(ticket, self.enable())?;
-            let serving = serve(self.session.clone(), signals, self.state.clone());
-            self.server = Some(ticket.runtime().spawn(serving));
-        }
-        if self.saved.is_none() {
-            self.saved = Some(ticket.block_on(self.save())??);
-        }
-        self.own(clipboard::formats(contents), ticket)
-    }
-
-    pub fn await_taken(&self, ticket: &Ticket) -> Result<bool> {
-        let taken = self.state.lock().taken.clone();
-        taken.wait(ticket)
-    }
-
-    pub fn give_back(&mut self, ticket: &Ticket) -> Result<()> {
-        // If something was copied meanwhile, that is what the person expects to find.
-        match self.saved.take().filter(|_| self.state.lock().foreign.is_none()) {
-            // Mutter would fill an empty clipboard with its copy of ours.
-            Some(saved) if saved.is_empty() => {
-                self.own(vec![(clipboard::PLAIN_TEXT.into(), Arc::default())], ticket)
-            }
-            Some(saved) => self.own(saved, ticket),
-            None => Ok(()),
-        }
     }
 
     async fn enable(&self) -> zbus::Result<MessageStream> {
@@ -101,7 +73,7 @@ impl Selection {
         Ok(saved)
     }
 
-    fn own(&self, formats: Formats, ticket: &Ticket) -> Result<()> {
+    fn own(&self, formats: Formats, ticket: &Ticket) -> Result<Taken> {
         let names = Vec::from_iter(formats.iter().map(|(name, _)| name.clone()));
         let taken = Taken::default();
         *self.state.lock() = State { foreign: None, serving: formats, taken: taken.clone() };
@@ -112,7 +84,31 @@ impl Selection {
             std::thread::sleep(super::FRAME_POLL);
         }
         taken.set(false);
-        Ok(())
+        Ok(taken)
+    }
+}
+
+impl Lender for Selection {
+    fn offer(&mut self, contents: &[Content], ticket: &Ticket) -> Result<Taken> {
+        if self.server.is_none() {
+            let signals = finish(ticket, self.enable())?;
+            let serving = serve(self.session.clone(), signals, self.state.clone());
+            self.server = Some(ticket.runtime().spawn(serving));
+        }
+        if self.saved.is_none() || self.state.lock().foreign.is_some() {
+            self.saved = Some((ticket.block_on(self.save())??, ticket.clone()));
+        }
+        self.own(clipboard::formats(contents), ticket)
+    }
+
+    fn give_back(&mut self) -> Result<()> {
+        let saved = self.saved.take().filter(|_| self.state.lock().foreign.is_none());
+        let Some((mut saved, ticket)) = saved else { return Ok(()) };
+        // Mutter would fill an empty clipboard with its copy of ours.
+        if saved.is_empty() {
+            saved.push((clipboard::PLAIN_TEXT.into(), Arc::default()));
+        }
+        self.own(saved, &ticket).map(drop)
     }
 }
 

@@ -1,14 +1,16 @@
 //! Borrowing the clipboard through wlr-data-control.
 
 use super::link::{Link, lock, on_event};
-use crate::clipboard::{self, Formats, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot_save};
+use crate::apps::Apps;
+use crate::clipboard::{self, Formats, Lender, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot_save};
 use crate::display::{Content, Result, lost};
+use agent_ticket::Ticket;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::AsFd;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use wayland_client::Proxy;
 use wayland_client::protocol::wl_seat::WlSeat;
 use wayland_protocols_wlr::data_control::v1::client::{
@@ -57,51 +59,88 @@ on_event!(Source, Served, |source, event, served| match event {
 });
 
 pub struct Clipboard {
+    apps: Apps,
+    borrowed: Option<Borrowed>,
+}
+
+struct Borrowed {
+    connection: DataControl,
+    offer: Source,
+    saved: Formats,
+}
+
+/// A connection of its own, since what it puts back must outlast the display's.
+struct DataControl {
+    link: Link,
     manager: Manager,
     device: Device,
     current: Current,
-    /// Our offer, and what the person had there.
-    borrowed: Option<(Source, Formats)>,
-    pub taken: Taken,
 }
 
 impl Clipboard {
-    pub fn new(link: &Link, seat: &WlSeat) -> Result<Self> {
-        let (manager, current): (Manager, Current) = (link.bind(1, ())?, Current::default());
-        let device = manager.get_data_device(seat, &link.queue, current.clone());
-        Ok(Self { manager, device, current, borrowed: None, taken: Taken::default() })
+    pub fn new(apps: &Apps) -> Self {
+        Self { apps: apps.clone(), borrowed: None }
     }
+}
 
-    pub fn offer(&mut self, link: &Link, contents: &[Content]) -> Result<()> {
-        link.sync()?;
-        let saved = match self.borrowed.take().filter(|(ours, _)| ours.is_alive()) {
-            Some((_, saved)) => saved,
-            None => self.save(link)?,
+impl Lender for Clipboard {
+    fn offer(&mut self, contents: &[Content], ticket: &Ticket) -> Result<Taken> {
+        let mut connection = DataControl::connect(&self.apps, ticket)?;
+        let mut earlier = self.borrowed.take().filter(Borrowed::is_still_ours);
+        let saved = match &mut earlier {
+            Some(earlier) => std::mem::take(&mut earlier.saved),
+            None => connection.save()?,
         };
-        self.taken = Taken::default();
-        let source = self.serve(link, clipboard::formats(contents), self.taken.clone());
-        self.borrowed = Some((source, saved));
-        link.sync()
+        connection.link.ticket = None;
+        let taken = Taken::default();
+        let offer = connection.serve(clipboard::formats(contents), taken.clone());
+        let borrowed = self.borrowed.insert(Borrowed { connection, offer, saved });
+        borrowed.connection.link.sync().map(|()| taken)
     }
 
-    /// Leaves the clipboard alone if somebody has copied something since.
-    pub fn give_back(&mut self, link: &Link) {
-        match self.borrowed.take().filter(|(ours, _)| link.sync().is_ok() && ours.is_alive()) {
-            Some((_, saved)) if saved.is_empty() => self.device.set_selection(None),
-            Some((_, saved)) => _ = self.serve(link, saved, Taken::default()),
-            None => {}
+    fn give_back(&mut self) -> Result<()> {
+        let borrowed = self.borrowed.take().filter(Borrowed::is_still_ours);
+        let Some(Borrowed { connection, saved, .. }) = borrowed else { return Ok(()) };
+        if saved.is_empty() {
+            connection.device.set_selection(None);
+            return connection.link.sync();
         }
+        let source = connection.serve(saved, Taken::default());
+        connection.link.sync()?;
+        std::thread::spawn(move || {
+            while source.is_alive() && connection.link.sync().is_ok() {
+                std::thread::sleep(Duration::from_secs(60));
+            }
+        });
+        Ok(())
+    }
+}
+
+impl Borrowed {
+    fn is_still_ours(&self) -> bool {
+        self.connection.link.sync().is_ok() && self.offer.is_alive()
+    }
+}
+
+impl DataControl {
+    fn connect(apps: &Apps, ticket: &Ticket) -> Result<Self> {
+        let link = Link::connect(apps, ticket)?;
+        let (seat, manager): (WlSeat, Manager) = (link.bind(1, ())?, link.bind(1, ())?);
+        let current = Current::default();
+        let device = manager.get_data_device(&seat, &link.queue, current.clone());
+        link.sync().map(|()| Self { link, manager, device, current })
     }
 
-    fn serve(&self, link: &Link, formats: Formats, taken: Taken) -> Source {
+    fn serve(&self, formats: Formats, taken: Taken) -> Source {
         let served = Served { formats: formats.clone(), taken };
-        let source = self.manager.create_data_source(&link.queue, served);
+        let source = self.manager.create_data_source(&self.link.queue, served);
         formats.into_iter().for_each(|(name, _)| source.offer(name));
         self.device.set_selection(Some(&source));
         source
     }
 
-    fn save(&self, link: &Link) -> Result<Formats> {
+    fn save(&self) -> Result<Formats> {
+        let link = &self.link;
         let Some(offer) = lock(&self.current).clone() else { return Ok(Formats::new()) };
         let names = offer.data::<Names>().map(|names| lock(names).clone()).unwrap_or_default();
         let (end, mut room) = (Instant::now() + TIME_TO_HAND_OVER, MAX_BYTES);

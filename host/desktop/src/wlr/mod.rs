@@ -10,8 +10,9 @@ mod sway;
 mod toplevels;
 
 use crate::apps::Apps;
+use crate::clipboard::{Loan, Taken};
 use crate::display::quiet::{self, BUSY_POLL};
-use crate::display::{Content, Event, Layout, Result, Server, gone, lost};
+use crate::display::{Event, Layout, Result, Server, gone, lost};
 use crate::screens::crop_window;
 use agent_core::backend::{Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
@@ -36,8 +37,7 @@ struct Wlr {
     devices: Devices,
     toplevels: Toplevels,
     sway: Option<Sway>,
-    /// Bound at the first paste, since it is told of every copy from then on.
-    clipboard: Option<Clipboard>,
+    loan: Loan,
     /// The answer of `focus`, which holds while this toplevel stays the active one.
     focus: Option<(Toplevel, Option<Window>)>,
     watched: Option<Watched>,
@@ -63,7 +63,7 @@ pub fn open(apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
         sway,
         link,
         seat,
-        clipboard: None,
+        loan: Loan::new(Clipboard::new(apps)),
         focus: None,
         watched: None,
         unsent: 0,
@@ -114,9 +114,6 @@ impl Server for Wlr {
         self.link.ticket = None;
         self.watched = None;
         self.devices.needs_keymap = true;
-        if let Some(clipboard) = &mut self.clipboard {
-            clipboard.give_back(&self.link);
-        }
         _ = self.flush();
     }
 
@@ -186,17 +183,12 @@ impl Server for Wlr {
         self.link.sync()
     }
 
-    fn offer(&mut self, contents: &[Content]) -> Result<()> {
-        let clipboard = match &mut self.clipboard {
-            Some(clipboard) => clipboard,
-            none => none.insert(Clipboard::new(&self.link, &self.seat)?),
-        };
-        clipboard.offer(&self.link, contents)
+    fn loan(&mut self) -> Result<Loan> {
+        Ok(self.loan.clone())
     }
 
-    fn await_taken(&mut self) -> Result<bool> {
-        let ticket = self.ticket()?;
-        self.clipboard.as_ref().map_or(Ok(false), |clipboard| clipboard.taken.wait(&ticket))
+    fn await_taken(&mut self, taken: &Taken) -> Result<bool> {
+        taken.wait(&self.ticket()?)
     }
 
     fn watch(&mut self, window: Option<u64>) -> Result<()> {

@@ -1,9 +1,11 @@
 //! Borrowing the clipboard. In X it is a client that answers requests, so a thread does that.
 
 use super::link::{Link, Outcome, unless_gone, words};
+use super::{ping, scene};
 use crate::apps::Apps;
-use crate::clipboard::{self, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot_save};
-use crate::display::Content;
+use crate::clipboard::{self, Lender, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot_save};
+use crate::display::{Content, Result, Selection};
+use agent_core::backend::Window;
 use agent_ticket::{POLL, Ticket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -26,38 +28,81 @@ struct Item {
     bytes: Arc<[u8]>,
 }
 
-pub struct Loan {
+pub struct Clipboard {
+    apps: Apps,
+    borrowed: Option<Borrowed>,
+}
+
+struct Borrowed {
     saved: Vec<Item>,
     /// The window that owns our offer.
     owner: u32,
-    pub taken: Taken,
     /// Connected in advance, so that giving back cannot fail to.
     keeper: Link,
+    has_pinged: bool,
 }
 
-impl Loan {
-    pub fn begin(apps: &Apps, ticket: &Ticket) -> Outcome<Self> {
-        let keeper = Link::connect(apps, ticket)?;
-        Ok(Self { saved: save(&keeper)?, owner: NONE, taken: Taken::default(), keeper })
+impl Clipboard {
+    pub fn new(apps: &Apps) -> Self {
+        Self { apps: apps.clone(), borrowed: None }
     }
 
-    pub fn offer(&mut self, apps: &Apps, ticket: &Ticket, contents: &[Content]) -> Outcome<()> {
-        let link = Link::connect(apps, ticket)?;
+    fn take_over(&mut self, contents: &[Content], ticket: &Ticket) -> Outcome<Taken> {
+        let (link, keeper) =
+            (Link::connect(&self.apps, ticket)?, Link::connect(&self.apps, ticket)?);
         let mut items = Vec::new();
         for (name, bytes) in clipboard::formats(contents) {
             let target = link.intern_atom(false, name.as_bytes())?.reply()?.atom;
             let kind = if target == link.atoms.TEXT { link.atoms.UTF8_STRING } else { target };
             items.push(Item { target, kind, bits: 8, bytes });
         }
-        (self.owner, self.taken) = (link.own, Taken::default());
-        own(link, items, self.taken.clone())
+        let owner = owner(&keeper)?;
+        let saved = match self.borrowed.take_if(|earlier| earlier.owner == owner) {
+            Some(earlier) => earlier.saved,
+            None => save(&keeper)?,
+        };
+        keeper.set_ticket(None);
+        self.borrowed = Some(Borrowed { saved, owner: link.own, keeper, has_pinged: false });
+        let taken = Taken::default();
+        own(link, items, taken.clone()).map(|()| taken)
+    }
+}
+
+impl Lender for Clipboard {
+    fn offer(&mut self, contents: &[Content], ticket: &Ticket) -> Result<Taken> {
+        Ok(self.take_over(contents, ticket)?)
     }
 
-    pub fn give_back(self) -> Outcome<()> {
+    fn has_caught_up(&mut self, window: &Window) -> Option<bool> {
+        self.borrowed.as_mut()?.has_answer_from(window.id as u32).ok()?
+    }
+
+    fn give_back(&mut self) -> Result<()> {
+        Ok(self.borrowed.take().map_or(Ok(()), Borrowed::give_back)?)
+    }
+}
+
+impl Borrowed {
+    fn has_answer_from(&mut self, window: u32) -> Outcome<Option<bool>> {
+        // No ping of the keyboard's has this mark.
+        let (link, mark) = (&self.keeper, self.keeper.own);
+        if !self.has_pinged && !ping::send(link, window, mark)? {
+            return Ok(None);
+        }
+        self.has_pinged = true;
+        while let Some(event) = link.event_within(Duration::ZERO)? {
+            if ping::is_answer(link, &event, mark) {
+                return Ok(Some(true));
+            }
+        }
+        let is_gone = unless_gone(link.get_geometry(window)?.reply())?.is_none();
+        Ok(Some(is_gone || owner(link)? != self.owner))
+    }
+
+    fn give_back(self) -> Outcome<()> {
         let link = self.keeper;
-        link.set_ticket(None);
-        // If something was copied meanwhile, that is what the person expects to find.
-        if link.get_selection_owner(link.atoms.CLIPBOARD)?.reply()?.owner != self.owner {
+        link.listen_to_root(false)?;
+        if owner(&link)? != self.owner {
             return Ok(());
         }
         if self.saved.is_empty() {
@@ -68,8 +113,22 @@ impl Loan {
     }
 }
 
+/// The process that holds a selection.
+pub fn holder(link: &Link, selection: Selection) -> Outcome<Option<u32>> {
+    let name = match selection {
+        Selection::Clipboard => link.atoms.CLIPBOARD,
+        Selection::Primary => AtomEnum::PRIMARY.into(),
+    };
+    let window = link.get_selection_owner(name)?.reply()?.owner;
+    (window != NONE).then(|| scene::owner(link, window)()).transpose()
+}
+
+fn owner(link: &Link) -> Outcome<u32> {
+    Ok(link.get_selection_owner(link.atoms.CLIPBOARD)?.reply()?.owner)
+}
+
 fn save(link: &Link) -> Outcome<Vec<Item>> {
-    if link.get_selection_owner(link.atoms.CLIPBOARD)?.reply()?.owner == NONE {
+    if owner(link)? == NONE {
         return Ok(Vec::new());
     }
     let listed = fetch(link, link.atoms.TARGETS, MAX_BYTES)?;

@@ -1,6 +1,7 @@
 //! The key map and the keyboard's state: reading them, changing them, and putting them back.
 
-use super::link::{Link, Outcome, words};
+use super::link::{Link, Outcome};
+use super::ping;
 use super::scene::Entry;
 use crate::display::keysyms::{self, Keymap};
 use crate::display::quiet::{BUSY_POLL, is_running};
@@ -10,11 +11,8 @@ use agent_core::backend::Key;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
-use x11rb::protocol::Event;
 use x11rb::protocol::xkb::{self, ConnectionExt as _, Group, KeySymMap, KeyType, MapPart};
-use x11rb::protocol::xproto::{
-    ClientMessageEvent, ConnectionExt, EventMask, KEY_RELEASE_EVENT, ModMask,
-};
+use x11rb::protocol::xproto::{ConnectionExt, KEY_RELEASE_EVENT, ModMask};
 use x11rb::protocol::xtest::ConnectionExt as _;
 use xkeysym::Keysym;
 
@@ -141,21 +139,14 @@ impl Keyboard {
     /// must not change until the app has answered a ping that was sent after the keys.
     pub fn await_read(&mut self, link: &Link, patience: Duration) -> Outcome<bool> {
         let Some(reader) = &self.reader else { return Ok(true) };
-        let (window, pid, atoms) = (reader.window.id as u32, reader.window.app.pid, &link.atoms);
-        let protocols = words(&link.property(window, atoms.WM_PROTOCOLS)?()?);
-        let answers = protocols.contains(&atoms._NET_WM_PING);
+        let (window, pid) = (reader.window.id as u32, reader.window.app.pid);
         self.pings += 1;
-        let ping = [atoms._NET_WM_PING, self.pings, window, 0, 0];
-        if answers {
-            let message = ClientMessageEvent::new(32, window, atoms.WM_PROTOCOLS, ping);
-            link.listen_to_root(true)?;
-            link.send_event(false, window, EventMask::NO_EVENT, message)?;
-        }
+        let answers = ping::send(link, window, self.pings)?;
         let (start, mut active) = (Instant::now(), Instant::now());
         while start.elapsed() < patience {
             link.check()?;
             let done = match link.event_within(BUSY_POLL)? {
-                Some(Event::ClientMessage(pong)) => pong.data.as_data32()[..2] == ping[..2],
+                Some(event) if ping::is_answer(link, &event, self.pings) => true,
                 Some(event) => {
                     link.put_aside(event);
                     false

@@ -6,18 +6,20 @@ mod capture;
 mod clipboard;
 mod keyboard;
 mod link;
+mod ping;
 mod scene;
 mod stillness;
 mod watch;
 
 use crate::apps::Apps;
-use crate::display::{Content, Event, Layout, Result, Server, Stroke, quiet};
+use crate::clipboard::{Loan, TIME_TO_HAND_OVER, Taken};
+use crate::display::{Event, Layout, Result, Selection, Server, Stroke, quiet};
 use agent_core::ErrorCode;
 use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
 use capture::Camera;
-use clipboard::Loan;
+use clipboard::Clipboard;
 use keyboard::{Keyboard, fake};
 use link::{Failure, Link, Outcome};
 use scene::{Entry, Scene};
@@ -44,7 +46,7 @@ struct X11 {
     keyboard: Keyboard,
     watch: Option<Watch>,
     stillness: Option<Stillness>,
-    loan: Option<Loan>,
+    loan: Loan,
 }
 
 pub fn open(apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
@@ -90,7 +92,7 @@ impl X11 {
             keyboard: Keyboard::default(),
             watch: None,
             stillness: None,
-            loan: None,
+            loan: Loan::new(Clipboard::new(apps)),
         })
     }
 
@@ -204,7 +206,6 @@ impl X11 {
     fn tidy(&mut self) -> Outcome<()> {
         self.link.set_ticket(None);
         let restored = self.keyboard.restore(&self.link, TIME_TO_READ_KEYS_AFTER_A_STOP);
-        self.loan.take().map(Loan::give_back).transpose()?;
         self.watch.take().map(|watch| watch.end(&self.link)).transpose()?;
         self.link.listen_to_root(false)?;
         self.link.discard_events().and(restored)
@@ -260,7 +261,7 @@ impl Server for X11 {
 
     fn end(&mut self) {
         if let Err(Failure(error)) = self.tidy() {
-            tracing::warn!(%error, "could not put the keyboard or the clipboard back");
+            tracing::warn!(%error, "could not put the keyboard back");
         }
     }
 
@@ -318,18 +319,18 @@ impl Server for X11 {
         Ok(self.link.sync()?)
     }
 
-    fn offer(&mut self, contents: &[Content]) -> Result<()> {
-        let loan = match &mut self.loan {
-            Some(loan) => loan,
-            None => self.loan.insert(Loan::begin(&self.apps, &self.ticket)?),
-        };
-        Ok(loan.offer(&self.apps, &self.ticket, contents)?)
+    fn loan(&mut self) -> Result<Loan> {
+        Ok(self.loan.clone())
     }
 
-    fn await_taken(&mut self) -> Result<bool> {
+    fn await_taken(&mut self, taken: &Taken) -> Result<bool> {
         // A clipboard manager may read the offer first, so the app must at least have the keys.
-        self.keyboard.await_read(&self.link, crate::clipboard::TIME_TO_HAND_OVER)?;
-        self.loan.as_ref().map_or(Ok(false), |loan| loan.taken.wait(&self.ticket))
+        self.keyboard.await_read(&self.link, TIME_TO_HAND_OVER)?;
+        taken.wait(&self.ticket)
+    }
+
+    fn selection_owner(&mut self, selection: Selection) -> Result<Option<u32>> {
+        Ok(clipboard::holder(&self.link, selection)?)
     }
 
     fn watch(&mut self, window: Option<u64>) -> Result<()> {

@@ -8,9 +8,11 @@ press, release {x, y, button, modifiers}   on the button, in its own coordinates
 double, clicked
 drag {x, y}                           motion with the left button down
 scroll {direction}
+reread {text}                         the clipboard, `--rereads` seconds after a paste
 """
 
 import argparse
+import functools
 import itertools
 import json
 import os
@@ -25,6 +27,7 @@ options.add_argument("--at", help="X,Y of the window")
 options.add_argument("--scale", default="1")
 options.add_argument("--lag", type=float, default=0, help="seconds that each key press takes")
 options.add_argument("--counts", action="store_true", help="the button shows its clicks")
+options.add_argument("--rereads", type=float, help="seconds after a paste that it asks again")
 args = options.parse_args()
 os.environ["GDK_SCALE"] = args.scale
 
@@ -76,6 +79,10 @@ Gtk.StyleContext.add_provider_for_screen(window.get_screen(), css, 800)
 entry = Gtk.Entry()
 entry.get_accessible().set_name("Text")
 entry.connect("changed", lambda _: say("text", text=entry.get_text()))
+if args.rereads:
+    clipboard = Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD)
+    reread = functools.partial(clipboard.request_text, lambda _, text: say("reread", text=text))
+    entry.connect("paste-clipboard", lambda _: GLib.timeout_add(args.rereads * 1000, reread))
 
 button = Gtk.Button(label="Target", name="target", can_focus=False)
 button.add_events(Gdk.EventMask.SCROLL_MASK | Gdk.EventMask.BUTTON1_MOTION_MASK)

@@ -1,10 +1,14 @@
 //! What borrowing the clipboard means on every desktop.
 
+mod loan;
+
+pub use loan::{Lender, Loan, await_returns};
+
 use crate::display::{Content, Result};
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 pub const MAX_BYTES: usize = 64 << 20;
@@ -51,17 +55,17 @@ pub fn cannot_save(cause: &str) -> CallError {
         .because(format!("the person's clipboard could not be put back ({cause}); use type"))
 }
 
-/// Set by whoever serves an offer, once an app has read it.
+/// Whether an app has read an offer. Whoever serves the offer sets it.
 #[derive(Clone, Default)]
 pub struct Taken(Arc<AtomicBool>);
 
 impl Taken {
     pub fn set(&self, taken: bool) {
-        self.0.store(taken, Ordering::SeqCst);
+        self.0.store(taken, SeqCst);
     }
 
     pub fn get(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
+        self.0.load(SeqCst)
     }
 
     pub fn wait(&self, ticket: &Ticket) -> Result<bool> {

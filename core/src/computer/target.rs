@@ -1,0 +1,52 @@
+//! What an input is really aimed at.
+
+use super::line;
+use crate::backend::{Input, Node, Target, Window};
+use crate::gate::Permit;
+use crate::{CallError, CallTarget, ErrorCode};
+
+const LONGEST_NAME: usize = 200;
+
+impl CallTarget {
+    /// None for a point on the bare desktop.
+    pub fn of(input: &Input, window: Option<&Window>) -> Option<Self> {
+        let (window, node) = (window?, element(input));
+        Some(Self {
+            app: line(&window.app.name, LONGEST_NAME),
+            window: line(&window.title, LONGEST_NAME),
+            role: node.map(|node| line(&node.role, LONGEST_NAME)).unwrap_or_default(),
+            name: node.map(|node| line(&node.name, LONGEST_NAME)).unwrap_or_default(),
+        })
+    }
+}
+
+/// The host checks whose text a paste key would fetch, and has no way to do that for a menu.
+pub fn refuse_unchecked_paste(input: &Input, permit: &Permit) -> Result<(), CallError> {
+    let is_paste = |node: &Node| {
+        let first_word = node.name.split(|it: char| !it.is_alphabetic()).next();
+        (node.role.ends_with("menu item") || node.role.ends_with("button"))
+            && first_word.is_some_and(|word| word.eq_ignore_ascii_case("paste"))
+    };
+    if permit.apps().is_empty() || !element(input).is_some_and(is_paste) {
+        return Ok(());
+    }
+    Err(ErrorCode::NotAuthorized.because(
+        "that could paste what an app outside the grant has copied; press its shortcut, such as \
+         ctrl+v, or use paste with your own text",
+    ))
+}
+
+fn element(input: &Input) -> Option<&Node> {
+    let target = match input {
+        Input::Click { target, .. } | Input::Scroll { target, .. } => target,
+        Input::Named { targets, .. } => targets.first()?,
+        Input::SetValue { element, .. }
+        | Input::SelectText { element, .. }
+        | Input::Perform { element, .. } => return Some(element),
+        Input::Drag { .. } | Input::Type(_) | Input::Key(_) | Input::Paste { .. } => return None,
+    };
+    match target {
+        Target::Element(node) => Some(node),
+        Target::Point(_) => None,
+    }
+}
