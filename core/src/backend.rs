@@ -44,6 +44,8 @@ pub struct Window {
     pub active: bool,
     pub hidden: bool,
     pub protected: bool,
+    /// The app that this is a dialog of, if another process shows it. Only the host sets it.
+    pub shown_for: Option<Box<App>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +95,8 @@ pub struct Node {
 pub struct Tree {
     pub nodes: Vec<Node>,
     pub note: Option<String>,
+    /// The app says that the window's content is on its way, as while a page loads.
+    pub busy: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! Whether an input did anything. Sending is not succeeding.
 
-use super::{Elements, quoted, windows};
-use crate::backend::{Acted, Desktop, Input, InputEffect, Node, States, Target, Window};
-use crate::{CallError, ErrorCode};
+use super::{Elements, read_back, windows};
+use crate::CallError;
+use crate::backend::{Acted, Desktop, Input, InputEffect, Key, Node, States, Target, Window};
 
 /// Roles whose value moves by itself.
 const RESTLESS: &[&str] = &["progress bar", "level bar", "spinner", "animation"];
@@ -36,12 +36,13 @@ impl Assessment {
         let Evidence { trees, desktops, pixels_differ } = evidence;
         let tree_differs = trees.map(|(before, after)| !alike(input, before, after));
         let windows_differ = desktops.is_some_and(|(before, after)| {
-            window.is_some_and(|window| windows::differ(before, after, &window.app))
+            window.is_some_and(|window| windows::differ(before, after, windows::owner(window)))
         });
-        if let Some(assessment) = trees.and_then(|(before, after)| read_back(input, before, after))
+        if let Some(assessment) =
+            trees.and_then(|(before, after)| read_back::assess(input, before, after))
             && !(assessment.effect == InputEffect::Unchanged && windows_differ)
         {
-            return assessment.advised(input, window, acted);
+            return assessment.advised(input, acted);
         }
         let effect = match (acted.effect, tree_differs, pixels_differ) {
             _ if windows_differ => InputEffect::Changed,
@@ -54,29 +55,21 @@ impl Assessment {
             (_, Some(false), _) if element(input).is_some() => InputEffect::Unchanged,
             _ => InputEffect::Unknown,
         };
-        Self { effect, advice: None, failure: None }.advised(input, window, acted)
+        Self { effect, advice: None, failure: None }.advised(input, acted)
     }
 
-    fn advised(mut self, input: &Input, window: Option<&Window>, acted: Acted) -> Self {
-        // Keys in the active window would only be pressed a second time.
-        let is_keys = matches!(input, Input::Key(_) | Input::Type(_) | Input::Paste { .. });
-        let was_in_front = is_keys && window.is_none_or(|it| it.active);
+    /// Another try is advised only where the element itself would have shown that the first worked.
+    fn advised(mut self, input: &Input, acted: Acted) -> Self {
         if self.effect == InputEffect::Unchanged && self.advice.is_none() && self.failure.is_none()
         {
+            let shows_it = matches!(input, Input::Scroll { .. } | Input::SelectText { .. })
+                || element(input).is_some_and(|node| SHOWS_A_PRESS.contains(&&*node.role));
             let next = match input {
-                Input::Click { target: Target::Point(_), .. } => {
-                    "observe again and check the point, or use an element"
-                }
                 Input::SetValue { .. } => "click the element, then use keys",
-                _ if element(input).is_some_and(|node| ACTS_UNSEEN.contains(&&*node.role))
-                    && is_a_press(input) =>
-                {
+                _ if !shows_it => {
                     "it may have worked unseen or still be at work, so wait and look for its result"
                 }
-                _ if acted.background && !was_in_front => {
-                    "try once with delivery=foreground, or observe again"
-                }
-                Input::Type(_) | Input::Paste { .. } => "click the field first, or use set_value",
+                _ if acted.background => "try once with delivery=foreground, or observe again",
                 _ => "observe again, then try another element or a key",
             };
             self.advice = Some(format!("nothing changed; {next}"));
@@ -85,49 +78,17 @@ impl Assessment {
     }
 }
 
-/// The assessment of the field itself, where the input was text and the field can be read.
-fn read_back(input: &Input, before: &Elements, after: &Elements) -> Option<Assessment> {
-    let (field, text) = match input {
-        Input::SetValue { element, value } => (element, value),
-        Input::Type(text) if !text.contains(['\n', '\t']) => (before.focused_field()?, text),
-        _ => return None,
-    };
-    let then = field.value.as_deref()?;
-    let now =
-        after.nodes().iter().find(|node| node.identity == field.identity)?.value.as_deref()?;
-    let arrived = match input {
-        Input::SetValue { .. } => {
-            let number = |text: &str| text.trim().parse::<f64>().ok();
-            now.to_lowercase() == text.to_lowercase()
-                || number(now).is_some_and(|now| Some(now) == number(text))
-        }
-        _ => now.contains(text.as_str()),
-    };
-    let (effect, advice) = match (then == now, arrived) {
-        (false, true) => (InputEffect::Changed, None),
-        (false, false) => {
-            let now = quoted(now, 80);
-            (
-                InputEffect::Changed,
-                Some(format!("the field reads {now}, not the text as sent; check it")),
-            )
-        }
-        (true, true) if matches!(input, Input::SetValue { .. }) => {
-            (InputEffect::Unchanged, Some("it had that value already".into()))
-        }
-        // The app may have taken the text as commands, or it may have replaced its like.
-        (true, _) if arrived || !alike(input, before, after) => return None,
-        (true, _) if matches!(input, Input::SetValue { .. }) => {
-            let why = format!(
-                "the value did not take, and the field still reads {}; click it and use keys, or see what it wants",
-                quoted(now, 80)
-            );
-            let failure = Some(CallError { sent: true, ..ErrorCode::NotSettable.because(why) });
-            return Some(Assessment { effect: InputEffect::Unchanged, advice: None, failure });
-        }
-        (true, _) => (InputEffect::Unchanged, None),
-    };
-    Some(Assessment { effect, advice, failure: None })
+/// Whether an app may answer it with work that takes a while, such as sending a form.
+pub fn may_begin_work(input: &Input) -> bool {
+    match input {
+        Input::Click { .. } | Input::Perform { .. } => true,
+        Input::Type(text) => text.contains('\n'),
+        Input::Key(chord) => match &chord.key {
+            Some(Key::Named(name)) => matches!(&**name, "Return" | "KP_Enter" | "F5"),
+            key => *key == Some(Key::Character(' ')),
+        },
+        _ => false,
+    }
 }
 
 /// Whether its purpose is to set something off, and not to take the focus.
@@ -156,7 +117,7 @@ fn element(input: &Input) -> Option<&Node> {
 
 /// A dead button takes the focus too, so the focus counts only when a key moved it, or when it went
 /// to a field for some other reason than to set that.
-fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements) -> bool {
+pub(super) fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements) -> bool {
     let field = |elements: &Elements| elements.focused_field().map(|node| node.identity);
     let focus_counts = match input {
         Input::Key(_) => !focused(before).eq(focused(after)),
@@ -170,7 +131,7 @@ fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements) -> bool {
             (node.identity, &node.name, &node.value, states, node.bounds)
         })
     };
-    !focus_counts && essence(before).eq(essence(after))
+    !focus_counts && before.is_busy() == after.is_busy() && essence(before).eq(essence(after))
 }
 
 #[cfg(test)]
@@ -211,6 +172,20 @@ mod tests {
 
         let set = |element| Input::SetValue { element, value: "7".into() };
         assert_eq!(assessment(set, InputEffect::Unknown, "slider=1", "slider=7.0").advice, None);
+    }
+
+    #[test]
+    fn another_try_is_advised_only_if_the_first_would_have_shown() {
+        let advice = |input: &dyn Fn(Node) -> Input, tree| {
+            assessment(input, InputEffect::Unchanged, tree, tree).advice.unwrap()
+        };
+        let on_element = |node| click(Target::Element(node));
+        assert!(advice(&on_element, "checkbox:Gift").contains("try once"));
+        for tree in ["button:Order", "cell:Order", "image:Order"] {
+            assert!(advice(&on_element, tree).contains("may have worked"));
+            assert!(advice(&|_| click(Target::Point(Point::default())), tree).contains("may have"));
+            assert!(advice(&|_| Input::Type("yes\n".into()), tree).contains("may have worked"));
+        }
     }
 
     #[test]

@@ -37,7 +37,7 @@ pub fn tree(outline: &str) -> Tree {
         });
         path.push(nodes.len() as u32 - 1);
     }
-    Tree { nodes, note: None }
+    Tree { nodes, ..Tree::default() }
 }
 
 pub fn elements(outline: &str) -> Elements {

@@ -40,7 +40,7 @@ impl View {
     pub fn follow(&self, now: &Desktop) -> Option<Self> {
         let Some(window) = &self.window else { return Some(Self::default()) };
         let pinned = windows::current(now, window).filter(|_| self.pinned);
-        let window = pinned.or_else(|| windows::front(now, &window.app))?;
+        let window = pinned.or_else(|| windows::front_of(now, window))?;
         Some(Self { window: Some(window.clone()), pinned: pinned.is_some() })
     }
 

@@ -13,6 +13,7 @@ mod memory;
 mod parse;
 mod password;
 mod quote;
+mod read_back;
 mod report;
 mod sequence;
 mod spec;
@@ -26,7 +27,7 @@ pub use action::{
     ACTIONS, Action, Aim, Gesture, Input, Match, Pixel, Selection, Selector, Show, Step, StepKind,
     Wait,
 };
-pub use effect::{Assessment, Evidence, is_a_press, only_focus_moved};
+pub use effect::{Assessment, Evidence, is_a_press, may_begin_work, only_focus_moved};
 pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;
 pub use memory::Memory;

@@ -62,7 +62,7 @@ impl InputSequence {
     /// The last input's window, if another of its app was and is in front of it.
     pub fn left_behind(&self, now: &Desktop) -> Option<&Window> {
         let window = self.addressed.as_ref().filter(|_| !self.view.pinned)?;
-        (windows::front(now, &window.app)?.id == self.bypassed_front?).then_some(window)
+        (windows::front_of(now, window)?.id == self.bypassed_front?).then_some(window)
     }
 
     /// A step has run, and went to this window if to any.
@@ -76,7 +76,7 @@ impl InputSequence {
 
     /// As [`InputSequence::advance`] for an input, which was aimed when the desktop was as `before`.
     pub fn sent_to(&mut self, window: Option<&Window>, before: &Desktop) {
-        let front = self.view.window.as_ref().and_then(|own| windows::front(before, &own.app));
+        let front = self.view.window.as_ref().and_then(|own| windows::front_of(before, own));
         self.bypassed_front = front.map(|front| front.id);
         self.advance(window);
     }
@@ -84,7 +84,7 @@ impl InputSequence {
     /// A wait that comes first is no reason to follow a window that was in front before it.
     pub fn begin_with_wait(&mut self, before: &Desktop) {
         let Some(own) = &self.view.window else { return };
-        let front = windows::front(before, &own.app);
+        let front = windows::front_of(before, own);
         let stranger = front.filter(|front| front.id != own.id && front.kind != WindowKind::Dialog);
         self.bypassed_front = stranger.map(|front| front.id);
     }
@@ -173,7 +173,7 @@ impl InputSequence {
         let Some(window) = &self.view.window else {
             return self.keyboard(now)?.ok_or_else(no_window);
         };
-        let front = windows::front(now, &window.app).ok_or_else(closed)?;
+        let front = windows::front_of(now, window).ok_or_else(closed)?;
         let pinned = windows::current(now, window).filter(|_| self.view.pinned);
         Ok(pinned.filter(|_| !self.follows(front)).unwrap_or(front))
     }
@@ -191,7 +191,7 @@ impl InputSequence {
                 _ => Err(stale("the keyboard's focus has moved to another window")),
             };
         };
-        match windows::front(now, &window.app) {
+        match windows::front_of(now, window) {
             Some(front) if front.id == window.id || self.follows(front) => {
                 self.refuse_bypassed_front(front).map(|()| Some(front))
             }
@@ -221,7 +221,8 @@ impl InputSequence {
 
     /// Panels and launchers are there to bring other apps forward.
     fn led_to(&self, then: &Window, now: &Window) -> bool {
-        then.kind == WindowKind::Shell || windows::same_app(&then.app, &now.app)
+        then.kind == WindowKind::Shell
+            || windows::same_app(windows::owner(then), windows::owner(now))
     }
 
     fn own_frame(&self) -> Result<&Frame, CallError> {

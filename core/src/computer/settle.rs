@@ -21,6 +21,9 @@ pub const MATCH: Duration = Duration::from_secs(3);
 /// For more to come of a press that has so far only moved the focus.
 pub const AFTER_FOCUS: Duration = Duration::from_secs(1);
 
+/// For work that an input began and that its app reports, such as loading a page.
+pub const WORK: Duration = Duration::from_secs(10);
+
 /// Between two looks for something that has not come in `so_far`.
 pub fn poll(so_far: Duration) -> Duration {
     (so_far / 10).clamp(Duration::from_millis(10), Duration::from_millis(100))

@@ -15,6 +15,24 @@ pub fn same_app(one: &App, other: &App) -> bool {
     one.pid == other.pid && (one.pid != 0 || one.id == other.id)
 }
 
+/// The app that a person would say the window is part of, whichever process shows it.
+pub fn owner(window: &Window) -> &App {
+    window.shown_for.as_deref().unwrap_or(&window.app)
+}
+
+fn is_part_of(window: &Window, app: &App) -> bool {
+    same_app(&window.app, app) || same_app(owner(window), app)
+}
+
+/// A dialog of which a grant for some apps leaves only the outline.
+fn is_withheld(window: &Window) -> bool {
+    window.shown_for.is_some() && window.app == App::default()
+}
+
+pub fn has_a_withheld_dialog(desktop: &Desktop, app: &App) -> bool {
+    desktop.windows.iter().any(|window| is_withheld(window) && is_part_of(window, app))
+}
+
 /// The window as it is now. An id that another app has taken over does not count.
 pub fn current<'a>(desktop: &'a Desktop, window: &Window) -> Option<&'a Window> {
     desktop.windows.iter().find(|now| now.id == window.id && now.app.pid == window.app.pid)
@@ -25,7 +43,7 @@ pub fn current<'a>(desktop: &'a Desktop, window: &Window) -> Option<&'a Window> 
 /// One process may show several apps, as an office suite does. A dialog of no app of its own is
 /// then for the window below it.
 pub fn front<'a>(desktop: &'a Desktop, app: &App) -> Option<&'a Window> {
-    let own = desktop.windows.iter().filter(|window| same_app(&window.app, app));
+    let own = desktop.windows.iter().filter(|it| is_part_of(it, app) && !is_withheld(it));
     let own: Vec<&Window> = own.filter(|window| window.kind != WindowKind::Popup).collect();
     let is_for_another = |at: usize| {
         let below = own[at..].iter().find(|window| window.kind != WindowKind::Dialog);
@@ -34,6 +52,11 @@ pub fn front<'a>(desktop: &'a Desktop, app: &App) -> Option<&'a Window> {
     let rank =
         |at: &usize| (is_for_another(*at), own[*at].hidden, own[*at].kind == WindowKind::Shell);
     (0..own.len()).min_by_key(rank).map(|at| own[at])
+}
+
+/// As [`front`], for the app that this window is or was part of.
+pub fn front_of<'a>(desktop: &'a Desktop, window: &Window) -> Option<&'a Window> {
+    front(desktop, owner(window)).or_else(|| front(desktop, &window.app))
 }
 
 pub fn active(desktop: &Desktop) -> Option<&Window> {
@@ -47,7 +70,7 @@ pub fn at(desktop: &Desktop, point: Point) -> Option<&Window> {
 /// Whether an app's windows have changed, apart from their order and focus, which input moves.
 pub fn differ(before: &Desktop, after: &Desktop, app: &App) -> bool {
     let outline = |desktop: &Desktop| -> HashMap<u64, (String, Rect)> {
-        let own = desktop.windows.iter().filter(|it| same_app(&it.app, app) && !it.hidden);
+        let own = desktop.windows.iter().filter(|it| is_part_of(it, app) && !it.hidden);
         own.map(|window| (window.id, (window.title.clone(), window.bounds))).collect()
     };
     outline(before) != outline(after)

@@ -44,6 +44,9 @@ pub struct Facts {
     pub waited_ms: Option<u32>,
     #[serde(skip_serializing_if = "is_unset")]
     pub effect: Option<EffectSeen>,
+    /// The app says that it is still at work, so the result may not show how that ends.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub busy: bool,
     #[serde(skip_serializing_if = "is_unset")]
     pub steps: Option<StepsDone>,
     #[serde(skip_serializing_if = "is_unset")]
@@ -164,6 +167,7 @@ impl Facts {
             step: _,
             waited_ms: _,
             effect: _,
+            busy: _,
             steps: _,
             launched: _,
             tree: _,

@@ -61,6 +61,7 @@ impl Facts {
                 EffectSeen::Unchanged => "effect=unchanged".into(),
                 EffectSeen::Unknown => "effect=unknown".into(),
             }),
+            self.busy.then(|| "busy=true".into()),
             self.steps.map(|StepsDone { done, total }| format!("steps={done}/{total}")),
             self.launched.map(|launched| format!("launched={launched}")),
             self.tree.map(|tree| match tree {

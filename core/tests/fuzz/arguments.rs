@@ -35,7 +35,7 @@ impl Scene {
         let now = Desktop { windows: vec![window.clone()], ..Desktop::default() };
         let picture = Picture { area: bounds, width: 150, height: 100, digest: 0 };
         let mut memory = Memory::default();
-        let elements = memory.read(&window, Tree { nodes, note: None });
+        let elements = memory.read(&window, Tree { nodes, ..Tree::default() });
         let view = View { window: Some(window), pinned: true };
         let sequence =
             InputSequence::from_frame(memory.add(Seq(1), view, Show::Both, Some(picture), &now));

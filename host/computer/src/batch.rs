@@ -90,6 +90,7 @@ impl DesktopCall<'_> {
                 self.look_after(ticket, &sequence, show)
             }
         };
+        let error = error.or_else(|| self.silence().filter(|_| sent));
         let pictures = picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
         let effect = overall(&effects, pictures.map(|(then, now)| then != now));
         seen.facts.effect = effect.map(Into::into);
@@ -163,10 +164,12 @@ impl DesktopCall<'_> {
                 return assessment.failure.clone().map_or(Ok(Some(assessment)), Err);
             }
             StepKind::Open(name) => {
+                self.left_busy = false;
                 sequence.turn_to(self.bring_up(ticket, name)?.0);
                 result.flow_step = Some(flow::steps::open(name));
             }
             StepKind::Wait(wait) => {
+                self.left_busy = false;
                 if !sequence.is_under_way() {
                     sequence.begin_with_wait(&*self.survey(ticket)?);
                 }

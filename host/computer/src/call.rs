@@ -5,7 +5,8 @@ use agent_core::backend::{Desktop, Features, Window};
 use agent_core::computer::{Action, Elements, ImageLimits, offers, windows};
 use agent_core::facts::{Count, Facts};
 use agent_core::{CallError, CallResult, ErrorCode, Finished};
-use agent_ticket::{Steps, Ticket};
+use agent_desktop::display::quiet::is_running;
+use agent_ticket::{POLL, Steps, Ticket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,9 +14,14 @@ use std::time::{Duration, Instant};
 /// the log, and never a prompt.
 const FRESH: Duration = Duration::from_millis(100);
 
+/// What a call must have left to ask a silent app again, and still end with a result.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
+
 pub struct DesktopCall<'a> {
     pub computer: &'a mut Computer,
     pub limits: ImageLimits,
+    /// The latest input began work that outlasted the wait for it.
+    pub left_busy: bool,
     desktop: Option<(Instant, Arc<Desktop>)>,
     /// A failure is kept too, so that an app that does not answer is waited for only once.
     tree: Option<(u64, Result<Arc<Elements>, CallError>)>,
@@ -23,7 +29,7 @@ pub struct DesktopCall<'a> {
 
 impl<'a> DesktopCall<'a> {
     pub fn new(computer: &'a mut Computer, limits: ImageLimits) -> Self {
-        Self { computer, limits, desktop: None, tree: None }
+        Self { computer, limits, left_busy: false, desktop: None, tree: None }
     }
 
     pub fn run(
@@ -111,7 +117,16 @@ impl<'a> DesktopCall<'a> {
                 .because("this backend has no trees; observe an image, and use points and keys"));
         }
         let Computer { backend, memory, last_tree, .. } = self.computer;
-        let read = backend.read_tree(ticket, window).map(|tree| memory.read(window, tree));
+        let mut read = backend.read_tree(ticket, window);
+        // An app that is hard at work will answer in the end.
+        while read.as_ref().is_err_and(|error| error.code == ErrorCode::Timeout)
+            && ticket.remaining() > TIME_TO_ANSWER
+            && is_running(window.app.pid)
+        {
+            ticket.sleep(POLL)?;
+            read = backend.read_tree(ticket, window);
+        }
+        let read = read.map(|tree| memory.read(window, tree));
         if let Ok(elements) = &read {
             *last_tree = Some((window.clone(), elements.clone()));
             self.computer.apps_with_trees.insert(window.app.pid);
@@ -126,6 +141,15 @@ impl<'a> DesktopCall<'a> {
 
     pub fn already_read(&self, window: &Window) -> Option<Arc<Elements>> {
         self.tree.as_ref().filter(|(id, _)| *id == window.id)?.1.clone().ok()
+    }
+
+    /// The failure of the latest input, if the read since then found its app silent.
+    pub fn silence(&self) -> Option<CallError> {
+        let error = self.tree.as_ref()?.1.as_ref().err()?;
+        let why = "the input was sent and the app has not answered since, so it may still act on \
+                   it; wait, and observe before any more input";
+        (error.code == ErrorCode::Timeout)
+            .then(|| CallError { sent: true, ..ErrorCode::Timeout.because(why) })
     }
 
     /// The desktop may have changed.

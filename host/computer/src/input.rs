@@ -5,8 +5,8 @@ use crate::failed;
 use agent_core::backend::{self, ActRequest, Acted, Desktop, InputEffect, Window, WindowKind};
 use agent_core::computer::{
     Aim, Assessment, Elements, Evidence, Gesture, Grounded, Input, InputSequence, Show, is_a_press,
-    only_focus_moved, pieces, refuse_unchecked_paste, secret_piece, secrets, settle, unread_pieces,
-    windows,
+    may_begin_work, only_focus_moved, pieces, refuse_unchecked_paste, secret_piece, secrets,
+    settle, unread_pieces, windows,
 };
 use agent_core::redact::MASK;
 use agent_core::{CallError, CallResult, CallTarget, ErrorCode, Finished, Mark, flow};
@@ -58,7 +58,7 @@ impl DesktopCall<'_> {
         let assessment = self.assess(ticket, &sent, pixels_differ);
         seen.facts.effect = Some(assessment.effect.into());
         assessment.advice.iter().for_each(|advice| seen.facts.note(advice));
-        Finished { error: assessment.failure, ..seen.finish(result) }
+        Finished { error: assessment.failure.or(self.silence()), ..seen.finish(result) }
     }
 
     /// `result` gets what the record needs to know, also if this fails.
@@ -115,6 +115,7 @@ impl DesktopCall<'_> {
             then_capture,
         };
         let held = if let Gesture::Key(chord) = gesture { chord.hold_ms } else { 0 };
+        let at_rest = window.as_ref().filter(|window| self.was_at_rest(window));
         self.forget_reads();
         let pictured = self.computer.untouched.take();
         let (started, held) = (Instant::now(), Duration::from_millis(held.into()));
@@ -144,6 +145,11 @@ impl DesktopCall<'_> {
         {
             acted.effect = InputEffect::Unchanged;
         }
+        if let Some(window) = at_rest.filter(|_| may_begin_work(&grounded.input))
+            && self.await_work(ticket, &aimed.desktop, window)
+        {
+            acted.effect = InputEffect::Changed;
+        }
         if let backend::Input::Type(text) | backend::Input::SetValue { value: text, .. } =
             &mut aimed.grounded.input
             && is_secret
@@ -162,8 +168,10 @@ impl DesktopCall<'_> {
         };
         let started = Instant::now();
         while is_a_press(&grounded.input) {
-            let now =
-                self.survey(ticket).ok().filter(|now| !windows::differ(desktop, now, &window.app));
+            let now = self
+                .survey(ticket)
+                .ok()
+                .filter(|now| !windows::differ(desktop, now, windows::owner(window)));
             let after = now.and_then(|_| self.read(ticket, window).ok());
             if !after.is_some_and(|after| only_focus_moved(&grounded.input, before, &after)) {
                 break;
@@ -185,7 +193,9 @@ impl DesktopCall<'_> {
     ) {
         let started = Instant::now();
         while started.elapsed() < time
-            && self.survey(ticket).is_ok_and(|now| !windows::differ(before, &now, &window.app))
+            && self
+                .survey(ticket)
+                .is_ok_and(|now| !windows::differ(before, &now, windows::owner(window)))
             && self.pause(ticket, started).is_ok()
         {}
     }
@@ -199,6 +209,10 @@ impl DesktopCall<'_> {
     ) -> Result<Aimed, CallError> {
         use ErrorCode::{ActionUnavailable, ElementUnavailable, StructuredStateUnavailable};
         self.require(gesture.name())?;
+        if self.left_busy {
+            return Err(ErrorCode::StaleState
+                .because("the app is still at work on the step before; wait for its result"));
+        }
         self.computer.driver_lock.take()?;
         self.forget_old_reads();
         let by_match = gesture.aims().iter().any(|aim| matches!(aim, Aim::Match(_)));
@@ -236,7 +250,12 @@ impl DesktopCall<'_> {
                 Some(self.read(ticket, window)?)
             }
             // Only the tree says whether text is a password.
-            Some(window) if gesture.entered().is_some() => self.read(ticket, window).ok(),
+            Some(window) if gesture.entered().is_some() => match self.read(ticket, window) {
+                Err(error) if error.code == ErrorCode::Timeout && sequence.is_under_way() => {
+                    return Err(error);
+                }
+                read => read.ok(),
+            },
             window => window.as_ref().and_then(|window| self.already_read(window)),
         };
         if let (Some(window), Some(now)) = (&placed.window, &elements) {
@@ -288,14 +307,15 @@ impl DesktopCall<'_> {
         let evidence =
             Evidence { trees: elements.as_deref().zip(after.as_deref().ok()), ..evidence };
         if assessment(evidence).effect != InputEffect::Unchanged {
-            return assessment(evidence);
+            let assessment = assessment(evidence);
+            return Assessment { failure: assessment.failure.or(self.silence()), ..assessment };
         }
         // The read waited for the app to finish its work, which may have ended in a window.
         self.forget_survey();
         let now = self.survey(ticket).unwrap_or_else(|_| now.clone());
         match assessment(Evidence { desktops: Some((desktop, &now)), ..evidence }) {
             Assessment { effect: InputEffect::Unchanged, .. } if is_silent => {
-                Assessment { effect: InputEffect::Unknown, advice: None, failure: None }
+                Assessment { effect: InputEffect::Unknown, advice: None, failure: self.silence() }
             }
             assessment => assessment,
         }

@@ -13,6 +13,7 @@ mod own;
 mod private;
 mod secrets;
 mod wait;
+mod work;
 
 pub use agent_desktop::clipboard::await_returns as await_clipboard;
 pub use private::PrivatePlace;

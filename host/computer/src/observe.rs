@@ -116,6 +116,7 @@ impl DesktopCall<'_> {
     /// As [`DesktopCall::closing_look`]. Another window's tree must not pass for the input's result.
     pub fn look_after(&mut self, ticket: &Ticket, sequence: &InputSequence, show: Show) -> Seen {
         let mut seen = self.closing_look(ticket, sequence.view(), show);
+        seen.facts.busy |= self.left_busy;
         let now = seen.facts.frame_id.as_ref().and_then(|_| self.survey(ticket).ok());
         if let Some(window) = now.and_then(|now| sequence.left_behind(&now)) {
             let label = windows::label(window);
@@ -222,15 +223,23 @@ impl DesktopCall<'_> {
                     .into_iter()
                     .for_each(|it| facts.note(it));
                 facts.list(listing);
+                facts.busy = elements.is_busy();
             }
             (None, _) if show.tree() => {
                 facts.windows = windows::window_rows(desktop, None, ticket.permit());
             }
             _ => {}
         }
-        let front = view.window.as_ref().and_then(|window| windows::front(desktop, &window.app));
+        let front = view.window.as_ref().and_then(|window| windows::front_of(desktop, window));
         if let Some(front) = front.filter(|front| Some(*front) != view.window.as_ref()) {
             facts.note(&format!("the app has another window in front: {}", windows::label(front)));
+        }
+        let app = view.window.as_ref().map(windows::owner);
+        if app.is_some_and(|app| windows::has_a_withheld_dialog(desktop, app)) {
+            facts.note(
+                "another program shows a dialog for this app, and the grant does not cover it; \
+                 the person can answer it, or widen the grant with `/computer on`",
+            );
         }
         self.computer.untouched = facts.frame_id.clone();
         Seen { facts, picture, png }

@@ -90,9 +90,9 @@ impl DesktopCall<'_> {
 
     /// What a flow calls this window's app.
     pub fn app_name(&self, window: &Window) -> Option<String> {
-        let App { id, name, .. } = &window.app;
-        let mut names = self.computer.opened.iter().chain([id, name]);
-        names.find(|name| window.app.is_called(name)).cloned()
+        let app = windows::owner(window);
+        let mut names = self.computer.opened.iter().chain([&app.id, &app.name]);
+        names.find(|name| app.is_called(name)).cloned()
     }
 }
 

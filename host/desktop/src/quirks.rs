@@ -28,6 +28,8 @@ pub(crate) struct Quirks {
     pub lists_slowly: bool,
     /// It gives a masked entry the role of any other, and its real text to whoever asks.
     pub disguises_passwords: bool,
+    /// The items of its open menus do not say that they are showing.
+    pub hides_open_menus: bool,
     /// Lengths and offsets count UTF-16 units.
     counts_utf16: bool,
 }
@@ -41,6 +43,7 @@ const PLAIN: Quirks = Quirks {
     shows_only_the_choice: false,
     lists_slowly: false,
     disguises_passwords: false,
+    hides_open_menus: false,
     counts_utf16: false,
 };
 
@@ -61,6 +64,8 @@ const KNOWN: &[Quirks] = &[
         ..PLAIN
     },
     Quirks { toolkit: Toolkit::Chromium, name: "Chromium", shows_only_the_choice: true, ..PLAIN },
+    // GTK 2.
+    Quirks { name: "GAIL", cells_show_by_place: true, hides_open_menus: true, ..PLAIN },
     Quirks { toolkit: Toolkit::Qt, name: "Qt", counts_utf16: true, ..PLAIN },
 ];
 

@@ -56,10 +56,14 @@ impl Connection {
     }
 
     pub fn survey(&mut self, ticket: &Ticket) -> Result<Desktop, CallError> {
-        let mut desktop = self.observe(ticket, |guest, store| guest.survey(store))?;
+        let (mut desktop, foreign) = self.observe(ticket, |guest, store| {
+            Ok(guest.survey(store)?.map(|it| (it, store.data_mut().take_foreign_dialogs())))
+        })?;
         let terminal_app = self.plugin.site().environment.get(TERMINAL_APP);
-        for Window { app, title, protected, .. } in &mut desktop.windows {
+        for Window { id, bounds, app, title, protected, shown_for, .. } in &mut desktop.windows {
             *protected |= is_protected_by_name(app, title, terminal_app.as_deref());
+            let dialog = foreign.iter().find(|it| (it.id, it.bounds) == (*id, *bounds));
+            *shown_for = dialog.and_then(|dialog| dialog.shown_for.clone());
         }
         Ok(desktop)
     }

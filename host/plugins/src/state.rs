@@ -3,6 +3,7 @@
 use crate::bindings::{images, types};
 use crate::imports::{Mechanism, Mechanisms, Site};
 use crate::wasi;
+use agent_core::backend::Window;
 use agent_core::{CallError, Class, ErrorCode, Place};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
@@ -33,6 +34,8 @@ pub(crate) struct Context {
     pub site: Arc<Site>,
     /// The connections of the other mechanisms.
     pub others: Mechanisms,
+    /// The windows of the display's latest survey that one process shows for another.
+    pub foreign_dialogs: Vec<Window>,
     images: ResourceTable,
     seen: Seen,
 }
@@ -54,9 +57,16 @@ impl State {
             table
         };
         let stderr = MemoryOutputPipe::new(MAX_STDERR);
-        let (others, seen) = Default::default();
+        let (others, foreign_dialogs, seen) = Default::default();
         Self {
-            context: Context { ticket, site, others, images: table(MAX_IMAGES), seen },
+            context: Context {
+                ticket,
+                site,
+                others,
+                foreign_dialogs,
+                images: table(MAX_IMAGES),
+                seen,
+            },
             wasi: wasi::context(stderr.clone()),
             wasi_handles: table(MAX_WASI_HANDLES),
             stderr,
@@ -99,6 +109,10 @@ impl State {
 
     pub fn take_image(&mut self, image: Resource<Pixels>) -> wasmtime::Result<Pixels> {
         Ok(self.context.images.delete(image)?)
+    }
+
+    pub fn take_foreign_dialogs(&mut self) -> Vec<Window> {
+        std::mem::take(&mut self.context.foreign_dialogs)
     }
 
     /// What the instance has printed, which is where a panic's message goes.

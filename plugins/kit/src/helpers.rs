@@ -3,7 +3,7 @@
 use crate::display::{self, Content};
 use crate::types::{
     Acted, Action, Desktop, Diagnosis, Effect, Environment, Error, ErrorCode, Features, Health,
-    Node, Point, Readiness, Rect, TextFormat, Tree, Window,
+    Node, Point, Property, Readiness, Rect, TextFormat, Tree, Value, Window,
 };
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -55,6 +55,13 @@ impl Acted {
 impl Tree {
     pub fn new(nodes: Vec<Node>, note: Option<String>) -> Self {
         Self { nodes, note, attributes: Vec::new() }
+    }
+
+    /// Says whether the window's content is still on its way.
+    pub fn busy(mut self, busy: bool) -> Self {
+        self.attributes
+            .extend(busy.then(|| Property { name: "busy".into(), value: Value::Flag(true) }));
+        self
     }
 }
 

@@ -1,11 +1,12 @@
 //! One input: through accessibility if that can do it, else as real events.
 
 use crate::elements::{self, Space};
+use crate::typist::Typist;
 use crate::{keys, quirks};
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Chord, Delivery, Effect, Error, ErrorCode, Input, Key, Modifiers, Point,
-    Settle, States, Target, TextFormat, Window,
+    ActRequest, Acted, Delivery, Effect, Error, ErrorCode, Input, Modifiers, Point, Settle, States,
+    Target, TextFormat, Window,
 };
 use agent_plugin_kit::{Result, display};
 
@@ -78,28 +79,14 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         }
     };
     let settled = |send: &dyn Fn() -> Result<()>| {
-        let entered = window.filter(|_| ends_in_enter(&request.input));
-        let delay = entered.and_then(|window| elements::delay_after_enter(window, space));
         let settling = Settling::begin(window, request.then_capture)?;
         send()?;
-        if let Some(delay) = delay {
-            // Whatever the app does meanwhile is not yet the answer.
-            std::thread::sleep(delay);
-        }
         settling.finish(match request.input {
             Input::Scroll(_) => quirks::GLIDING,
             _ => request.settle,
         })
     };
-    let read_back = |text: &str, send: &dyn Fn() -> Result<()>| {
-        let focused_text = || elements::focused_text(window?, space);
-        let before = focused_text();
-        let effect = settled(send)?;
-        // Tab and Enter can do their work and leave the field as it was.
-        let field = before.filter(|_| effect != Effect::Changed && !text.contains(['\t', '\n']));
-        let after = field.as_ref().and_then(|_| focused_text());
-        Ok(after.map_or(effect, |after| effect_of(Some(Some(after) != field))))
-    };
+    let typist = Typist { request, space };
     let with_modifiers = |modifiers, events: Vec<_>| {
         let events = keys::holding(modifiers, events)?;
         settled(&|| display::send(id, &events))
@@ -115,11 +102,9 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
             Modifiers::empty(),
             pointer::scroll(locate(&scroll.target)?, scroll, window),
         ),
-        Input::Key(chord) => settled(&|| display::send(id, &keys::chord(chord)?)),
-        Input::TypeText(text) => read_back(text, &|| keys::type_text(window, text)),
-        Input::Paste(paste) => {
-            read_back(&paste.text, &|| keys::paste(window, &paste.text, paste.format))
-        }
+        Input::Key(chord) => typist.press(chord),
+        Input::TypeText(text) => typist.write(text),
+        Input::Paste(paste) => typist.paste(paste),
         Input::SetValue(set) => {
             if set.value.contains(['\n', '\r']) && !set.element.states.contains(States::MULTI_LINE)
             {
@@ -135,6 +120,7 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
                 }
                 text => keys::type_text(window, text),
             })?;
+            typist.drop_guess(&set.value)?;
             Ok(effect_of(elements::holds(needs_window()?, &set.element, &set.value)))
         }
         Input::SelectText(_) | Input::Perform(_) => Err(ErrorCode::ActionUnavailable
@@ -143,17 +129,7 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
     }
 }
 
-fn ends_in_enter(input: &Input) -> bool {
-    match input {
-        Input::TypeText(text) => text.ends_with('\n'),
-        Input::Key(Chord { key: Some(Key::Named(name)), .. }) => {
-            matches!(name.as_str(), "Return" | "KP_Enter")
-        }
-        _ => false,
-    }
-}
-
-fn effect_of(changed: Option<bool>) -> Effect {
+pub fn effect_of(changed: Option<bool>) -> Effect {
     match changed {
         Some(true) => Effect::Changed,
         Some(false) => Effect::Unchanged,

@@ -6,6 +6,7 @@ mod elements;
 mod keys;
 mod mechanism;
 mod quirks;
+mod typist;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{

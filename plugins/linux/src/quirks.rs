@@ -58,6 +58,8 @@ pub struct Quirks {
     pub shown_as_pressed: Option<Duration>,
     /// It ignores a click this soon after a dialog of its own has appeared.
     pub dialog_ignores_clicks: Option<Duration>,
+    /// Until a server answers, this tooltip of its Reload button is the only sign of the request.
+    pub loading_tooltip: Option<&'static str>,
 }
 
 /// How a closed combo box is made to take a choice.
@@ -102,6 +104,7 @@ const PLAIN: Quirks = Quirks {
     reports_late: false,
     shown_as_pressed: None,
     dialog_ignores_clicks: None,
+    loading_tooltip: None,
 };
 
 const GTK: Quirks = Quirks {
@@ -149,6 +152,7 @@ const CHROMIUM: Quirks = Quirks {
     scrolling: Scrolling::ByPage,
     reports_late: true,
     dialog_ignores_clicks: Some(Duration::from_millis(550)),
+    loading_tooltip: Some("Stop loading this page"),
     ..PLAIN
 };
 

@@ -12,6 +12,7 @@ mod freezing;
 mod fuzz;
 mod grounding;
 mod images;
+mod interference;
 mod limits;
 mod private;
 mod stopping;

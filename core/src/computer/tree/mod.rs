@@ -21,15 +21,16 @@ pub struct Elements {
     /// One for each node.
     indices: Vec<u32>,
     note: Option<String>,
+    busy: bool,
 }
 
 impl Elements {
-    pub(super) fn new(Tree { mut nodes, note }: Tree, indices: Vec<u32>) -> Self {
+    pub(super) fn new(Tree { mut nodes, note, busy }: Tree, indices: Vec<u32>) -> Self {
         // Whatever a backend says, a walk up the parents ends.
         for (at, node) in (0..).zip(&mut nodes) {
             node.parent = node.parent.filter(|parent| *parent < at);
         }
-        Self { nodes, indices, note }
+        Self { nodes, indices, note, busy }
     }
 
     pub fn nodes(&self) -> &[Node] {
@@ -38,6 +39,10 @@ impl Elements {
 
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.busy
     }
 
     /// The field that typed text goes to.

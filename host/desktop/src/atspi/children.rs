@@ -65,6 +65,9 @@ impl Peer {
 
     /// The headers of a long table, and the cells around its visible rows.
     async fn cells_in_view(&self, table: &str, count: i32) -> Result<Vec<String>, Fault> {
+        if let Some(cells) = self.sheet_cells(table).await? {
+            return Ok(cells);
+        }
         let coordinates = self.quirks.coordinates();
         let extents = self.line.call(table, COMPONENT, "GetExtents", &coordinates).await?;
         let Some(area) = extents.and_then(|(extents,)| rect(extents)) else { return Ok(vec![]) };
@@ -90,7 +93,7 @@ impl Peer {
             .await
     }
 
-    async fn children_at(
+    pub async fn children_at(
         &self,
         parent: &str,
         indices: impl Iterator<Item = i32>,
@@ -102,7 +105,7 @@ impl Peer {
         Ok(self.objects(&batch.send().await?, slots))
     }
 
-    fn objects(&self, replies: &Replies, slots: impl IntoIterator<Item = Slot>) -> Vec<String> {
+    pub fn objects(&self, replies: &Replies, slots: impl IntoIterator<Item = Slot>) -> Vec<String> {
         self.own(slots.into_iter().filter_map(|slot| replies.get(slot).map(|(object,)| object)))
     }
 

@@ -10,6 +10,7 @@ pub(crate) mod role {
     pub const FILLER: u32 = 20;
     pub const FRAME: u32 = 23;
     pub const LABEL: u32 = 29;
+    pub const MENU: u32 = 33;
     pub const PANEL: u32 = 39;
     pub const PASSWORD_TEXT: u32 = 40;
     pub const PROGRESS_BAR: u32 = 42;
@@ -26,7 +27,9 @@ pub(crate) mod role {
 pub(crate) mod state {
     pub const DEFUNCT: u64 = 1 << 6;
     pub const EDITABLE: u64 = 1 << 7;
+    pub const FOCUSED: u64 = 1 << 12;
     pub const MULTI_LINE: u64 = 1 << 17;
+    pub const SELECTED: u64 = 1 << 23;
     pub const SHOWING: u64 = 1 << 25;
     pub const VISIBLE: u64 = 1 << 30;
     pub const MANAGES_DESCENDANTS: u64 = 1 << 31;

@@ -7,8 +7,10 @@ mod cache;
 mod children;
 mod details;
 pub(crate) mod item;
+mod menus;
 mod operate;
 mod peer;
+mod sheet;
 mod silence;
 mod walk;
 mod watch;
@@ -23,7 +25,7 @@ use agent_core::backend::{Point, Settle};
 use agent_core::{CallError, Class, ErrorCode};
 use agent_ticket::Ticket;
 use bus::Bus;
-use item::{role, split};
+use item::{role, split, state};
 use peer::Peer;
 use silence::SilenceWatch;
 use std::collections::{HashMap, HashSet};
@@ -94,6 +96,9 @@ impl Atspi {
         let (name, path) = self.admit(object, ticket)?;
         self.ask(name, ticket, async |peer| {
             let mut item = peer.describe(&[path]).await?.pop().flatten().ok_or(Fault::Gone)?;
+            if peer.is_secretly_showing(&item).await? {
+                item.states |= state::SHOWING;
+            }
             peer.add_details(std::slice::from_mut(&mut item)).await?;
             if item.role == role::PASSWORD_TEXT {
                 let mut batch = peer.line.batch();

@@ -2,8 +2,8 @@
 
 use super::peer::Peer;
 use super::wire::{
-    ACCESSIBLE, ACTION, Batch, COMPONENT, EDITABLE_TEXT, Fault, PROPERTIES, Reference, SELECTION,
-    Slot, TABLE, TEXT, VALUE,
+    ACCESSIBLE, ACTION, Batch, COMPONENT, EDITABLE_TEXT, Fault, PROPERTIES, SELECTION, Slot, TABLE,
+    TEXT, VALUE,
 };
 use agent_core::{CallError, Class, ErrorCode};
 use agent_ticket::Ticket;
@@ -108,15 +108,7 @@ impl Peer {
     }
 
     async fn plan_selection(&self, batch: &mut Batch<'_>, path: &str) -> Result<Slot, Fault> {
-        let mut questions = self.line.batch();
-        let parent = questions.property(path, ACCESSIBLE, "Parent");
-        let index = questions.call(path, ACCESSIBLE, "GetIndexInParent", &());
-        let replies = questions.send().await?;
-        let (Some((_, parent)), Some(index)) =
-            (replies.property::<Reference>(parent), replies.get::<i32>(index))
-        else {
-            return Ok(None);
-        };
+        let Some((parent, index)) = self.place_in_parent(path).await? else { return Ok(None) };
         let parent = parent.as_str();
         let offered: Option<Vec<String>> =
             self.line.call(parent, ACCESSIBLE, "GetInterfaces", &()).await?;

@@ -26,6 +26,8 @@ enum Sign {
     State,
     /// Its state says yes regardless, but out of view it has no place.
     Place,
+    /// Its state says no regardless, so it shows unless it is hidden.
+    Visibility,
 }
 
 impl Peer {
@@ -55,9 +57,21 @@ impl Peer {
                     unknown.push((path, sign));
                     continue;
                 };
+                if let Some(item) =
+                    item.as_mut().filter(|it| sign == Sign::Visibility && it.is(state::VISIBLE))
+                {
+                    item.states |= state::SHOWING;
+                }
                 item.take_if(|item| sign != Sign::None && !self.shows(item.states));
                 let Some(item) = item else { continue };
-                let below = if hidden { Sign::None } else { self.sign_below(item) };
+                let below = if hidden {
+                    Sign::None
+                } else if self.is_secretly_open(item).await? {
+                    item.states |= state::SELECTED;
+                    Sign::Visibility
+                } else {
+                    self.sign_below(item)
+                };
                 match known.children.get(&path) {
                     None => unlisted.push((path, sign)),
                     Some(children) if reached.insert(path) => {
@@ -112,7 +126,7 @@ impl Peer {
     ) -> Result<Vec<(&'a str, Option<Rect>)>, Fault> {
         let mut batch = self.line.batch();
         let ask = |(path, sign): &(String, Sign)| match sign {
-            Sign::None => None,
+            Sign::None | Sign::Visibility => None,
             Sign::State => batch.call(path, ACCESSIBLE, "GetState", &()),
             Sign::Place => batch.call(path, COMPONENT, "GetExtents", &self.quirks.coordinates()),
         };
@@ -121,7 +135,7 @@ impl Peer {
         let states = |slot| state::from_words(&replies.get::<Vec<u32>>(slot).unwrap_or_default());
         let showing = all.iter().zip(slots).filter_map(|((path, sign), slot)| {
             let place = match sign {
-                Sign::None => None,
+                Sign::None | Sign::Visibility => None,
                 Sign::State => self.shows(states(slot)).then_some(None)?,
                 Sign::Place => Some(replies.get(slot).and_then(|(extents,)| rect(extents))?),
             };

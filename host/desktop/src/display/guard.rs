@@ -37,11 +37,15 @@ pub fn shows_agent(title: &str) -> bool {
     })
 }
 
-/// Leaves only the outline of each window that the grant does not cover.
+/// Leaves only the outline of each window that the grant does not cover, and whose dialog it is.
 pub(super) fn withhold(windows: &mut Vec<Window>, permit: &Permit) {
     windows.retain(|window| !window.hidden || permit.covers(&window.app));
-    for window in windows.iter_mut().filter(|window| !permit.covers(&window.app)) {
-        *window = Window { bounds: window.bounds, kind: window.kind, ..Window::default() };
+    for window in windows {
+        let shown_for = window.shown_for.take().filter(|app| permit.covers(app));
+        if !permit.covers(&window.app) {
+            *window = Window { bounds: window.bounds, kind: window.kind, ..Window::default() };
+        }
+        window.shown_for = shown_for;
     }
 }
 

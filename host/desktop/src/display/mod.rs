@@ -3,6 +3,7 @@
 pub(crate) mod guard;
 pub mod keysyms;
 mod pasting;
+mod play;
 pub mod quiet;
 mod server;
 
@@ -14,9 +15,10 @@ use crate::lock::ScreenLock;
 use agent_core::backend::{Desktop, Key, Rect, Settle, Window};
 use agent_core::{CallError, Class, ErrorCode};
 use agent_image::Pixels;
-use agent_ticket::{POLL, Ticket};
+use agent_ticket::Ticket;
 use guard::Guard;
 use pasting::Pasting;
+use play::play;
 use std::time::{Duration, Instant};
 
 const TIME_TO_FOCUS: Duration = Duration::from_secs(3);
@@ -242,38 +244,4 @@ pub fn not_showing() -> CallError {
 /// Input needs to know where windows are, so either scope is enough.
 fn require_grant(ticket: &Ticket) -> Result<()> {
     ticket.require(if ticket.permit().allows(Class::Input) { Class::Input } else { Class::Observe })
-}
-
-fn play(
-    server: &mut dyn Server,
-    mut guard: Guard,
-    events: &[Event],
-    releases: &mut Vec<Event>,
-    ticket: &Ticket,
-) -> Result<()> {
-    for event in events {
-        if let Event::Pause(milliseconds) = event {
-            server.flush()?;
-            let end = Instant::now() + Duration::from_millis((*milliseconds).into());
-            while let Some(left) = end.checked_duration_since(Instant::now()) {
-                ticket.sleep(left.min(POLL))?;
-                // A held key repeats into whichever window has the focus.
-                if let Some(Event::Key(..)) = releases.last() {
-                    guard.admit_repeat(server)?;
-                    ticket.about_to_send(Class::Input)?;
-                }
-            }
-            continue;
-        }
-        guard.admit(server, event)?;
-        ticket.about_to_send(Class::Input)?;
-        match *event {
-            Event::Key(code, Stroke::Down) => releases.push(Event::Key(code, Stroke::Up)),
-            Event::Button(which, Stroke::Down) => releases.push(Event::Button(which, Stroke::Up)),
-            _ => {}
-        }
-        server.emit(event)?;
-        releases.retain(|release| release != event);
-    }
-    server.flush()
 }

@@ -94,6 +94,11 @@ pub trait Server: Send {
         Ok(None)
     }
 
+    /// While this is on, no other program can move the focus. It never lasts over a wait.
+    fn pin_focus(&mut self, _on: bool) -> Result<()> {
+        Ok(())
+    }
+
     fn find_keys(&mut self, keys: &[Key], shortcut: bool) -> Result<Layout>;
 
     /// Asks for the focus to move, without waiting for it.

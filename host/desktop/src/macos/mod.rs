@@ -126,7 +126,7 @@ impl Mac {
             _ => WindowKind::Shell,
         };
         let protected = is_protected_by_name(&app, &title, self.terminal.as_deref());
-        Window { id, app, title, bounds, kind, active: false, hidden: false, protected }
+        Window { id, app, title, bounds, kind, protected, ..Window::default() }
     }
 
     fn unlocked(&self, ticket: &Ticket) -> Result<Desktop> {

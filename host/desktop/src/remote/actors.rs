@@ -158,6 +158,7 @@ impl Scanner {
                 hidden: false,
                 protected: self.apps.is_protected(pid) || shows_agent(&frame.name),
                 title: frame.name,
+                ..Window::default()
             };
             let content = crate::screens::around(showing.map(|part| part.extents));
             frames.push(Frame { window, path: frame.path, content });

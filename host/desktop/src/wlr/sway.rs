@@ -132,6 +132,7 @@ impl Node {
             hidden: self.visible != Some(true),
             protected: shows_agent(&title) || apps.is_protected(pid),
             title,
+            ..Window::default()
         }
     }
 }

@@ -127,7 +127,9 @@ impl Link {
 
     /// Whether to hear of windows that come and go, and of answers to pings.
     pub fn listen_to_root(&self, on: bool) -> Outcome<()> {
-        let mask = if on { EventMask::SUBSTRUCTURE_NOTIFY } else { EventMask::NO_EVENT };
+        // Qt sends its answer to those who hear of the root itself.
+        let both = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY;
+        let mask = if on { both } else { EventMask::NO_EVENT };
         self.change_window_attributes(
             self.root,
             &ChangeWindowAttributesAux::new().event_mask(mask),
@@ -156,11 +158,20 @@ impl Link {
 
     /// Keeps every other client waiting, so that what is read belongs together.
     pub fn exclusively<T>(&self, body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-        self.grab_server()?;
+        self.keep_others_waiting(true)?;
         let result = body();
-        self.ungrab_server()?;
-        self.flush()?;
+        self.keep_others_waiting(false)?;
         result
+    }
+
+    pub fn keep_others_waiting(&self, on: bool) -> Outcome<()> {
+        if on {
+            self.grab_server()?;
+        } else {
+            self.ungrab_server()?;
+            self.flush()?;
+        }
+        Ok(())
     }
 }
 

@@ -302,6 +302,10 @@ impl Server for X11 {
         Ok(self.find_grabber()?)
     }
 
+    fn pin_focus(&mut self, on: bool) -> Result<()> {
+        Ok(self.link.keep_others_waiting(on)?)
+    }
+
     fn find_keys(&mut self, keys: &[Key], _shortcut: bool) -> Result<Layout> {
         Ok(self.keyboard.find(&self.link, keys)?)
     }

@@ -3,7 +3,7 @@
 use super::link::{Link, Outcome, unless_gone, words};
 use crate::apps::Apps;
 use crate::display::shows_agent;
-use agent_core::backend::{Desktop, Monitor, Point, Rect, Window, WindowKind};
+use agent_core::backend::{App, Desktop, Monitor, Point, Rect, Window, WindowKind};
 use x11rb::NONE;
 use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
@@ -29,6 +29,8 @@ pub struct Entry {
     pub border: u16,
     /// The window manager draws something around it. A shadow of the window's own does not count.
     is_decorated: bool,
+    /// The window that it says it is a dialog of.
+    parent: Option<u32>,
 }
 
 struct Top {
@@ -73,7 +75,20 @@ impl Scene {
         let mut scene = Self { screen, entries: entries.collect::<Outcome<_>>()? };
         let focus = focused.and_then(|top| scene.in_top(top)).map(|entry| entry.window.id);
         scene.entries.iter_mut().for_each(|it| it.window.active = Some(it.window.id) == focus);
+        for at in 0..scene.entries.len() {
+            scene.entries[at].window.shown_for = scene.shown_for(&scene.entries[at]);
+        }
         Ok(scene)
+    }
+
+    /// The app at the end of a dialog's line of parents, if that is another process.
+    fn shown_for(&self, dialog: &Entry) -> Option<Box<App>> {
+        let parent = |entry: &&Entry| self.find(entry.parent?.into());
+        // Windows can name each other in a circle.
+        let line = std::iter::successors(Some(dialog), parent).take(self.entries.len());
+        let app = &line.last()?.window.app;
+        let is_foreign = app.pid != 0 && app.pid != dialog.window.app.pid;
+        (dialog.window.kind == WindowKind::Dialog && is_foreign).then(|| Box::new(app.clone()))
     }
 
     pub fn desktop(&self, link: &Link) -> Outcome<Desktop> {
@@ -260,12 +275,13 @@ fn describe(
         };
         let classes = String::from_utf8_lossy(&classes()?).into_owned();
         let (pid, types) = (pid()?, words(&types()?));
+        let parent = words(&parent()?).first().copied();
         let is = |kind| types.contains(&kind);
         let kind = if attributes.override_redirect || unlisted {
             WindowKind::Popup
         } else if is(atoms._NET_WM_WINDOW_TYPE_DOCK) || is(atoms._NET_WM_WINDOW_TYPE_DESKTOP) {
             WindowKind::Shell
-        } else if is(atoms._NET_WM_WINDOW_TYPE_DIALOG) || !parent()?.is_empty() {
+        } else if is(atoms._NET_WM_WINDOW_TYPE_DIALOG) || parent.is_some() {
             WindowKind::Dialog
         } else {
             WindowKind::Normal
@@ -281,9 +297,11 @@ fn describe(
             hidden: attributes.map_state != MapState::VIEWABLE,
             protected: is_our_terminal || shows_agent(&title) || apps.is_protected(pid),
             title,
+            shown_for: None,
         };
         let is_decorated = top.id != id && top.frame != whole;
-        Ok(Some(Entry { window, top: top.id, frame: top.frame, border: top.border, is_decorated }))
+        let (frame, border) = (top.frame, top.border);
+        Ok(Some(Entry { window, top: top.id, frame, border, is_decorated, parent }))
     })
 }
 

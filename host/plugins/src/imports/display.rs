@@ -92,7 +92,12 @@ impl State {
 
 impl wit::Host for State {
     fn survey(&mut self) -> Result<types::Desktop, types::Error> {
-        self.display(|display, cx| display.survey(&cx.ticket)).map(Into::into)
+        self.display(|display, cx| {
+            let desktop = display.survey(&cx.ticket)?;
+            let foreign = desktop.windows.iter().filter(|window| window.shown_for.is_some());
+            cx.foreign_dialogs = foreign.cloned().collect();
+            Ok(desktop.into())
+        })
     }
 
     fn capture(&mut self, window: Option<u64>) -> Result<images::Picture, types::Error> {

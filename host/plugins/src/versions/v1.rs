@@ -10,10 +10,10 @@ use agent_core::backend as own;
 use wasmtime::Store;
 
 records! {
-    Window { id, app, title, bounds, kind, active, hidden, protected }
+    Window { id, app, title, bounds, kind, active, hidden, protected; unsaid shown_for }
     Desktop { locked; each monitors, windows }
     Node { identity, handle, parent, role, name, value, states, actions; each bounds }
-    Tree { note; each nodes }
+    Tree { note; each nodes; unsaid busy }
     Acted { effect, background }
 }
 

@@ -1,4 +1,4 @@
-//! The adapter for `wit/2.0.0`. The host knows no attribute and sends no option.
+//! The adapter for `wit/2.0.0`. The host knows one attribute and sends no option.
 
 use super::Exports;
 use crate::convert::Each;
@@ -23,12 +23,13 @@ pub(super) mod bindings {
 }
 
 records! {
-    Window { id, app, title, bounds, kind, active, hidden, protected; blank attributes }
+    Window {
+        id, app, title, bounds, kind, active, hidden, protected; blank attributes; unsaid shown_for
+    }
     Desktop { locked; each monitors, windows; blank attributes }
     Node {
         identity, handle, parent, role, name, value, states, actions; each bounds; blank attributes
     }
-    Tree { note; each nodes; blank attributes }
     Acted { effect, background; blank attributes }
 }
 
@@ -98,6 +99,14 @@ fn property((name, argument): (&str, own::Argument)) -> wit::Property {
         own::Argument::Points(points) => wit::Value::Points(points.each()),
     };
     wit::Property { name: name.into(), value }
+}
+
+impl From<wit::Tree> for own::Tree {
+    fn from(wit::Tree { nodes, note, attributes }: wit::Tree) -> Self {
+        let says_busy =
+            |it: &wit::Property| it.name == "busy" && matches!(it.value, wit::Value::Flag(true));
+        Self { nodes: nodes.each(), note, busy: attributes.iter().any(says_busy) }
+    }
 }
 
 impl From<wit::Readiness> for own::Readiness {

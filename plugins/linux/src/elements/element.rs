@@ -6,7 +6,7 @@ use super::view::application;
 use crate::quirks::Quirks;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Item, Operation};
-use agent_plugin_kit::types::{Effect, Error, ErrorCode, Node, Settle, States, Window};
+use agent_plugin_kit::types::{Effect, Error, ErrorCode, Settle, States, Window};
 use std::time::{Duration, Instant};
 
 pub struct Element {
@@ -21,10 +21,6 @@ pub struct Element {
 /// A node's handle names its object and its frame's.
 pub fn handle(item: &Item, frame: &Item) -> String {
     [item.object.as_str(), " ", &frame.object].concat()
-}
-
-pub fn object_of(node: &Node) -> &str {
-    node.handle.split(' ').next().unwrap_or_default()
 }
 
 pub fn gone() -> Error {

@@ -1,5 +1,6 @@
 //! Trees, and acting on their elements without the pointer or the keyboard.
 
+pub mod completion;
 mod edit;
 mod element;
 mod outline;

@@ -84,6 +84,7 @@ impl<'a> Outline<'a> {
             "spin button" => item.text.clone().or(item.number.map(number)),
             "slider" | "scroll bar" | "progress bar" => item.number.map(number),
             "combo box" => self.choice(index),
+            "cell" if item.is_a_sheet_cell() => item.text.clone(),
             _ => None,
         }
     }

@@ -44,6 +44,8 @@ fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
     }
     match (click.count, item.kind()) {
         (_, "cell" | "list item" | "tree item") if quirks.items_only_select => None,
+        // To select it would be to select its whole row.
+        _ if item.is_a_sheet_cell() => None,
         (2, "cell") => action(&["activate"]),
         (2.., _) => None,
         _ if quirks.activation_focuses => action(&CLICK)

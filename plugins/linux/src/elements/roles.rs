@@ -5,6 +5,7 @@ use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::States;
 
 pub const ACTIVE: u64 = 1 << 1;
+pub const BUSY: u64 = 1 << 3;
 pub const CHECKED: u64 = 1 << 4;
 pub const EDITABLE: u64 = 1 << 7;
 const ENABLED: u64 = 1 << 8;
@@ -20,6 +21,7 @@ pub const SELECTABLE: u64 = 1 << 22;
 pub const SELECTED: u64 = 1 << 23;
 pub const SENSITIVE: u64 = 1 << 24;
 pub const SHOWING: u64 = 1 << 25;
+const TRANSIENT: u64 = 1 << 28;
 pub const INDETERMINATE: u64 = 1 << 32;
 pub const IS_DEFAULT: u64 = 1 << 39;
 pub const CHECKABLE: u64 = 1 << 41;
@@ -30,6 +32,7 @@ const MENU: u32 = 33;
 const PASSWORD_TEXT: u32 = 40;
 const POPUP_MENU: u32 = 41;
 const RADIO_MENU_ITEM: u32 = 45;
+pub const ROOT_PANE: u32 = 46;
 const WINDOW: u32 = 69;
 
 pub trait Facts {
@@ -39,6 +42,8 @@ pub trait Facts {
     fn is_password(&self) -> bool;
     /// For a top-level frame: whether it is a menu or the like.
     fn is_popup(&self) -> bool;
+    /// Whether it is a spreadsheet's cell, which is named by its place and made anew for each read.
+    fn is_a_sheet_cell(&self) -> bool;
     fn is_checked(&self) -> bool;
     /// Whether it takes a click. One that is only read-only does.
     fn is_enabled(&self) -> bool;
@@ -117,6 +122,10 @@ impl Facts for Item {
 
     fn is_popup(&self) -> bool {
         matches!(self.role, WINDOW | MENU | POPUP_MENU)
+    }
+
+    fn is_a_sheet_cell(&self) -> bool {
+        self.kind() == "cell" && self.is(TRANSIENT) && self.actions.is_empty()
     }
 
     fn is_checked(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::element::handle;
 use super::outline::{Outline, without_colon};
-use super::roles::{EXPANDED, Facts, SHOWING};
+use super::roles::{BUSY, EXPANDED, Facts, SHOWING};
 use super::view::View;
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Tree};
@@ -20,7 +20,21 @@ pub fn build(view: &View) -> Tree {
     let names = (0..view.items.len()).map(|index| outline.name(index)).collect();
     let mut builder = Builder { outline, names, rows: Vec::new() };
     builder.visit(0, None);
-    Tree::new(builder.nodes(), note(view))
+    Tree::new(builder.nodes(), note(view)).busy(is_busy(view))
+}
+
+pub fn identity(item: &Item) -> u64 {
+    let mut identity = DefaultHasher::new();
+    if item.is_a_sheet_cell() { &item.name } else { &item.object }.hash(&mut identity);
+    identity.finish()
+}
+
+/// A page can call any of its parts busy for as long as it likes, so only the whole of it counts.
+fn is_busy(view: &View) -> bool {
+    view.items.iter().enumerate().any(|(index, item)| {
+        let says_so = item.is(BUSY) || Some(&*item.description) == view.quirks.loading_tooltip;
+        says_so && !view.ancestors(index).any(|at| view.items[at].kind() == "document")
+    })
 }
 
 fn note(view: &View) -> Option<String> {
@@ -57,6 +71,8 @@ impl Builder<'_> {
             "menu" => is_closed && !item.is(SHOWING),
             // Qt's list has a place only while it is open.
             "list" => is_closed && item.extents.is_none(),
+            // LibreOffice keeps its own, with no height, behind the toolkit's.
+            "menu bar" => item.extents.is_none(),
             "window" if quirks.has_phantom_menus && item.parent.is_none() => {
                 !children[index].iter().any(|child| items[*child].kind() == "menu bar")
             }
@@ -104,15 +120,13 @@ impl Builder<'_> {
             let (index, parent) = self.rows[row];
             let item = &items[index];
             positions[index] = Some(position);
-            let mut identity = DefaultHasher::new();
-            item.object.hash(&mut identity);
             let role = match (item.kind(), parent.map(|parent| items[parent].kind())) {
                 ("group", _) if item.text.is_some() => "label",
                 ("menu item", Some("menu bar")) => "menu",
                 (kind, _) => kind,
             };
             Node {
-                identity: identity.finish(),
+                identity: identity(item),
                 handle: handle(item, &items[0]),
                 parent: parent.and_then(|parent| positions[parent]),
                 role: role.into(),

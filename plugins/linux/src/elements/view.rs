@@ -1,7 +1,6 @@
 //! Finding a window's frame in its app's tree, and where its elements are on the screen.
 
-use super::element::object_of;
-use super::roles::{ACTIVE, Facts};
+use super::roles::{ACTIVE, Facts, ROOT_PANE};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
@@ -108,6 +107,7 @@ impl View {
         if items.first().is_none_or(|first| first.object != frame.object) {
             return Ok(None);
         }
+        align_embedded(&mut items);
         let placement = Placement::of(&items, window.bounds, quirks, space);
         let of_pages = Placement { scale: 1.0, ..placement };
         let mut is_in_page = Vec::with_capacity(items.len());
@@ -131,7 +131,7 @@ impl View {
     }
 
     pub fn position(&self, node: &Node) -> Option<usize> {
-        self.items.iter().position(|item| item.object == object_of(node))
+        self.items.iter().position(|item| super::tree::identity(item) == node.identity)
     }
 
     /// An item's parent, its parent's, and so on, by position.
@@ -203,6 +203,27 @@ fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<R
         )),
         [(_, frame), ..] => Ok(frame),
     })
+}
+
+/// LibreOffice places what it draws itself as if no menu bar of the toolkit's were above it. Its
+/// root pane fills the widget that holds it, which shows by how much.
+fn align_embedded(items: &mut [Item]) {
+    let mut shifts: Vec<(i32, i32)> = Vec::with_capacity(items.len());
+    for index in 0..items.len() {
+        let parent = items[index].parent.map(|parent| parent as usize);
+        let holder =
+            parent.filter(|_| items[index].role == ROOT_PANE).and_then(|it| items[it].extents);
+        let shift = match items[index].extents.zip(holder) {
+            Some((own, holder)) if (own.width, own.height) == (holder.width, holder.height) => {
+                (holder.x - own.x, holder.y - own.y)
+            }
+            _ => parent.map_or((0, 0), |parent| shifts[parent]),
+        };
+        shifts.push(shift);
+        if let Some(place) = &mut items[index].extents {
+            (place.x, place.y) = (place.x + shift.0, place.y + shift.1);
+        }
+    }
 }
 
 fn is_relative(quirks: &Quirks, space: Space) -> bool {

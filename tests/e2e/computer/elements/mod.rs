@@ -12,9 +12,11 @@ mod freshness;
 mod host;
 mod launching;
 pub mod page;
+mod text_entry;
 mod toolkits;
 mod traps;
 mod trees;
+mod unfinished;
 mod witness;
 
 use sitting::Sitting;

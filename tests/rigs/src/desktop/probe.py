@@ -24,6 +24,7 @@ options.add_argument("--title", default="Probe")
 options.add_argument("--colour", default="#ff00ff")
 options.add_argument("--size", default="500x300")
 options.add_argument("--at", help="X,Y of the window")
+options.add_argument("--for", dest="parent", type=int, help="the X window that it is a dialog of")
 options.add_argument("--scale", default="1")
 options.add_argument("--lag", type=float, default=0, help="seconds that each key press takes")
 options.add_argument("--counts", action="store_true", help="the button shows its clicks")
@@ -107,5 +108,12 @@ window.connect("destroy", Gtk.main_quit)
 window.set_default_size(*map(int, args.size.split("x")))
 if args.at:
     window.move(*map(int, args.at.split(",")))
+if args.parent:
+    gi.require_version("GdkX11", "3.0")
+    from gi.repository import GdkX11
+
+    parent = GdkX11.X11Window.foreign_new_for_display(Gdk.Display.get_default(), args.parent)
+    window.realize()
+    window.get_window().set_transient_for(parent)
 window.show_all()
 Gtk.main()

@@ -2,7 +2,7 @@
 
 use super::{Desktop, Screenshot, Session};
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, ImageFormat, MapState};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, ImageFormat, InputFocus, MapState};
 use x11rb::rust_connection::RustConnection;
 
 impl Desktop {
@@ -58,6 +58,13 @@ impl Desktop {
     pub fn activate(&self, window: u32) {
         self.run("xdotool", &["windowactivate", &window.to_string()]);
         self.session.wait_for("the focus", || self.active_window().filter(|id| *id == window));
+    }
+
+    /// Takes the focus at once, as an app can without asking the window manager.
+    pub fn seize_focus(&self, window: u32) {
+        let Server { connection, .. } = Server::of(&self.session);
+        let asked = connection.set_input_focus(InputFocus::PARENT, window, x11rb::CURRENT_TIME);
+        asked.unwrap().check().unwrap();
     }
 
     pub fn pointer(&self) -> (i32, i32) {

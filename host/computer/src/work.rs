@@ -1,0 +1,36 @@
+//! Work that an input began, and that goes on after the app has taken the input.
+
+use crate::call::DesktopCall;
+use agent_core::backend::{Desktop, Window};
+use agent_core::computer::{settle, windows};
+use agent_ticket::Ticket;
+use std::time::{Duration, Instant};
+
+/// What a call keeps of its time for the look that ends it.
+const TIME_TO_LOOK: Duration = Duration::from_secs(1);
+
+impl DesktopCall<'_> {
+    /// Whether the window's latest tree, if there is one, showed its app at rest.
+    pub fn was_at_rest(&self, window: &Window) -> bool {
+        let last = self.computer.last_tree.as_ref();
+        last.is_some_and(|(of, elements)| of.id == window.id && !elements.is_busy())
+    }
+
+    /// Waits while the app says that the window is busy. Says whether it did at all.
+    pub fn await_work(&mut self, ticket: &Ticket, before: &Desktop, window: &Window) -> bool {
+        let (started, mut was_busy) = (Instant::now(), false);
+        let front = |desktop: &Desktop| windows::front_of(desktop, window).map(|front| front.id);
+        loop {
+            // A new dialog may be what the work is waiting for.
+            let now = self.survey(ticket).ok().filter(|now| front(now) == front(before));
+            let now = now.as_ref().and_then(|now| windows::current(now, window));
+            self.left_busy =
+                now.is_some_and(|now| self.read(ticket, now).is_ok_and(|it| it.is_busy()));
+            was_busy |= self.left_busy;
+            let is_late = started.elapsed() > settle::WORK || ticket.remaining() < TIME_TO_LOOK;
+            if !self.left_busy || is_late || self.pause(ticket, started).is_err() {
+                return was_busy;
+            }
+        }
+    }
+}

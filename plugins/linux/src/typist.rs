@@ -1,0 +1,91 @@
+//! Keys and text as real events, at the pace that the app takes them.
+
+use crate::act::{Settling, effect_of};
+use crate::elements::completion::{self, ACCEPTING};
+use crate::elements::{self, Space};
+use crate::keys;
+use agent_plugin_kit::types::{
+    ActRequest, Chord, Effect, ErrorCode, Key, Modifiers, Paste, Window,
+};
+use agent_plugin_kit::{Result, display};
+use std::time::{Duration, Instant};
+
+/// Half of a call's usual time. Running out of that would leave the outcome unknown.
+const TIME_TO_TYPE: Duration = Duration::from_secs(15);
+
+pub struct Typist<'a> {
+    pub request: &'a ActRequest,
+    pub space: Space,
+}
+
+impl Typist<'_> {
+    pub fn press(&self, chord: &Chord) -> Result<Effect> {
+        let is_enter = matches!(&chord.key, Some(Key::Named(name)) if matches!(&**name, "Return" | "KP_Enter"));
+        self.settled(is_enter, || {
+            display::send(self.window().map(|it| it.id), &keys::chord(chord)?)
+        })
+    }
+
+    pub fn paste(&self, Paste { text, format }: &Paste) -> Result<Effect> {
+        self.read_back(text, || self.settled(false, || keys::paste(self.window(), text, *format)))
+    }
+
+    pub fn write(&self, text: &str) -> Result<Effect> {
+        let is_cut = self.window().is_some_and(|it| completion::takes_entries(it, self.space));
+        let entries = if is_cut { completion::entries(text) } else { vec![text] };
+        let (began, mut typed, mut effects) = (Instant::now(), 0, Vec::new());
+        for entry in entries {
+            if began.elapsed() > TIME_TO_TYPE {
+                return Err(ErrorCode::Timeout.because(format!(
+                    "the app is slow, so only the first {typed} characters were typed; observe, \
+                     then type the rest or paste it"
+                )));
+            }
+            let send = || keys::type_text(self.window(), entry);
+            effects.push(self.read_back(entry, || self.settled(entry.ends_with('\n'), send))?);
+            is_cut.then(|| self.drop_guess(entry)).transpose()?;
+            typed += entry.chars().count();
+        }
+        let mut telling = [Effect::Changed, Effect::Unknown].into_iter();
+        Ok(telling.find(|effect| effects.contains(effect)).unwrap_or(Effect::Unchanged))
+    }
+
+    /// Deletes what the app has added to text that was just typed.
+    pub fn drop_guess(&self, typed: &str) -> Result<()> {
+        let last = typed.rsplit(ACCEPTING).next().filter(|last| !last.is_empty());
+        if let Some((window, last)) = self.window().zip(last)
+            && completion::is_shown(window, self.space, last)
+        {
+            let key = Some(Key::Named("Delete".into()));
+            self.press(&Chord { modifiers: Modifiers::empty(), key, hold_ms: 0 })?;
+        }
+        Ok(())
+    }
+
+    fn window(&self) -> Option<&Window> {
+        self.request.window.as_ref()
+    }
+
+    fn settled(&self, ends_in_enter: bool, send: impl FnOnce() -> Result<()>) -> Result<Effect> {
+        let entered = self.window().filter(|_| ends_in_enter);
+        let delay = entered.and_then(|window| elements::delay_after_enter(window, self.space));
+        let settling = Settling::begin(self.window(), self.request.then_capture)?;
+        send()?;
+        if let Some(delay) = delay {
+            // Whatever the app does meanwhile is not yet the answer.
+            std::thread::sleep(delay);
+        }
+        settling.finish(self.request.settle)
+    }
+
+    fn read_back(&self, text: &str, send: impl FnOnce() -> Result<Effect>) -> Result<Effect> {
+        // Tab and Enter can do their work and leave the field as it was.
+        let window = self.window().filter(|_| !text.contains(ACCEPTING));
+        let focused_text = || elements::focused_text(window?, self.space);
+        let before = focused_text();
+        let effect = send()?;
+        let field = before.filter(|_| effect != Effect::Changed);
+        let after = field.as_ref().and_then(|_| focused_text());
+        Ok(after.map_or(effect, |after| effect_of(Some(Some(after) != field))))
+    }
+}
