@@ -5,7 +5,7 @@ DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: run build test test-local-model lint cross-check bench pictures soak uinput-check dist install-check app test-setup wasm-target
+.PHONY: run build test tasks test-local-model lint cross-check bench pictures soak uinput-check dist install-check app test-setup wasm-target
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -18,6 +18,9 @@ build: wasm-target
 
 test: test-setup
 	cargo test --locked --workspace --no-fail-fast
+
+tasks: test-setup
+	cargo test --locked -p agent --test tasks -- --all $(ARGS)
 
 test-local-model: test-setup
 	tests/local-model/run

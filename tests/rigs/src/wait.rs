@@ -7,8 +7,12 @@ use std::time::{Duration, Instant};
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Polls until `found` gives a value, or gives up.
-pub fn poll<T>(mut found: impl FnMut() -> Option<T>) -> Option<T> {
-    let end = Instant::now() + PATIENCE;
+pub fn poll<T>(found: impl FnMut() -> Option<T>) -> Option<T> {
+    poll_for(PATIENCE, found)
+}
+
+pub fn poll_for<T>(patience: Duration, mut found: impl FnMut() -> Option<T>) -> Option<T> {
+    let end = Instant::now() + patience;
     loop {
         let value = found();
         if value.is_some() || Instant::now() > end {

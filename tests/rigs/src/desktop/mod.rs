@@ -1,5 +1,6 @@
 //! Real desktops with no screen, and an app that reports what it receives.
 
+mod chromium;
 mod gnome;
 mod probe;
 mod screenshot;

@@ -1,0 +1,24 @@
+//! Chromium with a fresh profile, which reaches nothing but this machine.
+
+use super::{App, Desktop, chromium_as_root};
+
+impl Desktop {
+    pub fn chromium(&self, url: &str, more: &[&str]) -> App {
+        let profile = tempfile::tempdir_in(self.home()).unwrap().keep();
+        let is_wayland = self.session.variable("WAYLAND_DISPLAY").is_some();
+        let mut command = self.command("chromium");
+        command.env("ACCESSIBILITY_ENABLED", "1").args(chromium_as_root()).args([
+            "--test-type",
+            "--no-first-run",
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--no-proxy-server",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--password-store=basic",
+            if is_wayland { "--ozone-platform=wayland" } else { "--ozone-platform=x11" },
+            &format!("--user-data-dir={}", profile.display()),
+        ]);
+        self.start(command.args(more).arg(url))
+    }
+}

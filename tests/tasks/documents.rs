@@ -1,0 +1,139 @@
+//! Writing small documents, and reading what an app saved. Office files are flat OpenDocument.
+
+use roxmltree::{Document, Node};
+
+const OPEN_DOCUMENT: &str = "urn:oasis:names:tc:opendocument:xmlns";
+
+/// Each row has its cells joined by `|`.
+pub fn spreadsheet(rows: &[&str]) -> String {
+    let cell = |text: &str| match text.parse::<f64>() {
+        Ok(_) => format!(
+            "<table:table-cell office:value-type='float' office:value='{text}'>\
+             <text:p>{text}</text:p></table:table-cell>"
+        ),
+        Err(_) => format!("<table:table-cell><text:p>{text}</text:p></table:table-cell>"),
+    };
+    let row = |row: &&str| {
+        format!(
+            "<table:table-row>{}</table:table-row>",
+            String::from_iter(row.split('|').map(cell))
+        )
+    };
+    let rows = String::from_iter(rows.iter().map(row));
+    office("spreadsheet", &format!("<table:table table:name='Sheet1'>{rows}</table:table>"))
+}
+
+pub fn letter(paragraphs: &[&str]) -> String {
+    office("text", &String::from_iter(paragraphs.iter().map(|it| format!("<text:p>{it}</text:p>"))))
+}
+
+pub fn presentation(titles: &[&str]) -> String {
+    let slide = |title: &&str| {
+        format!(
+            "<draw:page><draw:frame presentation:class='title' svg:x='2cm' svg:y='2cm' \
+             svg:width='20cm' svg:height='3cm'><draw:text-box><text:p>{title}</text:p>\
+             </draw:text-box></draw:frame></draw:page>"
+        )
+    };
+    office("presentation", &String::from_iter(titles.iter().map(slide)))
+}
+
+fn office(kind: &str, body: &str) -> String {
+    let spaces = ["office", "table", "text", "presentation"].map(|name| (name, name));
+    let spaces = spaces.into_iter().chain([("draw", "drawing"), ("svg", "svg-compatible")]);
+    let spaces =
+        spaces.map(|(prefix, name)| format!(" xmlns:{prefix}='{OPEN_DOCUMENT}:{name}:1.0'"));
+    // LibreOffice finds the type by its text, in double quotes.
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<office:document{} office:version=\"1.3\" \
+         office:mimetype=\"application/vnd.oasis.opendocument.{kind}\">\
+         <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>",
+        String::from_iter(spaces)
+    )
+}
+
+/// Each sheet's rows as [`spreadsheet`] takes them, without the empty cells and rows at their ends.
+pub fn sheets(xml: &str) -> Result<Vec<Vec<String>>, String> {
+    let row = |row: Node| {
+        let cells = within(row, "table-cell").map(|cell| (cell, lines(cell).join("\n")));
+        spelled_out(cells, "number-columns-repeated").join("|")
+    };
+    let sheet = |sheet| {
+        spelled_out(within(sheet, "table-row").map(|it| (it, row(it))), "number-rows-repeated")
+    };
+    Ok(within(body(&parse(xml)?)?, "table").map(sheet).collect())
+}
+
+pub fn paragraphs(xml: &str) -> Result<Vec<String>, String> {
+    Ok(lines(body(&parse(xml)?)?))
+}
+
+/// Each slide's text.
+pub fn slides(xml: &str) -> Result<Vec<String>, String> {
+    Ok(within(body(&parse(xml)?)?, "page").map(|slide| lines(slide).join("\n")).collect())
+}
+
+fn parse(xml: &str) -> Result<Document<'_>, String> {
+    Document::parse(xml).map_err(|error| error.to_string())
+}
+
+fn body<'a>(document: &'a Document) -> Result<Node<'a, 'a>, String> {
+    within(document.root(), "body").next().ok_or("the document has no body".into())
+}
+
+fn within<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {
+    node.descendants().filter(move |it| it.tag_name().name() == tag)
+}
+
+fn lines(node: Node) -> Vec<String> {
+    let piece = |part: Node| match part.tag_name().name() {
+        "s" => " ".repeat(count(part, "c")),
+        "tab" => "\t".into(),
+        "line-break" => "\n".into(),
+        _ => part.text().filter(|_| part.is_text()).unwrap_or_default().into(),
+    };
+    let paragraphs = node.descendants().filter(|it| matches!(it.tag_name().name(), "p" | "h"));
+    paragraphs.map(|paragraph| paragraph.descendants().map(piece).collect()).collect()
+}
+
+fn spelled_out<'a>(
+    runs: impl Iterator<Item = (Node<'a, 'a>, String)>,
+    repeats: &str,
+) -> Vec<String> {
+    let mut runs = Vec::from_iter(runs);
+    while runs.pop_if(|(_, text)| text.is_empty()).is_some() {}
+    runs.into_iter().flat_map(|(node, text)| vec![text; count(node, repeats)]).collect()
+}
+
+fn count(node: Node, attribute: &str) -> usize {
+    let found = node.attributes().find(|it| it.name() == attribute);
+    found.and_then(|it| it.value().parse().ok()).unwrap_or(1)
+}
+
+/// A PDF with one page in each colour.
+pub fn pdf(colours: &[[u8; 3]]) -> String {
+    let pages = String::from_iter((0..colours.len()).map(|at| format!("{} 0 R ", 3 + 2 * at)));
+    let mut objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        format!("<< /Type /Pages /Kids [{pages}] /Count {} >>", colours.len()),
+    ];
+    for colour in colours {
+        let [red, green, blue] = colour.map(|part| f32::from(part) / 255.0);
+        let (paint, next) =
+            (format!("{red} {green} {blue} rg 0 0 595 842 re f"), objects.len() + 2);
+        objects.push(format!(
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents {next} 0 R >>"
+        ));
+        objects.push(format!("<< /Length {} >>\nstream\n{paint}\nendstream", paint.len()));
+    }
+    let (mut file, mut places) = ("%PDF-1.4\n".to_owned(), String::new());
+    for (object, number) in objects.iter().zip(1..) {
+        places += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    let (size, start) = (objects.len() + 1, file.len());
+    format!(
+        "{file}xref\n0 {size}\n0000000000 65535 f \n{places}\
+         trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n"
+    )
+}

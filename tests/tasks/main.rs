@@ -1,0 +1,43 @@
+//! Real work in real apps, judged by what the apps saved. `docs/tasks.md` says how to run it.
+
+mod apps;
+mod documents;
+mod files;
+mod options;
+mod play;
+mod report;
+mod run;
+mod site;
+mod solver;
+mod stage;
+mod steps;
+mod suite;
+mod task;
+
+use clap::Parser;
+use options::Options;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let tasks = options.tasks();
+    let passed = if options.list {
+        tasks.iter().for_each(|task| println!("{}: test", task.name));
+        true
+    } else if options.play {
+        match tasks[..] {
+            [task] => play::offer(task),
+            _ => refuse("--play takes the name of one task"),
+        }
+    } else if options.all && tasks.is_empty() {
+        refuse("no task has that in its name")
+    } else {
+        report::summarise(&tasks, &run::all(&tasks, &options))
+    };
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn refuse(why: &str) -> bool {
+    eprintln!("{why}; --list shows their names");
+    false
+}

@@ -1,0 +1,110 @@
+//! A reference solution's seat: it is the model of a real session, and its calls are counted.
+
+use crate::stage::Stage;
+use crate::steps::{Target, until, with};
+use agent_rigs::agent::{Agent, Tui};
+use agent_rigs::provider::Puppet;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    pub calls: usize,
+    /// Of the results' text.
+    pub bytes: usize,
+    pub time: Duration,
+}
+
+pub struct Solver {
+    pub cost: Cost,
+    /// Each call with its result.
+    pub transcript: String,
+    tui: Tui,
+    puppet: Puppet,
+    files: PathBuf,
+    frame: String,
+    latest: String,
+}
+
+impl Solver {
+    pub fn ask(stage: &Stage) -> Self {
+        let puppet = Puppet::start();
+        let agent = Agent::new(env!("CARGO_BIN_EXE_agent")).envs(stage.desktop.env());
+        let agent = puppet.attach(agent).config("[computer]\nenabled = true\nunattended = true");
+        let mut tui = agent.tui(&[]);
+        tui.wait_for("Unattended");
+        puppet.ask(&mut tui, &stage.instruction());
+        let (cost, transcript, frame, latest) = Default::default();
+        Self { cost, transcript, tui, puppet, files: stage.files.clone(), frame, latest }
+    }
+
+    /// A path that the instruction gives as `{files}/name`.
+    pub fn path(&self, name: &str) -> String {
+        self.files.join(name).to_str().unwrap().into()
+    }
+
+    /// Observes an app once it shows this, since it may still be loading.
+    #[track_caller]
+    pub fn look(&mut self, app: &str, target: impl Target) {
+        self.call(with(until(target), json!({"app": app})));
+    }
+
+    #[track_caller]
+    pub fn act(&mut self, input: Value) {
+        self.call(with(input, json!({"frame_id": self.frame})));
+    }
+
+    #[track_caller]
+    pub fn batch(&mut self, steps: impl IntoIterator<Item = Value>) {
+        self.act(json!({"action": "batch", "steps": Value::from_iter(steps)}));
+    }
+
+    /// Whether the latest result has this text.
+    pub fn sees(&self, text: &str) -> bool {
+        self.latest.contains(text)
+    }
+
+    /// The index of the first row of the latest result that has this text.
+    #[track_caller]
+    pub fn index(&self, text: &str) -> u32 {
+        self.index_below(text, 0)
+    }
+
+    /// As [`Solver::index`], for the row after that one.
+    #[track_caller]
+    pub fn index_after(&self, text: &str) -> u32 {
+        self.index_below(text, 1)
+    }
+
+    #[track_caller]
+    fn index_below(&self, text: &str, distance: usize) -> u32 {
+        let rows = self.latest.lines().filter(|line| !line.starts_with('-'));
+        let rows = rows.filter_map(|line| line.split_once('[')?.1.split_once("] "));
+        let found = rows.skip_while(|(_, row)| !row.contains(text)).nth(distance);
+        let found = found.and_then(|(at, _)| at.parse().ok());
+        let Some(index) = found else { panic!("the result has no row with {text:?}") };
+        index
+    }
+
+    /// The call must succeed.
+    #[track_caller]
+    pub fn call(&mut self, arguments: Value) {
+        let steps = arguments["steps"].as_array().into_iter().flatten();
+        let is_a_sleep = |step: &Value| step["action"] == "wait" && step["until"].is_null();
+        assert!(!steps.chain([&arguments]).any(is_a_sleep), "a solution may not sleep");
+
+        self.transcript += &format!("> {arguments}\n");
+        let began = Instant::now();
+        let result = self.puppet.call(&mut self.tui, "computer", arguments);
+        let took = began.elapsed();
+        self.transcript += &format!("{}\n({took:.2?})\n", result.text);
+        let Cost { calls, bytes, time } = self.cost;
+        self.cost = Cost { calls: calls + 1, bytes: bytes + result.text.len(), time: time + took };
+
+        let failed = result.is_error || result.field("until") == Some("missing");
+        assert!(!failed, "{}", result.text.lines().next().unwrap_or_default());
+        self.frame = result.field("frame_id").unwrap_or(&self.frame).to_owned();
+        self.latest = result.text;
+    }
+}

@@ -1,0 +1,94 @@
+use crate::documents::{sheets, spreadsheet};
+use crate::stage::Stage;
+use crate::steps::*;
+use crate::task::{Task, same};
+
+const APP: &str = "LibreOffice Calc";
+const FILE: &str = "stock.fods";
+const STOCK: [&str; 5] = [
+    "Product|Town|Crates",
+    "Pears|Leeds|4",
+    "Apple juice|York|7",
+    "Pears|York|5",
+    "Cheese|Leeds|2",
+];
+
+fn open_stock(stage: &mut Stage) {
+    stage.office(FILE, &spreadsheet(&STOCK));
+}
+
+fn stock_with(row: usize, cells: &str) -> Vec<&str> {
+    let mut rows = STOCK.to_vec();
+    rows.resize(rows.len().max(row), "");
+    rows[row - 1] = cells;
+    rows
+}
+
+pub const TASKS: &[Task] = &[
+    Task {
+        name: "calc-add-rows",
+        instruction: "Add two rows to the stock sheet: Apple, Hull, 3 and then Pear, York, 6. Save it.",
+        set_up: open_stock,
+        changes: &[FILE],
+        // Calc would complete them to "Apple juice" and "Pears".
+        check: |stage| {
+            let rows = [&STOCK[..], &["Apple|Hull|3", "Pear|York|6"]].concat();
+            same(sheets(&stage.text(FILE)?)?, [rows])
+        },
+        solve: |solver| {
+            solver.look(APP, "A1");
+            let rows = write("Apple\tHull\t3\nPear\tYork\t6\n");
+            solver.batch([key("ctrl+down"), key("down"), rows, key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "calc-name-box",
+        instruction: "In the stock sheet, write Checked in cell F1, and save it.",
+        set_up: open_stock,
+        changes: &[FILE],
+        check: |stage| {
+            same(sheets(&stage.text(FILE)?)?, [stock_with(1, "Product|Town|Crates|||Checked")])
+        },
+        solve: |solver| {
+            solver.look(APP, "A1");
+            let name_box = solver.index("= \"A1\"");
+            solver.batch([set(name_box, "F1"), key("enter"), write("Checked\n"), key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "calc-click-cell",
+        instruction: "There are 12 crates of apple juice, not 7. Correct cell C3, and save the sheet.",
+        set_up: open_stock,
+        changes: &[FILE],
+        check: |stage| same(sheets(&stage.text(FILE)?)?, [stock_with(3, "Apple juice|York|12")]),
+        solve: |solver| {
+            solver.look(APP, ("cell", "C3"));
+            solver.batch([click(("cell", "C3")), write("12\n"), key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "calc-pivot",
+        instruction: "Make a pivot table of the stock on a new sheet, with the sum of the crates \
+                      for each town in its rows. Save the file.",
+        set_up: open_stock,
+        changes: &[FILE],
+        check: |stage| {
+            let pivot = ["Town|Sum - Crates", "Leeds|6", "York|12", "Total Result|18"];
+            let mut sheets = sheets(&stage.text(FILE)?)?;
+            sheets.sort();
+            same(sheets, [&STOCK[..], &pivot])
+        },
+        solve: |solver| {
+            solver.look(APP, "A1");
+            solver.batch([
+                click(("menu", "Insert")),
+                click("Pivot Table..."),
+                click("OK"),
+                drag(("cell", "Town"), ("table", "Row Fields")),
+                drag(("cell", "Crates"), ("table", "Data Fields")),
+                click("OK"),
+                key("ctrl+s"),
+            ]);
+        },
+    },
+];

@@ -1,0 +1,63 @@
+use crate::stage::Stage;
+use crate::steps::*;
+use crate::task::{Task, same};
+
+fn open_folder(stage: &mut Stage) {
+    for name in ["draft.txt", "draft-old.txt", "invoice-april.txt", "invoice-may.txt"] {
+        stage.write(name, name);
+    }
+    stage.thunar();
+}
+
+pub const TASKS: &[Task] = &[
+    Task {
+        name: "thunar-rename",
+        instruction: "In the folder that is open, rename draft.txt to final.txt.",
+        set_up: open_folder,
+        changes: &["draft.txt", "final.txt"],
+        check: |stage| same(stage.text("final.txt")?, "draft.txt").and(stage.lacks("draft.txt")),
+        solve: |solver| {
+            solver.look("thunar", "View");
+            solver.batch([
+                // The icon view has no rows.
+                key("ctrl+2"),
+                right_click("draft.txt"),
+                click("Rename..."),
+                until("Cancel"),
+                write("final\n"),
+            ]);
+        },
+    },
+    Task {
+        name: "thunar-file-away",
+        instruction: "In the folder that is open, make a folder called Paid and move the two \
+                      invoices into it.",
+        set_up: open_folder,
+        changes: &[
+            "invoice-april.txt",
+            "invoice-may.txt",
+            "Paid",
+            "Paid/invoice-april.txt",
+            "Paid/invoice-may.txt",
+        ],
+        check: |stage| {
+            ["invoice-april.txt", "invoice-may.txt"].into_iter().try_for_each(|name| {
+                same(stage.text(&format!("Paid/{name}"))?, name).and(stage.lacks(name))
+            })
+        },
+        solve: |solver| {
+            solver.look("thunar", "View");
+            solver.batch([
+                key("ctrl+2"),
+                key("ctrl+shift+n"),
+                until("Cancel"),
+                write("Paid\n"),
+                click("invoice-april.txt"),
+                with(click("invoice-may.txt"), serde_json::json!({"modifiers": ["ctrl"]})),
+                key("ctrl+x"),
+                right_click(("cell", "Paid")),
+                click("Paste Into Folder"),
+            ]);
+        },
+    },
+];

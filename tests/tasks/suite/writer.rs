@@ -1,0 +1,83 @@
+use crate::documents::{letter, paragraphs, presentation, spreadsheet};
+use crate::stage::Stage;
+use crate::steps::*;
+use crate::task::{Task, same};
+
+const APP: &str = "LibreOffice Writer";
+const FILE: &str = "notice.fodt";
+const NOTICE: [&str; 3] = [
+    "The library closes on Monday.",
+    "Books can be returned at the town hall.",
+    "It opens again on the Monday after.",
+];
+
+fn open_notice(stage: &mut Stage) {
+    stage.office(FILE, &letter(&NOTICE));
+}
+
+pub const TASKS: &[Task] = &[
+    Task {
+        name: "writer-add-sentence",
+        instruction: "In the notice, add the sentence \"Fines are waived.\" to the end of the \
+                      paragraph about returning books, and save it.",
+        set_up: open_notice,
+        changes: &[FILE],
+        check: |stage| {
+            let longer = format!("{} Fines are waived.", NOTICE[1]);
+            same(paragraphs(&stage.text(FILE)?)?, [NOTICE[0], &longer, NOTICE[2]])
+        },
+        solve: |solver| {
+            solver.look(APP, NOTICE[1]);
+            let paragraph = solver.index("Books can be returned");
+            solver.batch([
+                click(paragraph),
+                key("end"),
+                write(" Fines are waived."),
+                key("ctrl+s"),
+            ]);
+        },
+    },
+    Task {
+        name: "writer-replace-among-three",
+        instruction: "Change every Monday to Friday in the notice that is open in Writer, and save \
+                      it. Leave the sheet and the slides as they are.",
+        set_up: |stage| {
+            stage.office("rota.fods", &spreadsheet(&["Monday|Library"]));
+            open_notice(stage);
+            stage.office("plan.fodp", &presentation(&["Monday"]));
+        },
+        changes: &[FILE],
+        check: |stage| {
+            same(paragraphs(&stage.text(FILE)?)?, NOTICE.map(|it| it.replace("Monday", "Friday")))
+        },
+        solve: |solver| {
+            solver.look(APP, NOTICE[1]);
+            solver.batch([key("ctrl+h"), until("Replace All")]);
+            let [find, replace] = ["Find:", "Replace:"].map(|label| solver.index_after(label));
+            solver.batch([set(find, "Monday"), set(replace, "Friday"), click("Replace All")]);
+            solver.batch([click("Close"), key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "writer-save-as",
+        instruction: "Save the notice under the new name {files}/archive/notice-may.fodt.",
+        set_up: |stage| {
+            // The file chooser completes what is typed to these names.
+            stage.write("archive/notice-march.fodt", letter(&["The library is open."]));
+            stage.write("archive/notice-may.fodt.old", letter(&["The library is being painted."]));
+            open_notice(stage);
+        },
+        changes: &["archive/notice-may.fodt"],
+        check: |stage| same(paragraphs(&stage.text("archive/notice-may.fodt")?)?, NOTICE),
+        solve: |solver| {
+            solver.look(APP, NOTICE[1]);
+            let path = solver.path("archive/notice-may.fodt\n");
+            solver.batch([
+                key("ctrl+shift+s"),
+                until(("entry", "Name")),
+                key("ctrl+a"),
+                write(&path),
+            ]);
+        },
+    },
+];
