@@ -5,7 +5,7 @@ DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: run build test tasks test-local-model lint cross-check bench pictures soak uinput-check dist install-check app test-setup wasm-target
+.PHONY: run build test tasks test-local-model lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -56,6 +56,12 @@ $(VENV)/installed: tests/requirements.txt
 	/usr/bin/python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet -r tests/requirements.txt
 	touch $@
+
+aim: test-setup
+	cargo test --locked --release -p agent --test aim -- --seeds 0..18 $(ARGS)
+
+trees: test-setup
+	cargo test --locked -p agent --test trees -- $(ARGS)
 
 soak: test-setup
 	tests/soak/run $(ARGS)

@@ -248,6 +248,8 @@ pub enum InputEffect {
 pub struct Acted {
     pub effect: InputEffect,
     pub background: bool,
+    /// The input was not sent: its target was scrolled into view or focused, and must be aimed at again.
+    pub only_prepared: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

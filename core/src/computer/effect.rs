@@ -148,7 +148,7 @@ mod tests {
     ) -> Assessment {
         let (before, after) = (elements(before), elements(after));
         let evidence = Evidence { trees: Some((&before, &after)), ..Evidence::default() };
-        let acted = Acted { effect: said, background: true };
+        let acted = Acted { effect: said, background: true, only_prepared: false };
         Assessment::of(&input(before.nodes()[0].clone()), None, acted, evidence)
     }
 

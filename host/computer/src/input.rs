@@ -14,6 +14,9 @@ use agent_ticket::Ticket;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+/// How often a backend may scroll or focus instead of sending. A drag has two ends.
+const MOST_PREPARATIONS: u32 = 3;
+
 /// An input, and how things stood just before it.
 struct Aimed {
     grounded: Grounded,
@@ -63,6 +66,24 @@ impl DesktopCall<'_> {
 
     /// `result` gets what the record needs to know, also if this fails.
     pub fn send(
+        &mut self,
+        ticket: &Ticket,
+        sequence: &mut InputSequence,
+        input: &Input,
+        then_capture: bool,
+        result: &mut CallResult,
+    ) -> Result<Sent, CallError> {
+        for _ in 0..=MOST_PREPARATIONS {
+            let sent = self.aim_and_send(ticket, sequence, input, then_capture, result)?;
+            if !sent.acted.only_prepared {
+                return Ok(sent);
+            }
+        }
+        Err(ErrorCode::ElementUnavailable
+            .because("the target does not stay in view, so it was only scrolled to; observe again"))
+    }
+
+    fn aim_and_send(
         &mut self,
         ticket: &Ticket,
         sequence: &mut InputSequence,
@@ -128,6 +149,10 @@ impl DesktopCall<'_> {
             self.computer.visit.iter().zip(typed_in).for_each(|(visit, it)| visit.note_text_in(it));
         }
         let mut acted = acted?;
+        if acted.only_prepared {
+            result.marks.clear();
+            return Ok(Sent { aimed, acted });
+        }
         self.computer.last_input = Some(Instant::now());
         result.flow_step = flow_step;
         sequence.sent_to(window.as_ref(), &aimed.desktop);

@@ -7,6 +7,7 @@ mod batch;
 mod call;
 mod driver_lock;
 mod input;
+mod moment;
 mod observe;
 mod open;
 mod own;

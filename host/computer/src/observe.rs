@@ -22,6 +22,7 @@ const HEAD_BYTES: usize = 600;
 const BUSY: Duration = Duration::from_millis(300);
 /// How often a look starts again because the front window changed under it.
 const RESTARTS: u32 = 2;
+const RESTLESS: &str = "the window kept changing, so its tree and its image may differ";
 
 /// An observation whose facts can still be added to.
 #[derive(Default)]
@@ -181,7 +182,14 @@ impl DesktopCall<'_> {
             let why = "no image, since a secret went into a field that may show it";
             return Ok(Fetched { elements, image: None, note: Some(why.into()) });
         }
-        let capture = || self.computer.backend.capture(ticket, &view.subject());
+        let capture = || match view.window.as_ref().zip(elements.clone()) {
+            Some((window, read)) => self.capture_with(ticket, window, read).map(|moment| {
+                elements = Some(moment.elements);
+                note = (!moment.is_one).then(|| RESTLESS.into());
+                moment.image
+            }),
+            None => self.computer.backend.capture(ticket, &view.subject()),
+        };
         let image = match wants_image.then(capture).transpose() {
             Err(error) if elements.is_some() && !ticket.is_stopped() => {
                 note = Some(format!("no image ({}: {})", error.code, error.message));

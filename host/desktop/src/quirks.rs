@@ -22,6 +22,10 @@ pub(crate) struct Quirks {
     pub marks_only_windows: bool,
     /// Of a table's cells, only a place tells which are showing.
     pub cells_show_by_place: bool,
+    /// A viewport says that it is not showing once it has scrolled by more than its own height.
+    pub hides_scrolled_viewports: bool,
+    /// A group or a dialog can scroll, which only its actions tell.
+    pub scrolls_any_box: bool,
     /// It tells a closed list's choice only by the one item that is showing.
     pub shows_only_the_choice: bool,
     /// It takes the square of a container's size to list it.
@@ -40,6 +44,8 @@ const PLAIN: Quirks = Quirks {
     positions_are_relative: false,
     marks_only_windows: false,
     cells_show_by_place: false,
+    hides_scrolled_viewports: false,
+    scrolls_any_box: false,
     shows_only_the_choice: false,
     lists_slowly: false,
     disguises_passwords: false,
@@ -52,6 +58,7 @@ const KNOWN: &[Quirks] = &[
         toolkit: Toolkit::Gtk3,
         name: "gtk",
         cells_show_by_place: true,
+        hides_scrolled_viewports: true,
         lists_slowly: true,
         ..PLAIN
     },
@@ -63,7 +70,13 @@ const KNOWN: &[Quirks] = &[
         disguises_passwords: true,
         ..PLAIN
     },
-    Quirks { toolkit: Toolkit::Chromium, name: "Chromium", shows_only_the_choice: true, ..PLAIN },
+    Quirks {
+        toolkit: Toolkit::Chromium,
+        name: "Chromium",
+        shows_only_the_choice: true,
+        scrolls_any_box: true,
+        ..PLAIN
+    },
     // GTK 2.
     Quirks { name: "GAIL", cells_show_by_place: true, hides_open_menus: true, ..PLAIN },
     Quirks { toolkit: Toolkit::Qt, name: "Qt", counts_utf16: true, ..PLAIN },

@@ -50,6 +50,12 @@ impl Acted {
     pub fn new(effect: Effect, background: bool) -> Self {
         Self { effect, background, attributes: Vec::new() }
     }
+
+    /// The input was not sent: its target was scrolled into view or focused, so aim again.
+    pub fn only_prepared() -> Self {
+        let flag = Property { name: "only_prepared".into(), value: Value::Flag(true) };
+        Self { attributes: vec![flag], ..Self::new(Effect::Unknown, true) }
+    }
 }
 
 impl Tree {

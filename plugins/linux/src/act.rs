@@ -5,8 +5,8 @@ use crate::typist::Typist;
 use crate::{keys, quirks};
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Delivery, Effect, Error, ErrorCode, Input, Modifiers, Point, Settle, States,
-    Target, TextFormat, Window,
+    ActRequest, Acted, Button, Chord, Click, Delivery, Effect, Error, ErrorCode, Input, Key,
+    Modifiers, Point, Settle, States, Strategy, Target, TextFormat, Window,
 };
 use agent_plugin_kit::{Result, display};
 
@@ -25,6 +25,9 @@ pub const ACTIONS: &[&str] = &[
 
 pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     let window = request.window.as_ref();
+    if reveal_a_target(request, space)? {
+        return Ok(Acted::only_prepared());
+    }
     if request.then_capture {
         display::watch(window.map(|window| window.id))?;
     }
@@ -50,8 +53,47 @@ pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     {
         display::activate(window.id)?;
     }
-    window.map(elements::focus_last_touched).transpose()?;
-    Ok(Acted::new(send(request, space)?, background))
+    // Or the move of the focus would pass for what the keys did.
+    if window.map(|window| elements::focus_last_touched(window, space)).transpose()? == Some(true) {
+        return Ok(Acted::only_prepared());
+    }
+    let effect = match is_an_edit(&request.input) {
+        true => elements::edit_effect(window, space, || send(request, space))?,
+        false => send(request, space)?,
+    };
+    Ok(Acted::new(effect, background))
+}
+
+/// The host reads typed text back by itself.
+fn is_an_edit(input: &Input) -> bool {
+    match input {
+        Input::Key(Chord { key: Some(Key::Named(name)), .. }) => {
+            matches!(name.as_str(), "BackSpace" | "Delete")
+        }
+        input => matches!(input, Input::Paste(_)),
+    }
+}
+
+fn reveal_a_target(request: &ActRequest, space: Space) -> Result<bool> {
+    let Some(window) = &request.window else { return Ok(false) };
+    let nodes = match &request.input {
+        Input::Scroll(_) => Vec::new(),
+        Input::SetValue(set) => vec![&set.element],
+        Input::SelectText(select) => vec![&select.element],
+        Input::Perform(perform) => vec![&perform.element],
+        input => Vec::from_iter(targets(input).into_iter().filter_map(|target| match target {
+            Target::Element(node) => Some(node),
+            Target::Point(_) => None,
+        })),
+    };
+    let may_use_the_wheel =
+        request.delivery != Delivery::Background && request.strategy != Strategy::Accessibility;
+    for node in nodes {
+        if elements::reveal(window, node, space, may_use_the_wheel)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn targets(input: &Input) -> Vec<&Target> {
@@ -83,6 +125,9 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         send()?;
         settling.finish(match request.input {
             Input::Scroll(_) => quirks::GLIDING,
+            Input::Click(_) | Input::Drag(_) => {
+                elements::with_time_to_answer(window, request.settle)
+            }
             _ => request.settle,
         })
     };
@@ -98,13 +143,29 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         Input::Drag(drag) => {
             with_modifiers(drag.modifiers, pointer::drag(locate(&drag.start)?, locate(&drag.end)?))
         }
-        Input::Scroll(scroll) => with_modifiers(
-            Modifiers::empty(),
-            pointer::scroll(locate(&scroll.target)?, scroll, window),
-        ),
+        Input::Scroll(scroll) => {
+            let Some(window) = window else {
+                let events = pointer::scroll(locate(&scroll.target)?, scroll, None);
+                return with_modifiers(Modifiers::empty(), events);
+            };
+            let (at, scroll) = elements::aim_wheel(window, scroll, space)?;
+            let events =
+                keys::holding(Modifiers::empty(), pointer::scroll(at, &scroll, Some(window)))?;
+            let settling = Settling::begin(Some(window), request.then_capture)?;
+            match elements::follow_wheel(window, space, || display::send(id, &events))? {
+                true => Ok(Effect::Changed),
+                false => settling.finish(quirks::GLIDING),
+            }
+        }
         Input::Key(chord) => typist.press(chord),
         Input::TypeText(text) => typist.write(text),
         Input::Paste(paste) => typist.paste(paste),
+        Input::SetValue(set) if set.element.role == "checkbox" => {
+            let target = Target::Element(set.element.clone());
+            let (at, modifiers) = (locate(&target)?, Modifiers::empty());
+            let click = Click { target, button: Button::Left, count: 1, modifiers };
+            with_modifiers(modifiers, pointer::click(at, &click))
+        }
         Input::SetValue(set) => {
             if set.value.contains(['\n', '\r']) && !set.element.states.contains(States::MULTI_LINE)
             {

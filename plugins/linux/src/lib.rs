@@ -53,6 +53,10 @@ impl Backend for Linux {
     }
 
     fn await_quiet(subject: Subject, settle: Settle, pixels: bool) -> Result<()> {
+        let settle = match window_of(&subject).filter(|_| !pixels) {
+            Some(window) => elements::with_time_to_tell(window, settle),
+            None => settle,
+        };
         act::Settling::begin(window_of(&subject), pixels)?.finish(settle).map(drop)
     }
 

@@ -18,8 +18,18 @@ pub struct Quirks {
     /// lies under one can pass for it.
     pub has_phantom_menus: bool,
     /// It shows web pages. Their positions are in pixels while its own are scaled, and they can
-    /// say what is on top at a point.
+    /// say what is on top at a point, and scroll by exactly a page.
     pub has_pages: bool,
+    /// A window can say what is on top at a point. Its boxes leave out borders and padding.
+    pub picks_at_points: bool,
+    /// Nothing shows outside its parent, and a scroll area has no role of its own.
+    pub clips_all_children: bool,
+    /// How much of a spin button's width its arrows take.
+    pub spin_arrows: f64,
+    /// Only the display says that a dialog of its is modal.
+    pub hides_modality: bool,
+    /// It makes new objects for a tree's cells each time that they are listed.
+    pub remakes_tree_cells: bool,
     /// It lists a container's children in the order of their making.
     pub lists_by_age: bool,
     /// Its content comes after its frame, or never. This says how to turn it on.
@@ -49,11 +59,19 @@ pub struct Quirks {
     /// A menu stays open after the action of one of its items, and swallows the next click.
     pub menus_outlast_actions: bool,
     pub choosing: Choosing,
-    pub scrolling: Scrolling,
+
+    // Scrolling.
+    pub bars_count_pixels: bool,
+    /// A list or a table scrolls by itself, and does not publish its bars.
+    pub lists_hide_their_bars: bool,
+    /// How far one step of the wheel goes, given the length of the pane and that of its rows.
+    pub wheel_step: fn(f64, Option<f64>) -> f64,
 
     // Timing.
     /// It hears of a page's changes from another process, some frames later.
     pub reports_late: bool,
+    /// It can take this long to publish where things have moved, and sends no event when it does.
+    pub places_trail_by: Duration,
     /// After Enter it shows a button as pressed for this long, in silence, before it acts on it.
     pub shown_as_pressed: Option<Duration>,
     /// It ignores a click this soon after a dialog of its own has appeared.
@@ -71,22 +89,17 @@ pub enum Choosing {
     Never,
 }
 
-/// How an area is scrolled without the pointer.
-#[derive(PartialEq, Eq)]
-pub enum Scrolling {
-    Never,
-    /// Its scroll bars are known to count in pixels.
-    ByBar,
-    /// It loses some turns of a fast wheel, and has an action that scrolls by exactly a page.
-    ByPage,
-}
-
 const PLAIN: Quirks = Quirks {
     positions_are_relative: false,
     scale_step: 0.25,
     marks_only_windows: false,
     has_phantom_menus: false,
     has_pages: false,
+    picks_at_points: false,
+    clips_all_children: false,
+    spin_arrows: 24.0,
+    hides_modality: false,
+    remakes_tree_cells: false,
     lists_by_age: false,
     content_advice: None,
     names_combo_by_choice: false,
@@ -100,8 +113,11 @@ const PLAIN: Quirks = Quirks {
     selects_without_the_cursor: false,
     menus_outlast_actions: false,
     choosing: Choosing::OnTheChoice,
-    scrolling: Scrolling::Never,
+    bars_count_pixels: false,
+    lists_hide_their_bars: false,
+    wheel_step: |_, _| 70.0,
     reports_late: false,
+    places_trail_by: Duration::ZERO,
     shown_as_pressed: None,
     dialog_ignores_clicks: None,
     loading_tooltip: None,
@@ -109,27 +125,31 @@ const PLAIN: Quirks = Quirks {
 
 const GTK: Quirks = Quirks {
     scale_step: 1.0,
+    spin_arrows: 76.0,
     lists_by_age: true,
+    bars_count_pixels: true,
+    wheel_step: |pane, _| pane.powf(2.0 / 3.0),
     shown_as_pressed: Some(Duration::from_millis(255)),
     ..PLAIN
 };
 
-const GTK3: Quirks = Quirks {
-    names_combo_by_choice: true,
-    choosing: Choosing::ByPosition,
-    scrolling: Scrolling::ByBar,
-    ..GTK
-};
+const GTK3: Quirks = Quirks { names_combo_by_choice: true, choosing: Choosing::ByPosition, ..GTK };
 
 const GTK4: Quirks = Quirks {
     positions_are_relative: true,
     marks_only_windows: true,
+    picks_at_points: true,
     keeps_mnemonics: true,
     is_placeholder: is_a_widget_type,
     ..GTK
 };
 
 const QT: Quirks = Quirks {
+    clips_all_children: true,
+    hides_modality: true,
+    remakes_tree_cells: true,
+    lists_hide_their_bars: true,
+    wheel_step: |_, row| 3.0 * row.unwrap_or(20.0),
     names_combo_by_choice: true,
     counts_utf16: true,
     items_only_select: true,
@@ -149,8 +169,9 @@ const CHROMIUM: Quirks = Quirks {
     tab_name_ends_at: Some(" - Memory usage - "),
     activation_focuses: true,
     numbers_are_typed: true,
-    scrolling: Scrolling::ByPage,
+    wheel_step: |_, _| 120.0,
     reports_late: true,
+    places_trail_by: Duration::from_millis(800),
     dialog_ignores_clicks: Some(Duration::from_millis(550)),
     loading_tooltip: Some("Stop loading this page"),
     ..PLAIN

@@ -91,7 +91,11 @@ impl Peer {
             let known = self.lasting.get(item.path());
             known.is_none_or(|known| known.role_and_states != (item.role, item.states))
         };
-        let new: Vec<_> = items.iter().filter(|item| !is_inert(item)).filter(is_new).collect();
+        let may_act = |item: &&Item| {
+            !is_inert(item)
+                || self.quirks.scrolls_any_box && matches!(item.role, role::PANEL | role::DIALOG)
+        };
+        let new: Vec<_> = items.iter().filter(may_act).filter(is_new).collect();
 
         let mut batch = self.line.batch();
         let mut ask = |item: &Item| {

@@ -15,9 +15,12 @@ pub(crate) mod role {
     pub const PASSWORD_TEXT: u32 = 40;
     pub const PROGRESS_BAR: u32 = 42;
     pub const SCROLL_BAR: u32 = 48;
+    pub const SCROLL_PANE: u32 = 49;
     pub const SEPARATOR: u32 = 50;
     pub const TERMINAL: u32 = 60;
     pub const TEXT: u32 = 61;
+    pub const UNKNOWN: u32 = 67;
+    pub const VIEWPORT: u32 = 68;
     pub const WINDOW: u32 = 69;
     pub const ENTRY: u32 = 79;
     pub const LEVEL_BAR: u32 = 103;

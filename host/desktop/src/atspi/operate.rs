@@ -24,6 +24,8 @@ pub enum Operation {
     SelectChild(u32),
     Select,
     GrabFocus,
+    /// Of `wit/2.0.0/hits.wit`.
+    ScrollTo(i32, i32),
 }
 
 impl Peer {
@@ -104,6 +106,9 @@ impl Peer {
             }
             Operation::Select => self.plan_selection(batch, path).await?,
             Operation::GrabFocus => batch.call(path, COMPONENT, "GrabFocus", &()),
+            Operation::ScrollTo(x, y) => {
+                batch.call(path, COMPONENT, "ScrollToPoint", &(self.quirks.coordinates(), *x, *y))
+            }
         })
     }
 

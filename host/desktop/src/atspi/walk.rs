@@ -24,6 +24,8 @@ enum Sign {
     /// It is wanted either way.
     None,
     State,
+    /// As `State`, but it may be a viewport that denies showing.
+    StateOrRole,
     /// Its state says yes regardless, but out of view it has no place.
     Place,
     /// Its state says no regardless, so it shows unless it is hidden.
@@ -62,7 +64,7 @@ impl Peer {
                 {
                     item.states |= state::SHOWING;
                 }
-                item.take_if(|item| sign != Sign::None && !self.shows(item.states));
+                item.take_if(|item| sign != Sign::None && !self.shows(item.states, item.role));
                 let Some(item) = item else { continue };
                 let below = if hidden {
                     Sign::None
@@ -109,13 +111,17 @@ impl Peer {
             Sign::None
         } else if self.quirks.marks_only_windows || self.quirks.cells_show_by_place && is_table {
             Sign::Place
+        } else if self.quirks.hides_scrolled_viewports && parent.role == role::SCROLL_PANE {
+            Sign::StateOrRole
         } else {
             Sign::State
         }
     }
 
-    fn shows(&self, states: u64) -> bool {
-        states & if self.quirks.marks_only_windows { state::VISIBLE } else { state::SHOWING } != 0
+    fn shows(&self, states: u64, role: u32) -> bool {
+        let denies_it = self.quirks.marks_only_windows
+            || self.quirks.hides_scrolled_viewports && role == role::VIEWPORT;
+        states & if denies_it { state::VISIBLE } else { state::SHOWING } != 0
     }
 
     /// Most of what a cache lacks is not showing, so that is asked before anything else. Where the
@@ -126,7 +132,7 @@ impl Peer {
     ) -> Result<Vec<(&'a str, Option<Rect>)>, Fault> {
         let mut batch = self.line.batch();
         let ask = |(path, sign): &(String, Sign)| match sign {
-            Sign::None | Sign::Visibility => None,
+            Sign::None | Sign::Visibility | Sign::StateOrRole => None,
             Sign::State => batch.call(path, ACCESSIBLE, "GetState", &()),
             Sign::Place => batch.call(path, COMPONENT, "GetExtents", &self.quirks.coordinates()),
         };
@@ -135,8 +141,8 @@ impl Peer {
         let states = |slot| state::from_words(&replies.get::<Vec<u32>>(slot).unwrap_or_default());
         let showing = all.iter().zip(slots).filter_map(|((path, sign), slot)| {
             let place = match sign {
-                Sign::None | Sign::Visibility => None,
-                Sign::State => self.shows(states(slot)).then_some(None)?,
+                Sign::None | Sign::Visibility | Sign::StateOrRole => None,
+                Sign::State => self.shows(states(slot), role::UNKNOWN).then_some(None)?,
                 Sign::Place => Some(replies.get(slot).and_then(|(extents,)| rect(extents))?),
             };
             Some((path.as_str(), place))

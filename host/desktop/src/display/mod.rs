@@ -124,7 +124,11 @@ impl Display {
             pasting.admit(server, events, ticket)?;
             guard.rehearse(server, events)?;
             play(server, guard, events, releases, ticket)
-        })
+        })?;
+        if events.iter().any(|event| matches!(event, Event::Button(_, Stroke::Up))) {
+            self.with(ticket, |server, _| server.await_clicks())?;
+        }
+        Ok(())
     }
 
     pub fn paste(
@@ -157,6 +161,11 @@ impl Display {
         require_grant(ticket)?;
         let touched = std::mem::take(&mut self.touched);
         Ok(self.with(ticket, |server, _| server.is_unchanged(window))? && !touched)
+    }
+
+    pub fn is_modal(&mut self, ticket: &Ticket, window: u64) -> Result<Option<bool>> {
+        guard::require_covered(&guard::find(&self.survey(ticket)?, window)?.app, ticket.permit())?;
+        self.with(ticket, |server, _| server.is_modal(window))
     }
 
     /// Needs no ticket, since it must also run after a stop.

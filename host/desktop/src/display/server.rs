@@ -130,4 +130,14 @@ pub trait Server: Send {
     fn is_unchanged(&mut self, _window: u64) -> Result<bool> {
         Ok(false)
     }
+
+    /// Waits until the clicks that were sent have gone on to their window.
+    fn await_clicks(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// None if the display server does not say.
+    fn is_modal(&mut self, _window: u64) -> Result<Option<bool>> {
+        Ok(None)
+    }
 }

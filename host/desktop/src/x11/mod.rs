@@ -3,6 +3,7 @@
 pub(crate) mod authority;
 mod backing;
 mod capture;
+mod clicks;
 mod clipboard;
 mod keyboard;
 mod link;
@@ -347,6 +348,15 @@ impl Server for X11 {
 
     fn is_unchanged(&mut self, window: u64) -> Result<bool> {
         Ok(self.has_been_still(window)?)
+    }
+
+    fn await_clicks(&mut self) -> Result<()> {
+        Ok(clicks::await_passing(&self.link, &self.ticket)?)
+    }
+
+    fn is_modal(&mut self, window: u64) -> Result<Option<bool>> {
+        let states = self.link.property(window as u32, self.link.atoms._NET_WM_STATE)?()?;
+        Ok(Some(link::words(&states).contains(&self.link.atoms._NET_WM_STATE_MODAL)))
     }
 
     fn await_quiet(&mut self, settle: Settle) -> Result<bool> {

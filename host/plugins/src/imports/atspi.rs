@@ -37,6 +37,13 @@ impl State {
     ) -> Answer<T> {
         self.import(|atspi: &mut Atspi, cx| body(atspi.get(cx), &cx.ticket))
     }
+
+    fn operate_on(&mut self, object: &str, operation: &own::Operation) -> Answer<bool> {
+        self.import(|atspi: &mut Atspi, cx| {
+            let accepted = atspi.get(cx).operate(object, operation, &cx.ticket);
+            accepted.map_err(|error| cx.fatal_if_uncertain(error))
+        })
+    }
 }
 
 impl wit::Host for State {
@@ -72,10 +79,7 @@ impl wit::Host for State {
             wit::Operation::Select => own::Operation::Select,
             wit::Operation::GrabFocus => own::Operation::GrabFocus,
         };
-        self.import(|atspi: &mut Atspi, cx| {
-            let accepted = atspi.get(cx).operate(&object, &operation, &cx.ticket);
-            accepted.map_err(|error| cx.fatal_if_uncertain(error))
-        })
+        self.operate_on(&object, &operation)
     }
 
     fn watch(&mut self, pid: u32) -> Answer<bool> {
@@ -94,6 +98,14 @@ impl wit::Host for State {
 impl atspi_hits::Host for State {
     fn object_at(&mut self, root: String, point: types::Point) -> Answer<Option<String>> {
         self.atspi(|atspi, ticket| atspi.object_at(&root, point.into(), ticket))
+    }
+
+    fn is_modal(&mut self, window: u64) -> Answer<Option<bool>> {
+        self.display(|display, cx| display.is_modal(&cx.ticket, window))
+    }
+
+    fn scroll_to(&mut self, object: String, corner: types::Point) -> Answer<bool> {
+        self.operate_on(&object, &own::Operation::ScrollTo(corner.x, corner.y))
     }
 }
 

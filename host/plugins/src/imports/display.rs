@@ -77,7 +77,7 @@ impl Display {
 }
 
 impl State {
-    fn display<T>(
+    pub(super) fn display<T>(
         &mut self,
         body: impl FnOnce(&mut own::Display, &mut Context) -> Result<T, CallError>,
     ) -> Result<T, types::Error> {

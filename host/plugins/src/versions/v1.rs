@@ -14,7 +14,6 @@ records! {
     Desktop { locked; each monitors, windows }
     Node { identity, handle, parent, role, name, value, states, actions; each bounds }
     Tree { note; each nodes; unsaid busy }
-    Acted { effect, background }
 }
 
 shared_inputs!();
@@ -92,6 +91,12 @@ impl From<wit::Readiness> for own::Readiness {
             actions: actions.flat_map(|(_, actions)| actions).copied().collect(),
         };
         Self { mechanism, features, advice }
+    }
+}
+
+impl From<wit::Acted> for own::Acted {
+    fn from(wit::Acted { effect, background }: wit::Acted) -> Self {
+        Self { effect: effect.into(), background, only_prepared: false }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The adapter for `wit/2.0.0`. The host knows one attribute and sends no option.
+//! The adapter for `wit/2.0.0`. The host knows two attributes and sends no option.
 
 use super::Exports;
 use crate::convert::Each;
@@ -30,7 +30,6 @@ records! {
     Node {
         identity, handle, parent, role, name, value, states, actions; each bounds; blank attributes
     }
-    Acted { effect, background; blank attributes }
 }
 
 shared_inputs!();
@@ -106,6 +105,19 @@ impl From<wit::Tree> for own::Tree {
         let says_busy =
             |it: &wit::Property| it.name == "busy" && matches!(it.value, wit::Value::Flag(true));
         Self { nodes: nodes.each(), note, busy: attributes.iter().any(says_busy) }
+    }
+}
+
+impl From<wit::Acted> for own::Acted {
+    fn from(wit::Acted { effect, background, attributes }: wit::Acted) -> Self {
+        let is_the_flag = |it: &wit::Property| {
+            it.name == "only_prepared" && matches!(it.value, wit::Value::Flag(true))
+        };
+        Self {
+            effect: effect.into(),
+            background,
+            only_prepared: attributes.iter().any(is_the_flag),
+        }
     }
 }
 

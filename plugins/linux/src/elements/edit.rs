@@ -13,7 +13,7 @@ use agent_plugin_kit::types::{Effect, Error, ErrorCode, Settle, States, Window};
 
 const MAX_CHOICES_LISTED: usize = 30;
 
-/// None if the value can only be typed.
+/// None if the value can only be typed, or a box ticked by a click.
 pub fn set_value(element: &Element, value: &str, settle: Settle) -> Result<Option<Effect>> {
     let item = &element.item;
     let is_a_switch =
@@ -26,7 +26,7 @@ pub fn set_value(element: &Element, value: &str, settle: Settle) -> Result<Optio
         _ if item.is(EDITABLE) => set_text(element, item, value, settle).map(Some),
         "cell" if element.quirks.items_only_select => Err(ErrorCode::NotSettable
             .because("this cell takes only typed text; click it twice, then type")),
-        _ if is_a_switch => set_checked(element, value, settle).map(Some),
+        _ if is_a_switch => set_checked(element, value, settle),
         kind => Err(ErrorCode::NotSettable.because(format!(
             "this {kind} has no value that can be set; click it, or pick a field"
         ))),
@@ -80,17 +80,20 @@ fn set_number(element: &Element, value: &str, settle: Settle) -> Result<Effect> 
     element.effect_on(settle, |item| item.number)
 }
 
-fn set_checked(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
+fn set_checked(element: &Element, value: &str, settle: Settle) -> Result<Option<Effect>> {
     let wanted = match value.trim().to_lowercase().as_str() {
         "true" | "on" | "checked" | "1" => true,
         "false" | "off" | "unchecked" | "0" => false,
         _ => return Err(ErrorCode::InvalidArgument.because("the value must be true or false")),
     };
     if element.item.is_checked() == wanted {
-        return Ok(Effect::Unchanged);
+        return Ok(Some(Effect::Unchanged));
+    }
+    if element.item.kind() == "checkbox" && toggle(element).is_none() {
+        return Ok(None);
     }
     element.send(&toggle(element).ok_or_else(refused)?)?;
-    element.effect_on(settle, Item::is_checked)
+    element.effect_on(settle, Item::is_checked).map(Some)
 }
 
 /// Picks from a combo box without opening it.

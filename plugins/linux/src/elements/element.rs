@@ -2,11 +2,11 @@
 
 use super::FOCUSING;
 use super::roles::{FOCUSED, Facts, MODAL, SHOWING};
-use super::view::application;
+use super::view::{View, application};
 use crate::quirks::Quirks;
-use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Item, Operation};
-use agent_plugin_kit::types::{Effect, Error, ErrorCode, Settle, States, Window};
+use agent_plugin_kit::types::{Effect, Error, ErrorCode, Settle, States, Window, WindowKind};
+use agent_plugin_kit::{Result, atspi_hits, display};
 use std::time::{Duration, Instant};
 
 pub struct Element {
@@ -27,6 +27,17 @@ pub fn gone() -> Error {
     ErrorCode::ElementUnavailable.because("the element is no longer showing; observe again")
 }
 
+/// The title of a dialog that is modal, or that the display cannot say is not.
+fn modal_in_front_of(window: &Window) -> Result<Option<String>> {
+    for other in display::survey()?.windows.into_iter().take_while(|other| other.id != window.id) {
+        let is_its_dialog = other.app.pid == window.app.pid && other.kind == WindowKind::Dialog;
+        if is_its_dialog && !other.hidden && atspi_hits::is_modal(other.id)? != Some(false) {
+            return Ok(Some(other.title));
+        }
+    }
+    Ok(None)
+}
+
 impl Element {
     /// Refuses what a person could not operate either, since AT-SPI itself would go ahead.
     pub fn find(window: &Window, handle: &str) -> Result<Self> {
@@ -39,10 +50,14 @@ impl Element {
             return Err(gone());
         }
         let is_in_the_way = |other: &&Item| other.is(MODAL) && !other.is_popup();
-        if let Some(dialog) = app.frames.iter().find(is_in_the_way).filter(|_| !frame.is(MODAL)) {
+        let dialog = match quirks.hides_modality && app.frames.len() > 1 {
+            true => modal_in_front_of(window)?,
+            false => (app.frames.iter().find(is_in_the_way).filter(|_| !frame.is(MODAL)))
+                .map(|dialog| dialog.name.clone()),
+        };
+        if let Some(dialog) = dialog {
             return Err(ErrorCode::StaleState.because(format!(
-                "the dialog {:?} blocks that window; observe the app and deal with the dialog first",
-                dialog.name
+                "the dialog {dialog:?} blocks that window; observe the app and deal with the dialog first"
             )));
         }
         if item.shared_states().contains(States::DISABLED) {
@@ -50,6 +65,10 @@ impl Element {
                 .because("the element is disabled; something else has to be done first"));
         }
         Ok(Self { item, quirks, window: window.id, frame: frame.clone(), pid: window.app.pid })
+    }
+
+    pub fn of(window: &Window, view: &View, index: usize) -> Result<Self> {
+        Self::find(window, &handle(&view.items[index], &view.items[0]))
     }
 
     /// The handle of the element itself, or of one of its parts.

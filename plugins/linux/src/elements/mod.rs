@@ -3,16 +3,25 @@
 pub mod completion;
 mod edit;
 mod element;
+mod identity;
+mod layers;
+mod movement;
 mod outline;
+mod pane;
 mod press;
 mod reach;
+mod reveal;
 mod roles;
 mod scroll;
+#[cfg(test)]
+mod tests;
 mod touched;
 mod tree;
 mod view;
 
 pub use reach::locate;
+pub use reveal::reveal;
+pub use scroll::{aim_wheel, follow_wheel};
 pub use touched::focus as focus_last_touched;
 pub use view::Space;
 
@@ -30,11 +39,14 @@ use view::View;
 /// For an app to move its focus or its selection.
 const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 2, cap_ms: 3000 };
 
+/// Chromium gathers a page's changes for 150 ms.
+const TELLING_LATE_MS: u32 = 200;
+
 pub fn read_tree(window: &Window, space: Space) -> Result<Tree> {
     Ok(tree::build(&*View::read(window, space)?))
 }
 
-/// Carries out an input and lets the app settle. None if it takes real events: nothing was sent.
+/// Carries out an input and lets the app settle. None if it takes real events, and nothing has come of it.
 pub fn act(request: &ActRequest, space: Space) -> Result<Option<Acted>> {
     if !matches!(request.input, Input::Key(_) | Input::TypeText(_) | Input::Paste(_)) {
         touched::forget();
@@ -50,8 +62,9 @@ pub fn act(request: &ActRequest, space: Space) -> Result<Option<Acted>> {
         None if request.delivery == Delivery::Background
             && matches!(request.input, Input::SetValue(_)) =>
         {
-            Err(ErrorCode::ForegroundRequired
-                .because("this field takes only typed text; try again with delivery=foreground"))
+            Err(ErrorCode::ForegroundRequired.because(
+                "this element takes only real keys or clicks; try again with delivery=foreground",
+            ))
         }
         None => Ok(None),
     }
@@ -164,6 +177,23 @@ pub fn focused_text(window: &Window, space: Space) -> Option<String> {
     edit::focused_field(&view).filter(|field| field.is(FOCUSED))?.text.clone()
 }
 
+/// The effect of an edit. A field that refuses one may still send events, so those do not count.
+pub fn edit_effect(
+    window: Option<&Window>,
+    space: Space,
+    edit: impl FnOnce() -> Result<Effect>,
+) -> Result<Effect> {
+    let read = || View::read(window?, space).ok();
+    let has_text = |field: &atspi::Item| field.is(FOCUSED) && field.text.is_some();
+    let before = read().filter(|view| edit::focused_field(view).is_some_and(has_text));
+    let effect = edit()?;
+    let is_lost = effect == Effect::Changed
+        && before.is_some_and(|before| {
+            !before.quirks.reports_late && read().is_some_and(|after| after.says_the_same(&before))
+        });
+    Ok(if is_lost { Effect::Unchanged } else { effect })
+}
+
 /// How long the app will show a button as pressed before it acts, if Enter would press one.
 pub fn delay_after_enter(window: &Window, space: Space) -> Option<Duration> {
     let view = View::read(window, space).ok()?;
@@ -172,6 +202,23 @@ pub fn delay_after_enter(window: &Window, space: Space) -> Option<Duration> {
         !view.items.iter().any(|item| item.is(FOCUSED) && item.is(MULTI_LINE))
             && buttons.any(|button| button.is(IS_DEFAULT | FOCUSED))
     })
+}
+
+/// A page that is at work on a click is as silent as one that ignores it.
+pub fn with_time_to_answer(window: Option<&Window>, settle: Settle) -> Settle {
+    match window.and_then(View::latest).is_some_and(|view| view.quirks.reports_late) {
+        true => Settle { first_ms: 2 * settle.first_ms, cap_ms: 2 * settle.cap_ms, ..settle },
+        false => settle,
+    }
+}
+
+/// A wait for a change that is expected, made long enough for an app that tells of changes late.
+pub fn with_time_to_tell(window: &Window, settle: Settle) -> Settle {
+    let is_late = View::latest(window).is_some_and(|view| view.quirks.reports_late);
+    match is_late && settle.first_ms > 0 {
+        true => Settle { first_ms: settle.first_ms.max(TELLING_LATE_MS), ..settle },
+        false => settle,
+    }
 }
 
 /// A subscription to an app's events, made before real input is sent to it.

@@ -1,9 +1,9 @@
 //! Clicking and performing without the pointer.
 
 use super::element::Element;
-use super::roles::{Facts, SELECTABLE};
+use super::roles::{Facts, SELECTABLE, SELECTED};
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{Item, Operation};
+use agent_plugin_kit::atspi::{self, Item, Operation};
 use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -33,7 +33,15 @@ pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<
         element.send(&operation)?;
         return element.effect_on(settle, Item::is_checked).map(Some);
     }
-    element.trigger(&operation, settle).map(Some)
+    let effect = element.trigger(&operation, settle)?;
+    // A page may listen only on something inside the tab. Choosing a tab twice does no harm.
+    if element.quirks.has_pages
+        && element.item.kind() == "tab"
+        && atspi::inspect(&element.item.object).is_ok_and(|tab| !tab.is(SELECTED))
+    {
+        return Ok(None);
+    }
+    Ok(Some(effect))
 }
 
 fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
@@ -48,6 +56,10 @@ fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
         _ if item.is_a_sheet_cell() => None,
         (2, "cell") => action(&["activate"]),
         (2.., _) => None,
+        // Nothing would say whether the page took the action.
+        (_, "tab") if quirks.has_pages && !item.is(SELECTABLE) => None,
+        // Its ancestor's action would be a click on something else.
+        (_, "tab") if item.action(&["clickAncestor"]).is_some() => None,
         _ if quirks.activation_focuses => action(&CLICK)
             .or_else(|| action(&["activate", "clickAncestor"]))
             .or_else(|| action(&["doDefault"]).filter(|_| item.is(SELECTABLE))),

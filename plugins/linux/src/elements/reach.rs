@@ -1,14 +1,16 @@
 //! Where a click reaches an element, and nothing else.
 
 use super::element::gone;
+use super::layers::{self, Layer, free_pieces, visible_part};
 use super::outline::Outline;
 use super::roles::Facts;
 use super::view::{Space, View};
+use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Error, ErrorCode, Node, Point, Rect, Window};
 use agent_plugin_kit::{Result, atspi_hits};
 use std::time::Duration;
 
-/// Where to try, in sixteenths of the width and the height, best first.
+/// Where else to try, in sixteenths of the width and the height, best first.
 const SPOTS: [(u32, u32); 9] =
     [(8, 8), (3, 8), (13, 8), (8, 3), (8, 13), (1, 2), (15, 2), (1, 14), (15, 14)];
 
@@ -27,47 +29,70 @@ enum Hit {
     Other(usize),
 }
 
+/// How an element can be reached as things stand.
+#[derive(Clone, Copy, Debug)]
+pub enum Reach {
+    At(Point),
+    Under(usize),
+    OutOfView,
+}
+
 /// A point at which a real click reaches the element now.
 pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
     let view = View::read(window, space)?;
-    let own = view.position(node).ok_or_else(gone)?;
-    let area = visible_part(&view, own).ok_or_else(|| {
-        ErrorCode::ElementUnavailable.because("the element is out of view; scroll to it first")
-    })?;
-    best_spot(&view, own, area, |point| match popup_over(&view, own, point, space) {
-        Some(popup) => Ok(Hit::Other(popup)),
-        None => hit(&view, own, point),
-    })
+    point_of(&view, view.position(node).ok_or_else(gone)?, space)
 }
 
-/// Refuses an element of a page that something else there covers, as a person would find it.
+/// As [`locate`], for a field that was found earlier.
+pub fn locate_field(window: &Window, field: &Item, space: Space) -> Result<Point> {
+    let view = View::read(window, space)?;
+    let own = view.items.iter().position(|item| item.object == field.object);
+    point_of(&view, own.ok_or_else(gone)?, space)
+}
+
+fn point_of(view: &View, own: usize, space: Space) -> Result<Point> {
+    reach(view, own, &popups_over(view, own, space), &[])?.point(view)
+}
+
+/// Refuses an element that something else in its window covers, as a person would find it.
 pub fn require_uncovered(window: &Window, node: &Node) -> Result<()> {
     let Some(view) = View::latest(window) else { return Ok(()) };
-    let own = view.position(node).filter(|own| page_of(&view, *own).is_some());
-    let Some((own, area)) = own.and_then(|own| Some((own, visible_part(&view, own)?))) else {
-        return Ok(());
-    };
-    let reaches = |point| match hit(&view, own, point)? {
-        Hit::Other(other) => Ok(Hit::Other(other)),
-        _ => Ok(Hit::Itself),
-    };
-    best_spot(&view, own, area, reaches).map(drop)
+    let Some(own) = view.position(node) else { return Ok(()) };
+    // One that has no place of its own is reached through what holds it.
+    let mut around = [own].into_iter().chain(layers::containers(&view, own));
+    let shown = around.find(|index| visible_part(&view, *index).is_some());
+    match shown.map(|shown| reach(&view, shown, &[], &[])).transpose()? {
+        Some(Reach::Under(cover)) => Err(covered(&view, cover)),
+        _ => Ok(()),
+    }
 }
 
-fn best_spot(
-    view: &View,
-    own: usize,
-    area: Rect,
-    hit: impl Fn(Point) -> Result<Hit>,
-) -> Result<Point> {
+impl Reach {
+    pub fn point(self, view: &View) -> Result<Point> {
+        match self {
+            Self::At(point) => Ok(point),
+            Self::Under(cover) => Err(covered(view, cover)),
+            Self::OutOfView => Err(ErrorCode::ElementUnavailable
+                .because("the element is out of view; scroll to it first")),
+        }
+    }
+}
+
+/// It keeps off `shunned` where it can.
+pub fn reach(view: &View, own: usize, popups: &[Layer], shunned: &[Rect]) -> Result<Reach> {
+    let Some(area) = visible_part(view, own) else { return Ok(Reach::OutOfView) };
+    let above = layers::above(view, own, area);
+    let page = page_of(view, own);
+    let hit = |point: Point| match (popups.iter().find(|it| it.area.contains(point)), page) {
+        (Some(popup), _) => Ok(Hit::Other(popup.index)),
+        (None, Some(page)) => ask_page(view, page, own, point),
+        (None, None) if view.quirks.picks_at_points => ask_window(view, own, &above, point),
+        (None, None) => Ok(by_boxes(&above, point)),
+    };
     let mut tried = Vec::new();
-    for (x, y) in SPOTS {
-        let along = |start: i32, length: u32, part| {
-            start.saturating_add_unsigned(length.saturating_mul(part) / 16)
-        };
-        let point = Point { x: along(area.x, area.width, x), y: along(area.y, area.height, y) };
+    for point in candidates(view, own, area, &[popups, &above].concat(), shunned) {
         match hit(point)? {
-            Hit::Itself => return Ok(point),
+            Hit::Itself => return Ok(Reach::At(point)),
             hit => tried.push((point, hit)),
         }
     }
@@ -76,65 +101,120 @@ fn best_spot(
         .iter()
         .find_map(|(_, hit)| if let Hit::Other(other) = hit { Some(*other) } else { None });
     // Where controls fill it, it only wraps them.
-    let spot = first(Hit::Unclear).or(first(Hit::Control)).filter(|_| cover.is_none());
-    spot.ok_or_else(|| covered(view, cover.unwrap_or(own)))
-}
-
-fn visible_part(view: &View, own: usize) -> Option<Rect> {
-    // A menu can reach past its window.
-    let around = view.ancestors(own).map(|index| &view.items[index]);
-    let mut clips = (around.take_while(|item| item.kind() != "menu"))
-        .filter(|item| {
-            matches!(item.kind(), "scroll area" | "document" | "window" | "dialog")
-                || item.action(&["scrollDown", "scrollUp"]).is_some()
-        })
-        .filter_map(|item| item.extents);
-    clips.try_fold(view.items[own].extents?, overlap)
-}
-
-/// A list that the app has open. On Wayland a popup does not know where it is.
-fn popup_over(view: &View, own: usize, point: Point, space: Space) -> Option<usize> {
-    let is_in_frame = view.ancestors(own).last() == Some(0);
-    if space != Space::Screen || view.quirks.has_phantom_menus || !is_in_frame {
-        return None;
-    }
-    (1..view.items.len()).find(|index| {
-        let item = &view.items[*index];
-        item.parent.is_none()
-            && item.kind() == "window"
-            && item.extents.is_some_and(|area| area.contains(point))
+    Ok(match (cover, first(Hit::Unclear).or(first(Hit::Control))) {
+        (None, Some(point)) => Reach::At(point),
+        (cover, _) => Reach::Under(cover.or(above.first().map(|it| it.index)).unwrap_or(own)),
     })
 }
 
+/// The points to try, best first.
+fn candidates(view: &View, own: usize, area: Rect, over: &[Layer], shunned: &[Rect]) -> Vec<Point> {
+    let area = without_arrows(view, own, area);
+    let solid = Vec::from_iter(over.iter().filter(|it| !it.is_empty).map(|it| it.area));
+    let is_in_a_page = page_of(view, own).is_some();
+    let doubtful = match is_in_a_page {
+        true => layers::neighbours(view, own, area),
+        false => over.iter().map(|it| it.area).collect(),
+    };
+    let sure = [&solid, shunned, &controls_in(view, own)].concat();
+    let mut points = Vec::new();
+    for obstacles in [[&sure[..], &doubtful].concat(), sure, solid] {
+        points.extend(free_pieces(view, area, &obstacles).iter().take(3).map(Rect::centre));
+    }
+    // Boxes only suggest where to ask an app that knows better.
+    if is_in_a_page || view.quirks.picks_at_points {
+        let along = |start: i32, length: u32, part| {
+            start.saturating_add_unsigned(length.saturating_mul(part) / 16)
+        };
+        points.extend(SPOTS.map(|(x, y)| Point {
+            x: along(area.x, area.width, x),
+            y: along(area.y, area.height, y),
+        }));
+    }
+    let mut seen = std::collections::HashSet::new();
+    points.retain(|point| seen.insert((point.x, point.y)));
+    points
+}
+
+/// A click on a spin button's arrows would change its value.
+fn without_arrows(view: &View, own: usize, area: Rect) -> Rect {
+    let item = &view.items[own];
+    let field = item.extents.filter(|_| item.kind() == "spin button").map(|whole| {
+        let arrows = (view.quirks.spin_arrows * view.scale) as u32;
+        Rect { width: whole.width.saturating_sub(arrows).max(whole.width / 3), ..whole }
+    });
+    field.and_then(|field| layers::overlap(field, area)).unwrap_or(area)
+}
+
+fn controls_in(view: &View, own: usize) -> Vec<Rect> {
+    let parts = view.descendants(own).filter(|index| is_a_control(view, *index, own));
+    parts.filter_map(|index| view.items[index].extents).collect()
+}
+
+/// One that fills the element is only what the element wraps.
+fn is_a_control(view: &View, part: usize, own: usize) -> bool {
+    let size = |index: usize| view.items[index].extents.map(|it| (it.width, it.height));
+    matches!(view.items[part].kind(), "button" | "toggle button" | "link" | "checkbox" | "switch")
+        && size(part) != size(own)
+}
+
+/// The lists that the app has open. On Wayland a popup does not know where it is.
+pub fn popups_over(view: &View, own: usize, space: Space) -> Vec<Layer> {
+    let is_in_frame = view.ancestors(own).last() == Some(0);
+    if space != Space::Screen || view.quirks.has_phantom_menus || !is_in_frame {
+        return Vec::new();
+    }
+    let roots = view.items.iter().enumerate().skip(1);
+    let lists = roots.filter(|(_, item)| item.parent.is_none() && item.kind() == "window");
+    lists
+        .filter_map(|(index, item)| Some(Layer { index, area: item.extents?, is_empty: false }))
+        .collect()
+}
+
 /// The page that can say what is on top at an element. A select's list is drawn apart from it.
-fn page_of(view: &View, own: usize) -> Option<usize> {
+pub fn page_of(view: &View, own: usize) -> Option<usize> {
     let is = |kind| move |index: &usize| view.items[*index].kind() == kind;
-    let page = view.ancestors(own).filter(is("document")).last();
+    let page = [own].into_iter().chain(view.ancestors(own)).filter(is("document")).last();
     page.filter(|_| {
         view.quirks.has_pages && !view.ancestors(own).any(|index| is("combo box")(&index))
     })
 }
 
-fn hit(view: &View, own: usize, point: Point) -> Result<Hit> {
-    let Some(page) = page_of(view, own) else {
-        // Other toolkits give the first child whose box has the point, whatever lies on top.
-        let mut below = own + 1..view.items.len();
-        let is_there =
-            |index: &usize| view.items[*index].extents.is_some_and(|it| it.contains(point));
-        let control = holds_controls(view, own)
-            && below.any(|it| is_there(&it) && judge(view, own, it) == Hit::Control);
-        return Ok(if control { Hit::Control } else { Hit::Itself });
-    };
-    let ask = || -> Result<Hit> {
-        let object = atspi_hits::object_at(&view.items[page].object, view.in_page(point))?;
-        let found = view.items.iter().position(|item| Some(&item.object) == object.as_ref());
-        Ok(found.map_or(Hit::Unclear, |found| judge(view, own, found)))
-    };
-    let mut answer = ask()?;
+fn by_boxes(above: &[Layer], point: Point) -> Hit {
+    let cover = above.iter().rfind(|layer| !layer.is_empty && layer.area.contains(point));
+    cover.map_or(Hit::Itself, |cover| Hit::Other(cover.index))
+}
+
+fn ask(view: &View, root: usize, own: usize, point: Point) -> Result<Hit> {
+    let object = atspi_hits::object_at(&view.items[root].object, view.as_in(root, point))?;
+    let found = view.items.iter().position(|item| Some(&item.object) == object.as_ref());
+    Ok(found.map_or(Hit::Unclear, |found| judge(view, own, found)))
+}
+
+fn ask_window(view: &View, own: usize, above: &[Layer], point: Point) -> Result<Hit> {
+    Ok(match ask(view, 0, own, point)? {
+        Hit::Other(other) if layers::is_over(view, other, own) => Hit::Other(other),
+        // It does not look into popovers.
+        Hit::Other(_) | Hit::Unclear => by_boxes(above, point),
+        hit => hit,
+    })
+}
+
+fn ask_page(view: &View, page: usize, own: usize, point: Point) -> Result<Hit> {
+    let spot = Rect { x: point.x, y: point.y, width: 1, height: 1 };
+    let is_contested = !layers::neighbours(view, own, spot).is_empty();
+    let mut answer = ask(view, page, own, point)?;
     for look in 1..MOST_LOOKS {
         std::thread::sleep(LOOKING * look);
-        let earlier = std::mem::replace(&mut answer, ask()?);
-        if earlier == answer && (answer == Hit::Itself || look > 1) {
+        let earlier = std::mem::replace(&mut answer, ask(view, page, own, point)?);
+        let enough = match answer {
+            Hit::Itself if is_contested => 4,
+            Hit::Itself => 1,
+            // The guess takes a layer that lets clicks through for a cover.
+            Hit::Other(other) if layers::is_empty(view, other) => MOST_LOOKS,
+            _ => 2,
+        };
+        if earlier == answer && look >= enough {
             break;
         }
     }
@@ -146,22 +226,13 @@ fn judge(view: &View, own: usize, found: usize) -> Hit {
     let is_its_label =
         |index: usize| view.items[own].labelled_by.contains(&view.items[index].object);
     if let Some(depth) = lineage().position(|index| index == own || is_its_label(index)) {
-        let is_control = |index: usize| {
-            matches!(
-                view.items[index].kind(),
-                "button" | "toggle button" | "link" | "checkbox" | "switch"
-            )
-        };
-        if lineage().take(depth).any(is_control) { Hit::Control } else { Hit::Itself }
+        let is_guarded = lineage().take(depth).any(|index| is_a_control(view, index, own));
+        if is_guarded { Hit::Control } else { Hit::Itself }
     } else if view.ancestors(own).any(|index| index == found) {
         Hit::Unclear
     } else {
         Hit::Other(found)
     }
-}
-
-fn holds_controls(view: &View, own: usize) -> bool {
-    matches!(view.items[own].kind(), "list item" | "row" | "tree item" | "tab" | "group")
 }
 
 fn covered(view: &View, cover: usize) -> Error {
@@ -170,24 +241,14 @@ fn covered(view: &View, cover: usize) -> Error {
             .because("a list that the app has open covers the element; press escape first");
     }
     let outline = Outline::new(view);
-    let lineage = [cover].into_iter().chain(view.ancestors(cover));
-    let mut named = lineage
-        .take_while(|index| view.items[*index].kind() != "document")
-        .map(|index| outline.name(index));
-    let what = named
-        .find(|name| !name.is_empty())
-        .map_or("a layer with no name".into(), |name| format!("{name:?}"));
+    let is_content = |index: &usize| {
+        view.items[*index].parent.is_some() && view.items[*index].kind() != "document"
+    };
+    let around = view.ancestors(cover).take_while(is_content);
+    let parts = [cover].into_iter().chain(view.descendants(cover)).chain(around);
+    let name = parts.map(|index| outline.name(index)).find(|name| !name.is_empty());
+    let what = name.map_or("a layer with no name".into(), |name| format!("{name:?}"));
     ErrorCode::ElementUnavailable.because(format!(
         "{what} covers the element; close that or scroll, and look at an image if it is unclear"
     ))
-}
-
-fn overlap(one: Rect, other: Rect) -> Option<Rect> {
-    let span = |(a, a_length): (i32, u32), (b, b_length): (i32, u32)| {
-        let end = a.saturating_add_unsigned(a_length).min(b.saturating_add_unsigned(b_length));
-        (end > a.max(b)).then(|| (a.max(b), end.abs_diff(a.max(b))))
-    };
-    let (x, width) = span((one.x, one.width), (other.x, other.width))?;
-    let (y, height) = span((one.y, one.height), (other.y, other.height))?;
-    Some(Rect { x, y, width, height })
 }

@@ -3,11 +3,17 @@
 
 use super::FOCUSING;
 use super::element::Element;
+use super::reach::locate_field;
 use super::roles::{FOCUSED, Facts};
+use super::view::Space;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation};
-use agent_plugin_kit::types::{ErrorCode, Window};
+use agent_plugin_kit::display::{self, Event};
+use agent_plugin_kit::types::{Button, ErrorCode, Settle, Window};
 use std::cell::RefCell;
+
+/// A click first passes through the window manager.
+const CLICKING: Settle = Settle { first_ms: 500, quiet_ms: 15, cap_ms: 3000 };
 
 thread_local! {
     /// The window's id and the field's handle.
@@ -28,14 +34,15 @@ pub fn field(window: &Window) -> Option<Element> {
     Element::find(window, &handle).ok()
 }
 
-/// Gives that field the focus, with its selection as it is.
-pub fn focus(window: &Window) -> Result<()> {
-    if let Some(field) = field(window).filter(|field| !field.item.is(FOCUSED)) {
+/// Gives that field the focus, with its selection as it is. Says whether it had to.
+pub fn focus(window: &Window, space: Space) -> Result<bool> {
+    let unfocused = field(window).filter(|field| !field.item.is(FOCUSED));
+    if let Some(field) = &unfocused {
         let (object, has_text) =
             (&field.item.object, field.item.interfaces.contains(Interfaces::TEXT));
         let selection = || has_text.then(|| atspi::selected_range(object)).transpose();
         let before = selection()?;
-        if !field.take_focus()? {
+        if !field.take_focus()? && !click_into(window, field, space)? {
             forget();
             return Err(ErrorCode::ActionUnavailable.because(
                 "the field that was last changed would not take the focus, so keys would go \
@@ -49,5 +56,17 @@ pub fn focus(window: &Window) -> Result<()> {
         }
     }
     forget();
-    Ok(())
+    Ok(unfocused.is_some())
+}
+
+/// Whether it then has the focus. GTK 4.8 gives that in no other way.
+fn click_into(window: &Window, field: &Element, space: Space) -> Result<bool> {
+    let is_a_field = matches!(field.item.kind(), "entry" | "text area" | "spin button");
+    let point = is_a_field.then(|| locate_field(window, &field.item, space).ok()).flatten();
+    let Some(point) = point else { return Ok(false) };
+    let click =
+        [Event::Move(point), Event::ButtonDown(Button::Left), Event::ButtonUp(Button::Left)];
+    display::send(Some(window.id), &click)?;
+    let read = || Ok(atspi::inspect(&field.item.object)?.is(FOCUSED));
+    Ok(field.read_back(CLICKING, read, |focused| *focused)? == Some(true))
 }

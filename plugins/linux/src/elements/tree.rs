@@ -6,7 +6,6 @@ use super::roles::{BUSY, EXPANDED, Facts, SHOWING};
 use super::view::View;
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Tree};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 struct Builder<'a> {
     outline: Outline<'a>,
@@ -20,13 +19,7 @@ pub fn build(view: &View) -> Tree {
     let names = (0..view.items.len()).map(|index| outline.name(index)).collect();
     let mut builder = Builder { outline, names, rows: Vec::new() };
     builder.visit(0, None);
-    Tree::new(builder.nodes(), note(view)).busy(is_busy(view))
-}
-
-pub fn identity(item: &Item) -> u64 {
-    let mut identity = DefaultHasher::new();
-    if item.is_a_sheet_cell() { &item.name } else { &item.object }.hash(&mut identity);
-    identity.finish()
+    Tree::new(builder.nodes(&view.identities), note(view)).busy(is_busy(view))
 }
 
 /// A page can call any of its parts busy for as long as it likes, so only the whole of it counts.
@@ -112,7 +105,7 @@ impl Builder<'_> {
             })
     }
 
-    fn nodes(&self) -> Vec<Node> {
+    fn nodes(&self, identities: &[u64]) -> Vec<Node> {
         let items = self.outline.items;
         let mut positions = vec![None; items.len()];
         let kept = (0..self.rows.len()).filter(|row| !self.is_a_caption(*row));
@@ -126,7 +119,7 @@ impl Builder<'_> {
                 (kind, _) => kind,
             };
             Node {
-                identity: identity(item),
+                identity: identities[index],
                 handle: handle(item, &items[0]),
                 parent: parent.and_then(|parent| positions[parent]),
                 role: role.into(),

@@ -1,16 +1,21 @@
 //! Finding a window's frame in its app's tree, and where its elements are on the screen.
 
+use super::identity::identities;
 use super::roles::{ACTIVE, Facts, ROOT_PANE};
 use crate::quirks::Quirks;
-use agent_plugin_kit::atspi::{self, Application, Item};
+use agent_plugin_kit::atspi::{self, Application, Item, Reading};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, display};
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// A window can be on the screen a moment before its app lists it.
 const CATCHING_UP: Duration = Duration::from_secs(1);
+
+/// From the read that finds an element to the one that places it.
+const ONE_AIM: Duration = Duration::from_millis(15);
 
 /// How much borders and shadows can add to a frame's width and height together.
 const TRIMMINGS: f64 = 200.0;
@@ -29,6 +34,7 @@ pub struct View {
     pub quirks: &'static Quirks,
     /// Depth first, with extents in screen coordinates.
     pub items: Vec<Item>,
+    pub identities: Vec<u64>,
     pub cut: bool,
     /// Screen units to one of the toolkit's.
     pub scale: f64,
@@ -36,8 +42,25 @@ pub struct View {
     origin: (f64, f64),
 }
 
+struct Latest {
+    window: Window,
+    view: Rc<View>,
+    read_at: Instant,
+    /// When the app was last found to have said or drawn something.
+    stirred_at: Instant,
+}
+
 thread_local! {
-    static LATEST: RefCell<Option<(Window, Rc<View>)>> = const { RefCell::new(None) };
+    static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
+}
+
+impl Latest {
+    /// A tree that trails its pixels can catch up in silence, so a read that came soon after a
+    /// change serves only the input that it was made for.
+    fn may_serve_again(&self) -> bool {
+        self.read_at >= self.stirred_at + self.view.quirks.places_trail_by
+            || self.read_at.elapsed() < ONE_AIM
+    }
 }
 
 impl View {
@@ -50,18 +73,23 @@ impl View {
             let place = |Rect { x, y, width, height }| (x, y, width, height);
             (then.id, place(then.bounds)) == (window.id, place(window.bounds))
         };
-        let view = match latest {
-            Some((then, view)) if is_silent && is_still && is_same(&then) => view,
-            _ => Rc::new(Self::read_afresh(window, space)?),
+        let latest = match latest.filter(|it| is_silent && is_still && is_same(&it.window)) {
+            Some(latest) if latest.may_serve_again() => latest,
+            latest => {
+                let stirred_at = latest.map_or_else(Instant::now, |it| it.stirred_at);
+                let view = Rc::new(Self::read_afresh(window, space)?);
+                Latest { window: window.clone(), view, read_at: Instant::now(), stirred_at }
+            }
         };
-        LATEST.set(Some((window.clone(), Rc::clone(&view))));
+        let view = Rc::clone(&latest.view);
+        LATEST.set(Some(latest));
         Ok(view)
     }
 
     /// As it was last read, which is where an input's element came from.
     pub fn latest(window: &Window) -> Option<Rc<Self>> {
         LATEST.with_borrow(|latest| {
-            Some(Rc::clone(&latest.as_ref().filter(|it| it.0.id == window.id)?.1))
+            Some(Rc::clone(&latest.as_ref().filter(|it| it.window.id == window.id)?.view))
         })
     }
 
@@ -103,12 +131,16 @@ impl View {
             .iter()
             .filter(|other| other.is_popup() && !frame.is_popup() || is_open(other));
         let roots: Vec<_> = [frame].into_iter().chain(popups).map(|f| f.object.clone()).collect();
-        let atspi::Reading { mut items, cut } = atspi::read(&roots, false)?;
-        if items.first().is_none_or(|first| first.object != frame.object) {
-            return Ok(None);
-        }
+        let reading = atspi::read(&roots, false)?;
+        let is_there = reading.items.first().is_some_and(|first| first.object == frame.object);
+        Ok(is_there.then(|| Self::of(reading, quirks, window.bounds, space)))
+    }
+
+    /// `reading` begins with the frame of a window that is at `bounds`.
+    pub fn of(reading: Reading, quirks: &'static Quirks, bounds: Rect, space: Space) -> Self {
+        let Reading { mut items, cut } = reading;
         align_embedded(&mut items);
-        let placement = Placement::of(&items, window.bounds, quirks, space);
+        let placement = Placement::of(&items, bounds, quirks, space);
         let of_pages = Placement { scale: 1.0, ..placement };
         let mut is_in_page = Vec::with_capacity(items.len());
         for item in &mut items {
@@ -117,13 +149,33 @@ impl View {
             let placement = if is_in_page.last() == Some(&true) { &of_pages } else { &placement };
             item.extents = item.extents.map(|extents| placement.apply(extents));
         }
-        items[0].extents = Some(window.bounds);
-        Ok(Some(Self { quirks, items, cut, scale: placement.scale, origin: placement.origin }))
+        items[0].extents = Some(bounds);
+        let identities = identities(&items, quirks);
+        Self { quirks, items, identities, cut, scale: placement.scale, origin: placement.origin }
     }
 
-    /// A point of the screen, as a page counts.
-    pub fn in_page(&self, Point { x, y }: Point) -> Point {
-        Point { x: x - self.origin.0.round() as i32, y: y - self.origin.1.round() as i32 }
+    /// A point of the screen, as the frame or a page counts.
+    pub fn as_in(&self, root: usize, Point { x, y }: Point) -> Point {
+        let scale = if root == 0 { self.scale } else { 1.0 };
+        let own = |at: i32, origin: f64| ((f64::from(at) - origin.round()) / scale).round() as i32;
+        Point { x: own(x, self.origin.0), y: own(y, self.origin.1) }
+    }
+
+    /// Where each element is. It differs after a scroll.
+    pub fn corners(&self) -> Vec<Option<(i32, i32)>> {
+        self.items.iter().map(|item| item.extents.map(|place| (place.x, place.y))).collect()
+    }
+
+    pub fn says_the_same(&self, other: &Self) -> bool {
+        fn said(item: &Item) -> (&str, Option<&str>, u64) {
+            (&item.name, item.text.as_deref(), item.states)
+        }
+        self.items.iter().map(said).eq(other.items.iter().map(said))
+    }
+
+    pub fn descendants(&self, index: usize) -> Range<usize> {
+        let is_inside = |item: &&Item| item.parent.is_some_and(|parent| parent as usize >= index);
+        index + 1..index + 1 + self.items[index + 1..].iter().take_while(is_inside).count()
     }
 
     pub fn awaits_content(&self) -> bool {
@@ -131,7 +183,7 @@ impl View {
     }
 
     pub fn position(&self, node: &Node) -> Option<usize> {
-        self.items.iter().position(|item| super::tree::identity(item) == node.identity)
+        self.identities.iter().position(|identity| *identity == node.identity)
     }
 
     /// An item's parent, its parent's, and so on, by position.

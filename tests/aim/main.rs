@@ -1,0 +1,82 @@
+//! The aim sweep: every kind of input goes to every listed element of seeded windows, and the app
+//! says what it received. `docs/aim.md` has the method and the figures.
+
+#[allow(dead_code, reason = "the benchmark uses more of it")]
+#[path = "../bench/client.rs"]
+mod client;
+mod judge;
+mod layout;
+mod link;
+mod listing;
+mod options;
+mod plan;
+#[allow(dead_code, reason = "the benchmark uses more of it")]
+#[path = "../bench/product.rs"]
+mod product;
+mod round;
+mod stage;
+mod tally;
+
+use agent_rigs::agent::Agent;
+use agent_rigs::desktop::Desktop;
+use layout::{Layout, SCALES, scale_of};
+use options::Options;
+use product::Product;
+use round::Round;
+use stage::Stage;
+use std::process::ExitCode;
+use std::time::Instant;
+use tally::Tally;
+
+fn agent() -> Agent {
+    Agent::new(std::env::var("AGENT_BIN").unwrap_or(env!("CARGO_BIN_EXE_agent").into()))
+}
+
+fn main() -> ExitCode {
+    let options = match Options::parse(std::env::args().skip(1)) {
+        Ok(Some(options)) => options,
+        Ok(None) => return ExitCode::SUCCESS,
+        Err(usage) => {
+            eprintln!("{usage}");
+            return ExitCode::from(2);
+        }
+    };
+    let (options, began) = (&options, Instant::now());
+    // Most of an input's time is spent waiting for the app, so the toolkits run side by side.
+    let tallies: Vec<_> = std::thread::scope(|scope| {
+        let start = |toolkit: &&'static str| {
+            let toolkit = *toolkit;
+            scope.spawn(move || sweep(toolkit, options))
+        };
+        let running = Vec::from_iter(options.toolkits.iter().map(start));
+        running.into_iter().map(|it| it.join().expect("the sweep ran to its end")).collect()
+    });
+    let passed = tally::report(&tallies);
+    println!("\n{} in {} s", if passed { "Passed" } else { "Failed" }, began.elapsed().as_secs());
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// One app process serves all layouts of a scale.
+fn sweep(toolkit: &'static str, options: &Options) -> Tally {
+    let desktop = Desktop::x11(1440, 1120);
+    let mut product = Product::on(&desktop);
+    let mut tally = Tally::of(toolkit);
+    for scale in SCALES {
+        let mut stage = None;
+        for seed in options.seeds.clone().filter(|seed| scale_of(*seed) == scale) {
+            tally.layouts += 1;
+            let mut round = Round {
+                desktop: &desktop,
+                product: &mut product,
+                stage: stage.get_or_insert_with(|| Stage::start(&desktop, toolkit, scale)),
+                tally: &mut tally,
+                layout: &Layout::new(seed),
+                verbose: options.verbose,
+                listing: Default::default(),
+                look: Default::default(),
+            };
+            round.play(options.most_per_layout);
+        }
+    }
+    tally
+}
