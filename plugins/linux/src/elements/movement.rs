@@ -19,16 +19,15 @@ pub fn await_rest(window: &Window, before: &View, space: Space, glide: Duration)
         std::thread::sleep((began.elapsed() / 4).max(Duration::from_millis(20)));
         let asked_at = Instant::now();
         let now = View::read(window, space)?.corners();
-        let is_at_rest = match now == last {
-            true => trail.is_zero() && now != start || asked_at > moved_at + trail.max(STARTING),
-            // A tree that trails tells of a move once, or else once more when it is over.
-            false => !trail.is_zero() && asked_at > began + glide,
-        };
+        // A tree that trails tells of a move once, or else once more when it is over. The read that
+        // first sees it can still have the rows from before, so it takes a second.
+        let has_arrived = now != start && (trail.is_zero() || moved_at > began + glide);
+        let is_at_rest = now == last && (has_arrived || asked_at > moved_at + trail.max(STARTING));
         if is_at_rest || began.elapsed() > MOST {
             return Ok(now != start);
         }
         if now != last {
-            (last, moved_at) = (now, Instant::now());
+            (last, moved_at) = (now, asked_at);
         }
     }
 }
