@@ -65,12 +65,15 @@ fn esc_after_a_batchs_last_input_keeps_the_grant() {
     let probe = desktop.probe(&[]);
     let mut driver = Driver::on(&desktop);
     let (x, y) = driver.find(Some("probe"), MAGENTA);
-    // The app gives no tree while it is stopped, so the observation lasts.
-    probe.app.signal(Signal::STOP);
-    let steps = json!([{"action": "click", "x": x, "y": y}, {"action": "wait", "duration_ms": 1}]);
+    let pause = json!({"action": "wait", "duration_ms": 2000});
+    let steps = json!([{"action": "click", "x": x, "y": y}, pause]);
     driver.begin(json!({"action": "batch", "steps": steps, "observe": "tree"}));
     let is_last_step = |call: &Value| call["action"] == "wait";
     wait_until("the last step", || driver.events("call_started").iter().any(is_last_step));
+    // The app gives no tree while it is stopped, so the observation lasts.
+    probe.app.signal(Signal::STOP);
+    let is_done = |call: &Value| call["facts"]["step"] == 2;
+    wait_until("that step to end", || driver.events("call_finished").iter().any(is_done));
     driver.tui.escape();
     let is_batch = |call: &Value| call["facts"]["steps"].is_object();
     wait_until("the batch to end", || driver.events("call_finished").iter().any(is_batch));

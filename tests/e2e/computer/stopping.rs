@@ -75,14 +75,15 @@ fn esc_keeps_the_grant_in_a_wait_and_ends_it_in_an_input() {
 }
 
 #[test]
-fn an_input_that_was_answered_keeps_the_grant_when_its_observation_fails() {
+fn an_input_to_a_silent_app_fails_and_keeps_the_grant() {
     let desktop = Desktop::x11(800, 600);
     let probe = desktop.probe(&[]);
     let mut driver = Driver::on(&desktop);
     let (x, y) = driver.find(Some("probe"), MAGENTA);
     probe.app.signal(Signal::STOP);
     let clicked = driver.act(json!({"action": "click", "x": x, "y": y, "observe": "tree"}));
-    assert!(clicked.ok().contains("note: no "));
+    assert_eq!((clicked.code(), clicked.field("action_sent")), (Some("TIMEOUT"), Some("true")));
+    assert!(clicked.text.contains("note: no "));
     probe.app.signal(Signal::CONT);
     probe.wait_for("clicked", 1);
     driver.find(Some("probe"), MAGENTA);
