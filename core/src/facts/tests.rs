@@ -64,6 +64,6 @@ fn a_text_that_is_cut_has_every_row_that_the_facts_keep() {
 
 #[test]
 fn a_fact_of_a_later_version_is_passed_over() {
-    let later = json!({"launched": true, "busy": true, "downloads": [{"path": "a"}]});
+    let later = json!({"launched": true, "muted": true, "downloads": [{"path": "a"}]});
     assert_eq!(facts(later), Facts { launched: Some(true), ..Facts::default() });
 }
