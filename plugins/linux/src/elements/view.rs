@@ -259,22 +259,30 @@ fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<R
 
 /// LibreOffice places what it draws itself as if no menu bar of the toolkit's were above it. Its
 /// root pane fills the widget that holds it, which shows by how much.
+///
+/// It also embeds widgets of the toolkit's, which know their places. Those fit in what holds them
+/// only if they are left alone.
 fn align_embedded(items: &mut [Item]) {
-    let mut shifts: Vec<(i32, i32)> = Vec::with_capacity(items.len());
-    for index in 0..items.len() {
-        let parent = items[index].parent.map(|parent| parent as usize);
-        let holder =
-            parent.filter(|_| items[index].role == ROOT_PANE).and_then(|it| items[it].extents);
-        let shift = match items[index].extents.zip(holder) {
-            Some((own, holder)) if (own.width, own.height) == (holder.width, holder.height) => {
-                (holder.x - own.x, holder.y - own.y)
+    // For each item: its shift, the nearest place at or above it, and whether it is in a document.
+    let mut known: Vec<((i32, i32), Option<Rect>, bool)> = Vec::with_capacity(items.len());
+    for item in items {
+        let (mut shift, holder, in_document) =
+            item.parent.map_or(((0, 0), None, false), |parent| known[parent as usize]);
+        if let Some((own, holder)) = item.extents.zip(holder) {
+            let fits = |down: i32| {
+                let top = i64::from(own.y) + i64::from(down) - i64::from(holder.y);
+                top >= 0 && top + i64::from(own.height) <= i64::from(holder.height)
+            };
+            if item.role == ROOT_PANE && (own.width, own.height) == (holder.width, holder.height) {
+                shift = (holder.x - own.x, holder.y - own.y);
+            } else if !in_document && fits(0) && !fits(shift.1) {
+                shift = (0, 0);
             }
-            _ => parent.map_or((0, 0), |parent| shifts[parent]),
-        };
-        shifts.push(shift);
-        if let Some(place) = &mut items[index].extents {
+        }
+        if let Some(place) = &mut item.extents {
             (place.x, place.y) = (place.x + shift.0, place.y + shift.1);
         }
+        known.push((shift, item.extents.or(holder), in_document || item.kind() == "document"));
     }
 }
 
