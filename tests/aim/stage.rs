@@ -2,7 +2,7 @@
 
 use crate::layout::{Layout, Part, SIZE};
 use crate::link::Link;
-use agent_rigs::desktop::{App, Desktop, chromium_as_root};
+use agent_rigs::desktop::{App, Desktop};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -58,11 +58,11 @@ pub struct Area {
 impl<'a> Stage<'a> {
     pub fn start(desktop: &'a Desktop, toolkit: &str, scale: f64) -> Self {
         let link = Link::listen();
-        let mut command = match toolkit {
+        let app = match toolkit {
             "web" => chromium(desktop, &link, scale),
-            script => python(desktop, script, &link, scale),
+            script => desktop.start(&mut python(desktop, script, &link, scale)),
         };
-        Self { app: desktop.start(&mut command), desktop, link }
+        Self { app, desktop, link }
     }
 
     pub fn show(&mut self, layout: &Layout) {
@@ -176,24 +176,11 @@ fn python(desktop: &Desktop, script: &str, link: &Link, scale: f64) -> Command {
     command
 }
 
-fn chromium(desktop: &Desktop, link: &Link, scale: f64) -> Command {
-    let profile = tempfile::tempdir_in(desktop.home()).unwrap().keep();
-    let mut command = desktop.command("chromium");
-    command.env("ACCESSIBILITY_ENABLED", "1").args(chromium_as_root()).args([
-        "--test-type",
-        "--no-first-run",
-        "--disable-gpu",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--no-proxy-server",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        "--password-store=basic",
-        "--ozone-platform=x11",
+fn chromium(desktop: &Desktop, link: &Link, scale: f64) -> App {
+    let flags = [
         "--force-renderer-accessibility",
         &format!("--force-device-scale-factor={scale}"),
         &format!("--window-size={},{}", SIZE.0 + 30, SIZE.1 + 70),
-        &format!("--user-data-dir={}", profile.display()),
-        &format!("--app=http://{}/", link.address),
-    ]);
-    command
+    ];
+    desktop.chromium(&format!("--app=http://{}/", link.address), &flags)
 }
