@@ -60,6 +60,12 @@ impl Listing {
         self.rows.values().any(|row| row.name == name)
     }
 
+    /// The app's status line names it, and may count reactions after that.
+    pub fn is_of_layout(&self, seed: u64) -> bool {
+        let status = format!("Layout {seed}");
+        self.rows.values().any(|row| row.name.split(',').next() == Some(&status))
+    }
+
     /// The row of a part that is now called `name`. Twins are told apart by their groups.
     pub fn row_of(&self, layout: &Layout, part: &Part, name: &str) -> Option<Row> {
         let group =

@@ -37,9 +37,7 @@ impl Round<'_, '_> {
         let window = self.desktop.wait_for_window(TITLE);
         self.await_focus(window);
         let last = layout.parts[..layout.modal].iter().rfind(|it| it.kind != Kind::Glass).unwrap();
-        self.observe_until(|rows| {
-            rows.has(&format!("Layout {}", layout.seed)) && rows.has(&last.name)
-        });
+        self.observe_until(|rows| rows.is_of_layout(layout.seed) && rows.has(&last.name));
         for step in &steps {
             if self.tally.inputs() + under_modal.len() < end {
                 self.take(step);
@@ -81,10 +79,16 @@ impl Round<'_, '_> {
         let began = Instant::now();
         let result = self.product.call(arguments.clone()).text();
         if self.verbose {
-            println!("> {arguments} ({} ms)\n{result}", began.elapsed().as_millis());
+            self.tell(&format!("> {arguments} ({} ms)\n{result}", began.elapsed().as_millis()));
         }
         self.listing.update(&result);
         result
+    }
+
+    /// The toolkits run side by side, so each line says whose it is.
+    fn tell(&self, text: &str) {
+        let (toolkit, seed) = (self.tally.toolkit, self.layout.seed);
+        text.lines().for_each(|line| println!("{toolkit} {seed}: {line}"));
     }
 
     fn row_of(&self, part: usize) -> Option<Row> {
@@ -174,7 +178,7 @@ impl Round<'_, '_> {
         );
         let what = format!("{input:?} on {:?} {:?}: {why}", part.kind, before.parts[&part.id].name);
         if self.verbose {
-            println!("= {verdict:?}: {what}");
+            self.tell(&format!("= {verdict:?}: {what}"));
         }
         self.tally.count(
             verdict,

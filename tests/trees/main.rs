@@ -26,7 +26,7 @@ const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests");
 const STEADY: Duration = Duration::from_secs(1);
 
 /// The recording's name, the command, and a name or a text that its finished window has.
-const APPS: [(&str, &str, &str); 10] = [
+const APPS: [(&str, &str, &str); 11] = [
     ("galculator", "galculator", "7"),
     ("galculator-2x", "env GDK_SCALE=2 galculator", "7"),
     ("mousepad", "mousepad files/notes.txt", "first line"),
@@ -35,6 +35,7 @@ const APPS: [(&str, &str, &str); 10] = [
     ("gtk4-widget-factory", "env GSK_RENDERER=cairo gtk4-widget-factory", "checkbutton"),
     ("kate", "env QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 kate --block files/notes.txt", "first line"),
     ("writer", "env SAL_USE_VCLPLUGIN=gtk3 soffice --norestore files/notes.txt", "first line"),
+    ("calc", "env SAL_USE_VCLPLUGIN=gtk3 soffice --norestore --calc", "Sheet1"),
     ("chromium", "chromium --force-device-scale-factor=1", "The end"),
     ("chromium-2x", "chromium --force-device-scale-factor=2", "Delete all"),
 ];

@@ -52,7 +52,7 @@ impl Assessment {
             (InputEffect::Unchanged, ..) | (_, _, Some(false)) => InputEffect::Unchanged,
             (_, _, Some(true)) => InputEffect::Changed,
             // A tree says nothing of what a point or a key did to a canvas.
-            (_, Some(false), _) if element(input).is_some() => InputEffect::Unchanged,
+            (_, Some(false), _) if operated(input).is_some() => InputEffect::Unchanged,
             _ => InputEffect::Unknown,
         };
         Self { effect, advice: None, failure: None }.advised(input, acted)
@@ -63,7 +63,7 @@ impl Assessment {
         if self.effect == InputEffect::Unchanged && self.advice.is_none() && self.failure.is_none()
         {
             let shows_it = matches!(input, Input::Scroll { .. } | Input::SelectText { .. })
-                || element(input).is_some_and(|node| SHOWS_A_PRESS.contains(&&*node.role));
+                || operated(input).is_some_and(|node| SHOWS_A_PRESS.contains(&&*node.role));
             let next = match input {
                 Input::SetValue { .. } => "click the element, then use keys",
                 _ if !shows_it => {
@@ -95,7 +95,7 @@ pub fn may_begin_work(input: &Input) -> bool {
 pub fn is_a_press(input: &Input) -> bool {
     let is_control =
         |node: &Node| [ACTS_UNSEEN, SHOWS_A_PRESS].iter().any(|roles| roles.contains(&&*node.role));
-    !matches!(input, Input::Scroll { .. }) && element(input).is_some_and(is_control)
+    !matches!(input, Input::Scroll { .. }) && operated(input).is_some_and(is_control)
 }
 
 pub fn only_focus_moved(input: &Input, before: &Elements, after: &Elements) -> bool {
@@ -106,7 +106,8 @@ fn focused(elements: &Elements) -> impl Iterator<Item = u64> {
     elements.nodes().iter().filter(|node| node.states.focused).map(|node| node.identity)
 }
 
-fn element(input: &Input) -> Option<&Node> {
+/// The element of an input that has no text to read back.
+fn operated(input: &Input) -> Option<&Node> {
     match input {
         Input::Click { target: Target::Element(node), .. }
         | Input::Scroll { target: Target::Element(node), .. }

@@ -97,6 +97,9 @@ pub(crate) const ACCESSIBILITY_ON: [&str; 4] = [
     "QT_LINUX_ACCESSIBILITY_ALWAYS_ON",
 ];
 
+/// GTK 2 publishes a tree only with these modules. Later versions pass them over.
+pub(crate) const GTK_MODULES: (&str, &str) = ("GTK_MODULES", "gail:atk-bridge");
+
 /// These keep GTK from publishing its trees.
 pub(crate) const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];
 

@@ -1,6 +1,6 @@
 //! One input: through accessibility if that can do it, else as real events.
 
-use crate::elements::{self, Space};
+use crate::elements::{self, Showing, Space};
 use crate::typist::Typist;
 use crate::{keys, quirks};
 use agent_plugin_kit::pointer;
@@ -88,8 +88,12 @@ fn reveal_a_target(request: &ActRequest, space: Space) -> Result<bool> {
     };
     let may_use_the_wheel =
         request.delivery != Delivery::Background && request.strategy != Strategy::Accessibility;
+    let showing = match &request.input {
+        Input::Click(click) if click.count > 1 => Showing::Whole,
+        _ => Showing::AnyPart,
+    };
     for node in nodes {
-        if elements::reveal(window, node, space, may_use_the_wheel)? {
+        if elements::reveal(window, node, showing, space, may_use_the_wheel)? {
             return Ok(true);
         }
     }

@@ -54,6 +54,8 @@ pub struct Quirks {
     pub activation_focuses: bool,
     /// A spin button takes only keys.
     pub numbers_are_typed: bool,
+    /// A one-line field checks only typed text, and tells its app only of that.
+    pub checks_only_typed_text: bool,
     /// Selecting text may leave the cursor, where keys go, as it was.
     pub selects_without_the_cursor: bool,
     /// A menu stays open after the action of one of its items, and swallows the next click.
@@ -110,6 +112,7 @@ const PLAIN: Quirks = Quirks {
     items_only_select: false,
     activation_focuses: false,
     numbers_are_typed: false,
+    checks_only_typed_text: false,
     selects_without_the_cursor: false,
     menus_outlast_actions: false,
     choosing: Choosing::OnTheChoice,
@@ -153,6 +156,7 @@ const QT: Quirks = Quirks {
     names_combo_by_choice: true,
     counts_utf16: true,
     items_only_select: true,
+    checks_only_typed_text: true,
     selects_without_the_cursor: true,
     menus_outlast_actions: true,
     choosing: Choosing::Never,

@@ -2,7 +2,7 @@
 
 use super::Apps;
 use super::entry::{self, Entry};
-use crate::quirks::{self, ACCESSIBILITY_OFF, ACCESSIBILITY_ON};
+use crate::quirks::{self, ACCESSIBILITY_OFF, ACCESSIBILITY_ON, GTK_MODULES};
 use agent_core::backend::App;
 use agent_core::{CallError, Class, ErrorCode};
 use agent_process::{Spec, Supervised, spawn_detached};
@@ -49,10 +49,13 @@ impl Apps {
 
     fn start(&self, entry: &Entry) -> io::Result<()> {
         let (program, arguments) = (&entry.command[0], arguments(entry));
+        let modules = self.variable(GTK_MODULES.0).into_iter().chain([GTK_MODULES.1]);
+        let modules = Vec::from_iter(modules).join(":");
         let variables = (self.variables().iter())
             .map(|(name, value)| (name.as_str(), value.as_str()))
             .filter(|(name, _)| !ACCESSIBILITY_OFF.contains(name))
-            .chain(ACCESSIBILITY_ON.map(|name| (name, "1")));
+            .chain(ACCESSIBILITY_ON.map(|name| (name, "1")))
+            .chain([(GTK_MODULES.0, modules.as_str())]);
         let home = self.variable("HOME").map(Path::new);
         let directory = entry.directory.as_deref().or(home).filter(|path| path.is_dir());
         let directory = directory.unwrap_or(Path::new("/"));

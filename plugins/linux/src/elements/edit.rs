@@ -6,7 +6,7 @@ use super::press::toggle;
 use super::roles::{EDITABLE, FOCUSED, Facts, MULTI_LINE, SELECTED};
 use super::touched;
 use super::view::View;
-use crate::quirks::Choosing;
+use crate::quirks::{Choosing, Quirks};
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation};
 use agent_plugin_kit::types::{Effect, Error, ErrorCode, Settle, States, Window};
@@ -31,6 +31,11 @@ pub fn set_value(element: &Element, value: &str, settle: Settle) -> Result<Optio
             "this {kind} has no value that can be set; click it, or pick a field"
         ))),
     }
+}
+
+/// Whether text that is not typed could be something that the field would have refused.
+pub fn wants_keys(field: &Item, quirks: &Quirks) -> bool {
+    quirks.checks_only_typed_text && field.kind() == "entry" && field.is(EDITABLE)
 }
 
 fn set_text(element: &Element, field: &Item, text: &str, settle: Settle) -> Result<Effect> {
@@ -197,6 +202,7 @@ pub fn type_text(
     window: &Window,
     view: &View,
     text: &str,
+    insists: bool,
     settle: Settle,
 ) -> Result<Option<Effect>> {
     let has_a_menu_open = view.items.iter().any(|item| item.kind() == "menu" && item.is(SELECTED))
@@ -205,7 +211,10 @@ pub fn type_text(
     let Some(field) = last.as_ref().or_else(|| focused_field(view)).filter(|field| {
         // In a one-line field, Tab and Enter are commands.
         let is_all_text = field.is(MULTI_LINE) || !text.contains(['\t', '\n', '\r']);
-        is_all_text && field.interfaces.contains(Interfaces::EDITABLE_TEXT) && !has_a_menu_open
+        is_all_text
+            && field.interfaces.contains(Interfaces::EDITABLE_TEXT)
+            && !has_a_menu_open
+            && (insists || !wants_keys(field, view.quirks))
     }) else {
         return Ok(None);
     };

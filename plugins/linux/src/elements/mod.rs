@@ -20,7 +20,7 @@ mod tree;
 mod view;
 
 pub use reach::locate;
-pub use reveal::reveal;
+pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};
 pub use touched::focus as focus_last_touched;
 pub use view::Space;
@@ -85,6 +85,7 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
     match input {
         Input::SetValue(set) => match find(&set.element)? {
             field if *strategy == Strategy::Event && field.item.takes_text() => Ok(None),
+            field if !insists && edit::wants_keys(&field.item, field.quirks) => Ok(None),
             element => edit::set_value(&element, &set.value, *settle),
         },
         Input::SelectText(select) => {
@@ -106,7 +107,7 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         },
         // Where the focus is already, keys disturb nobody, and the app sees what it expects.
         Input::TypeText(text) if insists || !window.active => match View::read(window, space) {
-            Ok(view) => edit::type_text(window, &view, text, *settle),
+            Ok(view) => edit::type_text(window, &view, text, insists, *settle),
             Err(error) if error.code == ErrorCode::StructuredStateUnavailable => Ok(None),
             Err(error) => Err(error),
         },

@@ -71,6 +71,19 @@ impl<'a> Pane<'a> {
         overlap(part, self.area).is_none_or(|it| (it.width, it.height) != (part.width, part.height))
     }
 
+    /// Whether a row would fit, and is not all there.
+    pub fn cuts_off(&self, row: Rect) -> bool {
+        let shown = overlap(row, self.area).map_or(0, |it| it.height);
+        row.height <= self.area.height && shown + (self.view.scale.ceil() as u32) < row.height
+    }
+
+    /// The nearest place to `y` for the middle of a row, at which all of it shows if it can.
+    pub fn middle_near(&self, y: i32, height: u32) -> i32 {
+        let room = (self.area.height.abs_diff(height) / 2) as i32;
+        let middle = self.area.centre().y;
+        if height <= self.area.height { y.clamp(middle - room, middle + room) } else { y }
+    }
+
     /// How far one of `unit` goes along a bar, in the toolkit's units.
     pub fn length_of(&self, unit: ScrollUnit, bar: &Item) -> f64 {
         match unit {

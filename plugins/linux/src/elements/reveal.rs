@@ -17,13 +17,28 @@ use std::time::Duration;
 const MOVING: Settle = Settle { first_ms: 20, quiet_ms: 10, cap_ms: 200 };
 const MOST_PLACES: usize = 3;
 
+/// How much of an element an input needs in view.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Showing {
+    AnyPart,
+    /// A list answers a press on a row that is cut off by scrolling, so a second would miss.
+    Whole,
+}
+
 /// Whether it scrolled the element within reach. Then the input must be aimed anew, since a list
 /// can reuse a row for other content.
-pub fn reveal(window: &Window, node: &Node, space: Space, may_use_the_wheel: bool) -> Result<bool> {
+pub fn reveal(
+    window: &Window,
+    node: &Node,
+    showing: Showing,
+    space: Space,
+    may_use_the_wheel: bool,
+) -> Result<bool> {
     let Some(first) = View::latest(window) else { return Ok(false) };
     let Some(own) = first.position(node) else { return Ok(false) };
     let Some(pane) = Pane::around(&first, own).next() else { return Ok(false) };
-    for place in places(&first, own, &pane)?.into_iter().take(MOST_PLACES) {
+    let mut last = None;
+    for place in places(&first, own, &pane, showing)?.into_iter().take(MOST_PLACES) {
         let view = View::read(window, space)?;
         let Some(own) = view.position(node) else { return Ok(true) };
         if !bring(window, &view, own, place, space, may_use_the_wheel)? {
@@ -32,18 +47,26 @@ pub fn reveal(window: &Window, node: &Node, space: Space, may_use_the_wheel: boo
         await_rest(window, &view, space, Duration::ZERO)?;
         let view = View::read(window, space)?;
         let Some(own) = view.position(node) else { return Ok(true) };
-        if matches!(reach(&view, own, &[], &[])?, Reach::At(_)) {
-            return Ok(true);
+        match reach(&view, own, &[], &[])?.point(&view) {
+            Ok(_) => return Ok(true),
+            Err(refusal) => last = Some(refusal),
         }
     }
-    Ok(false)
+    last.map_or(Ok(false), |refusal| {
+        let why = format!("only a scroll was sent, and not the input: {}", refusal.message);
+        Err(refusal.code.because(why))
+    })
 }
 
 /// The parts of the pane in which the element would be free. None if it is within reach already.
-fn places(view: &View, own: usize, pane: &Pane) -> Result<Vec<Rect>> {
+fn places(view: &View, own: usize, pane: &Pane, showing: Showing) -> Result<Vec<Rect>> {
     let Some(whole) = view.items[own].extents else { return Ok(Vec::new()) };
     let is_clear = |area| !free_pieces(view, area, &layers::neighbours(view, own, area)).is_empty();
-    if visible_part(view, own).is_some_and(is_clear) {
+    let shown = visible_part(view, own);
+    // A step of the wheel could take it out at the other end.
+    let moves_exactly = page_of(view, own).is_some() || pane.pixel_bars().next().is_some();
+    let is_enough = showing == Showing::AnyPart || !moves_exactly || !pane.cuts_off(whole);
+    if is_enough && shown.is_some_and(is_clear) {
         return Ok(Vec::new());
     }
     let track = Rect { x: whole.x, width: whole.width, ..pane.area };
@@ -51,7 +74,7 @@ fn places(view: &View, own: usize, pane: &Pane) -> Result<Vec<Rect>> {
     let above = layers::above(view, pane.index, track).into_iter().filter(|it| !it.is_empty);
     let mut obstacles = Vec::from_iter(above.map(|it| it.area));
     match reach(view, own, &[], &[])? {
-        Reach::At(_) => return Ok(Vec::new()),
+        Reach::At(_) if is_enough => return Ok(Vec::new()),
         Reach::Under(cover) if view.descendants(pane.index).contains(&cover) => {
             // Of what is in the pane, only a header or a banner at its edge stays where it is.
             let whole = view.items[pane.index].extents.unwrap_or(pane.area);
@@ -69,7 +92,7 @@ fn places(view: &View, own: usize, pane: &Pane) -> Result<Vec<Rect>> {
     Ok(free_pieces(view, track, &obstacles))
 }
 
-/// Whether anything was sent to move the element's middle to that of `place`.
+/// Whether anything was sent to move the element's middle towards that of `place`.
 fn bring(
     window: &Window,
     view: &View,
@@ -85,7 +108,7 @@ fn bring(
     let element = Element::of(window, view, pane.index)?;
     let is_in_line = overlap(Rect { y: place.y, ..whole }, place).is_some();
     let right = if is_in_line { 0 } else { whole.centre().x - place.centre().x };
-    let down = whole.centre().y - place.centre().y;
+    let down = whole.centre().y - pane.middle_near(place.centre().y, whole.height);
     if let Some(page) = page_of(view, own) {
         // Chromium counts the point's distance from the page's corner from the pane's instead.
         let [of_page, of_pane] =

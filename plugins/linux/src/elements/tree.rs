@@ -7,6 +7,9 @@ use super::view::View;
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Tree};
 
+/// With fewer, a dialog may just have nothing to offer yet.
+const FEWEST_SHUT: usize = 4;
+
 struct Builder<'a> {
     outline: Outline<'a>,
     names: Vec<String>,
@@ -23,11 +26,23 @@ pub fn build(view: &View) -> Tree {
 }
 
 /// A page can call any of its parts busy for as long as it likes, so only the whole of it counts.
-fn is_busy(view: &View) -> bool {
-    view.items.iter().enumerate().any(|(index, item)| {
-        let says_so = item.is(BUSY) || Some(&*item.description) == view.quirks.loading_tooltip;
-        says_so && !view.ancestors(index).any(|at| view.items[at].kind() == "document")
-    })
+pub fn is_busy(view: &View) -> bool {
+    has_shut_its_controls(view)
+        || view.items.iter().enumerate().any(|(index, item)| {
+            let says_so = item.is(BUSY) || Some(&*item.description) == view.quirks.loading_tooltip;
+            says_so && !view.ancestors(index).any(|at| view.items[at].kind() == "document")
+        })
+}
+
+/// A dialog that is at work on its answer leaves no more than Help or Cancel to press.
+fn has_shut_its_controls(view: &View) -> bool {
+    let is_a_control = |item: &&Item| {
+        item.kind().ends_with("button")
+            || matches!(item.kind(), "checkbox" | "switch" | "combo box" | "entry" | "text area")
+    };
+    let (open, shut): (Vec<_>, Vec<&Item>) =
+        view.items.iter().filter(is_a_control).partition(|item| item.is_enabled());
+    view.items[0].kind() == "dialog" && open.len() <= 1 && shut.len() >= FEWEST_SHUT
 }
 
 fn note(view: &View) -> Option<String> {

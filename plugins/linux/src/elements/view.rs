@@ -5,7 +5,7 @@ use super::roles::{ACTIVE, Facts, ROOT_PANE};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
-use agent_plugin_kit::{Result, display};
+use agent_plugin_kit::{Result, atspi_hits, display};
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -78,6 +78,7 @@ impl View {
             latest => {
                 let stirred_at = latest.map_or_else(Instant::now, |it| it.stirred_at);
                 let view = Rc::new(Self::read_afresh(window, space)?);
+                view.prompt_its_page();
                 Latest { window: window.clone(), view, read_at: Instant::now(), stirred_at }
             }
         };
@@ -91,6 +92,11 @@ impl View {
         LATEST.with_borrow(|latest| {
             Some(Rc::clone(&latest.as_ref().filter(|it| it.window.id == window.id)?.view))
         })
+    }
+
+    /// When the app of the last read was last found to have said or drawn something.
+    pub fn stirred_at() -> Option<Instant> {
+        LATEST.with_borrow(|latest| Some(latest.as_ref()?.stirred_at))
     }
 
     fn read_afresh(window: &Window, space: Space) -> Result<Self> {
@@ -107,6 +113,16 @@ impl View {
                 None if late => return Err(no_tree(window)),
                 _ => std::thread::sleep(Duration::from_millis(25)),
             }
+        }
+    }
+
+    /// A page can forget to publish its last move, until it is next asked what is at a point.
+    fn prompt_its_page(&self) {
+        let is_a_page = |item: &Item| self.quirks.has_pages && item.kind() == "document";
+        if let Some(page) = self.items.iter().position(is_a_page)
+            && let Some(Rect { x, y, .. }) = self.items[page].extents
+        {
+            _ = atspi_hits::object_at(&self.items[page].object, self.as_in(page, Point { x, y }));
         }
     }
 

@@ -4,6 +4,7 @@ import os
 
 os.environ["QT_LINUX_ACCESSIBILITY_ALWAYS_ON"] = "1"
 
+from PyQt5 import QtGui
 from PyQt5 import QtWidgets as qt
 
 
@@ -18,6 +19,9 @@ serial = qt.QLineEdit("A-1", readOnly=True, accessibleName="Serial")
 serial.textChanged.connect(lambda text: say("serial", text))
 note = qt.QLineEdit("\U0001f600 one two", accessibleName="Note")
 note.selectionChanged.connect(lambda: say("selection", note.selectedText()))
+count = qt.QLineEdit(accessibleName="Count")
+count.setValidator(QtGui.QIntValidator())
+count.textEdited.connect(lambda text: say("count", text))
 colour = qt.QComboBox()
 colour.addItems(["Red", "Green"])
 colour.currentTextChanged.connect(lambda text: say("colour", text))
@@ -25,7 +29,7 @@ fruit = qt.QListWidget()
 fruit.addItems(["Apple", "Pear"])
 fruit.setCurrentRow(0)
 fruit.itemClicked.connect(lambda item: say("clicked", item.text(), item.isSelected()))
-for widget in [serial, note, fruit]:
+for widget in [serial, note, count, fruit]:
     form.addRow(widget)
 form.addRow("Colour", colour)
 window.show()

@@ -63,6 +63,18 @@ fn chromium_opens_with_its_page_in_the_tree() {
 }
 
 #[test]
+fn a_gtk_2_app_opens_with_a_tree() {
+    let mut sitting = Sitting::begin();
+    sitting.install("gimp", "Name=Paint\nExec=gimp --no-splash --no-data --no-fonts");
+    fs::create_dir_all(sitting.desktop.home().join("config/GIMP/2.10")).unwrap();
+    fs::write(sitting.desktop.home().join("config/GIMP/2.10/gimprc"), "(check-updates no)")
+        .unwrap();
+    let _app = sitting.open("Paint");
+    let look = json!({"action": "observe", "app": "Paint", "full": true});
+    wait_for("its menus", || sitting.answer(look.clone()).ok().filter(|it| it.contains("Filters")));
+}
+
+#[test]
 fn what_is_no_single_installed_app_is_not_started() {
     let mut sitting = Sitting::begin();
     let mark = sitting.desktop.home().join("mark");

@@ -67,32 +67,11 @@ impl Page {
 
     /// Chromium's arguments for a fresh profile that shows the page and reaches nothing else.
     pub fn arguments(&self, desktop: &Desktop) -> Vec<String> {
-        let profile = tempfile::tempdir_in(desktop.home()).unwrap().keep();
-        let is_wayland = desktop.env().iter().any(|(name, _)| name == "WAYLAND_DISPLAY");
-        [
-            "--test-type",
-            "--no-first-run",
-            "--disable-gpu",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--no-proxy-server",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--password-store=basic",
-            if is_wayland { "--ozone-platform=wayland" } else { "--ozone-platform=x11" },
-            &format!("--user-data-dir={}", profile.display()),
-            &self.url,
-        ]
-        .into_iter()
-        .chain(agent_rigs::desktop::chromium_as_root())
-        .map(str::to_owned)
-        .collect()
+        desktop.chromium_arguments(&self.url)
     }
 
     pub fn open(&self, desktop: &Desktop, more: &[&str]) -> App {
-        let mut command = desktop.command("chromium");
-        desktop.start(
-            command.args(more).args(self.arguments(desktop)).env("ACCESSIBILITY_ENABLED", "1"),
-        )
+        desktop.chromium(&self.url, more)
     }
 
     /// Waits for the form, and gives its query.

@@ -61,11 +61,14 @@ fn qt_is_not_taken_at_its_word() {
     let combo = index_of(&tree, |row| row.starts_with("combo box") && row.contains("= \"Red\""));
     for refused in [
         set("entry", "Serial", "B-2"),
+        set("entry", "Count", "many"),
         set("list item", "Pear", "true"),
         json!({"action": "set_value", "element": combo, "value": "Green"}),
     ] {
         assert_eq!(sitting.act(refused).code(), Some("NOT_SETTABLE"));
     }
+    sitting.act(set("entry", "Count", "12")).ok();
+    await_line(&app, "count 12");
     sitting.act(json!({"action": "select_text", "match": {"name": "Note"}, "text": "two"})).ok();
     await_line(&app, "selection two");
     sitting.act(click("list item", "Apple")).ok();

@@ -4,10 +4,16 @@ use super::{App, Desktop, chromium_as_root};
 
 impl Desktop {
     pub fn chromium(&self, url: &str, more: &[&str]) -> App {
+        let mut command = self.command("chromium");
+        self.start(
+            command.env("ACCESSIBILITY_ENABLED", "1").args(more).args(self.chromium_arguments(url)),
+        )
+    }
+
+    pub fn chromium_arguments(&self, url: &str) -> Vec<String> {
         let profile = tempfile::tempdir_in(self.home()).unwrap().keep();
         let is_wayland = self.session.variable("WAYLAND_DISPLAY").is_some();
-        let mut command = self.command("chromium");
-        command.env("ACCESSIBILITY_ENABLED", "1").args(chromium_as_root()).args([
+        let own = [
             "--test-type",
             "--no-first-run",
             "--disable-gpu",
@@ -18,7 +24,8 @@ impl Desktop {
             "--password-store=basic",
             if is_wayland { "--ozone-platform=wayland" } else { "--ozone-platform=x11" },
             &format!("--user-data-dir={}", profile.display()),
-        ]);
-        self.start(command.args(more).arg(url))
+            url,
+        ];
+        own.into_iter().chain(chromium_as_root()).map(str::to_owned).collect()
     }
 }

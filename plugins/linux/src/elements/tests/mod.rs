@@ -5,10 +5,13 @@ mod recorded;
 use super::layers::{above, free_pieces, overlap, visible_part};
 use super::outline::Outline;
 use super::pane::Pane;
-use super::roles::Facts;
+use super::roles::{Facts, SHOWING};
 use super::tree;
 use super::view::View;
+use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Rect};
+
+const DIALOG: u32 = 16;
 
 fn rows(view: &View) -> String {
     let nodes = tree::build(view).nodes;
@@ -90,6 +93,11 @@ fn a_row_that_is_cut_off_is_aimed_at_inside_its_pane() {
     assert_eq!((pane.area.height, free_part(&view, row).unwrap().height), (90, 10));
     let below = view.items[find(&view, "button", "Delete all")].extents.unwrap();
     assert!(overlap(free_part(&view, row).unwrap(), below).is_none());
+
+    let whole = view.items[row].extents.unwrap();
+    let middle = pane.middle_near(whole.centre().y, whole.height);
+    let moved = Rect { y: whole.y + middle - whole.centre().y, ..whole };
+    assert_eq!([whole, moved].map(|it| pane.cuts_off(it)), [true, false]);
 }
 
 #[test]
@@ -98,6 +106,28 @@ fn a_page_of_a_table_leaves_its_header_out() {
     let header = find(&view, "column header", "Name");
     let place = view.items[header].extents.unwrap();
     assert_eq!(Pane::of(&view, header).unwrap().area.y, place.y + place.height as i32);
+}
+
+#[test]
+fn calcs_name_box_is_level_with_the_buttons_that_calc_draws_beside_it() {
+    let view = recorded::view("calc");
+    let is_the_box = |it: &&Item| it.kind() == "entry" && it.text.as_deref() == Some("A1");
+    let name_box = view.items.iter().find(is_the_box).unwrap().extents.unwrap();
+    let beside = view.items[find(&view, "button", "Function Wizard")].extents.unwrap();
+    assert!(name_box.centre().y.abs_diff(beside.centre().y) <= 4, "{name_box:?}, {beside:?}");
+}
+
+#[test]
+fn a_dialog_is_busy_once_no_more_than_one_of_its_controls_is_enabled() {
+    let is_busy_with = |enabled: usize| {
+        let mut view = recorded::view("galculator");
+        view.items[0].role = DIALOG;
+        let buttons = view.items.iter_mut().filter(|it| it.kind().ends_with("button"));
+        buttons.skip(enabled).for_each(|button| button.states = SHOWING);
+        view.items.iter_mut().filter(|it| it.text.is_some()).for_each(|it| it.states = SHOWING);
+        tree::is_busy(&view)
+    };
+    assert_eq!([0, 1, 2, 99].map(is_busy_with), [true, true, false, false]);
 }
 
 #[test]
