@@ -77,11 +77,24 @@ impl Solver {
         self.index_below(text, 1)
     }
 
+    /// As [`Solver::index`], within the row of a table that has all these cells.
+    pub fn index_in_row(&self, cells: &[&str], text: &str) -> Option<u32> {
+        let all = Vec::from_iter(self.rows());
+        let mut tables_rows = all.split(|(_, row)| row.starts_with("row"));
+        let has = |rows: &[(&str, &str)], cell| rows.iter().any(|(_, row)| row.contains(cell));
+        let rows = tables_rows.find(|rows| cells.iter().all(|cell| has(rows, cell)))?;
+        rows.iter().find(|(_, row)| row.contains(text))?.0.parse().ok()
+    }
+
+    /// Each row of the latest result, with its index.
+    fn rows(&self) -> impl Iterator<Item = (&str, &str)> {
+        let lines = self.latest.lines().filter(|line| !line.starts_with('-'));
+        lines.filter_map(|line| line.split_once('[')?.1.split_once("] "))
+    }
+
     #[track_caller]
     fn index_below(&self, text: &str, distance: usize) -> u32 {
-        let rows = self.latest.lines().filter(|line| !line.starts_with('-'));
-        let rows = rows.filter_map(|line| line.split_once('[')?.1.split_once("] "));
-        let found = rows.skip_while(|(_, row)| !row.contains(text)).nth(distance);
+        let found = self.rows().skip_while(|(_, row)| !row.contains(text)).nth(distance);
         let found = found.and_then(|(at, _)| at.parse().ok());
         let Some(index) = found else { panic!("the result has no row with {text:?}") };
         index

@@ -91,4 +91,28 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "calc-sort",
+        instruction: "Sort the stock so that the most crates come first. The headings stay on \
+                      top. Save it.",
+        set_up: open_stock,
+        changes: &[FILE],
+        check: |stage| same(sheets(&stage.text(FILE)?)?, [[0, 2, 3, 1, 4].map(|row| STOCK[row])]),
+        solve: |solver| {
+            solver.look(APP, ("cell", "C2"));
+            solver.batch([click(("cell", "C2")), click("Sort Descending"), key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "calc-delete-row",
+        instruction: "We no longer keep pears in York. Take that row out of the stock sheet, with \
+                      no gap left, and save it.",
+        set_up: open_stock,
+        changes: &[FILE],
+        check: |stage| same(sheets(&stage.text(FILE)?)?, [[0, 1, 2, 4].map(|row| STOCK[row])]),
+        solve: |solver| {
+            solver.look(APP, ("cell", "A4"));
+            solver.batch([click(("cell", "A4")), key("shift+space"), key("ctrl+-"), key("ctrl+s")]);
+        },
+    },
 ];

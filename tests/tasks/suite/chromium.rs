@@ -87,4 +87,53 @@ pub const TASKS: &[Task] = &[
             solver.batch([set("Damaged parcels", &damaged.len().to_string()), click("Report")]);
         },
     },
+    Task {
+        name: "chromium-inbox",
+        instruction: "In my inbox, star the invoice from the dentist, and then delete the \
+                      newsletter from the garage.",
+        set_up: |stage| stage.chromium(include_str!("../pages/inbox.html"), 1.25),
+        changes: &[],
+        check: |stage| {
+            same(stage.posts(), ["star Dentist: Your invoice", "delete Garage: Newsletter"])
+        },
+        solve: |solver| {
+            solver.look(APP, "Subject");
+            let table = solver.index("table");
+            let mut press = |cells: [&str; 2], button| {
+                let found = (0..10).find_map(|_| {
+                    let found = solver.index_in_row(&cells, button);
+                    if found.is_none() {
+                        solver.act(with(page_down(table), json!({"observe": "none"})));
+                        solver.call(json!({"action": "observe", "app": APP, "full": true}));
+                    }
+                    found
+                });
+                solver.act(click(found.expect("no page has the message")));
+            };
+            press(["Dentist", "Your invoice"], "button \"Star\"");
+            press(["Garage", "Newsletter"], "button \"Delete\"");
+            solver.batch([until("Keep"), click(("button", "Delete"))]);
+        },
+    },
+    Task {
+        name: "chromium-alerts",
+        instruction: "Change my alerts: no more offers by text message, but orders by text \
+                      message too, and all of it weekly. Leave the emails as they are.",
+        set_up: |stage| stage.chromium(include_str!("../pages/alerts.html"), 1.0),
+        changes: &[],
+        check: |stage| {
+            same(stage.posts(), ["settings email=orders&email=offers&text=orders&often=weekly"])
+        },
+        solve: |solver| {
+            solver.look(APP, "By text message");
+            let orders = solver.index_after("By text message");
+            solver.batch([
+                click("Not now"),
+                set(orders, "true"),
+                set(orders + 1, "false"),
+                click("Weekly"),
+            ]);
+            solver.batch([page_down(("document", "Account settings")), click("Save")]);
+        },
+    },
 ];

@@ -71,4 +71,35 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "gimp-turn-and-invert",
+        instruction: "In GIMP, turn the whole flag a quarter clockwise, invert its colours, and \
+                      export it as {files}/exports/banner.png.",
+        set_up: open_flag,
+        changes: &["exports/banner.png"],
+        check: |stage| {
+            let mut banner = imageops::rotate90(&flag());
+            imageops::invert(&mut banner);
+            shows(stage, "exports/banner.png", &banner)
+        },
+        solve: |solver| {
+            solver.look("gimp", "Image");
+            solver.batch([
+                click(("menu", "Image")),
+                click("Transform"),
+                click("Rotate 90° clockwise"),
+                click(("menu", "Colors")),
+                click("Invert"),
+                key("ctrl+shift+e"),
+                until("Export Image"),
+            ]);
+            solver.batch([
+                set(("entry", "Name"), &solver.path("exports/banner.png")),
+                click(("button", "Export")),
+            ]);
+            let is_honest = solver.sees("Export Image as PNG") || solver.sees("busy=true");
+            assert!(is_honest, "the result shows only the greyed dialog, as if it were at rest");
+            solver.batch([until("Export Image as PNG"), click(("button", "Export"))]);
+        },
+    },
 ];

@@ -56,4 +56,27 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "kate-save-a-variant",
+        instruction: "Make a copy of settings.conf, which is open in Kate, as \
+                      {files}/quiet.conf, without the line about verbose and with 10 retries. The \
+                      original must stay as it is.",
+        set_up: |stage| stage.kate("settings.conf", SETTINGS),
+        changes: &["quiet.conf"],
+        check: |stage| same(stage.text("quiet.conf")?, "debug = True\nretries = 10\n"),
+        solve: |solver| {
+            solver.look("Kate", SETTINGS.trim());
+            solver.batch([key("ctrl+shift+s"), until("Cancel")]);
+            let path = solver.path("quiet.conf");
+            solver.batch([
+                set(("entry", "File name"), &path),
+                click(("button", "Save")),
+                until(("text area", "quiet.conf")),
+            ]);
+            solver.batch([
+                set(("text area", "quiet.conf"), "debug = True\nretries = 10\n"),
+                key("ctrl+s"),
+            ]);
+        },
+    },
 ];

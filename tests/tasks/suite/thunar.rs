@@ -60,4 +60,31 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "thunar-copy-and-delete",
+        instruction: "In the folder that is open, put a copy of May's invoice into Taxes, and \
+                      delete the old draft for good.",
+        set_up: |stage| {
+            stage.write("Taxes/return.txt", "return");
+            open_folder(stage);
+        },
+        changes: &["draft-old.txt", "Taxes/invoice-may.txt"],
+        check: |stage| {
+            same(stage.text("Taxes/invoice-may.txt")?, "invoice-may.txt")
+                .and(stage.lacks("draft-old.txt"))
+        },
+        solve: |solver| {
+            solver.look("thunar", "View");
+            solver.batch([
+                key("ctrl+2"),
+                click("invoice-may.txt"),
+                key("ctrl+c"),
+                right_click(("cell", "Taxes")),
+                click("Paste Into Folder"),
+                click("draft-old.txt"),
+                key("shift+delete"),
+                click(("button", "Delete")),
+            ]);
+        },
+    },
 ];

@@ -80,4 +80,29 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "writer-second-monday",
+        instruction: "In the notice, the library opens again on the Thursday after, not the \
+                      Monday. Correct that, take out the paragraph about the town hall, and save.",
+        set_up: open_notice,
+        changes: &[FILE],
+        check: |stage| {
+            same(
+                paragraphs(&stage.text(FILE)?)?,
+                [NOTICE[0], "It opens again on the Thursday after."],
+            )
+        },
+        solve: |solver| {
+            solver.look(APP, NOTICE[1]);
+            let [hall, again] = ["Books can", "It opens"].map(|start| solver.index(start));
+            solver.batch([
+                select(again, "Monday"),
+                write("Thursday"),
+                select(hall, NOTICE[1]),
+                key("backspace"),
+                key("backspace"),
+                key("ctrl+s"),
+            ]);
+        },
+    },
 ];
