@@ -5,7 +5,10 @@ DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: run build test tasks test-local-model lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target
+# The plugins are the same for every profile and platform, so they are compiled once.
+export AGENT_PLUGIN_TARGET_DIR := $(CURDIR)/target/plugins
+
+.PHONY: run build test-build test tasks test-local-model lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -15,6 +18,9 @@ run: build
 
 build: wasm-target
 	cargo build --locked --release -p agent
+
+test-build: wasm-target
+	cargo test --locked --workspace --no-run
 
 test: test-setup
 	cargo test --locked --workspace --no-fail-fast
@@ -58,7 +64,7 @@ $(VENV)/installed: tests/requirements.txt
 	touch $@
 
 aim: test-setup
-	cargo test --locked --release -p agent --test aim -- --seeds 0..18 $(ARGS)
+	cargo test --locked --release -p agent --test aim -- --seeds 0..24 $(ARGS)
 
 trees: test-setup
 	cargo test --locked -p agent --test trees -- $(ARGS)

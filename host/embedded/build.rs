@@ -15,7 +15,7 @@ fn main() {
     require_target();
 
     // Sharing the outer build's target folder would deadlock on its lock.
-    let target_dir = out.join("target");
+    let target_dir = env::var_os("AGENT_PLUGIN_TARGET_DIR").map_or(out.join("target"), Into::into);
     let mut cargo = Command::new(variable("CARGO"));
     cargo.current_dir(root).args(["build", "--locked", "--profile", "plugin", "--target", TARGET]);
     cargo.arg("--target-dir").arg(&target_dir);
