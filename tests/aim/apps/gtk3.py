@@ -9,18 +9,13 @@ gi.require_version("Gdk", "3.0")
 
 from gi.repository import Gdk, Gtk
 from gtk_stage import GtkStage
-from stage import SIZE
 
 
 class Gtk3(GtkStage):
     def __init__(self):
-        super().__init__()
-        self.window, self.layers, self.base = Gtk.Window(title="Aim"), Gtk.Overlay(), Gtk.Layout()
-        self.status = Gtk.Label()
-        self.base.put(self.status, 8, 0)
+        super().__init__(Gtk.Layout())
         self.layers.add(self.base)
         self.window.add(self.layers)
-        self.window.set_default_size(*SIZE)
         self.window.show_all()
         Gdk.event_handler_set(self.receive)
 

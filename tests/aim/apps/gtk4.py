@@ -9,18 +9,13 @@ gi.require_version("Gdk", "4.0")
 
 from gi.repository import Gdk, Gtk
 from gtk_stage import GtkStage
-from stage import SIZE
 
 
 class Gtk4(GtkStage):
     def __init__(self):
-        super().__init__()
-        self.window, self.layers, self.base = Gtk.Window(title="Aim"), Gtk.Overlay(), Gtk.Fixed()
-        self.status = Gtk.Label()
-        self.base.put(self.status, 8, 0)
+        super().__init__(Gtk.Fixed())
         self.layers.set_child(self.base)
         self.window.set_child(self.layers)
-        self.window.set_default_size(*SIZE)
         self.listen(self.window)
         self.window.present()
 

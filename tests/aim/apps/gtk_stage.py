@@ -1,10 +1,17 @@
 """What the apps for GTK 3 and GTK 4 share. Each has chosen its version before it imports this."""
 
 from gi.repository import Gdk, GLib, Gtk
-from stage import Stage
+from stage import SIZE, Stage
 
 
 class GtkStage(Stage):
+    def __init__(self, base):
+        super().__init__()
+        self.window, self.layers, self.base = Gtk.Window(title="Aim"), Gtk.Overlay(), base
+        self.status = Gtk.Label()
+        self.base.put(self.status, 8, 0)
+        self.window.set_default_size(*SIZE)
+
     def run(self, text_scale):
         # On X11, GTK draws at whole scales only, and makes up the rest with larger text.
         settings = Gtk.Settings.get_default()
