@@ -17,6 +17,8 @@ const SHOWS_A_PRESS: &[&str] = &["tab", "checkbox", "radio button", "switch", "t
 pub struct Evidence<'a> {
     /// The input's window, before and after.
     pub trees: Option<(&'a Elements, &'a Elements)>,
+    /// As `trees`, but the first may have been read long before the input.
+    pub older_trees: Option<(&'a Elements, &'a Elements)>,
     pub desktops: Option<(&'a Desktop, &'a Desktop)>,
     /// Whether the closing image differs from that of the input's frame.
     pub pixels_differ: Option<bool>,
@@ -33,13 +35,14 @@ pub struct Assessment {
 
 impl Assessment {
     pub fn of(input: &Input, window: Option<&Window>, acted: Acted, evidence: Evidence) -> Self {
-        let Evidence { trees, desktops, pixels_differ } = evidence;
+        let Evidence { trees, older_trees, desktops, pixels_differ } = evidence;
         let tree_differs = trees.map(|(before, after)| !alike(input, before, after));
+        let has_drifted = older_trees.is_some_and(|(before, after)| !alike(input, before, after));
         let windows_differ = desktops.is_some_and(|(before, after)| {
             window.is_some_and(|window| windows::differ(before, after, windows::owner(window)))
         });
         if let Some(assessment) =
-            trees.and_then(|(before, after)| read_back::assess(input, before, after))
+            trees.and_then(|(before, after)| read_back::assess(input, acted.effect, before, after))
             && !(assessment.effect == InputEffect::Unchanged && windows_differ)
         {
             return assessment.advised(input, acted);
@@ -49,6 +52,7 @@ impl Assessment {
             (InputEffect::Changed, ..) | (_, Some(true), _) => InputEffect::Changed,
             // It may have changed before the input, or after the backend stopped watching.
             (InputEffect::Unchanged, _, Some(true)) => InputEffect::Unknown,
+            (InputEffect::Unchanged, None, _) if has_drifted => InputEffect::Unknown,
             (InputEffect::Unchanged, ..) | (_, _, Some(false)) => InputEffect::Unchanged,
             (_, _, Some(true)) => InputEffect::Changed,
             // A tree says nothing of what a point or a key did to a canvas.
@@ -92,10 +96,17 @@ pub fn may_begin_work(input: &Input) -> bool {
 }
 
 /// Whether its purpose is to set something off, and not to take the focus.
-pub fn is_a_press(input: &Input) -> bool {
+pub fn is_a_press(input: &Input, before: &Elements) -> bool {
     let is_control =
         |node: &Node| [ACTS_UNSEEN, SHOWS_A_PRESS].iter().any(|roles| roles.contains(&&*node.role));
-    !matches!(input, Input::Scroll { .. }) && operated(input).is_some_and(is_control)
+    match input {
+        Input::Scroll { .. } => false,
+        Input::Click { target: Target::Point(point), .. } => {
+            let is_there = |node: &&Node| node.bounds.is_some_and(|it| it.contains(*point));
+            before.nodes().iter().rfind(is_there).is_some_and(is_control)
+        }
+        _ => operated(input).is_some_and(is_control),
+    }
 }
 
 pub fn only_focus_moved(input: &Input, before: &Elements, after: &Elements) -> bool {
@@ -139,7 +150,7 @@ pub(super) fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements
 mod tests {
     use super::*;
     use crate::backend::{Button, Modifiers, Point};
-    use crate::computer::fixtures::elements;
+    use crate::computer::fixtures::{elements, rect, tree};
 
     fn assessment(
         input: impl Fn(Node) -> Input,
@@ -187,6 +198,31 @@ mod tests {
             assert!(advice(&|_| click(Target::Point(Point::default())), tree).contains("may have"));
             assert!(advice(&|_| Input::Type("yes\n".into()), tree).contains("may have worked"));
         }
+    }
+
+    #[test]
+    fn an_input_is_not_called_idle_beside_a_tree_that_has_changed() {
+        let effect = |after| {
+            let (before, after) = (elements("entry=ab"), elements(after));
+            let evidence = Evidence { older_trees: Some((&before, &after)), ..Evidence::default() };
+            let acted =
+                Acted { effect: InputEffect::Unchanged, background: true, only_prepared: false };
+            Assessment::of(&click(Target::Point(Point::default())), None, acted, evidence).effect
+        };
+        assert_eq!(
+            ["entry=ab", "entry=a"].map(effect),
+            [InputEffect::Unchanged, InputEffect::Unknown]
+        );
+    }
+
+    #[test]
+    fn a_click_by_point_is_a_press_only_on_a_control() {
+        let mut tree = tree("canvas\n button:Go");
+        tree.nodes[0].bounds = Some(rect(0, 0, 90, 90));
+        tree.nodes[1].bounds = Some(rect(0, 0, 20, 20));
+        let before = Elements::new(tree, vec![1, 2]);
+        let at = |x| is_a_press(&click(Target::Point(Point { x, y: 5 })), &before);
+        assert_eq!([5, 50].map(at), [true, false]);
     }
 
     #[test]

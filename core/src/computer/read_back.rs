@@ -4,26 +4,78 @@ use super::effect::alike;
 use super::{Assessment, Elements, quoted};
 use crate::backend::{Input, InputEffect, Node};
 use crate::{CallError, ErrorCode};
+use std::collections::HashMap;
 
 /// The most characters of a field that a note quotes.
 const QUOTED: usize = 80;
+const HAD_IT: &str = "it had that value already";
 
 /// None if the input was no text, or if its field says nothing of what came of it.
-pub(super) fn assess(input: &Input, before: &Elements, after: &Elements) -> Option<Assessment> {
+pub(super) fn assess(
+    input: &Input,
+    said: InputEffect,
+    before: &Elements,
+    after: &Elements,
+) -> Option<Assessment> {
     let field = match input {
         Input::SetValue { element, .. } => element,
         Input::Type(_) => before.focused_field()?,
         _ => return None,
     };
-    let then = field.value.as_deref()?;
-    let now =
-        after.nodes().iter().find(|node| node.identity == field.identity)?.value.as_deref()?;
-    let is_all_alike = || alike(input, before, after);
+    let later = after.nodes().iter().find(|node| node.identity == field.identity)?;
+    if let Input::SetValue { value, .. } = input {
+        if let Some(wanted) = as_a_tick(field, value) {
+            return Some(of_tick(wanted, [field, later].map(|node| node.states.checked)));
+        }
+        // Only the backend can compare it.
+        if field.states.password && said == InputEffect::Unchanged {
+            return Some(failed("the password did not take; click its field and use keys", said));
+        }
+    }
+    let (then, now) = (field.value.as_deref()?, later.value.as_deref()?);
+    let is_all_alike = || alike(input, before, after) || only_scrolled(before, after);
     match input {
-        Input::SetValue { value, .. } => of_value(field, value, [then, now], is_all_alike),
+        Input::SetValue { value, .. } => Some(of_value(field, value, [then, now], is_all_alike)),
+        // A sheet opens an editor for it, and a list a search field.
+        Input::Type(text) if then == now && holders(after, text) > holders(before, text) => None,
         Input::Type(text) => of_typing(field, text, [then, now], is_all_alike),
         _ => None,
     }
+}
+
+fn as_a_tick(node: &Node, value: &str) -> Option<bool> {
+    let is_ticked = node.states.checkable
+        || matches!(&*node.role, "checkbox" | "radio button" | "switch" | "toggle button");
+    match &*value.trim().to_lowercase() {
+        _ if !is_ticked || node.states.editable => None,
+        "true" | "on" | "checked" | "1" => Some(true),
+        "false" | "off" | "unchecked" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn of_tick(wanted: bool, [then, now]: [bool; 2]) -> Assessment {
+    if now != wanted {
+        let state = if now { "checked" } else { "not checked" };
+        let why =
+            format!("the value did not take, and it is still {state}; see what the app wants");
+        return failed(&why, InputEffect::Unchanged);
+    }
+    if then == now { unchanged(Some(HAD_IT.into())) } else { changed(None) }
+}
+
+fn holders(elements: &Elements, text: &str) -> usize {
+    let values = elements.nodes().iter().filter_map(|node| node.value.as_deref());
+    values.filter(|value| value.contains(text)).count()
+}
+
+/// An app brings a field into view for a key, also if it refuses that key.
+fn only_scrolled(before: &Elements, after: &Elements) -> bool {
+    let earlier: HashMap<_, _> = before.nodes().iter().map(|node| (node.identity, node)).collect();
+    let steady = after.nodes().iter().filter(|node| node.role != "scroll bar");
+    let pairs = Vec::from_iter(steady.filter_map(|now| Some((*earlier.get(&now.identity)?, now))));
+    pairs.iter().any(|(then, now)| then.bounds != now.bounds)
+        && pairs.iter().all(|(then, now)| (&then.name, &then.value) == (&now.name, &now.value))
 }
 
 fn of_value(
@@ -31,28 +83,28 @@ fn of_value(
     value: &str,
     [then, now]: [&str; 2],
     is_all_alike: impl Fn() -> bool,
-) -> Option<Assessment> {
+) -> Assessment {
     let number = |text: &str| text.trim().parse::<f64>().ok();
     let is_equivalent = now.to_lowercase() == value.to_lowercase()
         || number(now).is_some_and(|now| Some(now) == number(value));
     // In a plain field, letter case and leading zeros are part of the text.
     let is_plain = matches!(&*field.role, "entry" | "text area");
-    Some(match then == now {
-        false if now == value || is_equivalent && !is_plain => changed(None),
+    let holds_it = now == value || is_equivalent && !is_plain;
+    match then == now {
+        false if holds_it => changed(None),
         false => changed(Some(reformatted(now))),
-        true if is_equivalent => unchanged(Some("it had that value already".into())),
-        // The app may have taken the text as commands.
-        true if !is_all_alike() => return None,
+        true if holds_it => unchanged(Some(HAD_IT.into())),
         true => {
-            let why = format!(
-                "the value did not take, and the field still reads {}; click it and use keys, or \
-                 see what it wants",
-                quoted(now, QUOTED)
-            );
-            let failure = Some(CallError { sent: true, ..ErrorCode::NotSettable.because(why) });
-            Assessment { failure, ..unchanged(None) }
+            let (effect, next) = match is_all_alike() {
+                true => (InputEffect::Unchanged, "click it and use keys, or see what it wants"),
+                false => (InputEffect::Changed, "see what else the app made of it"),
+            };
+            let reading = quoted(now, QUOTED);
+            let why =
+                format!("the value did not take, and the field still reads {reading}; {next}");
+            failed(&why, effect)
         }
-    })
+    }
 }
 
 fn of_typing(
@@ -66,10 +118,17 @@ fn of_typing(
     let own = text.split(|key| matches!(key, '\t' | '\n') && !stays(key)).next()?;
     let has_left = own.len() < text.len();
     if then == now {
-        // It may have replaced its like, or the app may have taken it as commands.
-        let is_lost = !has_left && !now.contains(own) && is_all_alike();
-        let advice = "nothing changed; click the field first, or use set_value";
-        return is_lost.then(|| unchanged(Some(advice.into())));
+        // It may have replaced its like.
+        let is_missing = !has_left && !now.contains(own);
+        return is_missing.then(|| match is_all_alike() {
+            true => {
+                unchanged(Some("nothing changed; click the field first, or use set_value".into()))
+            }
+            false => changed(Some(
+                "the text is not in the field that had the focus; see what the app made of it"
+                    .into(),
+            )),
+        });
     }
     // Enter may have split the paragraph, or sent the text off and emptied the field.
     if has_left && (own.is_empty() || now.is_empty() || now.ends_with(own)) {
@@ -116,10 +175,16 @@ fn unchanged(advice: Option<String>) -> Assessment {
     Assessment { effect: InputEffect::Unchanged, advice, failure: None }
 }
 
+fn failed(why: &str, effect: InputEffect) -> Assessment {
+    let failure = Some(CallError { sent: true, ..ErrorCode::NotSettable.because(why) });
+    Assessment { effect, advice: None, failure }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::States;
+    use crate::backend::{States, Tree};
+    use crate::computer::fixtures::{elements, rect};
 
     fn field(value: &str) -> Node {
         let states = States { multi_line: value.contains('\n'), ..States::default() };
@@ -154,7 +219,46 @@ mod tests {
         for (value, now, quote) in
             [("ab", "ab", None), ("ab", "AB", Some("AB")), ("07", "7", Some("7"))]
         {
-            check(of_value(&field(""), value, ["", now], || false), quote);
+            check(Some(of_value(&field(""), value, ["", now], || false)), quote);
+        }
+    }
+
+    #[test]
+    fn whatever_is_set_fails_if_it_does_not_then_hold_its_value() {
+        for (before, value, after, fails) in [
+            ("checkbox:Gift", "true", "checkbox:Gift", true),
+            ("checkbox:Gift", "true", "checkbox:Gift checked", false),
+            ("checkbox:Gift checked", "on", "checkbox:Gift checked", false),
+            ("radio_button:Bus checked", "false", "radio_button:Bus checked", true),
+            ("entry:Key password", "secret", "entry:Key password", true),
+            ("entry=7", "007", "entry=7", true),
+            ("spin_button=7", "007", "spin_button=7", false),
+        ] {
+            let [then, now] = [before, after].map(elements);
+            let set = Input::SetValue { element: then.nodes()[0].clone(), value: value.into() };
+            let assessment = assess(&set, InputEffect::Unchanged, &then, &now).unwrap();
+            assert_eq!(assessment.failure.is_some(), fails, "{value} for {before}");
+        }
+    }
+
+    #[test]
+    fn text_that_did_not_take_is_not_hidden_by_whatever_else_changed() {
+        let before = elements("entry:Code=a editable focused\nlabel:Hint");
+        let set = Input::SetValue { element: before.nodes()[0].clone(), value: "b".into() };
+        let typing = Input::Type("b".into());
+        let after = |change: fn(&mut Node)| {
+            let mut nodes = before.nodes().to_vec();
+            change(&mut nodes[1]);
+            Elements::new(Tree { nodes, ..Tree::default() }, vec![1, 2])
+        };
+        let scrolled = after(|hint| hint.bounds = Some(rect(0, -99, 9, 9)));
+        let warned = after(|hint| hint.name = "Digits only".into());
+        for (after, effect) in [(scrolled, InputEffect::Unchanged), (warned, InputEffect::Changed)]
+        {
+            let [set, typed] = [&set, &typing]
+                .map(|it| assess(it, InputEffect::Changed, &before, &after).unwrap());
+            assert_eq!(set.failure.unwrap().code, ErrorCode::NotSettable);
+            assert_eq!((typed.effect, typed.advice.is_some()), (effect, true));
         }
     }
 }

@@ -40,6 +40,7 @@ pub(super) enum Halt {
     DialogMissing(String),
     TargetMissing(Match),
     UnexpectedDialog,
+    StillBusy,
     NoFrame,
     SecretNotGiven(String),
 }
@@ -116,6 +117,9 @@ impl fmt::Display for Halt {
             Self::UnexpectedDialog => f.write_str(
                 "a dialog that the flow does not expect is in front; close it, or name it in the \
                  step's `dialog`",
+            ),
+            Self::StillBusy => f.write_str(
+                "it was sent, and the app is still at work on it; add a `wait` for its result",
             ),
             Self::NoFrame => f.write_str("its app could not be observed"),
             Self::SecretNotGiven(label) => write!(f, "{label} was not given"),

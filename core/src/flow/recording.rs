@@ -49,16 +49,23 @@ impl Flow {
                     match saved.and_then(|json| serde_json::from_str(json).ok()) {
                         Some(Value::Array(several)) => steps.extend(several),
                         Some(step) => steps.push(step),
-                        None if is_input => notes.push(format!(
-                            "The flow ends before the {action} of event {call}, which no `match` \
-                             can repeat. What the session did from there on is left out."
-                        )),
+                        None if is_input => {
+                            notes.push(ends_before(action, call, "no `match` can repeat"))
+                        }
                         None => {}
                     }
                     let asked = steps[first..].iter_mut().filter_map(|step| step.get_mut("secret"));
                     for (label, text) in asked.zip(result.iter().flat_map(|it| &it.secrets)) {
                         labels.keep_apart(label, text);
                     }
+                }
+                Event::CallFinished {
+                    call,
+                    outcome: Outcome::Failed { sent: true, .. } | Outcome::Uncertain { .. },
+                } if notes.is_empty() => {
+                    let input = calls.remove(call).filter(|(_, is_input)| *is_input);
+                    let why = "failed and may still have done something";
+                    notes.extend(input.map(|(action, _)| ends_before(action, call, why)));
                 }
                 _ => {}
             }
@@ -72,6 +79,13 @@ impl Flow {
         }
         Self::new(notes, with_opens(steps))
     }
+}
+
+fn ends_before(action: &str, call: &Seq, which: &str) -> String {
+    format!(
+        "The flow ends before the {action} of event {call}, which {which}. What the session did \
+         from there on is left out."
+    )
 }
 
 /// The texts that each label has stood for. Steps with one label get one answer.

@@ -75,6 +75,13 @@ impl Run {
                 return Err(Halt::UnexpectedDialog);
             }
             (Phase::Act, ..) => {
+                let is_an_input = |step: &FlowStep| matches!(step.kind, StepKind::Input(_));
+                if facts.is_some_and(|facts| facts.busy)
+                    && is_an_input(step)
+                    && self.steps.get(self.at + 1).is_some_and(is_an_input)
+                {
+                    return Err(Halt::StillBusy);
+                }
                 (self.at, self.phase) = (self.at + 1, Phase::None);
                 return self.advance(None);
             }

@@ -104,6 +104,8 @@ fn it_stops_at_the_first_step_that_fails_and_says_which() {
     );
     let (calls, text) = failure(&absent("Account"));
     assert!(calls == 4 && text.contains("the dialog \"Account\" did not show"), "{text}");
+    let (calls, text) = failure(&|_| seen(json!({"busy": true})));
+    assert!(calls == 3 && text.contains("still at work"), "{text}");
     let (calls, text) = failure(&|_| ErrorCode::NotAuthorized.because("off").into());
     assert_eq!((calls, text.as_str()), (1, "step 1 of 3 (mail: open): NOT_AUTHORIZED: off"));
 }
@@ -146,6 +148,8 @@ fn a_session_gives_its_successful_steps_and_no_password() {
     }
     call("type", Outcome::Done, typing("was old-word"), &[]);
     call("type", Outcome::Done, typing("not old-word"), &[]);
+    call("click", Outcome::Failed { code: ErrorCode::Timeout, sent: true }, None, &[]);
+    call("type", Outcome::Done, typing("into another sheet"), &[]);
 
     let flow = Flow::from_records(&records).unwrap();
     assert_eq!(
@@ -164,8 +168,11 @@ fn a_session_gives_its_successful_steps_and_no_password() {
         ["4. viewer: wait duration_ms=9"],
         "an app that an earlier step starts is not opened"
     );
+    let cut_short = Flow::from_records(&records[10..]).unwrap();
+    assert!(cut_short.notes()[0].contains("the click of event 21, which failed"));
+    assert!(!cut_short.to_json().contains("another sheet"));
     assert_eq!(
-        Flow::from_records(&records[10..]).unwrap().secrets(),
+        cut_short.secrets(),
         ["Key", "Key (2)", "the text with password 1", "the text with password 1 (2)"]
     );
 }

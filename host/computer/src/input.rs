@@ -4,9 +4,8 @@ use crate::call::DesktopCall;
 use crate::failed;
 use agent_core::backend::{self, ActRequest, Acted, Desktop, InputEffect, Window, WindowKind};
 use agent_core::computer::{
-    Aim, Assessment, Elements, Evidence, Gesture, Grounded, Input, InputSequence, Show, is_a_press,
-    may_begin_work, only_focus_moved, pieces, refuse_unchecked_paste, secret_piece, secrets,
-    settle, unread_pieces, windows,
+    Aim, Elements, Gesture, Grounded, Input, InputSequence, Show, may_begin_work, pieces,
+    refuse_unchecked_paste, secret_piece, secrets, settle, unread_pieces, windows,
 };
 use agent_core::redact::MASK;
 use agent_core::{CallError, CallResult, CallTarget, ErrorCode, Finished, Mark, flow};
@@ -18,17 +17,19 @@ use std::time::{Duration, Instant};
 const MOST_PREPARATIONS: u32 = 3;
 
 /// An input, and how things stood just before it.
-struct Aimed {
-    grounded: Grounded,
-    window: Option<Window>,
-    desktop: Arc<Desktop>,
-    elements: Option<Arc<Elements>>,
+pub struct Aimed {
+    pub grounded: Grounded,
+    pub window: Option<Window>,
+    pub desktop: Arc<Desktop>,
+    pub elements: Option<Arc<Elements>>,
+    /// The window's latest tree, which an earlier call may have read.
+    pub recalled: Option<Arc<Elements>>,
 }
 
 /// An input whose delivery was answered.
 pub struct Sent {
-    aimed: Aimed,
-    acted: Acted,
+    pub aimed: Aimed,
+    pub acted: Acted,
 }
 
 impl DesktopCall<'_> {
@@ -96,12 +97,10 @@ impl DesktopCall<'_> {
             self.read_for_secrets(ticket, sequence, gesture);
             result.secrets = self.likely_secrets(gesture);
         })?;
-        let Aimed { grounded, window, elements, .. } = &aimed;
+        let Aimed { grounded, window, elements, recalled, .. } = &aimed;
         result.facts.target = CallTarget::of(&grounded.input, window.as_ref());
         let is_unread = window.is_some() && elements.is_none() && self.computer.tree_is_unreadable;
-        let last = self.computer.last_tree.as_ref().filter(|_| !is_unread);
-        let last = last.filter(|(of, _)| window.as_ref().is_some_and(|window| window.id == of.id));
-        let known = elements.as_deref().or(last.map(|(_, elements)| &**elements));
+        let known = elements.as_deref().or(recalled.as_deref().filter(|_| !is_unread));
         let is_secret = self.computer.secrets.iter().any(|it| Some(&**it) == gesture.text());
         let pieces = if is_secret {
             let (piece, is_hidden) = secret_piece(gesture, known);
@@ -185,46 +184,6 @@ impl DesktopCall<'_> {
         Ok(Sent { aimed, acted })
     }
 
-    /// Whether a press has done no more than move the focus, also after a moment.
-    fn only_takes_the_focus(&mut self, ticket: &Ticket, aimed: &Aimed) -> bool {
-        let Aimed { grounded, window: Some(window), elements: Some(before), desktop } = aimed
-        else {
-            return false;
-        };
-        let started = Instant::now();
-        while is_a_press(&grounded.input) {
-            let now = self
-                .survey(ticket)
-                .ok()
-                .filter(|now| !windows::differ(desktop, now, windows::owner(window)));
-            let after = now.and_then(|_| self.read(ticket, window).ok());
-            if !after.is_some_and(|after| only_focus_moved(&grounded.input, before, &after)) {
-                break;
-            }
-            if started.elapsed() > settle::AFTER_FOCUS || self.pause(ticket, started).is_err() {
-                return true;
-            }
-        }
-        false
-    }
-
-    /// Waits at most `time` for the app's windows to change.
-    fn await_late_reaction(
-        &mut self,
-        ticket: &Ticket,
-        before: &Desktop,
-        window: &Window,
-        time: Duration,
-    ) {
-        let started = Instant::now();
-        while started.elapsed() < time
-            && self
-                .survey(ticket)
-                .is_ok_and(|now| !windows::differ(before, &now, windows::owner(window)))
-            && self.pause(ticket, started).is_ok()
-        {}
-    }
-
     /// A match may be for something that an earlier step is still bringing about.
     fn aim_patiently(
         &mut self,
@@ -297,53 +256,10 @@ impl DesktopCall<'_> {
         }
         let grounded = sequence.ground(gesture, &placed, elements.as_deref())?;
         refuse_unchecked_paste(&grounded.input, ticket.permit())?;
-        Ok(Aimed { grounded, window: placed.window, desktop, elements })
-    }
-
-    /// Reads only as much as it takes to be sure.
-    pub fn assess(
-        &mut self,
-        ticket: &Ticket,
-        sent: &Sent,
-        pixels_differ: Option<bool>,
-    ) -> Assessment {
-        let Sent { aimed: Aimed { grounded, window, desktop, elements }, acted } = sent;
-        let assessment =
-            |evidence: Evidence| Assessment::of(&grounded.input, window.as_ref(), *acted, evidence);
-        let is_text =
-            matches!(grounded.input, backend::Input::Type(_) | backend::Input::SetValue { .. });
-        let is_sure =
-            |evidence: Evidence| assessment(evidence).effect == InputEffect::Changed && !is_text;
-        let evidence = Evidence { pixels_differ, ..Evidence::default() };
-        let Some(window) = window.as_ref().filter(|_| !is_sure(evidence)) else {
-            return assessment(evidence);
-        };
-        let Ok(now) = self.survey(ticket) else { return assessment(evidence) };
-        let evidence = Evidence { desktops: Some((desktop, &now)), ..evidence };
-        let window = windows::current(&now, window).filter(|_| !is_sure(evidence));
-        // An app that has answered a read has dealt with the input before it.
-        let is_worth_it =
-            elements.is_some() || assessment(evidence).effect == InputEffect::Unchanged;
-        let Some(window) = window.filter(|_| is_worth_it) else { return assessment(evidence) };
-        let after = self.read(ticket, window);
-        let is_silent = after.as_ref().is_err_and(|error| {
-            elements.is_some() || error.code != ErrorCode::StructuredStateUnavailable
-        });
-        let evidence =
-            Evidence { trees: elements.as_deref().zip(after.as_deref().ok()), ..evidence };
-        if assessment(evidence).effect != InputEffect::Unchanged {
-            let assessment = assessment(evidence);
-            return Assessment { failure: assessment.failure.or(self.silence()), ..assessment };
-        }
-        // The read waited for the app to finish its work, which may have ended in a window.
-        self.forget_survey();
-        let now = self.survey(ticket).unwrap_or_else(|_| now.clone());
-        match assessment(Evidence { desktops: Some((desktop, &now)), ..evidence }) {
-            Assessment { effect: InputEffect::Unchanged, .. } if is_silent => {
-                Assessment { effect: InputEffect::Unknown, advice: None, failure: self.silence() }
-            }
-            assessment => assessment,
-        }
+        let is_its_own = |of: &Window| placed.window.as_ref().is_some_and(|it| it.id == of.id);
+        let last = self.computer.last_tree.as_ref().filter(|(of, _)| is_its_own(of));
+        let recalled = last.map(|(_, elements)| elements.clone());
+        Ok(Aimed { grounded, window: placed.window, desktop, elements, recalled })
     }
 
     /// Text that was refused may still be a password, and it is in the record.

@@ -10,6 +10,7 @@ mod input;
 mod moment;
 mod observe;
 mod open;
+mod outcome;
 mod own;
 mod private;
 mod secrets;

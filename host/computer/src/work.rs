@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 const TIME_TO_LOOK: Duration = Duration::from_secs(1);
 
 impl DesktopCall<'_> {
-    /// Whether the window's latest tree, if there is one, showed its app at rest.
+    /// Whether the window's app has shown a tree, and was not last seen to be busy in it.
     pub fn was_at_rest(&self, window: &Window) -> bool {
         let last = self.computer.last_tree.as_ref();
-        last.is_some_and(|(of, elements)| of.id == window.id && !elements.is_busy())
+        self.computer.apps_with_trees.contains(&window.app.pid)
+            && !last.is_some_and(|(of, elements)| of.id == window.id && elements.is_busy())
     }
 
     /// Waits while the app says that the window is busy. Says whether it did at all.

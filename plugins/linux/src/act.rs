@@ -24,6 +24,10 @@ pub const ACTIONS: &[&str] = &[
 ];
 
 pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
+    elements::keeping_track_of_touch(request, || act_by_either_route(request, space))
+}
+
+fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     let window = request.window.as_ref();
     if reveal_a_target(request, space)? {
         return Ok(Acted::only_prepared());

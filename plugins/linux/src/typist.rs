@@ -75,7 +75,7 @@ impl Typist<'_> {
             // Whatever the app does meanwhile is not yet the answer.
             std::thread::sleep(delay);
         }
-        settling.finish(self.request.settle)
+        settling.finish(elements::with_time_to_answer(self.window(), self.request.settle))
     }
 
     fn read_back(&self, text: &str, send: impl FnOnce() -> Result<Effect>) -> Result<Effect> {

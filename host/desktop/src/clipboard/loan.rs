@@ -42,7 +42,10 @@ struct State {
 }
 
 struct Offer {
-    reader: Option<Window>,
+    /// The windows that have yet to answer, also for an earlier paste.
+    readers: Vec<Window>,
+    /// Its own window is not known, so only a read says that it has answered.
+    awaits_a_read: bool,
     taken: Taken,
     /// When the call that made it ended.
     released: Option<Instant>,
@@ -65,7 +68,7 @@ impl Loan {
         let offered = state.lender.offer(contents, ticket);
         // One that failed partway may have taken the clipboard all the same.
         let taken = offered.clone().unwrap_or_default();
-        state.offer = Some(Offer { reader, taken, released: None, answered: None });
+        state.offer = Some(Offer::after(state.offer.take(), reader, taken));
         offered
     }
 
@@ -108,12 +111,21 @@ impl State {
 }
 
 impl Offer {
+    fn after(earlier: Option<Self>, reader: Option<Window>, taken: Taken) -> Self {
+        let mut readers = earlier.map(|earlier| earlier.readers).unwrap_or_default();
+        readers.retain(|earlier| reader.as_ref().is_none_or(|it| it.id != earlier.id));
+        let awaits_a_read = reader.is_none();
+        readers.extend(reader);
+        Self { readers, awaits_a_read, taken, released: None, answered: None }
+    }
+
     fn is_due(&mut self, lender: &mut dyn Lender) -> bool {
         let Some(released) = self.released else { return false };
         if self.answered.is_none() {
-            let caught_up = self.reader.as_ref().and_then(|window| lender.has_caught_up(window));
             let seems_so = self.taken.get() || released.elapsed() > TIME_TO_READ_UNASKED;
-            self.answered = caught_up.unwrap_or(seems_so).then(Instant::now);
+            self.readers.retain(|window| !lender.has_caught_up(window).unwrap_or(seems_so));
+            let is_answered = self.readers.is_empty() && (seems_so || !self.awaits_a_read);
+            self.answered = is_answered.then(Instant::now);
         }
         self.answered.is_some_and(|at| at.elapsed() >= TIME_TO_ASK_AGAIN)
     }
@@ -124,5 +136,39 @@ pub fn await_returns() {
     let end = Instant::now() + TIME_TO_ASK_AGAIN + Duration::from_secs(1);
     while WAITING_LOANS.load(SeqCst) > 0 && Instant::now() < end {
         std::thread::sleep(POLL);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Holds the ids of the windows that have caught up.
+    struct Answering(Vec<u64>);
+
+    impl Lender for Answering {
+        fn offer(&mut self, _: &[Content], _: &Ticket) -> Result<Taken> {
+            unreachable!()
+        }
+
+        fn has_caught_up(&mut self, window: &Window) -> Option<bool> {
+            Some(self.0.contains(&window.id))
+        }
+
+        fn give_back(&mut self) -> Result<()> {
+            unreachable!()
+        }
+    }
+
+    #[test]
+    fn a_later_paste_still_waits_for_the_app_of_an_earlier_one() {
+        let paste = |earlier, id| {
+            Offer::after(earlier, Some(Window { id, ..Window::default() }), Taken::default())
+        };
+        let mut offer = Offer { released: Some(Instant::now()), ..paste(Some(paste(None, 1)), 2) };
+        for (caught_up, is_answered) in [(vec![2], false), (vec![1], true)] {
+            offer.is_due(&mut Answering(caught_up));
+            assert_eq!(offer.answered.is_some(), is_answered);
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::clipboard::{self, Lender, MAX_BYTES, TIME_TO_HAND_OVER, Taken, cannot
 use crate::display::{Content, Result, Selection};
 use agent_core::backend::Window;
 use agent_ticket::{POLL, Ticket};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
@@ -39,7 +40,8 @@ struct Borrowed {
     owner: u32,
     /// Connected in advance, so that giving back cannot fail to.
     keeper: Link,
-    has_pinged: bool,
+    /// Whether each window that was pinged has answered.
+    pinged: HashMap<u32, bool>,
 }
 
 impl Clipboard {
@@ -62,7 +64,7 @@ impl Clipboard {
             None => save(&keeper)?,
         };
         keeper.set_ticket(None);
-        self.borrowed = Some(Borrowed { saved, owner: link.own, keeper, has_pinged: false });
+        self.borrowed = Some(Borrowed { saved, owner: link.own, keeper, pinged: HashMap::new() });
         let taken = Taken::default();
         own(link, items, taken.clone()).map(|()| taken)
     }
@@ -86,14 +88,15 @@ impl Borrowed {
     fn has_answer_from(&mut self, window: u32) -> Outcome<Option<bool>> {
         // No ping of the keyboard's has this mark.
         let (link, mark) = (&self.keeper, self.keeper.own);
-        if !self.has_pinged && !ping::send(link, window, mark)? {
+        if !self.pinged.contains_key(&window) && !ping::send(link, window, mark)? {
             return Ok(None);
         }
-        self.has_pinged = true;
+        self.pinged.entry(window).or_default();
         while let Some(event) = link.event_within(Duration::ZERO)? {
-            if ping::is_answer(link, &event, mark) {
-                return Ok(Some(true));
-            }
+            self.pinged.extend(ping::answerer(link, &event, mark).map(|window| (window, true)));
+        }
+        if self.pinged[&window] {
+            return Ok(Some(true));
         }
         let is_gone = unless_gone(link.get_geometry(window)?.reply())?.is_none();
         Ok(Some(is_gone || owner(link)? != self.owner))

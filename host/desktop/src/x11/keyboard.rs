@@ -146,7 +146,7 @@ impl Keyboard {
         while start.elapsed() < patience {
             link.check()?;
             let done = match link.event_within(BUSY_POLL)? {
-                Some(event) if ping::is_answer(link, &event, self.pings) => true,
+                Some(event) if ping::answerer(link, &event, self.pings).is_some() => true,
                 Some(event) => {
                     link.put_aside(event);
                     false

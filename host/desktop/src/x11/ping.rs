@@ -18,7 +18,9 @@ pub fn send(link: &Link, window: u32, mark: u32) -> Outcome<bool> {
     Ok(answers)
 }
 
-pub fn is_answer(link: &Link, event: &Event, mark: u32) -> bool {
-    let expected = [link.atoms._NET_WM_PING, mark];
-    matches!(event, Event::ClientMessage(pong) if pong.data.as_data32()[..2] == expected)
+/// The window that this is the answer of.
+pub fn answerer(link: &Link, event: &Event, mark: u32) -> Option<u32> {
+    let Event::ClientMessage(pong) = event else { return None };
+    let [protocol, own_mark, window, ..] = pong.data.as_data32();
+    ((protocol, own_mark) == (link.atoms._NET_WM_PING, mark)).then_some(window)
 }

@@ -211,7 +211,11 @@ pub fn type_text(
     let Some(field) = last.as_ref().or_else(|| focused_field(view)).filter(|field| {
         // In a one-line field, Tab and Enter are commands.
         let is_all_text = field.is(MULTI_LINE) || !text.contains(['\t', '\n', '\r']);
+        // The host takes text for a password by the field that has the focus.
+        let is_misjudged = field.is_password()
+            && focused_field(view).is_some_and(|focused| focused.object != field.object);
         is_all_text
+            && !is_misjudged
             && field.interfaces.contains(Interfaces::EDITABLE_TEXT)
             && !has_a_menu_open
             && (insists || !wants_keys(field, view.quirks))

@@ -22,7 +22,7 @@ mod view;
 pub use reach::locate;
 pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};
-pub use touched::focus as focus_last_touched;
+pub use touched::{focus as focus_last_touched, keeping_track as keeping_track_of_touch};
 pub use view::Space;
 
 use agent_plugin_kit::Result;
@@ -48,9 +48,6 @@ pub fn read_tree(window: &Window, space: Space) -> Result<Tree> {
 
 /// Carries out an input and lets the app settle. None if it takes real events, and nothing has come of it.
 pub fn act(request: &ActRequest, space: Space) -> Result<Option<Acted>> {
-    if !matches!(request.input, Input::Key(_) | Input::TypeText(_) | Input::Paste(_)) {
-        touched::forget();
-    }
     let effect = match &request.window {
         Some(window) => act_on(window, request, space)?,
         None => None,
@@ -77,6 +74,7 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         *strategy == Strategy::Event || *delivery == Delivery::Foreground && !insists;
     let find = |node: &Node| {
         let element = Element::find(window, &node.handle)?;
+        reach::require_as_read(View::latest(window).as_deref(), node, &element.item)?;
         reach::require_uncovered(window, node).map(|()| element)
     };
     if let Some(delay) = delay_before_pressing(window, input) {
@@ -98,6 +96,7 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         _ if wants_events => Ok(None),
         Input::Click(click) => match &click.target {
             Target::Element(node) if !insists && is_in_a_held_menu(window, node, space) => Ok(None),
+            Target::Element(node) if !insists && is_a_pages_tab(window, node) => Ok(None),
             Target::Element(node) => press::click(&find(node)?, click, *settle),
             Target::Point(_) => Ok(None),
         },
@@ -128,6 +127,12 @@ fn delay_before_pressing(window: &Window, input: &Input) -> Option<Duration> {
     let is_in =
         |kinds: &[&str]| view.ancestors(own).any(|at| kinds.contains(&view.items[at].kind()));
     (is_in(&["dialog", "alert"]) && !is_in(&["document"])).then_some(delay)
+}
+
+/// A page may listen only to the pointer, or only on something inside the tab.
+fn is_a_pages_tab(window: &Window, node: &Node) -> bool {
+    let is_in_a_page = |view: &View| reach::page_of(view, view.position(node)?);
+    node.role == "tab" && View::latest(window).is_some_and(|view| is_in_a_page(&view).is_some())
 }
 
 /// Whether a menu's item needs the pointer. An action on it would leave the menu open, or run
@@ -205,7 +210,7 @@ pub fn delay_after_enter(window: &Window, space: Space) -> Option<Duration> {
     })
 }
 
-/// A page that is at work on a click is as silent as one that ignores it.
+/// A page that is at work on an input is as silent as one that ignores it.
 pub fn with_time_to_answer(window: Option<&Window>, settle: Settle) -> Settle {
     match window.and_then(View::latest).is_some_and(|view| view.quirks.reports_late) {
         true => Settle { first_ms: 2 * settle.first_ms, cap_ms: 2 * settle.cap_ms, ..settle },

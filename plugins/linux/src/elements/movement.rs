@@ -22,11 +22,7 @@ pub fn await_rest(window: &Window, before: &View, space: Space, glide: Duration)
         // A tree that trails tells of a move once, or else once more when it is over. The read that
         // first sees it can still have the rows from before, so it takes a second.
         let has_arrived = now != start && (trail.is_zero() || moved_at > began + glide);
-        // On a busy machine the pixels are late too, and the tree trails them.
-        let stirred_at = View::stirred_at().filter(|_| now == start && !trail.is_zero());
-        let is_overdue =
-            asked_at > stirred_at.unwrap_or(moved_at).max(moved_at) + trail.max(STARTING);
-        let is_at_rest = now == last && (has_arrived || is_overdue);
+        let is_at_rest = now == last && (has_arrived || asked_at > moved_at + trail.max(STARTING));
         if is_at_rest || began.elapsed() > MOST {
             return Ok(now != start);
         }

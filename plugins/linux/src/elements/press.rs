@@ -1,9 +1,9 @@
 //! Clicking and performing without the pointer.
 
 use super::element::Element;
-use super::roles::{Facts, SELECTABLE, SELECTED};
+use super::roles::{Facts, SELECTABLE};
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{self, Item, Operation};
+use agent_plugin_kit::atspi::{Item, Operation};
 use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -33,15 +33,7 @@ pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<
         element.send(&operation)?;
         return element.effect_on(settle, Item::is_checked).map(Some);
     }
-    let effect = element.trigger(&operation, settle)?;
-    // A page may listen only on something inside the tab. Choosing a tab twice does no harm.
-    if element.quirks.has_pages
-        && element.item.kind() == "tab"
-        && atspi::inspect(&element.item.object).is_ok_and(|tab| !tab.is(SELECTED))
-    {
-        return Ok(None);
-    }
-    Ok(Some(effect))
+    element.trigger(&operation, settle).map(Some)
 }
 
 fn stands_for(element: &Element, click: &Click) -> Option<Operation> {

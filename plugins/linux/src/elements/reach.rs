@@ -39,8 +39,22 @@ pub enum Reach {
 
 /// A point at which a real click reaches the element now.
 pub fn locate(window: &Window, node: &Node, space: Space) -> Result<Point> {
-    let view = View::read(window, space)?;
-    point_of(&view, view.position(node).ok_or_else(gone)?, space)
+    let (earlier, view) = (View::latest(window), View::read(window, space)?);
+    let own = view.position(node).ok_or_else(gone)?;
+    require_as_read(earlier.as_deref(), node, &view.items[own])?;
+    point_of(&view, own, space)
+}
+
+/// The host checked the element's name in `earlier`, and raising its window has taken time since.
+pub fn require_as_read(earlier: Option<&View>, node: &Node, now: &Item) -> Result<()> {
+    let then = earlier.and_then(|view| Some(&view.items[view.position(node)?]));
+    let ticks =
+        earlier.is_some_and(|it| it.quirks.tab_name_ends_at.is_some() && now.kind() == "tab");
+    match then.filter(|then| then.name != now.name && !ticks) {
+        Some(_) => Err(ErrorCode::StaleState
+            .because("the element was renamed just before the input; observe again")),
+        None => Ok(()),
+    }
 }
 
 /// As [`locate`], for a field that was found earlier.

@@ -9,7 +9,7 @@ use super::view::Space;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation};
 use agent_plugin_kit::display::{self, Event};
-use agent_plugin_kit::types::{Button, ErrorCode, Settle, Window};
+use agent_plugin_kit::types::{ActRequest, Acted, Button, ErrorCode, Input, Settle, Window};
 use std::cell::RefCell;
 
 /// A click first passes through the window manager.
@@ -26,6 +26,29 @@ pub fn note(element: &Element, field: &Item) {
 
 pub fn forget() {
     TOUCHED.set(None);
+}
+
+/// Runs `act`, which notes a field if it touches one. A scroll or a refusal touches nothing.
+pub fn keeping_track(request: &ActRequest, act: impl FnOnce() -> Result<Acted>) -> Result<Acted> {
+    match (&request.input, &request.window) {
+        (Input::TypeText(_) | Input::Paste(_), Some(window)) if is_lost(window) => {
+            forget();
+            Err(ErrorCode::ElementUnavailable.because(
+                "the field that was last changed is gone or disabled, so the text would go \
+                 elsewhere; click where it should go",
+            ))
+        }
+        (Input::Key(_) | Input::TypeText(_) | Input::Paste(_) | Input::Scroll(_), _) => act(),
+        _ => {
+            let earlier = TOUCHED.take();
+            act().inspect_err(|_| TOUCHED.with_borrow_mut(|now| *now = now.take().or(earlier)))
+        }
+    }
+}
+
+fn is_lost(window: &Window) -> bool {
+    let is_in_it = |(id, _): &(u64, String)| *id == window.id;
+    TOUCHED.with_borrow(|it| it.as_ref().is_some_and(is_in_it)) && field(window).is_none()
 }
 
 /// None if nothing was touched in this window, or it is no longer there.

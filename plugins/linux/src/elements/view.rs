@@ -94,18 +94,15 @@ impl View {
         })
     }
 
-    /// When the app of the last read was last found to have said or drawn something.
-    pub fn stirred_at() -> Option<Instant> {
-        LATEST.with_borrow(|latest| Some(latest.as_ref()?.stirred_at))
-    }
-
     fn read_afresh(window: &Window, space: Space) -> Result<Self> {
         let began = Instant::now();
         loop {
             let app = application(window)?;
             let view = match frame_of(window, &app, space).transpose()? {
-                Some(frame) => Self::read_frame(window, &app, frame, space)?,
-                None => None,
+                Some(frame) if !is_anothers(frame, window)? => {
+                    Self::read_frame(window, &app, frame, space)?
+                }
+                _ => None,
             };
             let late = began.elapsed() > CATCHING_UP;
             match view {
@@ -271,6 +268,16 @@ fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<R
         )),
         [(_, frame), ..] => Ok(frame),
     })
+}
+
+/// While a new window's frame is not listed yet, that of an older one is the most alike.
+fn is_anothers(frame: &Item, window: &Window) -> Result<bool> {
+    let has_its_title = |other: &Window| {
+        other.id != window.id && other.app.pid == window.app.pid && other.title == frame.name
+    };
+    Ok(!frame.name.is_empty()
+        && frame.name != window.title
+        && Desktop::from(display::survey()?).windows.iter().any(has_its_title))
 }
 
 /// LibreOffice places what it draws itself as if no menu bar of the toolkit's were above it. Its

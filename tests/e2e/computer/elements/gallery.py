@@ -2,9 +2,11 @@
 
 --crowd  also a window of 5,000 buttons
 --scale  at scale 2
+--freeze only a button that renames itself and then stops the process
 """
 
 import os
+import signal
 import sys
 
 os.environ["GDK_SCALE"] = "2" if "--scale" in sys.argv else "1"
@@ -50,6 +52,11 @@ def ask(_):
     say("answered")
 
 
+def freeze(pressed):
+    pressed.set_label("Frozen")
+    os.kill(os.getpid(), signal.SIGSTOP)
+
+
 def offer_menu(_, event):
     if event.button == 3:
         menu.show_all()
@@ -88,6 +95,8 @@ if "--crowd" in sys.argv:
         grid.attach(button(f"B{number}"), number % 50, number // 50, 1, 1)
     show("Crowd", grid)
     window = show("Gallery", column(button("One"), button("Two"), button("Three")))
+elif "--freeze" in sys.argv:
+    window = show("Gallery", button("Freeze", freeze))
 else:
     menu = Gtk.Menu()
     menu.append(Gtk.MenuItem(label="Polish"))

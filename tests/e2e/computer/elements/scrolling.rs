@@ -79,7 +79,7 @@ fn a_page_of_a_small_pane_skips_no_row_by_either_route() {
 }
 
 #[test]
-fn a_tab_that_ignores_its_action_gets_a_real_click() {
+fn a_tab_that_would_ignore_its_action_gets_a_real_click() {
     let (mut sitting, page, app) = page();
     assert_eq!(sitting.act(click("tab", "Sent")).field("effect"), Some("changed"));
     assert_eq!(page.sent(), "Sent");

@@ -47,3 +47,26 @@ fn a_path_and_enter_save_under_that_name_though_a_longer_one_exists() {
     wait_until("the new file", || fs::read_to_string(&wanted).is_ok_and(|it| it == "new"));
     assert_eq!(fs::read_to_string(longer).unwrap(), "old");
 }
+
+#[test]
+fn keys_follow_the_field_that_was_set_also_after_a_scroll_and_a_refusal() {
+    let mut sitting = Sitting::begin();
+    let (app, _) = sitting.gallery();
+    let scroll = json!({"action": "scroll", "match": {"name": "Banner"}, "dx": 1});
+    let steps = [click("entry", "Secret"), set("entry", "Code", ""), scroll];
+    sitting.act(json!({"action": "batch", "steps": steps})).ok();
+    assert_eq!(sitting.act(set("button", "Idle", "x")).code(), Some("NOT_SETTABLE"));
+    sitting.act(typing("ab")).ok();
+    await_line(&app, "Code ab");
+}
+
+#[test]
+fn text_that_follows_a_password_field_without_the_focus_is_masked() {
+    let mut sitting = Sitting::begin();
+    let (app, _) = sitting.gallery();
+    let steps = [click("entry", "Code"), set("entry", "Secret", "")];
+    sitting.act(json!({"action": "batch", "steps": steps})).ok();
+    sitting.act(json!({"action": "type", "text": "dummy-pw-9907", "delivery": "background"})).ok();
+    await_line(&app, "Secret dummy-pw-9907");
+    assert!(!sitting.agent.run(&["replay"]).ok().contains("9907"));
+}

@@ -37,3 +37,14 @@ fn a_form_that_gets_no_answer_is_busy_and_is_not_sent_again() {
         (seen.field("until"), seen.field("busy")) == (Some("found"), None)
     });
 }
+
+#[test]
+fn a_batch_stops_at_an_app_that_reacts_and_then_hangs() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start_script("gallery.py", &["--freeze"]);
+    sitting.observe(&app).ok();
+    let steps = json!([click("button", "Freeze"), {"action": "key", "key": "enter"}]);
+    let stopped = sitting.act(json!({"action": "batch", "steps": steps}));
+    assert_eq!(stopped.code(), Some("TIMEOUT"));
+    assert_has(&stopped.text, "step 1 of 2 (click) failed");
+}
