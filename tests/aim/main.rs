@@ -29,7 +29,7 @@ use std::time::Instant;
 use tally::Tally;
 
 fn agent() -> Agent {
-    Agent::new(std::env::var("AGENT_BIN").unwrap_or(env!("CARGO_BIN_EXE_agent").into()))
+    Agent::chosen_or(env!("CARGO_BIN_EXE_agent"))
 }
 
 fn main() -> ExitCode {

@@ -30,7 +30,7 @@ pub struct Solver {
 impl Solver {
     pub fn ask(stage: &Stage) -> Self {
         let puppet = Puppet::start();
-        let agent = Agent::new(env!("CARGO_BIN_EXE_agent")).envs(stage.desktop.env());
+        let agent = Agent::chosen_or(env!("CARGO_BIN_EXE_agent")).envs(stage.desktop.env());
         let agent = puppet.attach(agent).config("[computer]\nenabled = true\nunattended = true");
         let mut tui = agent.tui(&[]);
         tui.wait_for("Unattended");

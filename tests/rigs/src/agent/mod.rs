@@ -45,6 +45,11 @@ pub struct Ran {
 }
 
 impl Agent {
+    /// The binary that `AGENT_BIN` names, or else the one that was built with the test.
+    pub fn chosen_or(built: &str) -> Self {
+        Self::new(std::env::var_os("AGENT_BIN").unwrap_or(built.into()))
+    }
+
     pub fn new(binary: impl Into<PathBuf>) -> Self {
         let binary = binary.into();
         let root = TempDir::with_prefix("agent-").expect("a temporary folder");
