@@ -3,6 +3,7 @@
 use super::{Elements, read_back, windows};
 use crate::CallError;
 use crate::backend::{Acted, Desktop, Input, InputEffect, Key, Node, States, Target, Window};
+use std::collections::HashMap;
 
 /// Roles whose value moves by itself.
 const RESTLESS: &[&str] = &["progress bar", "level bar", "spinner", "animation"];
@@ -37,7 +38,7 @@ impl Assessment {
     pub fn of(input: &Input, window: Option<&Window>, acted: Acted, evidence: Evidence) -> Self {
         let Evidence { trees, older_trees, desktops, pixels_differ } = evidence;
         let tree_differs = trees.map(|(before, after)| !alike(input, before, after));
-        let has_drifted = older_trees.is_some_and(|(before, after)| !alike(input, before, after));
+        let has_drifted = older_trees.is_some_and(|(before, after)| is_reworded(before, after));
         let windows_differ = desktops.is_some_and(|(before, after)| {
             window.is_some_and(|window| windows::differ(before, after, windows::owner(window)))
         });
@@ -127,6 +128,22 @@ fn operated(input: &Input) -> Option<&Node> {
     }
 }
 
+/// The elements that are in both trees, each as it was and as it is.
+pub(super) fn in_both<'a>(
+    before: &'a Elements,
+    after: &'a Elements,
+) -> impl Iterator<Item = (&'a Node, &'a Node)> {
+    let earlier: HashMap<_, _> = before.nodes().iter().map(|node| (node.identity, node)).collect();
+    let is_steady = |node: &&Node| node.role != "scroll bar" && !RESTLESS.contains(&&*node.role);
+    let steady = after.nodes().iter().filter(is_steady);
+    steady.filter_map(move |now| Some((*earlier.get(&now.identity)?, now)))
+}
+
+/// Whether a name or a value has changed. Focusing and scrolling change neither.
+pub(super) fn is_reworded(before: &Elements, after: &Elements) -> bool {
+    in_both(before, after).any(|(then, now)| (&then.name, &then.value) != (&now.name, &now.value))
+}
+
 /// A dead button takes the focus too, so the focus counts only when a key moved it, or when it went
 /// to a field for some other reason than to set that.
 pub(super) fn alike<'a>(input: &Input, before: &'a Elements, after: &'a Elements) -> bool {
@@ -207,11 +224,11 @@ mod tests {
             let evidence = Evidence { older_trees: Some((&before, &after)), ..Evidence::default() };
             let acted =
                 Acted { effect: InputEffect::Unchanged, background: true, only_prepared: false };
-            Assessment::of(&click(Target::Point(Point::default())), None, acted, evidence).effect
+            Assessment::of(&Input::Key(Default::default()), None, acted, evidence).effect
         };
         assert_eq!(
-            ["entry=ab", "entry=a"].map(effect),
-            [InputEffect::Unchanged, InputEffect::Unknown]
+            ["entry=ab", "entry=ab focused", "entry=a"].map(effect),
+            [InputEffect::Unchanged, InputEffect::Unchanged, InputEffect::Unknown]
         );
     }
 

@@ -1,10 +1,9 @@
 //! Judging text by what its field then holds.
 
-use super::effect::alike;
+use super::effect::{alike, in_both, is_reworded};
 use super::{Assessment, Elements, quoted};
 use crate::backend::{Input, InputEffect, Node};
 use crate::{CallError, ErrorCode};
-use std::collections::HashMap;
 
 /// The most characters of a field that a note quotes.
 const QUOTED: usize = 80;
@@ -71,11 +70,8 @@ fn holders(elements: &Elements, text: &str) -> usize {
 
 /// An app brings a field into view for a key, also if it refuses that key.
 fn only_scrolled(before: &Elements, after: &Elements) -> bool {
-    let earlier: HashMap<_, _> = before.nodes().iter().map(|node| (node.identity, node)).collect();
-    let steady = after.nodes().iter().filter(|node| node.role != "scroll bar");
-    let pairs = Vec::from_iter(steady.filter_map(|now| Some((*earlier.get(&now.identity)?, now))));
-    pairs.iter().any(|(then, now)| then.bounds != now.bounds)
-        && pairs.iter().all(|(then, now)| (&then.name, &then.value) == (&now.name, &now.value))
+    in_both(before, after).any(|(then, now)| then.bounds != now.bounds)
+        && !is_reworded(before, after)
 }
 
 fn of_value(

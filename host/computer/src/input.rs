@@ -81,7 +81,7 @@ impl DesktopCall<'_> {
             }
         }
         Err(ErrorCode::ElementUnavailable
-            .because("the target does not stay in view, so it was only scrolled to; observe again"))
+            .because("the target does not hold still, so the input was not sent; observe again"))
     }
 
     fn aim_and_send(

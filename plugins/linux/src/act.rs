@@ -2,7 +2,7 @@
 
 use crate::elements::{self, Showing, Space};
 use crate::typist::Typist;
-use crate::{keys, quirks};
+use crate::{keys, presses, quirks};
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Chord, Click, Delivery, Effect, Error, ErrorCode, Input, Key,
@@ -29,7 +29,7 @@ pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
 
 fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     let window = request.window.as_ref();
-    if reveal_a_target(request, space)? {
+    if prepare_a_target(request, space)? {
         return Ok(Acted::only_prepared());
     }
     if request.then_capture {
@@ -78,7 +78,8 @@ fn is_an_edit(input: &Input) -> bool {
     }
 }
 
-fn reveal_a_target(request: &ActRequest, space: Space) -> Result<bool> {
+/// Whether the input has to be aimed again.
+fn prepare_a_target(request: &ActRequest, space: Space) -> Result<bool> {
     let Some(window) = &request.window else { return Ok(false) };
     let nodes = match &request.input {
         Input::Scroll(_) => Vec::new(),
@@ -97,7 +98,9 @@ fn reveal_a_target(request: &ActRequest, space: Space) -> Result<bool> {
         _ => Showing::AnyPart,
     };
     for node in nodes {
-        if elements::reveal(window, node, showing, space, may_use_the_wheel)? {
+        if elements::was_out_of_date(window, node, space)?
+            || elements::reveal(window, node, showing, space, may_use_the_wheel)?
+        {
             return Ok(true);
         }
     }
@@ -128,6 +131,7 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
             Target::Element(node) => elements::locate(needs_window()?, node, space),
         }
     };
+    let locate_press = |target: &Target| presses::apart(|| locate(target));
     let settled = |send: &dyn Fn() -> Result<()>| {
         let settling = Settling::begin(window, request.then_capture)?;
         send()?;
@@ -142,14 +146,15 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
     let typist = Typist { request, space };
     let with_modifiers = |modifiers, events: Vec<_>| {
         let events = keys::holding(modifiers, events)?;
-        settled(&|| display::send(id, &events))
+        settled(&|| presses::send(id, &events))
     };
     match &request.input {
         Input::Click(click) => {
-            with_modifiers(click.modifiers, pointer::click(locate(&click.target)?, click))
+            with_modifiers(click.modifiers, pointer::click(locate_press(&click.target)?, click))
         }
         Input::Drag(drag) => {
-            with_modifiers(drag.modifiers, pointer::drag(locate(&drag.start)?, locate(&drag.end)?))
+            let (start, end) = (locate_press(&drag.start)?, locate(&drag.end)?);
+            with_modifiers(drag.modifiers, pointer::drag(start, end))
         }
         Input::Scroll(scroll) => {
             let Some(window) = window else {
@@ -170,7 +175,7 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         Input::Paste(paste) => typist.paste(paste),
         Input::SetValue(set) if set.element.role == "checkbox" => {
             let target = Target::Element(set.element.clone());
-            let (at, modifiers) = (locate(&target)?, Modifiers::empty());
+            let (at, modifiers) = (locate_press(&target)?, Modifiers::empty());
             let click = Click { target, button: Button::Left, count: 1, modifiers };
             with_modifiers(modifiers, pointer::click(at, &click))
         }

@@ -5,6 +5,7 @@ mod diagnosis;
 mod elements;
 mod keys;
 mod mechanism;
+mod presses;
 mod quirks;
 mod typist;
 

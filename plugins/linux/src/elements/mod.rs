@@ -1,5 +1,6 @@
 //! Trees, and acting on their elements without the pointer or the keyboard.
 
+mod catching_up;
 pub mod completion;
 mod edit;
 mod element;
@@ -19,6 +20,7 @@ mod touched;
 mod tree;
 mod view;
 
+pub use catching_up::was_out_of_date;
 pub use reach::locate;
 pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};

@@ -5,6 +5,7 @@ use super::layers::{self, Layer, free_pieces, visible_part};
 use super::outline::Outline;
 use super::roles::Facts;
 use super::view::{Space, View};
+use crate::presses;
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Error, ErrorCode, Node, Point, Rect, Window};
 use agent_plugin_kit::{Result, atspi_hits};
@@ -65,7 +66,8 @@ pub fn locate_field(window: &Window, field: &Item, space: Space) -> Result<Point
 }
 
 fn point_of(view: &View, own: usize, space: Space) -> Result<Point> {
-    reach(view, own, &popups_over(view, own, space), &[])?.point(view)
+    reach(view, own, &popups_over(view, own, space), presses::joining_area().as_slice())?
+        .point(view)
 }
 
 /// Refuses an element that something else in its window covers, as a person would find it.

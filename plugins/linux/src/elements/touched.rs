@@ -6,9 +6,10 @@ use super::element::Element;
 use super::reach::locate_field;
 use super::roles::{FOCUSED, Facts};
 use super::view::Space;
+use crate::presses;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation};
-use agent_plugin_kit::display::{self, Event};
+use agent_plugin_kit::display::Event;
 use agent_plugin_kit::types::{ActRequest, Acted, Button, ErrorCode, Input, Settle, Window};
 use std::cell::RefCell;
 
@@ -85,11 +86,12 @@ pub fn focus(window: &Window, space: Space) -> Result<bool> {
 /// Whether it then has the focus. GTK 4.8 gives that in no other way.
 fn click_into(window: &Window, field: &Element, space: Space) -> Result<bool> {
     let is_a_field = matches!(field.item.kind(), "entry" | "text area" | "spin button");
-    let point = is_a_field.then(|| locate_field(window, &field.item, space).ok()).flatten();
+    let locate = || locate_field(window, &field.item, space);
+    let point = is_a_field.then(|| presses::apart(locate).ok()).flatten();
     let Some(point) = point else { return Ok(false) };
     let click =
         [Event::Move(point), Event::ButtonDown(Button::Left), Event::ButtonUp(Button::Left)];
-    display::send(Some(window.id), &click)?;
+    presses::send(Some(window.id), &click)?;
     let read = || Ok(atspi::inspect(&field.item.object)?.is(FOCUSED));
     Ok(field.read_back(CLICKING, read, |focused| *focused)? == Some(true))
 }

@@ -58,8 +58,11 @@ impl Latest {
     /// A tree that trails its pixels can catch up in silence, so a read that came soon after a
     /// change serves only the input that it was made for.
     fn may_serve_again(&self) -> bool {
-        self.read_at >= self.stirred_at + self.view.quirks.places_trail_by
-            || self.read_at.elapsed() < ONE_AIM
+        !self.may_trail() || self.read_at.elapsed() < ONE_AIM
+    }
+
+    fn may_trail(&self) -> bool {
+        self.read_at < self.stirred_at + self.view.quirks.places_trail_by
     }
 }
 
@@ -92,6 +95,11 @@ impl View {
         LATEST.with_borrow(|latest| {
             Some(Rc::clone(&latest.as_ref().filter(|it| it.window.id == window.id)?.view))
         })
+    }
+
+    /// Whether the latest read came so soon after a change that it may lack some of it.
+    pub fn may_trail() -> bool {
+        LATEST.with_borrow(|latest| latest.as_ref().is_some_and(Latest::may_trail))
     }
 
     fn read_afresh(window: &Window, space: Space) -> Result<Self> {

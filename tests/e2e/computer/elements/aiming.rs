@@ -67,3 +67,14 @@ fn of_windows_that_cannot_be_told_apart_only_the_active_one_has_a_tree() {
     sitting.act(click("button", "Button 2")).ok();
     await_line(&app, "2");
 }
+
+#[test]
+fn clicks_in_quick_succession_are_no_double_click() {
+    let mut sitting = Sitting::begin();
+    let (app, _) = sitting.gallery();
+    let on = |row| json!({"action": "click", "match": {"name": row}, "strategy": "event"});
+    let steps = ["Row 1", "Row 1", "Row 1", "Row 1", "Row 2"].map(on);
+    sitting.act(json!({"action": "batch", "steps": steps})).ok();
+    await_line(&app, "selected 2");
+    assert!(!app.stdout().contains("opened"), "{}", app.stdout());
+}

@@ -10,11 +10,15 @@ use agent_rigs::wait::wait_until;
 use serde_json::{Value, json};
 
 fn traps(scale: &str) -> (Sitting, Page, App) {
+    show(include_str!("traps.html"), "Traps", scale)
+}
+
+fn show(html: &'static str, title: &str, scale: &str) -> (Sitting, Page, App) {
     let mut sitting = Sitting::begin();
-    let page = Page::with(include_str!("traps.html"));
+    let page = Page::with(html);
     let scale = format!("--force-device-scale-factor={scale}");
     let app = page.open(&sitting.desktop, &["--force-renderer-accessibility", &scale]);
-    sitting.await_window(&app, "Traps");
+    sitting.await_window(&app, title);
     let last = json!({"action": "wait", "pid": app.pid(), "until": {"name": "The end"}});
     wait_until("the page", || sitting.call(last.clone()).field("until") == Some("found"));
     (sitting, page, app)
@@ -67,6 +71,18 @@ fn an_index_whose_name_has_changed_unseen_is_stale() {
 
     sitting.act(json!({"action": "click", "element": apples})).ok();
     assert_eq!(page.sent(), "Remove+Cheese");
+}
+
+#[test]
+fn a_name_that_the_page_has_only_just_changed_is_not_relied_on() {
+    let (mut sitting, page, _app) = show(include_str!("restless.html"), "Restless", "1");
+    let apples = click("button", "Remove Apples");
+    for input in [apples.clone(), real(apples)].iter().cycle().take(6) {
+        sitting.desktop.run("xdotool", &["key", "x"]);
+        assert_eq!(page.sent(), "swapped");
+        sitting.act(input.clone()).ok();
+        assert_eq!(page.sent(), "Remove+Apples");
+    }
 }
 
 #[test]
