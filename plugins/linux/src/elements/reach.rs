@@ -61,8 +61,7 @@ pub fn require_as_read(earlier: Option<&View>, node: &Node, now: &Item) -> Resul
 /// As [`locate`], for a field that was found earlier.
 pub fn locate_field(window: &Window, field: &Item, space: Space) -> Result<Point> {
     let view = View::read(window, space)?;
-    let own = view.items.iter().position(|item| item.object == field.object);
-    point_of(&view, own.ok_or_else(gone)?, space)
+    point_of(&view, view.position_of(&field.object).ok_or_else(gone)?, space)
 }
 
 fn point_of(view: &View, own: usize, space: Space) -> Result<Point> {
@@ -203,7 +202,7 @@ fn by_boxes(above: &[Layer], point: Point) -> Hit {
 
 fn ask(view: &View, root: usize, own: usize, point: Point) -> Result<Hit> {
     let object = atspi_hits::object_at(&view.items[root].object, view.as_in(root, point))?;
-    let found = view.items.iter().position(|item| Some(&item.object) == object.as_ref());
+    let found = object.and_then(|object| view.position_of(&object));
     Ok(found.map_or(Hit::Unclear, |found| judge(view, own, found)))
 }
 

@@ -207,6 +207,10 @@ impl View {
         self.identities.iter().position(|identity| *identity == node.identity)
     }
 
+    pub fn position_of(&self, object: &str) -> Option<usize> {
+        self.items.iter().position(|item| item.object == object)
+    }
+
     /// An item's parent, its parent's, and so on, by position.
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         let parent = |index: &usize| self.items[*index].parent.map(|parent| parent as usize);

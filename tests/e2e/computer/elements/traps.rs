@@ -74,15 +74,18 @@ fn an_index_whose_name_has_changed_unseen_is_stale() {
 }
 
 #[test]
-fn a_name_that_the_page_has_only_just_changed_is_not_relied_on() {
+fn what_a_page_has_only_just_renamed_or_covered_is_not_pressed() {
     let (mut sitting, page, _app) = show(include_str!("restless.html"), "Restless", "1");
     let apples = click("button", "Remove Apples");
-    for input in [apples.clone(), real(apples)].iter().cycle().take(6) {
+    for input in [apples.clone(), real(apples.clone())].iter().cycle().take(6) {
         sitting.desktop.run("xdotool", &["key", "x"]);
         assert_eq!(page.sent(), "swapped");
         sitting.act(input.clone()).ok();
         assert_eq!(page.sent(), "Remove+Apples");
     }
+    sitting.desktop.run("xdotool", &["key", "Escape"]);
+    assert_eq!(page.sent(), "swapped");
+    assert_refused(&sitting.act(apples), "ELEMENT_UNAVAILABLE", "\"Cookies\" covers");
 }
 
 #[test]
