@@ -1,6 +1,11 @@
 //! What a backend reports and takes, in screen coordinates. `wit/` documents each type.
 
-use crate::computer::ACTIONS;
+mod features;
+mod text;
+
+pub use features::{ActionSet, Features, Readiness};
+pub use text::{CellRange, Excerpt, Passage, TextRequest};
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,6 +124,8 @@ pub enum Button {
     Left,
     Right,
     Middle,
+    Back,
+    Forward,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,6 +166,7 @@ pub enum Input {
     },
     Drag {
         start: Target,
+        via: Vec<Point>,
         end: Target,
         modifiers: Modifiers,
     },
@@ -167,6 +175,7 @@ pub enum Input {
         dx: i32,
         dy: i32,
         unit: ScrollUnit,
+        modifiers: Modifiers,
     },
     Type(String),
     Key(Chord),
@@ -266,27 +275,6 @@ pub struct OwnTool {
     pub denied: Option<String>,
 }
 
-/// What a backend says that it can do. The default is images, points and keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Features {
-    pub windows: bool,
-    pub elements: bool,
-    pub own_tools: bool,
-    pub app_grants: bool,
-    pub actions: ActionSet,
-}
-
-/// Some of the tool's actions, as one bit for each of [`ACTIONS`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ActionSet(u64);
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Readiness {
-    pub mechanism: String,
-    pub features: Features,
-    pub advice: Option<String>,
-}
-
 impl Input {
     /// The action that a backend must declare to be sent this.
     pub fn action(&self) -> &'static str {
@@ -303,50 +291,30 @@ impl Input {
             Self::Named { action, .. } => action,
         }
     }
-}
 
-impl Features {
-    pub const ALL: Self = Self {
-        windows: true,
-        elements: true,
-        own_tools: true,
-        app_grants: true,
-        actions: ActionSet((1 << ACTIONS.len()) - 1),
-    };
-
-    /// What two backends can do together. They keep to some apps only if both do.
-    pub fn with(self, other: Self) -> Self {
-        Self {
-            windows: self.windows || other.windows,
-            elements: self.elements || other.elements,
-            own_tools: self.own_tools || other.own_tools,
-            app_grants: self.app_grants && other.app_grants,
-            actions: ActionSet(self.actions.0 | other.actions.0),
-        }
+    /// What it asks beyond its plain action. A backend must declare each of these too.
+    pub fn options(&self) -> Vec<(&'static str, Argument)> {
+        Vec::from_iter(match self {
+            Self::Click { button: Button::Back | Button::Forward, .. } => {
+                Some(("side_button", Argument::Flag(true)))
+            }
+            Self::Click { count: 3, .. } => Some(("triple", Argument::Flag(true))),
+            Self::Drag { via, .. } if !via.is_empty() => {
+                Some(("via", Argument::Points(via.clone())))
+            }
+            Self::Scroll { modifiers, .. } if *modifiers != Modifiers::default() => {
+                Some(("modifiers", Argument::Texts(modifiers.names())))
+            }
+            _ => None,
+        })
     }
 }
 
-impl Default for Features {
-    fn default() -> Self {
-        let actions = ActionSet::from_iter(["click", "drag", "scroll", "type", "key"]);
-        Self { windows: false, elements: false, own_tools: false, app_grants: false, actions }
-    }
-}
-
-impl ActionSet {
-    pub fn contains(self, action: &str) -> bool {
-        self.0 & Self::bit(action) != 0
-    }
-
-    fn bit(action: &str) -> u64 {
-        ACTIONS.iter().position(|known| *known == action).map_or(0, |position| 1 << position)
-    }
-}
-
-/// A name that is no action is passed over, since a plugin may be newer than the host.
-impl<'a> FromIterator<&'a str> for ActionSet {
-    fn from_iter<I: IntoIterator<Item = &'a str>>(actions: I) -> Self {
-        Self(actions.into_iter().fold(0, |bits, action| bits | Self::bit(action)))
+impl Modifiers {
+    pub fn names(self) -> Vec<String> {
+        let Self { shift, control, alt, super_key } = self;
+        let all = [(control, "ctrl"), (alt, "alt"), (shift, "shift"), (super_key, "super")];
+        all.into_iter().filter(|(held, _)| *held).map(|(_, name)| name.into()).collect()
     }
 }
 

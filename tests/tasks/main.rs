@@ -1,7 +1,6 @@
 //! Real work in real apps, judged by what the apps saved. `docs/tasks.md` says how to run it.
 
 mod apps;
-mod documents;
 mod files;
 mod options;
 mod play;

@@ -65,6 +65,22 @@ impl Solver {
         self.latest.contains(text)
     }
 
+    /// The word that follows this text in the latest result.
+    #[track_caller]
+    pub fn word_after(&self, text: &str) -> String {
+        let (_, rest) = self.latest.split_once(text).expect("the result has the text");
+        rest.split_whitespace().next().unwrap_or_default().trim_end_matches(['.', ',']).into()
+    }
+
+    /// The cells of the first row that was read with this text, after its number.
+    #[track_caller]
+    pub fn row_with(&self, text: &str) -> (u32, Vec<String>) {
+        let mut rows = self.latest.lines().filter_map(|line| line.strip_prefix("> | "));
+        let row = rows.find(|row| row.contains(text)).expect("the result has such a row");
+        let mut cells = row.split('|').map(|cell| cell.trim().to_owned());
+        (cells.next().unwrap().parse().unwrap(), cells.collect())
+    }
+
     /// The index of the first row of the latest result that has this text.
     #[track_caller]
     pub fn index(&self, text: &str) -> u32 {

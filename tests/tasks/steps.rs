@@ -54,6 +54,18 @@ pub fn page_down(target: impl Target) -> Value {
     with(json!({"action": "scroll", "direction": "down", "pages": 1}), target.aim())
 }
 
+pub fn menu(path: &str) -> Value {
+    json!({"action": "menu", "path": path})
+}
+
+pub fn open(path: &str) -> Value {
+    json!({"action": "open", "path": path})
+}
+
+pub fn search(query: &str) -> Value {
+    json!({"action": "read", "query": query})
+}
+
 pub fn write(text: &str) -> Value {
     json!({"action": "type", "text": text})
 }

@@ -3,12 +3,12 @@
 mod gesture;
 pub(super) mod table;
 
-pub use gesture::Gesture;
+pub use gesture::{Arrangement, Gesture};
 pub use table::ACTIONS;
 
 use super::quoted;
 use crate::Class;
-use crate::backend::{Delivery, Strategy};
+use crate::backend::{CellRange, Delivery, Strategy, Window};
 use serde::Serialize;
 use std::fmt;
 
@@ -29,6 +29,10 @@ pub enum Action {
         frame_id: String,
         query: Option<String>,
     },
+    Read {
+        frame_id: String,
+        reading: Reading,
+    },
     Zoom {
         frame_id: String,
         corner: Pixel,
@@ -42,7 +46,7 @@ pub enum Action {
         show: Option<Show>,
     },
     Open {
-        app: String,
+        opening: Opening,
         show: Option<Show>,
     },
     Input {
@@ -97,14 +101,43 @@ pub struct Step {
 pub enum StepKind {
     Input(Input),
     Wait(Wait),
-    Open(String),
+    Open(Opening),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Opening {
+    App(String),
+    /// With no app, in its default one.
+    File {
+        path: String,
+        app: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// Never a pixel. None is the window's main content.
+    pub aim: Option<Aim>,
+    pub query: Option<String>,
+    pub range: Option<CellRange>,
+    pub offset: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wait {
     pub duration_ms: u32,
+    pub until: Option<Sign>,
+    /// It waits for `until` to go, and not to come.
+    pub gone: bool,
+}
+
+/// What a wait looks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Sign {
     /// Never a pixel.
-    pub until: Option<Aim>,
+    Target(Aim),
+    /// A part of any name, value or title.
+    Text(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,6 +145,10 @@ pub struct Input {
     pub gesture: Gesture,
     pub strategy: Strategy,
     pub delivery: Delivery,
+    /// How often a key is pressed. It is 1 for any other input.
+    pub repeat: u32,
+    /// Enter follows the value.
+    pub submit: bool,
 }
 
 /// A target as the caller names it.
@@ -130,11 +167,16 @@ pub struct Pixel {
 }
 
 /// An empty name stands for an element that has none.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Match {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<String>,
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<Box<Match>>,
+    /// Which of several, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nth: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,6 +193,7 @@ impl Action {
             Self::Windows { .. } => "windows",
             Self::Observe { .. } => "observe",
             Self::Elements { .. } => "elements",
+            Self::Read { .. } => "read",
             Self::Zoom { .. } => "zoom",
             Self::Wait { .. } => "wait",
             Self::Open { .. } => "open",
@@ -178,6 +221,7 @@ impl Action {
             | Self::Windows { .. }
             | Self::Observe { .. }
             | Self::Elements { .. }
+            | Self::Read { .. }
             | Self::Zoom { .. }
             | Self::Wait { .. }
             | Self::List { .. }
@@ -186,9 +230,36 @@ impl Action {
     }
 }
 
+impl Input {
+    pub fn of(gesture: Gesture) -> Self {
+        let (strategy, delivery) = Default::default();
+        Self { gesture, strategy, delivery, repeat: 1, submit: false }
+    }
+
+    /// What a backend must have declared, besides the action.
+    pub fn option(&self) -> Option<&'static str> {
+        self.gesture.option().or(self.submit.then_some("set_value.submit"))
+    }
+}
+
+impl Sign {
+    pub fn aim(&self) -> Option<&Aim> {
+        match self {
+            Self::Target(aim) => Some(aim),
+            Self::Text(_) => None,
+        }
+    }
+}
+
 impl Selector {
     pub fn is_desktop(&self) -> bool {
         *self == Self::default()
+    }
+
+    pub fn names(&self, window: &Window) -> bool {
+        self.app.as_ref().is_none_or(|name| window.app.is_called(name))
+            && self.pid.is_none_or(|pid| window.app.pid == pid)
+            && self.window_id.is_none_or(|id| window.id == id)
     }
 }
 
@@ -219,10 +290,19 @@ impl StepKind {
         }
     }
 
+    /// What a backend must have declared, besides the action.
+    pub fn option(&self) -> Option<&'static str> {
+        match self {
+            Self::Input(input) => input.option(),
+            Self::Open(Opening::File { .. }) => Some("open.path"),
+            Self::Open(Opening::App(_)) | Self::Wait(_) => None,
+        }
+    }
+
     pub fn aims(&self) -> Vec<&Aim> {
         match self {
             Self::Input(input) => input.gesture.aims(),
-            Self::Wait(wait) => wait.until.iter().collect(),
+            Self::Wait(wait) => wait.until.iter().filter_map(Sign::aim).collect(),
             Self::Open(_) => Vec::new(),
         }
     }
@@ -231,6 +311,7 @@ impl StepKind {
 impl fmt::Display for Match {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let role = super::quote::word(self.role.as_deref().unwrap_or("element"));
-        write!(f, "{role} {}", quoted(&self.name, 80))
+        write!(f, "{role} {}", quoted(&self.name, 80))?;
+        self.within.iter().try_for_each(|outer| write!(f, " within {outer}"))
     }
 }

@@ -63,6 +63,14 @@ impl Assessment {
         Self { effect, advice: None, failure: None }.advised(input, acted)
     }
 
+    /// Of a value that was set, and the Enter that followed it.
+    pub fn then(self, enter: Self) -> Self {
+        let later = enter.advice.map(|advice| format!("after Enter, {advice}"));
+        let advice = Vec::from_iter(self.advice.into_iter().chain(later)).join("; ");
+        let effect = if self.effect == InputEffect::Changed { self.effect } else { enter.effect };
+        Self { effect, advice: Some(advice).filter(|it| !it.is_empty()), failure: enter.failure }
+    }
+
     /// Another try is advised only where the element itself would have shown that the first worked.
     fn advised(mut self, input: &Input, acted: Acted) -> Self {
         if self.effect == InputEffect::Unchanged && self.advice.is_none() && self.failure.is_none()
@@ -71,6 +79,10 @@ impl Assessment {
                 || operated(input).is_some_and(|node| SHOWS_A_PRESS.contains(&&*node.role));
             let next = match input {
                 Input::SetValue { .. } => "click the element, then use keys",
+                Input::Named { action: "window", .. } => {
+                    "the window was so already, or its app or the desktop did not go along"
+                }
+                Input::Named { action: "hover", .. } => "an image may show more",
                 _ if !shows_it => {
                     "it may have worked unseen or still be at work, so wait and look for its result"
                 }
@@ -86,7 +98,7 @@ impl Assessment {
 /// Whether an app may answer it with work that takes a while, such as sending a form.
 pub fn may_begin_work(input: &Input) -> bool {
     match input {
-        Input::Click { .. } | Input::Perform { .. } => true,
+        Input::Click { .. } | Input::Perform { .. } | Input::Named { action: "menu", .. } => true,
         Input::Type(text) => text.contains('\n'),
         Input::Key(chord) => match &chord.key {
             Some(Key::Named(name)) => matches!(&**name, "Return" | "KP_Enter" | "F5"),

@@ -111,10 +111,19 @@ impl Fields {
         )
     }
 
+    pub fn flag(&mut self, name: &'static str) -> Parsed<bool> {
+        Ok(self.choice(name, &[("true", true), ("false", false)])?.unwrap_or(false))
+    }
+
+    /// What has not been asked for.
+    pub fn into_rest(self) -> Value {
+        Value::Object(self.left)
+    }
+
     /// Refuses whatever nobody asked for, since ignoring it could send input to the wrong place.
     pub fn finish(self, what: &str) -> Parsed<()> {
         let mut left = self.left.iter();
-        match left.find(|(name, value)| !is_blank(value) && !HARMLESS.contains(&name.as_str())) {
+        match left.find(|(name, value)| !is_blank(value) && !is_harmless(name, value)) {
             None => Ok(()),
             Some((name, _)) => Err(invalid(format!(
                 "{what} does not take {}; it takes {}",
@@ -123,6 +132,10 @@ impl Fields {
             ))),
         }
     }
+}
+
+fn is_harmless(name: &str, value: &Value) -> bool {
+    HARMLESS.contains(&name) || name == "repeat" && whole(value) == Some(1)
 }
 
 pub(super) fn invalid(message: impl Into<String>) -> CallError {

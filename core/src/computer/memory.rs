@@ -2,7 +2,7 @@
 
 use super::tree::{Baseline, Indices, SeenRows};
 use super::{Elements, Exposed, Frame, Listing, Picture, Show, View, Withheld, quoted, windows};
-use crate::backend::{Desktop, Tree, Window};
+use crate::backend::{Desktop, Excerpt, Tree, Window};
 use crate::{CallError, Caller, ErrorCode, Seq};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -118,6 +118,22 @@ impl Memory {
         self.exposed.take_from(window, &mut tree);
         let indices = self.known(window).indices.assign(&tree.nodes);
         Arc::new(Elements::new(tree, indices))
+    }
+
+    /// As [`Memory::read`], for elements that are out of view. They get no index.
+    pub fn read_aside(&mut self, window: &Window, mut tree: Tree) -> Elements {
+        self.withheld.take_from(&mut tree);
+        self.exposed.take_from(window, &mut tree);
+        let indices = vec![0; tree.nodes.len()];
+        Elements::new(tree, indices)
+    }
+
+    /// It comes before any search, which could otherwise spell a password out.
+    pub fn mask(&self, window: &Window, Excerpt { head, passages, .. }: &mut Excerpt) {
+        let texts = passages.iter_mut().flat_map(|it| [&mut it.text, &mut it.place]);
+        let mut texts = Vec::from_iter(texts.chain(head));
+        texts.iter_mut().for_each(|text| self.withheld.mask(text));
+        self.exposed.mask(window, texts);
     }
 
     /// The rows to show: what differs from the last ones, unless `whole` or there are none.

@@ -14,6 +14,7 @@ mod parse;
 mod password;
 mod quote;
 mod read_back;
+mod reading;
 mod report;
 mod sequence;
 mod spec;
@@ -24,8 +25,8 @@ pub mod settle;
 pub mod windows;
 
 pub use action::{
-    ACTIONS, Action, Aim, Gesture, Input, Match, Pixel, Selection, Selector, Show, Step, StepKind,
-    Wait,
+    ACTIONS, Action, Aim, Arrangement, Gesture, Input, Match, Opening, Pixel, Reading, Selection,
+    Selector, Show, Sign, Step, StepKind, Wait,
 };
 pub use effect::{Assessment, Evidence, is_a_press, may_begin_work, only_focus_moved};
 pub use frame::{Frame, Picture, View};
@@ -35,6 +36,7 @@ pub use parse::parse;
 pub use password::{Exposed, Piece, Withheld, pieces, secret_piece, secrets, unread_pieces};
 pub(crate) use quote::Quoted;
 pub use quote::{line, quoted};
+pub use reading::Page;
 pub use sequence::{Grounded, InputSequence, Placed};
 pub use spec::{describe, offers, spec};
 pub use target::refuse_unchecked_paste;

@@ -1,9 +1,13 @@
 //! From a call's JSON to an [`Action`], or to the exact reason why not.
 
+mod aims;
+mod cells;
+
 use super::fields::{Fields, Parsed, invalid, required, wrong};
 use super::*;
 use crate::CallError;
 use crate::backend::{Button, Chord, Delivery, Modifiers, ScrollUnit, Strategy, TextFormat};
+use aims::{aim, aim_if_any, element, element_if_any, nested_aim, pixel};
 use serde_json::{Value, json};
 
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
@@ -14,6 +18,9 @@ const MAX_NAME: usize = 1000;
 const MAX_MS: u32 = 10_000;
 const MAX_PIXEL: u32 = 65_535;
 const MAX_SCROLL: i32 = 10;
+const MAX_REPEAT: u32 = 100;
+const MAX_MENU_DEPTH: usize = 8;
+const MAX_PATH: usize = 4096;
 
 pub fn parse(arguments: &str) -> Result<Action, CallError> {
     if arguments.len() > MAX_ARGUMENT_BYTES {
@@ -36,9 +43,14 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
         "observe" => Action::Observe {
             selector: selector(f)?,
             show: show(f, ["show", "observe"])?.filter(|show| *show != Show::None),
-            full: f.choice("full", &[("true", true), ("false", false)])?.unwrap_or(false),
+            full: f.flag("full")?,
         },
         "elements" => Action::Elements { frame_id: frame(f)?, query: f.text("query", MAX_NAME)? },
+        "read" => {
+            // The frame already says which window is meant.
+            selector(f)?;
+            Action::Read { frame_id: frame(f)?, reading: reading(f)? }
+        }
         "zoom" => Action::Zoom {
             frame_id: frame(f)?,
             corner: required("x", pixel(f)?)?,
@@ -51,7 +63,7 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
             selector: selector(f)?,
             show: show(f, ["show", "observe"])?,
         },
-        "open" => Action::Open { app: app(f)?, show: show(f, ["observe", "show"])? },
+        "open" => Action::Open { opening: opening(f)?, show: show(f, ["observe", "show"])? },
         "batch" => batch(f)?,
         "list" => Action::List { tool: f.text("tool", MAX_NAME)? },
         "call" => Action::Call {
@@ -78,7 +90,7 @@ pub(crate) fn step(value: Value) -> Parsed<Step> {
     let name = action_name(&mut fields, &action::table::steps())?;
     let kind = match name {
         "wait" => StepKind::Wait(wait(&mut fields)?),
-        "open" => StepKind::Open(app(&mut fields)?),
+        "open" => StepKind::Open(opening(&mut fields)?),
         _ => StepKind::Input(input(name, &mut fields)?),
     };
     fields.finish(name)?;
@@ -130,14 +142,10 @@ fn batch(f: &mut Fields) -> Parsed<Action> {
 
 fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
     let gesture = match name {
-        "click" => Gesture::Click {
-            aim: aim(f)?,
-            button: f.choice("button", BUTTONS)?.unwrap_or_default(),
-            count: f.positive("click_count", 2)?.unwrap_or(1),
-            modifiers: modifiers(f)?,
-        },
+        "click" => click(f)?,
         "drag" => Gesture::Drag {
             from: required("from", nested_aim(f, "from")?)?,
+            via: aims::via(f)?,
             to: required("to", nested_aim(f, "to")?)?,
             modifiers: modifiers(f)?,
         },
@@ -166,17 +174,79 @@ fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
             aim: element(f)?,
             name: required("name", f.text("name", MAX_NAME)?)?,
         },
+        "hover" => Gesture::Hover(aim(f)?),
+        "menu" => Gesture::Menu { aim: aim_if_any(f)?, path: menu_path(f)? },
+        "window" => {
+            let names = Arrangement::ALL.map(|it| (it.name(), it));
+            Gesture::Window(required("name", f.choice("name", &names)?)?)
+        }
         _ => return Err(invalid(format!("`{name}` is no input; use another action"))),
     };
+    let repeat = if name == "key" { f.positive("repeat", MAX_REPEAT)? } else { None };
+    if repeat > Some(1) && matches!(&gesture, Gesture::Key(chord) if chord.hold_ms > 0) {
+        return Err(invalid("a key is either held or repeated; leave out `hold_ms` or `repeat`"));
+    }
     Ok(Input {
         gesture,
+        repeat: repeat.unwrap_or(1),
+        submit: name == "set_value" && f.flag("submit")?,
         strategy: f.choice("strategy", STRATEGIES)?.unwrap_or_default(),
         delivery: f.choice("delivery", DELIVERIES)?.unwrap_or_default(),
     })
 }
 
-pub(crate) const BUTTONS: &[(&str, Button)] =
-    &[("left", Button::Left), ("right", Button::Right), ("middle", Button::Middle)];
+fn click(f: &mut Fields) -> Parsed<Gesture> {
+    let (aim, button) = (aim(f)?, f.choice("button", BUTTONS)?.unwrap_or_default());
+    let (count, modifiers) = (f.positive("click_count", 3)?.unwrap_or(1), modifiers(f)?);
+    if matches!(button, Button::Back | Button::Forward)
+        && (count, modifiers) != (1, Modifiers::default())
+    {
+        return Err(invalid("the back and forward buttons take no `click_count` or `modifiers`"));
+    }
+    Ok(Gesture::Click { aim, button, count, modifiers })
+}
+
+/// A list of names, or one text with `>` between them.
+fn menu_path(f: &mut Fields) -> Parsed<Vec<String>> {
+    let given = required("path", f.nested("path"))?;
+    let names: Option<Vec<&str>> = match &given {
+        Value::String(text) if text.contains(" > ") => Some(text.split(" > ").collect()),
+        Value::String(text) => Some(text.split('>').collect()),
+        Value::Array(names) => names.iter().map(Value::as_str).collect(),
+        _ => None,
+    };
+    let is_a_name =
+        |name: &&str| !name.trim().is_empty() && name.len() <= MAX_NAME && !name.contains('\0');
+    match names.filter(|names| names.len() <= MAX_MENU_DEPTH && names.iter().all(is_a_name)) {
+        Some(names) => Ok(names.into_iter().map(|name| name.trim().into()).collect()),
+        None => {
+            let expected = format!("up to {MAX_MENU_DEPTH} names, such as \"File > Save As\"");
+            Err(wrong("path", &expected, &given))
+        }
+    }
+}
+
+fn reading(f: &mut Fields) -> Parsed<Reading> {
+    let range = |text: String| {
+        cells::range(&text).ok_or_else(|| {
+            wrong("range", "cells of the sheet that shows, such as A1:D200", &text.into())
+        })
+    };
+    Ok(Reading {
+        aim: element_if_any(f)?,
+        query: f.text("query", MAX_NAME)?.filter(|query| !query.trim().is_empty()),
+        range: f.text("range", 100)?.map(range).transpose()?,
+        offset: f.number("offset", 0..=u64::from(u32::MAX))?.unwrap_or(0),
+    })
+}
+
+pub(crate) const BUTTONS: &[(&str, Button)] = &[
+    ("left", Button::Left),
+    ("right", Button::Right),
+    ("middle", Button::Middle),
+    ("back", Button::Back),
+    ("forward", Button::Forward),
+];
 pub(crate) const FORMATS: &[(&str, TextFormat)] =
     &[("text", TextFormat::Text), ("md", TextFormat::Markdown), ("html", TextFormat::Html)];
 pub(crate) const SELECTIONS: &[(&str, Selection)] = &[
@@ -206,8 +276,12 @@ fn optional_frame(f: &mut Fields) -> Parsed<Option<String>> {
     f.text("frame_id", 40)
 }
 
-fn app(f: &mut Fields) -> Parsed<String> {
-    required("app", f.text("app", MAX_NAME)?)
+fn opening(f: &mut Fields) -> Parsed<Opening> {
+    let app = f.text("app", MAX_NAME)?;
+    Ok(match f.text("path", MAX_PATH)? {
+        Some(path) => Opening::File { path, app },
+        None => Opening::App(required("app", app)?),
+    })
 }
 
 fn selector(f: &mut Fields) -> Parsed<Selector> {
@@ -224,14 +298,9 @@ fn show(f: &mut Fields, [name, other]: [&'static str; 2]) -> Parsed<Option<Show>
 }
 
 fn wait(f: &mut Fields) -> Parsed<Wait> {
-    let until = nested_aim(f, "until")?;
-    if matches!(until, Some(Aim::Pixel(_))) {
-        return Err(invalid(
-            "`until` must be an element or a match, since a point is always there",
-        ));
-    }
+    let (until, gone) = aims::until(f)?;
     let duration_ms = f.number("duration_ms", 1..=MAX_MS)?.or(until.as_ref().map(|_| MAX_MS));
-    Ok(Wait { duration_ms: required("duration_ms", duration_ms)?, until })
+    Ok(Wait { duration_ms: required("duration_ms", duration_ms)?, until, gone })
 }
 
 fn typed(f: &mut Fields) -> Parsed<String> {
@@ -249,17 +318,23 @@ fn typed(f: &mut Fields) -> Parsed<String> {
 }
 
 fn scroll(f: &mut Fields) -> Parsed<Gesture> {
-    let aim = aim(f)?;
+    let (aim, modifiers) = (aim(f)?, modifiers(f)?);
     let dx = f.number("dx", -MAX_SCROLL..=MAX_SCROLL)?.unwrap_or(0);
     let dy = f.number("dy", -MAX_SCROLL..=MAX_SCROLL)?.unwrap_or(0);
     let pages = f.positive("pages", MAX_SCROLL)?;
     match (f.choice("direction", DIRECTIONS)?, (dx, dy) != (0, 0)) {
         (Some((x, y)), false) => {
             let pages = pages.unwrap_or(1);
-            Ok(Gesture::Scroll { aim, dx: x * pages, dy: y * pages, unit: ScrollUnit::Pages })
+            Ok(Gesture::Scroll {
+                aim,
+                dx: x * pages,
+                dy: y * pages,
+                unit: ScrollUnit::Pages,
+                modifiers,
+            })
         }
         (None, true) if pages.is_none() => {
-            Ok(Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::WheelSteps })
+            Ok(Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::WheelSteps, modifiers })
         }
         _ => Err(invalid("scroll takes either `dx` and `dy`, or `direction` and `pages`")),
     }
@@ -288,70 +363,6 @@ fn own_arguments(f: &mut Fields) -> Parsed<String> {
     }
     .and_then(|value| if value.is_object() { Ok(value.to_string()) } else { Err(value) })
     .map_err(|value| wrong("arguments", "a JSON object", &value))
-}
-
-fn pixel(f: &mut Fields) -> Parsed<Option<Pixel>> {
-    match (f.number("x", 0..=MAX_PIXEL)?, f.number("y", 0..=MAX_PIXEL)?) {
-        (Some(x), Some(y)) => Ok(Some(Pixel { x, y })),
-        (None, None) => Ok(None),
-        _ => Err(invalid("a point needs both `x` and `y`")),
-    }
-}
-
-fn aim(f: &mut Fields) -> Parsed<Aim> {
-    let element = f.positive("element", u32::MAX)?.map(Aim::Element);
-    let found = f.nested("match").map(matcher).transpose()?.map(Aim::Match);
-    // Beside another target, (0, 0) is a model's way to leave the point out.
-    let filler =
-        |pixel: &Pixel| (pixel.x, pixel.y) == (0, 0) && (element.is_some() || found.is_some());
-    let point = pixel(f)?.filter(|pixel| !filler(pixel)).map(Aim::Pixel);
-    let mut given = [element, found, point].into_iter().flatten();
-    match (given.next(), given.next()) {
-        (Some(aim), None) => Ok(aim),
-        (None, _) => Err(invalid("the target is missing; give `element`, `match`, or `x` and `y`")),
-        _ => Err(invalid(
-            "there are several targets; give only one of `element`, `match`, or `x` and `y`",
-        )),
-    }
-}
-
-fn element(f: &mut Fields) -> Parsed<Aim> {
-    match aim(f)? {
-        Aim::Pixel(_) => Err(invalid("this action needs `element` or `match`, not a point")),
-        aim => Ok(aim),
-    }
-}
-
-/// A target in a field of its own, where a bare index or a bare match will also do.
-fn nested_aim(f: &mut Fields, name: &'static str) -> Parsed<Option<Aim>> {
-    let value = match f.raw(name) {
-        Some(corner) if corner["x"] == 0 && corner["y"] == 0 && name != "until" => corner,
-        other => match Fields::new(name, json!({ name: other }))?.nested(name) {
-            None => return Ok(None),
-            Some(value) if value.is_number() => json!({ "element": value }),
-            Some(value) if value.is_string() => json!({ "match": value }),
-            Some(value) if value.get("name").or(value.get("role")).is_some() => {
-                json!({ "match": value })
-            }
-            Some(value) => value,
-        },
-    };
-    let mut inner = Fields::new(name, value)?;
-    let aim = aim(&mut inner)
-        .map_err(|CallError { message, .. }| invalid(format!("in `{name}`, {message}")))?;
-    inner.finish(&format!("`{name}`"))?;
-    Ok(Some(aim))
-}
-
-fn matcher(value: Value) -> Parsed<Match> {
-    let value = if value.is_string() { json!({ "name": value }) } else { value };
-    let mut f = Fields::new("match", value)?;
-    let found = Match {
-        role: f.text("role", MAX_NAME)?,
-        name: f.text("name", MAX_NAME)?.unwrap_or_default(),
-    };
-    f.finish("`match`")?;
-    Ok(found)
 }
 
 #[cfg(test)]

@@ -139,12 +139,16 @@ impl Exposed {
     }
 
     pub(super) fn take_from(&self, window: &Window, tree: &mut Tree) {
+        self.mask(window, tree.nodes.iter_mut().filter_map(|node| node.value.as_mut()).collect());
+    }
+
+    pub(super) fn mask(&self, window: &Window, mut values: Vec<&mut String>) {
         for (_, secret) in self.0.iter().filter(|(id, _)| *id == Some(window.id)) {
             let ends = secret.char_indices().map(|(at, _)| at).skip(SHORTEST);
             let starts: Vec<&str> = ends.chain([secret.len()]).map(|end| &secret[..end]).collect();
-            for value in tree.nodes.iter_mut().filter_map(|node| node.value.as_mut()) {
+            for value in &mut values {
                 let shown = starts.iter().take_while(|start| value.contains(**start)).count();
-                starts[..shown].iter().rev().for_each(|start| *value = value.replace(start, MASK));
+                starts[..shown].iter().rev().for_each(|start| **value = value.replace(start, MASK));
             }
         }
     }

@@ -45,6 +45,13 @@ pub fn line(text: &str, limit: usize) -> String {
     crate::text::one_line(text, limit).replace(['\u{2028}', '\u{2029}'], " ")
 }
 
+/// One line of a document, with nothing in it that a terminal would act on.
+pub(super) fn inert(line: &str) -> String {
+    line.replace(|c: char| needs_escape(c) && !matches!(c, '"' | '\\' | '\t'), " ")
+        .trim_end()
+        .into()
+}
+
 /// A role or an action's name, which stands outside quotes and so keeps only plain characters.
 pub(super) fn word(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric() || " -_.".contains(*c)).take(60).collect()

@@ -3,7 +3,7 @@
 //! It has two stages, since only the first can say whose tree the second needs.
 
 use super::frame::{closed, no_window};
-use super::{Aim, Elements, Frame, Gesture, View, tree, windows};
+use super::{Aim, Elements, Frame, Gesture, Selector, Sign, View, tree, windows};
 use crate::backend::{Desktop, Input, Node, Point, Rect, Target, Window, WindowKind};
 use crate::gate::Permit;
 use crate::{CallError, ErrorCode, Mark};
@@ -55,6 +55,11 @@ impl InputSequence {
         self.frame.as_ref()
     }
 
+    /// Whether its window is, or was, one that the selector names.
+    pub fn is_of(&self, selector: &Selector) -> bool {
+        self.view.window.as_ref().is_some_and(|window| selector.names(window))
+    }
+
     pub fn is_under_way(&self) -> bool {
         self.under_way
     }
@@ -96,6 +101,12 @@ impl InputSequence {
         self.view = view;
     }
 
+    /// For the later parts of one input, which must not follow a window that the first opened.
+    pub fn held_to(&self, window: Option<&Window>) -> Self {
+        let view = View { window: self.view.window.as_ref().and(window).cloned(), pinned: true };
+        Self { frame: self.frame.clone(), view, addressed: window.cloned(), ..Self::default() }
+    }
+
     pub fn place(
         &self,
         gesture: &Gesture,
@@ -103,7 +114,11 @@ impl InputSequence {
         permit: &Permit,
     ) -> Result<Placed, CallError> {
         let aims = gesture.aims();
-        let mut window = if aims.is_empty() { self.keyboard(now)? } else { None };
+        let mut window = match gesture {
+            Gesture::Window(_) => Some(self.arranged(now)?),
+            _ if aims.is_empty() => self.keyboard(now)?,
+            _ => None,
+        };
         let (mut points, mut of_elements) = (Vec::new(), None);
         for aim in aims.into_iter().rev() {
             window = match aim {
@@ -139,7 +154,9 @@ impl InputSequence {
     ) -> Result<Grounded, CallError> {
         let node = |aim: &Aim| -> Result<Node, CallError> {
             let node = elements.ok_or_else(no_window)?.find(aim)?;
-            if node.states.disabled && !matches!(gesture, Gesture::Scroll { .. }) {
+            if node.states.disabled
+                && !matches!(gesture, Gesture::Scroll { .. } | Gesture::Hover(_))
+            {
                 return Err(ErrorCode::ActionUnavailable.because(format!(
                     "{} is disabled; something else has to be done first",
                     tree::title(node)
@@ -158,10 +175,28 @@ impl InputSequence {
     }
 
     /// The window in which a wait looks for its target. On the desktop that is any active one.
-    pub fn watched<'a>(&self, aim: &Aim, now: &'a Desktop) -> Result<&'a Window, CallError> {
-        match (&self.view.window, aim) {
-            (None, Aim::Match(_)) => windows::active(now).ok_or_else(no_window),
-            _ => self.window_of(aim, now),
+    pub fn watched<'a>(&self, sign: &Sign, now: &'a Desktop) -> Result<&'a Window, CallError> {
+        match (&self.view.window, sign) {
+            (_, Sign::Target(Aim::Element(_))) => self.own_frame()?.window(now),
+            (None, _) => windows::active(now).ok_or_else(no_window),
+            (Some(window), _) => self.followed(window, now),
+        }
+    }
+
+    /// The window that was observed or opened. After a step that brought another forward, either
+    /// could be meant.
+    fn arranged<'a>(&self, now: &'a Desktop) -> Result<&'a Window, CallError> {
+        let own = self.view.window.as_ref().ok_or_else(|| {
+            ErrorCode::InvalidArgument
+                .because("this frame is of the desktop; observe the window, and use that frame")
+        })?;
+        let own = windows::current(now, own).ok_or_else(closed)?;
+        match windows::front_of(now, own).filter(|it| it.id != own.id && self.follows(it)) {
+            Some(front) => Err(ErrorCode::StaleState.because(format!(
+                "the app now has {} in front; observe the window that you mean",
+                windows::label(front)
+            ))),
+            None => Ok(own),
         }
     }
 
@@ -173,6 +208,10 @@ impl InputSequence {
         let Some(window) = &self.view.window else {
             return self.keyboard(now)?.ok_or_else(no_window);
         };
+        self.followed(window, now)
+    }
+
+    fn followed<'a>(&self, window: &Window, now: &'a Desktop) -> Result<&'a Window, CallError> {
         let front = windows::front_of(now, window).ok_or_else(closed)?;
         let pinned = windows::current(now, window).filter(|_| self.view.pinned);
         Ok(pinned.filter(|_| !self.follows(front)).unwrap_or(front))

@@ -1,7 +1,7 @@
 //! What an input is really aimed at.
 
 use super::line;
-use crate::backend::{Input, Node, Target, Window};
+use crate::backend::{Argument, Input, Node, Target, Window};
 use crate::gate::Permit;
 use crate::{CallError, CallTarget, ErrorCode};
 
@@ -11,29 +11,46 @@ impl CallTarget {
     /// None for a point on the bare desktop.
     pub fn of(input: &Input, window: Option<&Window>) -> Option<Self> {
         let (window, node) = (window?, element(input));
+        let (role, name) = match (node, menu_path(input)) {
+            (Some(node), _) => (node.role.as_str(), node.name.clone()),
+            (None, []) => ("", String::new()),
+            (None, path) => ("menu item", path.join(" > ")),
+        };
         Some(Self {
             app: line(&window.app.name, LONGEST_NAME),
             window: line(&window.title, LONGEST_NAME),
-            role: node.map(|node| line(&node.role, LONGEST_NAME)).unwrap_or_default(),
-            name: node.map(|node| line(&node.name, LONGEST_NAME)).unwrap_or_default(),
+            role: line(role, LONGEST_NAME),
+            name: line(&name, LONGEST_NAME),
         })
     }
 }
 
 /// The host checks whose text a paste key would fetch, and has no way to do that for a menu.
 pub fn refuse_unchecked_paste(input: &Input, permit: &Permit) -> Result<(), CallError> {
-    let is_paste = |node: &Node| {
-        let first_word = node.name.split(|it: char| !it.is_alphabetic()).next();
-        (node.role.ends_with("menu item") || node.role.ends_with("button"))
-            && first_word.is_some_and(|word| word.eq_ignore_ascii_case("paste"))
+    let is_paste = |name: &String| {
+        let first_word = name.split(|it: char| !it.is_alphabetic()).next();
+        first_word.is_some_and(|word| word.eq_ignore_ascii_case("paste"))
     };
-    if permit.apps().is_empty() || !element(input).is_some_and(is_paste) {
+    let is_pressed =
+        |node: &&Node| node.role.ends_with("menu item") || node.role.ends_with("button");
+    let pressed = element(input).filter(is_pressed).map(|node| &node.name);
+    if permit.apps().is_empty() || !pressed.into_iter().chain(menu_path(input)).any(is_paste) {
         return Ok(());
     }
     Err(ErrorCode::NotAuthorized.because(
         "that could paste what an app outside the grant has copied; press its shortcut, such as \
          ctrl+v, or use paste with your own text",
     ))
+}
+
+fn menu_path(input: &Input) -> &[String] {
+    match input {
+        Input::Named { action: "menu", arguments, .. } => match &arguments[..] {
+            [(_, Argument::Texts(path))] => path,
+            _ => &[],
+        },
+        _ => &[],
+    }
 }
 
 fn element(input: &Input) -> Option<&Node> {

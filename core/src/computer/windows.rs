@@ -97,12 +97,8 @@ pub fn select<'a>(
     selector: &Selector,
     permit: &Permit,
 ) -> Result<&'a Window, CallError> {
-    let Selector { app, pid, window_id } = selector;
-    let chosen: Vec<&Window> = listed(desktop, permit)
-        .filter(|window| app.as_ref().is_none_or(|name| window.app.is_called(name)))
-        .filter(|window| pid.is_none_or(|pid| window.app.pid == pid))
-        .filter(|window| window_id.is_none_or(|id| window.id == id))
-        .collect();
+    let Selector { app, window_id, .. } = selector;
+    let chosen: Vec<&Window> = listed(desktop, permit).filter(|it| selector.names(it)).collect();
     match (&apps(chosen.iter().copied())[..], window_id) {
         ([_], Some(_)) => Ok(chosen[0]),
         ([app], None) => Ok(front(desktop, app).unwrap_or(chosen[0])),

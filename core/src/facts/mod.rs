@@ -70,6 +70,12 @@ pub struct Facts {
     /// What a backend says of its own tools, or what one of them answered.
     #[serde(skip_serializing_if = "is_unset")]
     pub output: Vec<String>,
+    /// The lines that were read from a document.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub text: Vec<String>,
+    /// Where the document goes on.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub next_offset: Option<u64>,
     /// The text was cut at its limit, and the rows that it lost are not here either.
     #[serde(skip_serializing_if = "is_unset")]
     pub cut: bool,
@@ -104,6 +110,7 @@ pub enum Count {
     Windows(usize),
     Elements(usize),
     Tools(usize),
+    Passages(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,7 +166,9 @@ impl Facts {
             windows,
             elements,
             output,
+            text,
             target,
+            next_offset: _,
             frame_id: _,
             dialog: _,
             image: _,
@@ -176,7 +185,7 @@ impl Facts {
             cut: _,
             exit_status: _,
         } = self;
-        let mut quoted: Vec<_> = tool.iter_mut().chain(active).collect();
+        let mut quoted: Vec<_> = tool.iter_mut().chain(active).chain(text).collect();
         let windows = window.iter_mut().chain(windows.iter_mut().map(|row| &mut row.window));
         quoted.extend(windows.flat_map(|window| [&mut window.app, &mut window.title]));
         quoted.extend(apps.iter_mut().flat_map(|row| [&mut row.app, &mut row.id]));

@@ -17,6 +17,9 @@ pub struct ElementRow {
     /// How many of its ancestors have a row. Only in a whole tree.
     #[serde(skip_serializing_if = "is_unset")]
     pub depth: usize,
+    /// The index of the row that it is in. Only for one that a diff adds.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub parent: Option<u32>,
     pub index: u32,
     pub role: String,
     #[serde(skip_serializing_if = "is_unset")]
@@ -99,7 +102,7 @@ impl Display for ElementRow {
         if !self.actions.is_empty() {
             write!(f, " actions={}", self.actions.join(","))?;
         }
-        Ok(())
+        self.parent.iter().try_for_each(|parent| write!(f, " (in {parent})"))
     }
 }
 

@@ -31,6 +31,8 @@ impl Facts {
         self.windows.iter().for_each(|row| add(row));
         self.elements.iter().for_each(|row| add(row));
         self.output.iter().for_each(|row| add(row));
+        self.text.iter().for_each(|line| add(&quotation(line)));
+        self.next_offset.iter().for_each(|offset| add(&continuation(offset)));
     }
 
     fn head(&self) -> String {
@@ -53,6 +55,7 @@ impl Facts {
                 Count::Windows(count) => format!("windows={count}"),
                 Count::Elements(count) => format!("elements={count}"),
                 Count::Tools(count) => format!("tools={count}"),
+                Count::Passages(count) => format!("passages={count}"),
             }),
             self.step.map(|step| format!("step={step}")),
             self.waited_ms.map(|time| format!("waited_ms={time}")),
@@ -88,8 +91,19 @@ impl Facts {
         self.windows.retain(|row| fits(row));
         self.elements.retain(|row| fits(row));
         self.output.retain(|row| fits(row));
+        self.text.retain(|line| fits(&quotation(line)));
+        self.next_offset.take_if(|offset| !fits(&continuation(offset)));
         self.cut = true;
     }
+}
+
+/// A line of a document is marked as quoted, so that it cannot pass for a row or a note.
+fn quotation(line: &str) -> String {
+    if line.is_empty() { ">".into() } else { format!("> {line}") }
+}
+
+fn continuation(offset: &u64) -> String {
+    format!("next offset={offset}")
 }
 
 /// Cuts text to `limit` bytes and says so. A first line of pairs is worth more than the saying.

@@ -39,6 +39,7 @@ pub(super) enum Halt {
     CallFailed(CallError),
     DialogMissing(String),
     TargetMissing(Match),
+    WaitRanOut,
     UnexpectedDialog,
     StillBusy,
     NoFrame,
@@ -114,6 +115,7 @@ impl fmt::Display for Halt {
                 write!(f, "the dialog {} did not show", quoted(title, 80))
             }
             Self::TargetMissing(target) => write!(f, "its target {target} is missing"),
+            Self::WaitRanOut => f.write_str("what it waits for did not happen in time"),
             Self::UnexpectedDialog => f.write_str(
                 "a dialog that the flow does not expect is in front; close it, or name it in the \
                  step's `dialog`",

@@ -36,6 +36,8 @@ struct FlowStep {
     secret: Option<String>,
     /// The other fields, which are those of a batch's step.
     fields: Map<String, Value>,
+    /// Its target is scrolled to, so a wait would never see it.
+    is_out_of_view: bool,
     kind: StepKind,
 }
 
@@ -134,6 +136,7 @@ impl FlowStep {
         let (app, dialog, secret) = (take("app")?, take("dialog")?, take("secret")?);
         let app = app.or(previous_app.map(str::to_owned)).ok_or(StepFault::NoApp)?;
         let secret = secret.map(|label| one_line(&label, MAX_NAME)).filter(|it| !it.is_empty());
+        let is_out_of_view = fields.shift_remove("out_of_view").is_some_and(|it| it == true);
         fields.retain(|name, _| !["frame_id", "observe", "show"].contains(&name.as_str()));
 
         let action = fields.get("action").and_then(Value::as_str).unwrap_or_default();
@@ -152,7 +155,7 @@ impl FlowStep {
         if !kind.aims().iter().all(|aim| matches!(aim, Aim::Match(_))) {
             return Err(StepFault::NotByMatch);
         }
-        Ok(Self { app, dialog, secret, fields, kind })
+        Ok(Self { app, dialog, secret, is_out_of_view, fields, kind })
     }
 
     fn to_json(&self) -> Value {
@@ -160,8 +163,13 @@ impl FlowStep {
         all.insert("app".into(), self.app.as_str().into());
         all.extend(self.dialog.clone().map(|title| ("dialog".into(), title.into())));
         all.extend(self.fields.clone());
+        all.extend(self.is_out_of_view.then(|| ("out_of_view".into(), true.into())));
         all.extend(self.secret.clone().map(|label| ("secret".into(), label.into())));
         all.into()
+    }
+
+    fn is_a_wait_for_going(&self) -> bool {
+        matches!(&self.kind, StepKind::Wait(wait) if wait.gone)
     }
 
     fn targets(&self) -> Vec<&Match> {
@@ -206,7 +214,10 @@ impl fmt::Display for FlowStep {
         }
         for (name, value) in &self.fields {
             match name.as_str() {
-                "action" | "match" | "from" | "to" | "until" => {}
+                "action" | "match" | "from" | "to" => {}
+                "until" if !targets.is_empty() => {
+                    f.write_str(if self.is_a_wait_for_going() { " to go" } else { "" })?
+                }
                 _ if value.is_null() => {}
                 "text" | "key" => write!(f, " {}", spaced(value))?,
                 _ => write!(f, " {}={}", one_line(name, 40), spaced(value))?,

@@ -132,9 +132,16 @@ fn mask_seen(value: &mut Value, given: &Withheld) {
     for (key, field) in value.as_object_mut().into_iter().flatten() {
         match field {
             Value::String(text)
-                if ["dialog", "name", "text", "prefix", "suffix"].contains(&&**key) =>
+                if ["dialog", "name", "text", "prefix", "suffix", "path"].contains(&&**key) =>
             {
                 given.mask(text);
+            }
+            Value::Array(names) if key == "path" => {
+                for name in names {
+                    if let Value::String(name) = name {
+                        given.mask(name);
+                    }
+                }
             }
             _ => mask_seen(field, given),
         }

@@ -63,13 +63,19 @@ impl Run {
             json!({"action": "wait", "app": step.app, "until": {"match": until},
                 "duration_ms": PATIENCE_MS, "show": "tree"})
         };
-        let (phase, arguments) = match (self.phase, &step.dialog, step.targets().first()) {
+        let awaited = step
+            .targets()
+            .first()
+            .copied()
+            .filter(|_| !step.is_out_of_view && !step.is_a_wait_for_going());
+        let (phase, arguments) = match (self.phase, &step.dialog, awaited) {
             (Phase::AwaitDialog, Some(title), _) if missing => {
                 return Err(Halt::DialogMissing(title.clone()));
             }
             (Phase::Look | Phase::Act, _, Some(target)) if missing => {
-                return Err(Halt::TargetMissing((*target).clone()));
+                return Err(Halt::TargetMissing(target.clone()));
             }
+            (Phase::Act, ..) if missing => return Err(Halt::WaitRanOut),
             // Keys go to whatever is in front, and could answer a question that nobody has read.
             (Phase::Look, None, None) if facts.is_some_and(|facts| facts.dialog) => {
                 return Err(Halt::UnexpectedDialog);

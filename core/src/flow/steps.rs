@@ -4,7 +4,7 @@ use super::text_field;
 use crate::backend::{Chord, Key, Modifiers, ScrollUnit, Window, WindowKind};
 use crate::computer::{
     Aim, BUTTONS, DELIVERIES, DIRECTIONS, Elements, FORMATS, Gesture, Input, Piece, SELECTIONS,
-    STRATEGIES, Wait, pieces,
+    STRATEGIES, Sign, Wait, pieces,
 };
 use serde_json::{Value, json};
 
@@ -12,13 +12,29 @@ pub fn open(app: &str) -> String {
     json!({"app": app, "action": "open"}).to_string()
 }
 
+pub fn open_file(app: &str, path: &str) -> String {
+    json!({"app": app, "action": "open", "path": path}).to_string()
+}
+
+/// The steps that [`input`] gave, for a target that had to be scrolled to.
+pub fn out_of_view(steps: &str) -> Option<String> {
+    let mut steps: Value = serde_json::from_str(steps).ok()?;
+    let first = if steps.is_array() { steps.get_mut(0)? } else { &mut steps };
+    first["out_of_view"] = true.into();
+    Some(steps.to_string())
+}
+
 /// None for a wait until an index, which means nothing in another run.
 pub fn wait(app: &str, wait: &Wait) -> Option<String> {
     let mut step = json!({"app": app, "action": "wait", "duration_ms": wait.duration_ms});
     match &wait.until {
-        Some(Aim::Match(wanted)) => step["until"] = json!({"match": wanted}),
-        Some(_) => return None,
+        Some(Sign::Target(Aim::Match(wanted))) => step["until"] = json!({"match": wanted}),
+        Some(Sign::Target(_)) => return None,
+        Some(Sign::Text(text)) => step["until"] = json!({"text": text}),
         None => {}
+    }
+    if wait.gone {
+        step["until"]["gone"] = true.into();
     }
     Some(step.to_string())
 }
@@ -43,18 +59,18 @@ pub fn input_in_pieces(
     pieces: Vec<Piece>,
 ) -> Option<String> {
     let mut step = json!({"app": app});
-    let is_keys =
-        matches!(input.gesture, Gesture::Type(_) | Gesture::Key(_) | Gesture::Paste { .. });
     match window.kind {
         WindowKind::Dialog if !window.title.is_empty() => {
             step["dialog"] = window.title.as_str().into()
         }
         // Nothing would tell this dialog from an unexpected one.
-        WindowKind::Dialog if is_keys => return None,
+        WindowKind::Dialog if input.gesture.aims().is_empty() => return None,
         _ => {}
     }
     step["action"] = input.gesture.name().into();
     let routing = [
+        ("repeat", json!(Some(input.repeat).filter(|times| *times > 1))),
+        ("submit", json!(input.submit.then_some(true))),
         ("strategy", word(STRATEGIES, input.strategy)),
         ("delivery", word(DELIVERIES, input.delivery)),
     ];
@@ -82,9 +98,14 @@ pub fn input_in_pieces(
 
 /// All but the text. A null is an argument at its default.
 fn arguments(gesture: &Gesture, elements: Option<&Elements>) -> Option<Vec<(&'static str, Value)>> {
-    let found = |aim: &Aim| Some(json!(elements?.match_for(elements?.find(aim).ok()?)?));
+    let found = |aim: &Aim| match aim {
+        // Its name alone may be unique only among the rows that happen to be in view.
+        Aim::Match(given) if given.within.is_some() || given.nth.is_some() => Some(json!(given)),
+        _ => Some(json!(elements?.match_for(elements?.find(aim).ok()?)?)),
+    };
     let unless = |default: bool, value: Value| if default { Value::Null } else { value };
-    let held = |modifiers| unless(modifiers == Modifiers::default(), json!(names(modifiers)));
+    let held =
+        |modifiers| unless(modifiers == Modifiers::default(), json!(Modifiers::names(modifiers)));
     Some(match gesture {
         Gesture::Click { aim, button, count, modifiers } => vec![
             ("match", found(aim)?),
@@ -92,18 +113,29 @@ fn arguments(gesture: &Gesture, elements: Option<&Elements>) -> Option<Vec<(&'st
             ("click_count", unless(*count == 1, json!(count))),
             ("modifiers", held(*modifiers)),
         ],
-        Gesture::Drag { from, to, modifiers } => vec![
+        Gesture::Drag { via, .. } if !via.is_empty() => return None,
+        Gesture::Drag { from, to, modifiers, .. } => vec![
             ("from", json!({"match": found(from)?})),
             ("to", json!({"match": found(to)?})),
             ("modifiers", held(*modifiers)),
         ],
-        Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::WheelSteps } => {
-            vec![("match", found(aim)?), ("dx", json!(dx)), ("dy", json!(dy))]
+        Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::WheelSteps, modifiers } => {
+            vec![
+                ("match", found(aim)?),
+                ("dx", json!(dx)),
+                ("dy", json!(dy)),
+                ("modifiers", held(*modifiers)),
+            ]
         }
-        Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::Pages } => {
+        Gesture::Scroll { aim, dx, dy, unit: ScrollUnit::Pages, modifiers } => {
             let (direction, _) = DIRECTIONS.iter().find(|it| it.1 == (dx.signum(), dy.signum()))?;
             let pages = (dx + dy).abs();
-            vec![("match", found(aim)?), ("direction", json!(direction)), ("pages", json!(pages))]
+            vec![
+                ("match", found(aim)?),
+                ("direction", json!(direction)),
+                ("pages", json!(pages)),
+                ("modifiers", held(*modifiers)),
+            ]
         }
         Gesture::Type(_) => Vec::new(),
         Gesture::Key(chord) => vec![
@@ -120,6 +152,12 @@ fn arguments(gesture: &Gesture, elements: Option<&Elements>) -> Option<Vec<(&'st
             ("selection", word(SELECTIONS, *selection)),
         ],
         Gesture::Perform { aim, name } => vec![("match", found(aim)?), ("name", json!(name))],
+        Gesture::Hover(aim) => vec![("match", found(aim)?)],
+        Gesture::Menu { aim: None, path } => vec![("path", json!(path))],
+        Gesture::Menu { aim: Some(aim), path } => {
+            vec![("match", found(aim)?), ("path", json!(path))]
+        }
+        Gesture::Window(arrangement) => vec![("name", arrangement.name().into())],
     })
 }
 
@@ -128,13 +166,8 @@ fn word<T: PartialEq>(table: &[(&str, T)], value: T) -> Value {
     json!(table[1..].iter().find(|(_, own)| *own == value).map(|(word, _)| word))
 }
 
-fn names(Modifiers { shift, control, alt, super_key }: Modifiers) -> Vec<String> {
-    let all = [(control, "ctrl"), (alt, "alt"), (shift, "shift"), (super_key, "super")];
-    all.into_iter().filter(|(held, _)| *held).map(|(_, name)| name.into()).collect()
-}
-
 fn spelled(chord: &Chord) -> String {
-    let mut parts = names(chord.modifiers);
+    let mut parts = chord.modifiers.names();
     parts.extend(chord.key.as_ref().map(|key| match key {
         Key::Character(' ') => "space".into(),
         Key::Character(character) => character.to_string(),

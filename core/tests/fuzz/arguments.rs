@@ -44,7 +44,7 @@ impl Scene {
 
     fn check(&self, gesture: &Gesture) {
         match gesture {
-            Gesture::Click { count, .. } => assert!((1..=2).contains(count)),
+            Gesture::Click { count, .. } => assert!((1..=3).contains(count)),
             Gesture::Scroll { dx, dy, .. } => assert!((1..=10).contains(&dx.abs().max(dy.abs()))),
             Gesture::Key(chord) => assert!(chord.hold_ms <= 10_000),
             Gesture::Type(text) => {
@@ -97,7 +97,7 @@ fn computer_call(random: &mut Rng, scene: &Scene, others: &Value) -> bool {
     let kinds = match &action {
         Action::Input { input, .. } => vec![StepKind::Input(input.clone())],
         Action::Wait { wait, .. } => vec![StepKind::Wait(wait.clone())],
-        Action::Open { app, .. } => vec![StepKind::Open(app.clone())],
+        Action::Open { opening, .. } => vec![StepKind::Open(opening.clone())],
         Action::Batch { steps, .. } => steps.iter().map(checked_step).collect(),
         Action::Call { arguments, .. } => {
             assert!(serde_json::from_str::<Value>(arguments).unwrap().is_object());
@@ -111,7 +111,9 @@ fn computer_call(random: &mut Rng, scene: &Scene, others: &Value) -> bool {
         match kind {
             StepKind::Input(input) => scene.check(&input.gesture),
             StepKind::Wait(wait) => assert!((1..=10_000).contains(&wait.duration_ms)),
-            StepKind::Open(app) => assert!(!app.is_empty() && !app.contains('\0')),
+            StepKind::Open(Opening::App(name) | Opening::File { path: name, .. }) => {
+                assert!(!name.is_empty() && !name.contains('\0'));
+            }
         }
     }
     true

@@ -7,7 +7,7 @@ use crate::{failed, found};
 use agent_core::backend::InputEffect;
 use agent_core::computer::{Assessment, InputSequence, Selector, Show, Step, StepKind};
 use agent_core::facts::{Facts, StepsDone};
-use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
+use agent_core::{CallError, CallResult, ErrorCode, Finished};
 use agent_ticket::{Steps, Ticket};
 use std::time::Instant;
 
@@ -23,6 +23,12 @@ struct Progress {
     effects: Vec<InputEffect>,
     /// Each piece of advice, with the steps that it is for.
     notes: Vec<(String, Vec<String>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    Earlier,
+    Last { then_capture: bool },
 }
 
 impl Progress {
@@ -57,9 +63,11 @@ impl DesktopCall<'_> {
         let picture = untouched.and_then(|frame| frame.picture);
         let started = Instant::now();
         let outcome = steps.iter().try_for_each(|step| {
-            let is_last = progress.done + 1 == steps.len();
-            let then_capture = is_last && show.is_some_and(Show::image);
-            self.step(gate, &mut sequence, step, then_capture, &mut progress)
+            let position = match progress.done + 1 == steps.len() {
+                true => Position::Last { then_capture: show.is_some_and(Show::image) },
+                false => Position::Earlier,
+            };
+            self.step(gate, &mut sequence, step, position, &mut progress)
         });
         let Progress { done, sent, refused, mut secrets, effects, notes, .. } = progress;
         let is_cut_short = outcome.as_ref().is_err_and(|error| {
@@ -103,7 +111,10 @@ impl DesktopCall<'_> {
 
     /// Nothing runs unless the backend has every step.
     fn start(&self, frame_id: Option<&str>, steps: &[Step]) -> Result<InputSequence, CallError> {
-        steps.iter().try_for_each(|step| self.require(step.kind.name()))?;
+        for Step { kind, .. } in steps {
+            self.require(kind.name())?;
+            self.require_option(kind.option())?;
+        }
         let frame = frame_id.map(|id| self.computer.memory.frame_for_input(id)).transpose()?;
         Ok(frame.map(InputSequence::from_frame).unwrap_or_default())
     }
@@ -113,13 +124,13 @@ impl DesktopCall<'_> {
         gate: &mut dyn Steps,
         sequence: &mut InputSequence,
         Step { kind, arguments }: &Step,
-        then_capture: bool,
+        position: Position,
         progress: &mut Progress,
     ) -> Result<(), CallError> {
         let ticket = gate.begin(kind.name(), kind.class(), arguments.clone());
         let ticket = ticket.inspect_err(|_| progress.refused = true)?;
         let mut result = CallResult::default();
-        let finished = match self.carry_out(&ticket, sequence, kind, then_capture, &mut result) {
+        let finished = match self.carry_out(&ticket, sequence, kind, position, &mut result) {
             Err(error) => failed(error, result),
             Ok(assessment) => {
                 progress.done += 1;
@@ -153,20 +164,26 @@ impl DesktopCall<'_> {
         ticket: &Ticket,
         sequence: &mut InputSequence,
         kind: &StepKind,
-        then_capture: bool,
+        position: Position,
         result: &mut CallResult,
     ) -> Result<Option<Assessment>, CallError> {
         match kind {
             StepKind::Input(input) => {
                 let started = Instant::now();
+                let then_capture = position == Position::Last { then_capture: true };
                 let sent = self.send(ticket, sequence, input, then_capture, result)?;
                 let assessment = self.assess(&ticket.extended(started.elapsed()), &sent, None);
                 return assessment.failure.clone().map_or(Ok(Some(assessment)), Err);
             }
-            StepKind::Open(name) => {
+            StepKind::Open(opening) => {
                 self.left_busy = false;
-                sequence.turn_to(self.bring_up(ticket, name)?.0);
-                result.flow_step = Some(flow::steps::open(name));
+                let opened = self.bring_up(ticket, opening)?;
+                sequence.turn_to(opened.view);
+                result.flow_step = Some(opened.flow_step);
+                // Later steps could change some other file.
+                if let Some(doubt) = opened.note.filter(|_| position == Position::Earlier) {
+                    return Err(ErrorCode::StaleState.because(doubt));
+                }
             }
             StepKind::Wait(wait) => {
                 self.left_busy = false;
@@ -175,7 +192,8 @@ impl DesktopCall<'_> {
                 }
                 let ticket = &ticket.extended(duration(wait));
                 if self.pass_time(ticket, wait, sequence, &Selector::default())? == Some(false) {
-                    let why = format!("its target did not show within {} ms", wait.duration_ms);
+                    let verb = if wait.gone { "go" } else { "show" };
+                    let why = format!("its target did not {verb} within {} ms", wait.duration_ms);
                     return Err(ErrorCode::ElementUnavailable.because(why));
                 }
                 result.flow_step = self.wait_step(sequence.view(), wait);

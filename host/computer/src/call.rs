@@ -60,13 +60,14 @@ impl<'a> DesktopCall<'a> {
                 self.observe(ticket, selector, *show, *full)
             }
             Action::Elements { frame_id, query } => self.search(ticket, frame_id, query.as_deref()),
+            Action::Read { frame_id, reading } => self.read_text(ticket, frame_id, reading),
             Action::Zoom { frame_id, corner, width, height } => {
                 self.zoom(ticket, frame_id, *corner, (*width, *height))
             }
             Action::Wait { wait, frame_id, selector, show } => {
                 self.wait(ticket, wait, frame_id.as_deref(), selector, *show)
             }
-            Action::Open { app, show } => self.open(ticket, app, *show),
+            Action::Open { opening, show } => self.open(ticket, opening, *show),
             Action::Input { frame_id, input, show } => {
                 Ok(self.input(ticket, frame_id, input, *show))
             }
@@ -91,6 +92,19 @@ impl<'a> DesktopCall<'a> {
         }
         let why = format!("this backend has no `{action}`; use an action that the schema lists");
         Err(ErrorCode::ActionUnavailable.because(why))
+    }
+
+    /// `option` is written `action.name`.
+    pub fn require_option(&self, option: Option<&str>) -> Result<(), CallError> {
+        match option
+            .filter(|it| !self.features().actions.contains(it))
+            .and_then(|it| it.split_once('.'))
+        {
+            Some((action, name)) => Err(ErrorCode::ActionUnavailable.because(format!(
+                "this backend's `{action}` has no `{name}`; use what the schema lists"
+            ))),
+            None => Ok(()),
+        }
     }
 
     pub fn survey(&mut self, ticket: &Ticket) -> Result<Arc<Desktop>, CallError> {

@@ -2,10 +2,12 @@
 
 use crate::call::DesktopCall;
 use crate::failed;
-use agent_core::backend::{self, ActRequest, Acted, Desktop, InputEffect, Window, WindowKind};
+use agent_core::backend::{
+    self, ActRequest, Acted, Desktop, InputEffect, Settle, Window, WindowKind,
+};
 use agent_core::computer::{
-    Aim, Elements, Gesture, Grounded, Input, InputSequence, Show, may_begin_work, pieces,
-    refuse_unchecked_paste, secret_piece, secrets, settle, unread_pieces, windows,
+    Aim, Assessment, Elements, Gesture, Grounded, Input, InputSequence, Show, may_begin_work,
+    pieces, refuse_unchecked_paste, secret_piece, secrets, settle, unread_pieces, windows,
 };
 use agent_core::redact::MASK;
 use agent_core::{CallError, CallResult, CallTarget, ErrorCode, Finished, Mark, flow};
@@ -30,6 +32,15 @@ pub struct Aimed {
 pub struct Sent {
     pub aimed: Aimed,
     pub acted: Acted,
+    /// Of the value that this Enter followed.
+    pub earlier: Option<Assessment>,
+}
+
+/// How to wait for the app after an input.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub settle: Settle,
+    pub then_capture: bool,
 }
 
 impl DesktopCall<'_> {
@@ -65,38 +76,64 @@ impl DesktopCall<'_> {
         Finished { error: assessment.failure.or(self.silence()), ..seen.finish(result) }
     }
 
-    /// `result` gets what the record needs to know, also if this fails.
-    pub fn send(
+    pub fn send_part(
         &mut self,
         ticket: &Ticket,
         sequence: &mut InputSequence,
         input: &Input,
-        then_capture: bool,
+        pace: Pace,
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
-        for _ in 0..=MOST_PREPARATIONS {
-            let sent = self.aim_and_send(ticket, sequence, input, then_capture, result)?;
+        let mut was_sought = false;
+        for preparations in 0..=MOST_PREPARATIONS {
+            let aimed = match self.aim_patiently(ticket, sequence, input, was_sought) {
+                Err(error) if error.code == ErrorCode::ElementUnavailable && preparations == 0 => {
+                    match self.seek(ticket, sequence, input) {
+                        Ok(true) => {
+                            was_sought = true;
+                            continue;
+                        }
+                        sought => sought.and(Err(error)),
+                    }
+                }
+                Err(error) if preparations > 0 => {
+                    let why =
+                        "the input was not sent, and its target was only scrolled to or focused";
+                    Err(CallError { message: format!("{why}: {}", error.message), ..error })
+                }
+                aimed => aimed,
+            };
+            let aimed = aimed.inspect_err(|_| {
+                self.read_for_secrets(ticket, sequence, &input.gesture);
+                result.secrets = self.likely_secrets(&input.gesture);
+            })?;
+            let sent = self.send_aimed(ticket, sequence, input, aimed, pace, result)?;
             if !sent.acted.only_prepared {
+                if was_sought {
+                    result.flow_step =
+                        result.flow_step.as_deref().and_then(flow::steps::out_of_view);
+                }
                 return Ok(sent);
+            }
+            // Or what the scroll or the focus has changed would pass for the input's doing.
+            if let Aimed { window: Some(window), recalled: Some(_), .. } = &sent.aimed {
+                let _ = self.read(ticket, window);
             }
         }
         Err(ErrorCode::ElementUnavailable
             .because("the target does not hold still, so the input was not sent; observe again"))
     }
 
-    fn aim_and_send(
+    fn send_aimed(
         &mut self,
         ticket: &Ticket,
         sequence: &mut InputSequence,
         input: &Input,
-        then_capture: bool,
+        mut aimed: Aimed,
+        Pace { settle, then_capture }: Pace,
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
         let gesture = &input.gesture;
-        let mut aimed = self.aim_patiently(ticket, sequence, gesture).inspect_err(|_| {
-            self.read_for_secrets(ticket, sequence, gesture);
-            result.secrets = self.likely_secrets(gesture);
-        })?;
         let Aimed { grounded, window, elements, recalled, .. } = &aimed;
         result.facts.target = CallTarget::of(&grounded.input, window.as_ref());
         let is_unread = window.is_some() && elements.is_none() && self.computer.tree_is_unreadable;
@@ -131,7 +168,7 @@ impl DesktopCall<'_> {
             input: grounded.input.clone(),
             strategy: input.strategy,
             delivery: input.delivery,
-            settle: settle::after_input(then_capture),
+            settle,
             then_capture,
         };
         let held = if let Gesture::Key(chord) = gesture { chord.hold_ms } else { 0 };
@@ -150,7 +187,7 @@ impl DesktopCall<'_> {
         let mut acted = acted?;
         if acted.only_prepared {
             result.marks.clear();
-            return Ok(Sent { aimed, acted });
+            return Ok(Sent { aimed, acted, earlier: None });
         }
         self.computer.last_input = Some(Instant::now());
         result.flow_step = flow_step;
@@ -181,18 +218,21 @@ impl DesktopCall<'_> {
             // That is how its field will read back.
             *text = MASK.into();
         }
-        Ok(Sent { aimed, acted })
+        Ok(Sent { aimed, acted, earlier: None })
     }
 
-    /// A match may be for something that an earlier step is still bringing about.
+    /// A match may be for something that an earlier step or a scroll is still bringing about.
     fn aim_patiently(
         &mut self,
         ticket: &Ticket,
         sequence: &InputSequence,
-        gesture: &Gesture,
+        input: &Input,
+        was_sought: bool,
     ) -> Result<Aimed, CallError> {
         use ErrorCode::{ActionUnavailable, ElementUnavailable, StructuredStateUnavailable};
+        let gesture = &input.gesture;
         self.require(gesture.name())?;
+        self.require_option(input.option())?;
         if self.left_busy {
             return Err(ErrorCode::StaleState
                 .because("the app is still at work on the step before; wait for its result"));
@@ -206,7 +246,10 @@ impl DesktopCall<'_> {
                 Err(CallError {
                     code: ElementUnavailable | ActionUnavailable | StructuredStateUnavailable,
                     ..
-                }) if by_match && sequence.is_under_way() && started.elapsed() < settle::MATCH => {
+                }) if by_match
+                    && (was_sought || sequence.is_under_way())
+                    && started.elapsed() < settle::MATCH =>
+                {
                     self.pause(ticket, started)?;
                 }
                 // Apps enable a button on a timer, which a flow or a script can outrun.
@@ -215,7 +258,7 @@ impl DesktopCall<'_> {
                 {
                     self.pause(ticket, started)?;
                 }
-                aimed => return aimed,
+                aimed => return aimed.and_then(|aimed| require_a_field_to_submit(input, aimed)),
             }
         }
     }
@@ -285,4 +328,17 @@ impl DesktopCall<'_> {
         }
         secrets(&pieces(gesture, self.computer.last_tree.as_ref().map(|(_, elements)| &**elements)))
     }
+}
+
+/// After anything but a field, Enter would go to whatever has the focus.
+fn require_a_field_to_submit(input: &Input, aimed: Aimed) -> Result<Aimed, CallError> {
+    let backend::Input::SetValue { element, .. } = &aimed.grounded.input else { return Ok(aimed) };
+    if !input.submit
+        || element.states.editable
+        || element.role == "cell" && !element.states.checkable
+    {
+        return Ok(aimed);
+    }
+    Err(ErrorCode::InvalidArgument
+        .because("`submit` is only for a text field or a cell; leave it out"))
 }

@@ -5,15 +5,19 @@
 
 mod batch;
 mod call;
+mod compound;
 mod driver_lock;
 mod input;
 mod moment;
 mod observe;
 mod open;
+mod open_file;
 mod outcome;
 mod own;
 mod private;
+mod read;
 mod secrets;
+mod seek;
 mod wait;
 mod work;
 

@@ -267,6 +267,9 @@ impl DesktopCall<'_> {
         self.computer.memory.note_seen(ticket.permit().caller(), window, &listing);
         let count = Some(Count::Elements(listing.rows.len() + listing.trimmed));
         let mut facts = Facts { frame_id: Some(frame.id.clone()), count, ..Facts::default() };
+        if let Some(query) = query.filter(|_| listing.rows.is_empty()) {
+            self.hint_at_hidden(ticket, window, query).iter().for_each(|hint| facts.note(hint));
+        }
         facts.list(listing);
         Ok(found(facts, CallResult::default()))
     }
@@ -304,7 +307,7 @@ impl DesktopCall<'_> {
         (Picture { area, width, height, digest: hasher.finish() }, png)
     }
 
-    fn row_bytes(&self) -> usize {
+    pub fn row_bytes(&self) -> usize {
         let all = self.computer.max_output_bytes;
         all - HEAD_BYTES.min(all / 2)
     }

@@ -9,14 +9,25 @@ use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
 
 impl DesktopCall<'_> {
-    /// Reads only as much as it takes to be sure.
     pub fn assess(
         &mut self,
         ticket: &Ticket,
         sent: &Sent,
         pixels_differ: Option<bool>,
     ) -> Assessment {
-        let Sent { aimed: Aimed { grounded, window, desktop, elements, recalled }, acted } = sent;
+        let last = self.assess_last_part(ticket, sent, pixels_differ);
+        sent.earlier.clone().into_iter().fold(last, |enter, value| value.then(enter))
+    }
+
+    /// Reads only as much as it takes to be sure.
+    fn assess_last_part(
+        &mut self,
+        ticket: &Ticket,
+        sent: &Sent,
+        pixels_differ: Option<bool>,
+    ) -> Assessment {
+        let Sent { aimed: Aimed { grounded, window, desktop, elements, recalled }, acted, .. } =
+            sent;
         let assessment =
             |evidence: Evidence| Assessment::of(&grounded.input, window.as_ref(), *acted, evidence);
         let is_text =

@@ -2,7 +2,7 @@
 
 use crate::call::DesktopCall;
 use crate::observe::Tree;
-use agent_core::computer::{Aim, InputSequence, Selector, Show, View, Wait, settle};
+use agent_core::computer::{InputSequence, Selector, Show, Sign, View, Wait, settle};
 use agent_core::facts::Until;
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::Ticket;
@@ -24,7 +24,14 @@ impl DesktopCall<'_> {
         let ticket = &ticket.extended(duration(wait));
         let found = self.pass_time(ticket, wait, &mut sequence, selector)?;
         if !selector.is_desktop() {
-            sequence.turn_to(self.select(ticket, selector)?);
+            match self.select(ticket, selector) {
+                // Only an app that was seen can have gone.
+                Err(error)
+                    if wait.gone
+                        && error.code == ErrorCode::AppNotFound
+                        && sequence.is_of(selector) => {}
+                view => sequence.turn_to(view?),
+            }
         }
         let view = sequence.view();
         let as_before = sequence.frame().filter(|_| selector.is_desktop()).map(|frame| frame.show);
@@ -35,6 +42,9 @@ impl DesktopCall<'_> {
         let mut seen = self.unless_stopped(ticket, seen)?;
         if let Some(found) = found {
             seen.facts.until = Some(if found { Until::Found } else { Until::Missing });
+            if wait.gone {
+                seen.facts.note(if found { "it has gone" } else { "it is still there" });
+            }
         } else if show == Show::None {
             seen.facts.waited_ms = Some(wait.duration_ms);
         }
@@ -52,7 +62,7 @@ impl DesktopCall<'_> {
     ) -> Result<Option<bool>, CallError> {
         sequence.advance(None);
         let found = match &wait.until {
-            Some(aim) => self.watch(ticket, aim, duration(wait), sequence, selector).map(Some),
+            Some(sign) => self.watch(ticket, sign, wait, sequence, selector).map(Some),
             None => {
                 self.forget_reads();
                 ticket.sleep(duration(wait)).map(|()| None)
@@ -64,8 +74,8 @@ impl DesktopCall<'_> {
     fn watch(
         &mut self,
         ticket: &Ticket,
-        aim: &Aim,
-        time: Duration,
+        sign: &Sign,
+        wait: &Wait,
         sequence: &mut InputSequence,
         selector: &Selector,
     ) -> Result<bool, CallError> {
@@ -78,9 +88,9 @@ impl DesktopCall<'_> {
         self.forget_old_reads();
         let started = Instant::now();
         loop {
-            match self.shows(ticket, aim, sequence, selector) {
-                Ok(true) => return Ok(true),
-                Ok(false) => {}
+            match self.shows(ticket, sign, sequence, selector) {
+                Ok(shows) if shows == Some(!wait.gone) => return Ok(true),
+                Ok(_) => {}
                 Err(error) => match error.code {
                     // Windows come and go, and a busy app answers late.
                     AppNotFound
@@ -91,31 +101,40 @@ impl DesktopCall<'_> {
                     _ => return Err(error),
                 },
             }
-            if started.elapsed() >= time {
+            if started.elapsed() >= duration(wait) {
                 return Ok(false);
             }
             self.pause(ticket, started)?;
         }
     }
 
+    /// None if that cannot be told.
     fn shows(
         &mut self,
         ticket: &Ticket,
-        aim: &Aim,
+        sign: &Sign,
         sequence: &mut InputSequence,
         selector: &Selector,
-    ) -> Result<bool, CallError> {
+    ) -> Result<Option<bool>, CallError> {
         if !selector.is_desktop() {
-            sequence.turn_to(self.select(ticket, selector)?);
+            match self.select(ticket, selector) {
+                Err(error) if error.code == ErrorCode::AppNotFound => return Ok(Some(false)),
+                view => sequence.turn_to(view?),
+            }
         }
         let desktop = self.survey(ticket)?;
-        let window = sequence.watched(aim, &desktop)?;
-        let shows = ticket.permit().covers(&window.app)
-            && (aim.is_title_of(window) || self.read(ticket, window)?.shows(aim));
+        // What was in a window has gone with it.
+        let Ok(window) = sequence.watched(sign, &desktop) else {
+            return Ok(sequence.view().window.as_ref().map(|_| false));
+        };
+        if !ticket.permit().covers(&window.app) {
+            return Ok(None);
+        }
+        let shows = sign.is_in_title_of(window) || self.read(ticket, window)?.shows(sign);
         if shows {
             sequence.advance(Some(window));
         }
-        Ok(shows)
+        Ok(Some(shows))
     }
 
     /// Nobody knows what the desktop did during a wait that was cut short.

@@ -13,7 +13,12 @@ pub use agent::backend::*;
 pub mod added {
     wasmtime::component::bindgen!({
         path: ["../../wit/1.0.0", "../../wit/2.0.0"],
-        inline: "package agent:host; world importer { import agent:backend/atspi-hits@2.0.0; }",
+        inline: "package agent:host; world importer {
+            import agent:backend/apps-files@2.0.0;
+            import agent:backend/atspi-hits@2.0.0;
+            import agent:backend/atspi-text@2.0.0;
+            import agent:backend/display-windows@2.0.0;
+        }",
         world: "agent:host/importer",
         with: {
             "agent:backend/types@1.0.0": crate::bindings::types,

@@ -6,7 +6,8 @@ use crate::plugin::{Answer, Plugin};
 use crate::state::State;
 use crate::versions::Exports;
 use agent_core::backend::{
-    ActRequest, Acted, App, Desktop, OwnTool, Readiness, Rect, Settle, Subject, Tree, Window,
+    ActRequest, Acted, App, Desktop, Excerpt, OwnTool, Readiness, Rect, Settle, Subject,
+    TextRequest, Tree, Window,
 };
 use agent_core::{CallError, Class, ErrorCode, Place};
 use agent_desktop::display::{TERMINAL_APP, is_protected_by_name};
@@ -77,8 +78,15 @@ impl Connection {
         self.observe(ticket, |guest, store| guest.capture(store, subject))
     }
 
-    pub fn read_tree(&mut self, ticket: &Ticket, window: Window) -> Result<Tree, CallError> {
-        let mut tree = self.observe(ticket, |guest, store| guest.read_tree(store, window))?;
+    /// With `find`, it is what is out of view and may have that name.
+    pub fn read_tree(
+        &mut self,
+        ticket: &Ticket,
+        window: Window,
+        find: Option<&str>,
+    ) -> Result<Tree, CallError> {
+        find.iter().try_for_each(|_| self.require("elements.find"))?;
+        let mut tree = self.observe(ticket, |guest, store| guest.read_tree(store, window, find))?;
         for (node, at) in tree.nodes.iter_mut().zip(0..) {
             // A walk of a tree whose parents do not come first might never end.
             if node.parent.is_some_and(|parent| parent >= at) {
@@ -92,6 +100,15 @@ impl Connection {
         Ok(tree)
     }
 
+    pub fn read_text(
+        &mut self,
+        ticket: &Ticket,
+        request: TextRequest,
+    ) -> Result<Excerpt, CallError> {
+        self.require("read")?;
+        self.observe(ticket, |guest, store| guest.read_text(store, request))
+    }
+
     pub fn await_quiet(
         &mut self,
         ticket: &Ticket,
@@ -102,13 +119,22 @@ impl Connection {
         self.observe(ticket, |guest, store| guest.await_quiet(store, subject, settle, pixels))
     }
 
-    pub fn launch(&mut self, ticket: &Ticket, name: &str) -> Result<App, CallError> {
-        self.require("open")?;
-        self.call(ticket, |guest, store| guest.launch(store, name))
+    pub fn launch(
+        &mut self,
+        ticket: &Ticket,
+        name: &str,
+        path: Option<&str>,
+    ) -> Result<App, CallError> {
+        self.require(if path.is_some() { "open.path" } else { "open" })?;
+        self.call(ticket, |guest, store| guest.launch(store, name, path))
     }
 
     pub fn act(&mut self, ticket: &Ticket, request: ActRequest) -> Result<Acted, CallError> {
-        self.require(request.input.action())?;
+        let action = request.input.action();
+        self.require(action)?;
+        for (option, _) in request.input.options() {
+            self.require(&format!("{action}.{option}"))?;
+        }
         self.call(ticket, |guest, store| guest.act(store, request))
     }
 

@@ -51,10 +51,10 @@ macro_rules! enums {
 
 /// Both directions, between flags and a struct of booleans.
 macro_rules! flags {
-    ($($name:ident { $($field:ident = $flag:ident),* })*) => {$(
+    ($($name:ident { $($field:ident = $flag:ident),* $(; unsaid $unsaid:ident)? })*) => {$(
         impl From<wit::$name> for own::$name {
             fn from(value: wit::$name) -> Self {
-                Self { $($field: value.contains(wit::$name::$flag)),* }
+                Self { $($field: value.contains(wit::$name::$flag),)* $($unsaid: false,)? }
             }
         }
 

@@ -55,7 +55,7 @@ impl Backend for Aio {
         if request.strategy == Strategy::Accessibility {
             return Err(input::no_elements());
         }
-        let steps = input::plan(request.input)?;
+        let steps = input::plan(request.input, &request.options)?;
         // A grant may give control without capture.
         let before = match screenshot() {
             Err(error) if error.code == ErrorCode::NotAuthorized => None,

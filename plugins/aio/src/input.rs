@@ -1,15 +1,17 @@
 //! Input as the sandbox's actions. None of them is ever sent twice.
 
 use crate::client::{self, Envelope};
-use agent_plugin_kit::Result;
 use agent_plugin_kit::http::{self, Held};
 use agent_plugin_kit::types::{
-    Button, Chord, Error, ErrorCode, Input, Key, Modifiers, Point, Scroll, ScrollUnit, Target,
+    Button, Chord, Error, ErrorCode, Input, Key, Modifiers, Point, Property, Scroll, ScrollUnit,
+    Target,
 };
+use agent_plugin_kit::{Properties, Result};
 use serde_json::{Value, json};
 use std::time::Duration;
 
-pub const ACTIONS: [&str; 5] = ["click", "drag", "scroll", "type", "key"];
+pub const ACTIONS: [&str; 6] =
+    ["click triple", "drag via", "scroll modifiers", "hover", "type", "key"];
 
 /// A revocation takes effect between two actions, so long text goes in pieces.
 const TYPED_AT_ONCE: usize = 64;
@@ -25,7 +27,7 @@ pub enum Step {
 }
 
 /// Everything that can be refused is refused here, before the first action is sent.
-pub fn plan(input: Input) -> Result<Vec<Step>> {
+pub fn plan(input: Input, options: &[Property]) -> Result<Vec<Step>> {
     let at = |action_type: &str, target: &Target| match *target {
         Target::Point(Point { x, y }) => Ok(json!({"action_type": action_type, "x": x, "y": y})),
         Target::Element(_) => Err(no_elements()),
@@ -39,20 +41,27 @@ pub fn plan(input: Input) -> Result<Vec<Step>> {
         }
         Input::Drag(drag) => {
             let [start, end] = [at("MOVE_TO", &drag.start)?, at("MOVE_TO", &drag.end)?];
+            let via =
+                options.points("via").iter().map(|point| at("MOVE_TO", &Target::Point(*point)));
+            let way = via.chain([Ok(end)]).collect::<Result<Vec<_>>>()?;
             // Toolkits start a drag on one motion and need another to follow it.
             let mut halfway = start.clone();
             for axis in ["x", "y"] {
-                let [from, to] = [&start, &end].map(|it| it[axis].as_i64().unwrap_or_default());
+                let [from, to] = [&start, &way[0]].map(|it| it[axis].as_i64().unwrap_or_default());
                 halfway[axis] = from.midpoint(to).into();
             }
-            let [start, halfway, end] = [start, halfway, end].map(Step::Action);
-            holding(drag.modifiers, [start, Step::ButtonDown("left"), halfway, end])
+            let first = [Step::Action(start), Step::ButtonDown("left"), Step::Action(halfway)];
+            holding(drag.modifiers, first.into_iter().chain(way.into_iter().map(Step::Action)))
         }
         Input::Scroll(Scroll { target, dx, dy, unit }) => {
             let scale = if unit == ScrollUnit::Pages { STEPS_PER_PAGE } else { 1 };
             let scroll = json!({"action_type": "SCROLL", "dx": dx * scale, "dy": dy * scale});
-            vec![Step::Action(at("MOVE_TO", &target)?), Step::Action(scroll)]
+            holding(options.modifiers(), [at("MOVE_TO", &target)?, scroll].map(Step::Action))
         }
+        Input::Named(named) => match (&*named.action, &named.targets[..]) {
+            ("hover", [target]) => vec![Step::Action(at("MOVE_TO", target)?)],
+            _ => return Err(Error::undeclared_input()),
+        },
         Input::TypeText(text) => typing(&text),
         Input::Key(chord) => pressing(chord)?,
         _ => return Err(Error::undeclared_input()),

@@ -3,12 +3,12 @@
 use crate::bindings::exports::agent::backend2_0_0::backend::Guest;
 use crate::images::Picture;
 use crate::types::{
-    ActRequest, Acted, App, Class, Desktop, Diagnosis, Environment, Error, ErrorCode, Health,
-    Launched, OwnTool, Property, Readiness, Settle, Subject, Tree, Window,
+    ActRequest, Acted, App, Class, Desktop, Diagnosis, Environment, Error, ErrorCode, Excerpt,
+    Health, Launched, OwnTool, Property, Readiness, Settle, Subject, TextRequest, Tree, Window,
 };
-use crate::{OwnResult, Result};
+use crate::{OwnResult, Properties, Result};
 
-/// `wit/2.0.0/backend.wit` documents each function. Options are left out: the kit declares none.
+/// `wit/2.0.0/backend.wit` documents each function.
 pub trait Backend {
     fn probe(environment: &Environment) -> Result<Readiness>;
 
@@ -40,6 +40,15 @@ pub trait Backend {
             .because("this backend cannot read elements; observe with show=image"))
     }
 
+    /// For the option `find` of `elements`.
+    fn find_out_of_view(_window: Window, _name: &str) -> Result<Tree> {
+        Err(lacks("find what is out of view"))
+    }
+
+    fn read_text(_request: TextRequest) -> Result<Excerpt> {
+        Err(lacks("read documents"))
+    }
+
     /// A backend with no signal to wait for returns at once.
     fn await_quiet(_subject: Subject, _settle: Settle, _pixels: bool) -> Result<()> {
         Ok(())
@@ -47,6 +56,11 @@ pub trait Backend {
 
     fn launch(_name: String) -> Result<App> {
         Err(lacks("open apps"))
+    }
+
+    /// For the option `path` of `open`.
+    fn open_file(_path: &str, _app: Option<&str>) -> Result<App> {
+        Err(lacks("open files"))
     }
 
     fn act(_request: ActRequest) -> Result<Acted> {
@@ -91,16 +105,27 @@ impl<B: Backend> Guest for B {
         <B as Backend>::capture(subject)
     }
 
-    fn read_tree(window: Window, _options: Vec<Property>) -> Result<Tree> {
-        <B as Backend>::read_tree(window)
+    fn read_tree(window: Window, options: Vec<Property>) -> Result<Tree> {
+        match options.text("find") {
+            Some(name) => <B as Backend>::find_out_of_view(window, name),
+            None => <B as Backend>::read_tree(window),
+        }
+    }
+
+    fn read_text(request: TextRequest) -> Result<Excerpt> {
+        <B as Backend>::read_text(request)
     }
 
     fn await_quiet(subject: Subject, settle: Settle, pixels: bool) -> Result<Vec<Property>> {
         <B as Backend>::await_quiet(subject, settle, pixels).map(|()| Vec::new())
     }
 
-    fn launch(name: String, _options: Vec<Property>) -> Result<Launched> {
-        <B as Backend>::launch(name).map(|app| Launched { app, attributes: Vec::new() })
+    fn launch(name: String, options: Vec<Property>) -> Result<Launched> {
+        let app = match options.text("path") {
+            Some(path) => <B as Backend>::open_file(path, Some(&*name).filter(|it| !it.is_empty())),
+            None => <B as Backend>::launch(name),
+        };
+        app.map(|app| Launched { app, attributes: Vec::new() })
     }
 
     fn act(request: ActRequest) -> Result<Acted> {

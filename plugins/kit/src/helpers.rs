@@ -28,13 +28,16 @@ impl Error {
 }
 
 impl Readiness {
-    /// `actions` are the inputs that it carries out, and `open` if it launches apps.
+    /// `actions` are those that it carries out, each with its options after spaces: `drag via`.
     pub fn new<'a>(
         mechanism: &str,
         features: Features,
         actions: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let action = |name: &str| Action { name: name.into(), options: Vec::new() };
+        let action = |declared: &str| {
+            let mut words = declared.split(' ').map(String::from);
+            Action { name: words.next().unwrap_or_default(), options: words.collect() }
+        };
         let actions = actions.into_iter().map(action).collect();
         Self {
             mechanism: mechanism.into(),

@@ -5,6 +5,7 @@
 
 mod backend;
 mod helpers;
+mod options;
 pub mod pointer;
 
 #[doc(hidden)]
@@ -23,9 +24,10 @@ pub use backend::Backend;
 pub use bindings::agent::backend1_0_0::{
     apps, atspi, ax, cg, display, http, images, mcp, mutter, portal, uinput, wlr, x11,
 };
-pub use bindings::agent::backend2_0_0::atspi_hits;
+pub use bindings::agent::backend2_0_0::{apps_files, atspi_hits, atspi_text, display_windows};
 pub use bindings::exports::agent::backend2_0_0::backend::OwnResult;
 pub use helpers::Result;
+pub use options::Properties;
 
 pub mod types {
     // Version 2 has these only as aliases, whose variants cannot be imported.

@@ -1,4 +1,4 @@
-//! Clicks, drags and scrolls as events.
+//! Clicks, hovers, drags and scrolls as events.
 
 use crate::display::Event;
 use crate::types::{Button, Click, Point, Scroll, ScrollUnit, Window};
@@ -21,14 +21,22 @@ pub fn click(at: Point, click: &Click) -> Vec<Event> {
     events
 }
 
-pub fn drag(start: Point, end: Point) -> Vec<Event> {
+/// Apps take a jump for an arrival, and only a move after it for a hover.
+pub fn hover(at: Point) -> Vec<Event> {
+    let beside = Point { x: at.x.saturating_sub(1), ..at };
+    vec![Event::Move(beside), Event::Pause(CLICK_GAP_MS), Event::Move(at)]
+}
+
+pub fn drag(start: Point, via: &[Point], end: Point) -> Vec<Event> {
     let mut events = vec![Event::Move(start), Event::ButtonDown(Button::Left)];
-    for step in 1..=DRAG_STEPS {
-        let between = |from: i32, to: i32| {
-            (i64::from(from) + (i64::from(to) - i64::from(from)) * step / DRAG_STEPS) as i32
-        };
-        let point = Point { x: between(start.x, end.x), y: between(start.y, end.y) };
-        events.extend([Event::Pause(DRAG_PAUSE_MS), Event::Move(point)]);
+    for leg in [&[start], via, &[end]].concat().windows(2) {
+        for step in 1..=DRAG_STEPS {
+            let between = |from: i32, to: i32| {
+                (i64::from(from) + (i64::from(to) - i64::from(from)) * step / DRAG_STEPS) as i32
+            };
+            let point = Point { x: between(leg[0].x, leg[1].x), y: between(leg[0].y, leg[1].y) };
+            events.extend([Event::Pause(DRAG_PAUSE_MS), Event::Move(point)]);
+        }
     }
     events.extend([Event::Pause(3 * DRAG_PAUSE_MS), Event::ButtonUp(Button::Left)]);
     events

@@ -8,23 +8,63 @@ use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Chord, Click, Delivery, Effect, Error, ErrorCode, Input, Key,
     Modifiers, Point, Settle, States, Strategy, Target, TextFormat, Window,
 };
-use agent_plugin_kit::{Result, display};
+use agent_plugin_kit::{Properties, Result, display, display_windows};
 
 pub const ACTIONS: &[&str] = &[
-    "open",
-    "click",
-    "drag",
-    "scroll",
+    "open path",
+    "elements find",
+    "read",
+    "click triple side_button",
+    "drag via",
+    "scroll modifiers",
     "type",
     "key",
     "paste",
-    "set_value",
+    "set_value submit",
     "select_text",
     "perform",
+    "hover",
+    "menu",
+    "window",
+    "reveal",
 ];
+
+/// A tooltip takes half a second to come.
+const HOVERING: Settle = Settle { first_ms: 900, quiet_ms: 200, cap_ms: 1500 };
 
 pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
     elements::keeping_track_of_touch(request, || act_by_either_route(request, space))
+}
+
+/// Sends `input` as one part of `request`. It is for what the app has just shown, so a scroll or a
+/// move of the focus that comes first is no reason to aim again.
+pub fn act_in_part(request: &ActRequest, input: Input, space: Space) -> Result<Acted> {
+    let part = ActRequest { input, options: Vec::new(), ..request.clone() };
+    let acted = act(&part, space)?;
+    if acted.attributes.flag("only_prepared") { act(&part, space) } else { Ok(acted) }
+}
+
+pub fn window_of(request: &ActRequest) -> Result<&Window> {
+    request.window.as_ref().ok_or_else(|| {
+        ErrorCode::InvalidArgument.because("this input needs its window; observe the app")
+    })
+}
+
+/// The request once its window has been brought forward, for an input of several parts.
+pub fn focused(request: &ActRequest) -> Result<ActRequest> {
+    let window = window_of(request)?;
+    require_foreground(request)?;
+    display::activate(window.id)?;
+    Ok(ActRequest { window: Some(Window { active: true, ..window.clone() }), ..request.clone() })
+}
+
+pub fn require_foreground(request: &ActRequest) -> Result<()> {
+    let why =
+        "this input needs the real pointer or the focus; use an element, or delivery=foreground";
+    match request.delivery {
+        Delivery::Background => Err(ErrorCode::ForegroundRequired.because(why)),
+        _ => Ok(()),
+    }
 }
 
 fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
@@ -44,11 +84,8 @@ fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     }
     let needs_pointer = !targets(&request.input).is_empty();
     let background = !needs_pointer && window.is_none_or(|window| window.active);
-    if request.delivery == Delivery::Background && !background {
-        return Err(ErrorCode::ForegroundRequired.because(
-            "this input needs the real pointer or the focus; use an element, or \
-             delivery=foreground",
-        ));
+    if !background {
+        require_foreground(request)?;
     }
     // A click brings its own window forward, and a point was seen to be uncovered.
     let by_point = matches!(targets(&request.input)[..], [Target::Point(_), ..]);
@@ -79,7 +116,7 @@ fn is_an_edit(input: &Input) -> bool {
 }
 
 /// Whether the input has to be aimed again.
-fn prepare_a_target(request: &ActRequest, space: Space) -> Result<bool> {
+pub fn prepare_a_target(request: &ActRequest, space: Space) -> Result<bool> {
     let Some(window) = &request.window else { return Ok(false) };
     let nodes = match &request.input {
         Input::Scroll(_) => Vec::new(),
@@ -120,11 +157,7 @@ fn targets(input: &Input) -> Vec<&Target> {
 fn send(request: &ActRequest, space: Space) -> Result<Effect> {
     let window = request.window.as_ref();
     let id = window.map(|window| window.id);
-    let needs_window = || {
-        window.ok_or_else(|| {
-            ErrorCode::InvalidArgument.because("an element needs its window; observe the app")
-        })
-    };
+    let needs_window = || window_of(request);
     let locate = |target: &Target| -> Result<Point> {
         match target {
             Target::Point(point) => Ok(*point),
@@ -137,7 +170,8 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         send()?;
         settling.finish(match request.input {
             Input::Scroll(_) => quirks::GLIDING,
-            Input::Click(_) | Input::Drag(_) => {
+            Input::Named(ref named) if named.action == "hover" => HOVERING,
+            Input::Click(_) | Input::Drag(_) | Input::Named(_) => {
                 elements::with_time_to_answer(window, request.settle)
             }
             _ => request.settle,
@@ -154,16 +188,18 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         }
         Input::Drag(drag) => {
             let (start, end) = (locate_press(&drag.start)?, locate(&drag.end)?);
-            with_modifiers(drag.modifiers, pointer::drag(start, end))
+            with_modifiers(drag.modifiers, pointer::drag(start, request.options.points("via"), end))
         }
         Input::Scroll(scroll) => {
             let Some(window) = window else {
                 let events = pointer::scroll(locate(&scroll.target)?, scroll, None);
-                return with_modifiers(Modifiers::empty(), events);
+                return with_modifiers(request.options.modifiers(), events);
             };
             let (at, scroll) = elements::aim_wheel(window, scroll, space)?;
-            let events =
-                keys::holding(Modifiers::empty(), pointer::scroll(at, &scroll, Some(window)))?;
+            let events = keys::holding(
+                request.options.modifiers(),
+                pointer::scroll(at, &scroll, Some(window)),
+            )?;
             let settling = Settling::begin(Some(window), request.then_capture)?;
             match elements::follow_wheel(window, space, || display::send(id, &events))? {
                 true => Ok(Effect::Changed),
@@ -199,7 +235,16 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
         }
         Input::SelectText(_) | Input::Perform(_) => Err(ErrorCode::ActionUnavailable
             .because("this needs an element of an observed window; observe the app")),
-        _ => Err(Error::undeclared_input()),
+        Input::Named(named) => match (&*named.action, &named.targets[..]) {
+            ("hover", [target]) => {
+                with_modifiers(Modifiers::empty(), pointer::hover(locate(target)?))
+            }
+            ("click", [target]) => {
+                let (at, forward) = (locate(target)?, named.arguments.flag("forward"));
+                settled(&|| display_windows::click_side_button(id, at, forward))
+            }
+            _ => Err(Error::undeclared_input()),
+        },
     }
 }
 

@@ -102,6 +102,11 @@ pub fn chord(chord: &Chord) -> Result<Vec<Event>> {
     Ok(events)
 }
 
+/// One key by itself.
+pub fn named(name: &str) -> Chord {
+    Chord { modifiers: Modifiers::empty(), key: Some(Key::Named(name.into())), hold_ms: 0 }
+}
+
 /// Pointer events with exactly these modifiers, whatever the person is holding.
 pub fn holding(modifiers: Modifiers, events: Vec<Event>) -> Result<Vec<Event>> {
     Ok([Event::Lift].into_iter().chain(with_keys_down(modifiers, events)?).collect())

@@ -1,20 +1,25 @@
 //! The Linux backend: it picks a mechanism, and turns each input into elements' actions or events.
 
 mod act;
+mod arranging;
 mod diagnosis;
 mod elements;
 mod keys;
 mod mechanism;
+mod menu;
 mod presses;
 mod quirks;
+mod reading;
+mod seeking;
+mod sheet;
 mod typist;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, App, Desktop, Diagnosis, Environment, Readiness, Settle, Subject, Tree,
-    Window,
+    ActRequest, Acted, App, Desktop, Diagnosis, Environment, Excerpt, Input, Readiness, Settle,
+    Subject, TextRequest, Tree, Window,
 };
-use agent_plugin_kit::{Backend, Result, apps, display};
+use agent_plugin_kit::{Backend, Result, apps, apps_files, display};
 use mechanism::Mechanism;
 use std::cell::Cell;
 
@@ -53,6 +58,14 @@ impl Backend for Linux {
         elements::read_tree(&window, CONNECTED.get().space())
     }
 
+    fn find_out_of_view(window: Window, name: &str) -> Result<Tree> {
+        seeking::find(&window, name, CONNECTED.get().space())
+    }
+
+    fn read_text(request: TextRequest) -> Result<Excerpt> {
+        reading::read(&request, CONNECTED.get().space())
+    }
+
     fn await_quiet(subject: Subject, settle: Settle, pixels: bool) -> Result<()> {
         let settle = match window_of(&subject).filter(|_| !pixels) {
             Some(window) => elements::with_time_to_tell(window, settle),
@@ -65,8 +78,25 @@ impl Backend for Linux {
         apps::launch(&name)
     }
 
+    fn open_file(path: &str, app: Option<&str>) -> Result<App> {
+        apps_files::open_file(path, app)
+    }
+
     fn act(request: ActRequest) -> Result<Acted> {
-        act::act(&request, CONNECTED.get().space())
+        let (mechanism, space) = (CONNECTED.get(), CONNECTED.get().space());
+        match &request.input {
+            Input::Named(named) if named.action == "menu" => menu::follow(&request, named, space),
+            Input::Named(named) if named.action == "reveal" => {
+                seeking::reveal(&request, named, space)
+            }
+            Input::Named(named) if named.action == "window" => {
+                arranging::arrange(&request, named, mechanism)
+            }
+            Input::SetValue(set) if sheet::is_a_cell(&request, &set.element) => {
+                sheet::set(&request, set, space)
+            }
+            _ => act::act(&request, space),
+        }
     }
 }
 

@@ -4,9 +4,7 @@ use crate::act::{Settling, effect_of};
 use crate::elements::completion::{self, ACCEPTING};
 use crate::elements::{self, Space};
 use crate::keys;
-use agent_plugin_kit::types::{
-    ActRequest, Chord, Effect, ErrorCode, Key, Modifiers, Paste, Window,
-};
+use agent_plugin_kit::types::{ActRequest, Chord, Effect, ErrorCode, Key, Paste, Window};
 use agent_plugin_kit::{Result, display};
 use std::time::{Duration, Instant};
 
@@ -56,8 +54,7 @@ impl Typist<'_> {
         if let Some((window, last)) = self.window().zip(last)
             && completion::is_shown(window, self.space, last)
         {
-            let key = Some(Key::Named("Delete".into()));
-            self.press(&Chord { modifiers: Modifiers::empty(), key, hold_ms: 0 })?;
+            self.press(&keys::named("Delete"))?;
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ pub fn act(request: &ActRequest) -> Result<bool> {
             let Target::Element(node) = &click.target else { return Ok(false) };
             let action = match (click.button, click.count) {
                 (Button::Left, 1) => action_called(node, "press"),
-                (Button::Left, _) => action_called(node, "open"),
+                (Button::Left, 2) => action_called(node, "open"),
                 (Button::Right, 1) => action_called(node, "show menu"),
                 _ => None,
             };

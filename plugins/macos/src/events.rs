@@ -1,19 +1,20 @@
 //! Inputs as real pointer and key events.
 
 use crate::keys;
-use agent_plugin_kit::Result;
 use agent_plugin_kit::display;
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Chord, Delivery, Error, ErrorCode, Input, Key, Modifiers, Paste, Point, Strategy,
     Target,
 };
+use agent_plugin_kit::{Properties, Result};
 
 pub const ACTIONS: &[&str] = &[
     "open",
-    "click",
-    "drag",
-    "scroll",
+    "click triple",
+    "drag via",
+    "scroll modifiers",
+    "hover",
     "type",
     "key",
     "paste",
@@ -35,9 +36,20 @@ pub fn act(request: &ActRequest) -> Result<bool> {
             keys::holding(click.modifiers, pointer::click(locate(&click.target)?, click))
         }
         Input::Drag(drag) => {
-            keys::holding(drag.modifiers, pointer::drag(locate(&drag.start)?, locate(&drag.end)?))
+            let via = request.options.points("via");
+            keys::holding(
+                drag.modifiers,
+                pointer::drag(locate(&drag.start)?, via, locate(&drag.end)?),
+            )
         }
-        Input::Scroll(scroll) => pointer::scroll(locate(&scroll.target)?, scroll, window),
+        Input::Scroll(scroll) => keys::holding(
+            request.options.modifiers(),
+            pointer::scroll(locate(&scroll.target)?, scroll, window),
+        ),
+        Input::Named(named) => match (&*named.action, &named.targets[..]) {
+            ("hover", [target]) => pointer::hover(locate(target)?),
+            _ => return Err(Error::undeclared_input()),
+        },
         Input::TypeText(text) => keys::typing(text)?,
         Input::Key(chord) => keys::chord(chord)?,
         Input::Paste(_) => keys::chord(&Chord {

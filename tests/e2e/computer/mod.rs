@@ -6,6 +6,7 @@ pub mod pixels;
 
 mod cancelling;
 mod clipboard;
+mod documents;
 mod flow_secrets;
 mod flows;
 mod freezing;

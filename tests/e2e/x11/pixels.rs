@@ -64,8 +64,14 @@ pub fn exercise_the_pointer(driver: &mut Driver, probe: &Probe) {
     let modifiers = Modifiers { control: true, ..Modifiers::default() };
     for input in [
         click(at(40, 30)),
-        Input::Drag { start: at(100, 50), end: at(200, 90), modifiers },
-        Input::Scroll { target: at(60, 60), dx: -1, dy: 2, unit: ScrollUnit::WheelSteps },
+        Input::Drag { via: Vec::new(), start: at(100, 50), end: at(200, 90), modifiers },
+        Input::Scroll {
+            modifiers: Default::default(),
+            target: at(60, 60),
+            dx: -1,
+            dy: 2,
+            unit: ScrollUnit::WheelSteps,
+        },
     ] {
         driver.send(Some(&window), input).unwrap();
     }

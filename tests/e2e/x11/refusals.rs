@@ -46,7 +46,8 @@ fn the_terminal_of_a_session_takes_no_input() {
     let (inside, elsewhere) = (driver.find(MAGENTA), driver.find(GREEN));
     let title_bar = offset(Point { x: window.bounds.x, y: window.bounds.y }, 200, -8);
     let (start, end) = (offset(elsewhere, 9, 9), offset(inside, 9, 9));
-    let drop = Input::Drag { start, end: end.clone(), modifiers: Modifiers::default() };
+    let drop =
+        Input::Drag { via: Vec::new(), start, end: end.clone(), modifiers: Modifiers::default() };
     for input in [text("x"), click(end), click(title_bar), drop] {
         assert_eq!(driver.refusal(None, input).code, ErrorCode::NotAuthorized);
     }

@@ -6,6 +6,7 @@ pub mod agent;
 pub mod aio;
 pub mod cua;
 pub mod desktop;
+pub mod documents;
 pub mod permits;
 pub mod provider;
 pub mod wait;

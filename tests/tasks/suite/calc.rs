@@ -1,7 +1,7 @@
-use crate::documents::{sheets, spreadsheet};
 use crate::stage::Stage;
 use crate::steps::*;
 use crate::task::{Task, same};
+use agent_rigs::documents::{sheets, spreadsheet, texts};
 
 const APP: &str = "LibreOffice Calc";
 const FILE: &str = "stock.fods";
@@ -12,6 +12,18 @@ const STOCK: [&str; 5] = [
     "Pears|York|5",
     "Cheese|Leeds|2",
 ];
+
+const MEMBERS: &str = "members.fods";
+
+/// With the town of the one member who is sought.
+fn members(town: &str) -> Vec<String> {
+    let member = |number: u32| match number {
+        0 => "Name|Town|Since".into(),
+        611 => format!("Imke Oduya|{town}|2011"),
+        _ => format!("Member {number}|Town {}|{}", number % 13, 1990 + number % 30),
+    };
+    (0..800).map(member).collect()
+}
 
 fn open_stock(stage: &mut Stage) {
     stage.office(FILE, &spreadsheet(&STOCK));
@@ -113,6 +125,38 @@ pub const TASKS: &[Task] = &[
         solve: |solver| {
             solver.look(APP, ("cell", "A4"));
             solver.batch([click(("cell", "A4")), key("shift+space"), key("ctrl+-"), key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "calc-far-row",
+        instruction: "In the list of members, Imke Oduya has moved to Whitby. Correct her town, and save.",
+        set_up: |stage| stage.office(MEMBERS, &spreadsheet(&texts(&members("Hull")))),
+        changes: &[MEMBERS],
+        check: |stage| same(sheets(&stage.text(MEMBERS)?)?, [members("Whitby")]),
+        solve: |solver| {
+            solver.look(APP, "A1");
+            solver.act(search("Imke Oduya"));
+            let cell = format!("B{}", solver.row_with("Imke Oduya").0);
+            solver.batch([set(("cell", &*cell), "Whitby"), menu("File > Save")]);
+        },
+    },
+    Task {
+        name: "calc-total",
+        instruction: "Below the last row of the stock, write Total in the first column and a formula \
+                      for the sum of the crates in theirs. Save it.",
+        set_up: open_stock,
+        changes: &[FILE],
+        check: |stage| {
+            same(sheets(&stage.text(FILE)?)?, [stock_with(6, "Total||18")])
+                .and(same(stage.text(FILE)?.contains("table:formula="), true))
+        },
+        solve: |solver| {
+            solver.look(APP, "A1");
+            solver.batch([
+                set(("cell", "A6"), "Total"),
+                set(("cell", "C6"), "=SUM(C2:C5)"),
+                key("ctrl+s"),
+            ]);
         },
     },
 ];

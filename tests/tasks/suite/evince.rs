@@ -1,6 +1,6 @@
-use crate::documents::pdf;
 use crate::steps::*;
 use crate::task::{Task, same};
+use agent_rigs::documents::pdf;
 
 const PAGES: [[u8; 3]; 5] = [[255, 0, 0], [0, 255, 0], [255, 0, 255], [0, 255, 255], [255, 255, 0]];
 

@@ -1,7 +1,7 @@
-use crate::documents::{presentation, slides};
 use crate::stage::Stage;
 use crate::steps::*;
 use crate::task::{Task, same};
+use agent_rigs::documents::{presentation, slides};
 
 const FILE: &str = "tour.fodp";
 

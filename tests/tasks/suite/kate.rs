@@ -79,4 +79,16 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "kate-sort-lines",
+        instruction: "Open {files}/guests.txt in Kate, put its lines in alphabetical order, and save it.",
+        set_up: |stage| _ = stage.write("guests.txt", "tern\nauk\nwren\nlark"),
+        changes: &["guests.txt"],
+        check: |stage| same(stage.text("guests.txt")?.trim_end(), "auk\nlark\ntern\nwren"),
+        solve: |solver| {
+            solver.call(with(open(&solver.path("guests.txt")), serde_json::json!({"app": "Kate"})));
+            let sort = menu("Tools > Scripts > Editing > Sort Selected Text Alphabetically");
+            solver.batch([key("ctrl+a"), sort, key("ctrl+s")]);
+        },
+    },
 ];

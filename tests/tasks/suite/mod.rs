@@ -1,5 +1,6 @@
 //! The tasks. The first of each app is in the sample that `cargo test` runs.
 
+mod across;
 mod calc;
 mod chromium;
 mod evince;
@@ -20,4 +21,5 @@ pub const BY_APP: &[&[Task]] = &[
     gimp::TASKS,
     evince::TASKS,
     chromium::TASKS,
+    across::TASKS,
 ];

@@ -87,4 +87,21 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "thunar-far-file",
+        instruction: "Among the scans in the folder that is open, rename scan-287.txt to lease.txt.",
+        set_up: |stage| {
+            (0..300).for_each(|number| {
+                _ = stage.write(&format!("scan-{number:03}.txt"), number.to_string())
+            });
+            stage.thunar();
+        },
+        changes: &["scan-287.txt", "lease.txt"],
+        check: |stage| same(stage.text("lease.txt")?, "287").and(stage.lacks("scan-287.txt")),
+        solve: |solver| {
+            solver.look("thunar", "View");
+            let rename = with(menu("Rename"), "scan-287.txt".aim());
+            solver.batch([menu("View > List View"), rename, until("Cancel"), write("lease\n")]);
+        },
+    },
 ];

@@ -1,7 +1,7 @@
-use crate::documents::{letter, paragraphs, presentation, spreadsheet};
 use crate::stage::Stage;
 use crate::steps::*;
 use crate::task::{Task, same};
+use agent_rigs::documents::{letter, paragraphs, presentation, spreadsheet};
 
 const APP: &str = "LibreOffice Writer";
 const FILE: &str = "notice.fodt";
@@ -103,6 +103,17 @@ pub const TASKS: &[Task] = &[
                 key("backspace"),
                 key("ctrl+s"),
             ]);
+        },
+    },
+    Task {
+        name: "writer-capitals",
+        instruction: "Put the whole notice into capital letters, and save it.",
+        set_up: open_notice,
+        changes: &[FILE],
+        check: |stage| same(paragraphs(&stage.text(FILE)?)?, NOTICE.map(str::to_uppercase)),
+        solve: |solver| {
+            solver.look(APP, NOTICE[1]);
+            solver.batch([key("ctrl+a"), menu("Format > Text > UPPERCASE"), key("ctrl+s")]);
         },
     },
 ];

@@ -2,21 +2,88 @@
 
 use super::{Aim, Selection};
 use crate::CallError;
-use crate::backend::{Button, Chord, Input, Modifiers, Node, ScrollUnit, Target, TextFormat};
+use crate::backend::{
+    Argument, Button, Chord, Input, Modifiers, Node, ScrollUnit, Target, TextFormat,
+};
 use crate::computer::tree;
 
 /// An input whose targets are not yet grounded.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gesture {
-    Click { aim: Aim, button: Button, count: u8, modifiers: Modifiers },
-    Drag { from: Aim, to: Aim, modifiers: Modifiers },
-    Scroll { aim: Aim, dx: i32, dy: i32, unit: ScrollUnit },
+    Click {
+        aim: Aim,
+        button: Button,
+        count: u8,
+        modifiers: Modifiers,
+    },
+    /// `via` has only pixels.
+    Drag {
+        from: Aim,
+        via: Vec<Aim>,
+        to: Aim,
+        modifiers: Modifiers,
+    },
+    Scroll {
+        aim: Aim,
+        dx: i32,
+        dy: i32,
+        unit: ScrollUnit,
+        modifiers: Modifiers,
+    },
     Type(String),
     Key(Chord),
-    Paste { text: String, format: TextFormat },
-    SetValue { aim: Aim, value: String },
-    SelectText { aim: Aim, text: String, prefix: String, suffix: String, selection: Selection },
-    Perform { aim: Aim, name: String },
+    Paste {
+        text: String,
+        format: TextFormat,
+    },
+    SetValue {
+        aim: Aim,
+        value: String,
+    },
+    SelectText {
+        aim: Aim,
+        text: String,
+        prefix: String,
+        suffix: String,
+        selection: Selection,
+    },
+    Perform {
+        aim: Aim,
+        name: String,
+    },
+    Hover(Aim),
+    /// With an aim, in its context menu.
+    Menu {
+        aim: Option<Aim>,
+        path: Vec<String>,
+    },
+    Window(Arrangement),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrangement {
+    Focus,
+    Close,
+    Maximize,
+    Minimize,
+    Restore,
+    Kill,
+}
+
+impl Arrangement {
+    pub const ALL: [Self; 6] =
+        [Self::Focus, Self::Close, Self::Maximize, Self::Minimize, Self::Restore, Self::Kill];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Focus => "focus",
+            Self::Close => "close",
+            Self::Maximize => "maximize",
+            Self::Minimize => "minimize",
+            Self::Restore => "restore",
+            Self::Kill => "kill",
+        }
+    }
 }
 
 impl Gesture {
@@ -31,6 +98,31 @@ impl Gesture {
             Self::SetValue { .. } => "set_value",
             Self::SelectText { .. } => "select_text",
             Self::Perform { .. } => "perform",
+            Self::Hover(_) => "hover",
+            Self::Menu { .. } => "menu",
+            Self::Window(_) => "window",
+        }
+    }
+
+    pub(super) fn option(&self) -> Option<&'static str> {
+        match self {
+            Self::Click { button: Button::Back | Button::Forward, .. } => Some("click.side_button"),
+            Self::Click { count: 3, .. } => Some("click.triple"),
+            Self::Drag { via, .. } if !via.is_empty() => Some("drag.via"),
+            Self::Scroll { modifiers, .. } if *modifiers != Modifiers::default() => {
+                Some("scroll.modifiers")
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it would select its target anyway, so that doing so to reach it changes nothing.
+    pub fn selects_its_target(&self) -> bool {
+        match self {
+            Self::Click { button, modifiers, .. } => {
+                (*button, *modifiers) == (Button::Left, Modifiers::default())
+            }
+            _ => matches!(self, Self::SetValue { .. }),
         }
     }
 
@@ -41,9 +133,11 @@ impl Gesture {
             | Self::Scroll { aim, .. }
             | Self::SetValue { aim, .. }
             | Self::SelectText { aim, .. }
-            | Self::Perform { aim, .. } => vec![aim],
-            Self::Drag { from, to, .. } => vec![from, to],
-            Self::Type(_) | Self::Key(_) | Self::Paste { .. } => Vec::new(),
+            | Self::Perform { aim, .. }
+            | Self::Hover(aim) => vec![aim],
+            Self::Drag { from, via, to, .. } => [from].into_iter().chain(via).chain([to]).collect(),
+            Self::Menu { aim, .. } => aim.iter().collect(),
+            Self::Type(_) | Self::Key(_) | Self::Paste { .. } | Self::Window(_) => Vec::new(),
         }
     }
 
@@ -67,11 +161,18 @@ impl Gesture {
             Self::Click { aim, button, count, modifiers } => {
                 Input::Click { target: target(&aim)?, button, count, modifiers }
             }
-            Self::Drag { from, to, modifiers } => {
-                Input::Drag { start: target(&from)?, end: target(&to)?, modifiers }
+            Self::Drag { from, via, to, modifiers } => {
+                let start = target(&from)?;
+                let mut points = Vec::new();
+                for aim in &via {
+                    if let Target::Point(point) = target(aim)? {
+                        points.push(point);
+                    }
+                }
+                Input::Drag { start, via: points, end: target(&to)?, modifiers }
             }
-            Self::Scroll { aim, dx, dy, unit } => {
-                Input::Scroll { target: target(&aim)?, dx, dy, unit }
+            Self::Scroll { aim, dx, dy, unit, modifiers } => {
+                Input::Scroll { target: target(&aim)?, dx, dy, unit, modifiers }
             }
             Self::Type(text) => Input::Type(text),
             Self::Key(chord) => Input::Key(chord),
@@ -86,6 +187,19 @@ impl Gesture {
                 let element = node(&aim)?;
                 Input::Perform { name: tree::action(&element, &name)?, element }
             }
+            Self::Hover(aim) => {
+                Input::Named { action: "hover", targets: vec![target(&aim)?], arguments: vec![] }
+            }
+            Self::Menu { aim, path } => Input::Named {
+                action: "menu",
+                targets: aim.iter().map(target).collect::<Result<_, _>>()?,
+                arguments: vec![("path", Argument::Texts(path))],
+            },
+            Self::Window(arrangement) => Input::Named {
+                action: "window",
+                targets: Vec::new(),
+                arguments: vec![("name", Argument::Text(arrangement.name().into()))],
+            },
         })
     }
 }

@@ -53,6 +53,13 @@ pub const DEFINITIONS: &[Definition] = &[
         usage: "{frame_id, query?}: matching elements with their actions, trimmed ones too.",
     },
     Definition {
+        name: "read",
+        needs: Needs::Declaration,
+        is_step: false,
+        arguments: "frame_id element match query range offset",
+        usage: "{frame_id, <target>?, query?, range?, offset?}: all the text of a document, page, sheet or list, in view or not; with query, the passages that have it; range is like A1:D200.",
+    },
+    Definition {
         name: "zoom",
         needs: Needs::Nothing,
         is_step: false,
@@ -70,7 +77,7 @@ pub const DEFINITIONS: &[Definition] = &[
         name: "open",
         needs: Needs::Declaration,
         is_step: true,
-        arguments: "app observe",
+        arguments: "app path observe",
         usage: "{app}: launches it unless it is running, then observes it.",
     },
     Definition {
@@ -84,14 +91,14 @@ pub const DEFINITIONS: &[Definition] = &[
         name: "drag",
         needs: Needs::Declaration,
         is_step: true,
-        arguments: "frame_id from to modifiers strategy delivery observe",
+        arguments: "frame_id from via to modifiers strategy delivery observe",
         usage: "{frame_id, from, to, modifiers?}: from one target to another.",
     },
     Definition {
         name: "scroll",
         needs: Needs::Declaration,
         is_step: true,
-        arguments: "frame_id element match x y dx dy direction pages strategy delivery observe",
+        arguments: "frame_id element match x y dx dy direction pages modifiers strategy delivery observe",
         usage: "{frame_id, <target>, dx, dy or direction, pages}: dx and dy are wheel steps, positive right and down.",
     },
     Definition {
@@ -105,8 +112,8 @@ pub const DEFINITIONS: &[Definition] = &[
         name: "key",
         needs: Needs::Declaration,
         is_step: true,
-        arguments: "frame_id key hold_ms strategy delivery observe",
-        usage: "{frame_id, key, hold_ms?}: such as enter, arrow_up, ctrl+s.",
+        arguments: "frame_id key hold_ms repeat strategy delivery observe",
+        usage: "{frame_id, key, hold_ms?, repeat?}: such as enter, arrow_up, ctrl+s.",
     },
     Definition {
         name: "paste",
@@ -119,7 +126,7 @@ pub const DEFINITIONS: &[Definition] = &[
         name: "set_value",
         needs: Needs::Declaration,
         is_step: true,
-        arguments: "frame_id element match value strategy delivery observe",
+        arguments: "frame_id element match value submit strategy delivery observe",
         usage: "{frame_id, <target>, value}: replaces a field's text, or sets a slider or a choice.",
     },
     Definition {
@@ -135,6 +142,27 @@ pub const DEFINITIONS: &[Definition] = &[
         is_step: true,
         arguments: "frame_id element match name observe",
         usage: "{frame_id, <target>, name}: an action that `elements` lists.",
+    },
+    Definition {
+        name: "hover",
+        needs: Needs::Declaration,
+        is_step: true,
+        arguments: "frame_id element match x y observe",
+        usage: "{frame_id, <target>}",
+    },
+    Definition {
+        name: "menu",
+        needs: Needs::Declaration,
+        is_step: true,
+        arguments: "frame_id path element match x y observe",
+        usage: "{frame_id, path, <target>?}: picks an entry, such as File > Save As; with a target, from its context menu.",
+    },
+    Definition {
+        name: "window",
+        needs: Needs::Declaration,
+        is_step: true,
+        arguments: "frame_id name observe",
+        usage: "{frame_id, name}: focus, close, maximize, minimize, restore, or kill an app that you opened.",
     },
     Definition {
         name: "batch",

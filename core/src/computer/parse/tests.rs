@@ -65,7 +65,28 @@ fn each_fault_is_named() {
     input(json!({"action": "click", "x": 1.5, "y": 2}), "whole number");
     input(json!({"action": "click", "x": -1, "y": 2}), "from 0 to");
     input(json!({"action": "click", "x": 1, "y": 2, "element": 3}), "several targets");
-    input(json!({"action": "click", "element": 1, "click_count": 3}), "from 1 to 2");
+    input(json!({"action": "click", "element": 1, "click_count": 4}), "from 1 to 3");
+    input(json!({"action": "click", "element": 1, "button": "back", "click_count": 2}), "take no");
+    input(json!({"action": "key", "key": "a", "repeat": 101}), "from 1 to 100");
+    input(
+        json!({"action": "key", "key": "a", "repeat": 2, "hold_ms": 9}),
+        "either held or repeated",
+    );
+    input(json!({"action": "type", "text": "a", "submit": true}), "does not take \"submit\"");
+    input(
+        json!({"action": "drag", "from": 1, "via": [{"element": 2}], "to": 3}),
+        "a point of `via`",
+    );
+    input(json!({"action": "menu", "path": "File >  > Save"}), "up to 8 names");
+    input(json!({"action": "read", "range": "Sheet2.A1"}), "such as A1:D200");
+    input(json!({"action": "read", "x": 3, "y": 4}), "not a point");
+    input(
+        json!({"action": "wait", "until": {"text": "a", "element": 1}}),
+        "either a target or `text`",
+    );
+    input(json!({"action": "wait", "until": {"gone": true}, "duration_ms": 9}), "`gone` needs");
+    let nested = (0..4).fold(json!("a"), |within, _| json!({"name": "a", "within": within}));
+    input(json!({"action": "click", "match": nested}), "nests at most 4");
     input(json!({"action": "click", "element": 1, "modifiers": ["hyper"]}), "not \"hyper\"");
     input(json!({"action": "scroll", "element": 1, "dy": 11}), "from -10 to 10");
     input(json!({"action": "scroll", "element": 1}), "either `dx`");
@@ -85,7 +106,7 @@ fn a_batch_is_checked_whole_before_any_of_it_runs() {
     let batch = |steps| json!({"action": "batch", "frame_id": "f1", "steps": steps});
     let key = json!({"action": "key", "key": "a"});
     refused(batch(json!([key, {"action": "key"}])), "step 2: `key` is missing");
-    refused(batch(json!([batch(json!([key]))])), "perform, not \"batch\"");
+    refused(batch(json!([batch(json!([key]))])), "window, not \"batch\"");
     refused(batch(json!([{"action": "key", "key": "a", "frame_id": "f2"}])), "another frame");
     refused(batch(json!(vec![&key; 51])), "at most 50");
     refused(batch(json!([])), "`steps` is missing");

@@ -5,9 +5,10 @@ use super::rows::title;
 use crate::backend::{Node, Window};
 use crate::computer::keys::fold;
 use crate::computer::quote::word;
-use crate::computer::{Aim, Match, Selection, quoted};
+use crate::computer::{Aim, Match, Selection, Sign, quoted};
 use crate::redact::MASK;
 use crate::{CallError, ErrorCode};
+use std::collections::HashSet;
 
 /// The most candidates that an error lists.
 const LISTED: usize = 8;
@@ -24,11 +25,16 @@ impl Elements {
             },
             Aim::Match(wanted) => match self.matching(wanted)[..] {
                 [only] => Ok(&self.nodes[only]),
-                [] => unavailable(format!("no {wanted} is showing{}", self.near(wanted))),
+                [] => unavailable(match (wanted.nth, self.candidates(wanted).len()) {
+                    (Some(nth), count @ 1..) => {
+                        format!("`nth` is {nth}, and only {count} of {wanted} are showing")
+                    }
+                    _ => format!("no {wanted} is showing{}", self.near(wanted)),
+                }),
                 ref several => unavailable(format!(
-                    "{wanted} is ambiguous, with {} matches; give {}an index: {}",
+                    "{wanted} is ambiguous, with {} matches; give {}an index, `within` or `nth`: {}",
                     several.len(),
-                    if wanted.role.is_none() { "a role or " } else { "" },
+                    if wanted.role.is_none() { "a role, " } else { "" },
                     self.titles(several)
                 )),
             },
@@ -36,23 +42,41 @@ impl Elements {
         }
     }
 
-    /// Whether a wait for this target is over. A value counts as a name here, since a result is
-    /// often the thing to wait for.
-    pub fn shows(&self, aim: &Aim) -> bool {
-        let Aim::Match(wanted) = aim else { return self.find(aim).is_ok() };
+    pub fn matches(&self, wanted: &Match) -> Vec<&Node> {
+        self.matching(wanted).into_iter().map(|at| &self.nodes[at]).collect()
+    }
+
+    /// A value counts as a name here, since a result is often the thing to wait for.
+    pub fn shows(&self, sign: &Sign) -> bool {
+        let wanted = match sign {
+            Sign::Target(Aim::Match(wanted)) => wanted,
+            Sign::Target(aim) => return self.find(aim).is_ok(),
+            Sign::Text(part) => {
+                let (part, nodes) = (spaced(part), self.nodes.iter());
+                let mut texts = nodes.flat_map(|node| node.value.iter().chain([&node.name]));
+                return texts.any(|text| spaced(text).contains(&part));
+            }
+        };
         let has_value = |node: &Node| node.value.as_deref().map(str::trim) == Some(&wanted.name);
         !self.matching(wanted).is_empty()
-            || self.of_role(wanted).any(|at| has_value(&self.nodes[at]))
+            || (self.of_role(wanted).filter(|at| has_value(&self.nodes[*at])))
+                .nth(wanted.nth.map_or(0, |nth| nth as usize - 1))
+                .is_some()
     }
 
     /// A match that finds this element and no other.
     pub fn match_for(&self, node: &Node) -> Option<Match> {
-        let wanted = Match { role: Some(node.role.clone()), name: node.name.clone() };
+        let wanted =
+            Match { role: Some(node.role.clone()), name: node.name.clone(), ..Match::default() };
         matches!(self.matching(&wanted)[..], [only] if self.nodes[only] == *node).then_some(wanted)
     }
 
-    /// Only whole names match: "Save" must never find "Save As".
     fn matching(&self, wanted: &Match) -> Vec<usize> {
+        pick(self.candidates(wanted), wanted)
+    }
+
+    /// Only whole names match: "Save" must never find "Save As".
+    fn candidates(&self, wanted: &Match) -> Vec<usize> {
         let by = |fits: &dyn Fn(&Node) -> bool| -> Vec<usize> {
             self.of_role(wanted).filter(|at| fits(&self.nodes[*at])).collect()
         };
@@ -75,8 +99,35 @@ impl Elements {
 
     fn of_role(&self, wanted: &Match) -> impl Iterator<Item = usize> {
         let role = wanted.role.as_deref().map(fold);
+        let inside = wanted.within.as_deref().map(|outer| self.inside(outer));
         (0..self.nodes.len())
+            .filter(move |at| inside.as_ref().is_none_or(|inside| inside[*at]))
             .filter(move |at| role.as_ref().is_none_or(|role| has_role(&self.nodes[*at], role)))
+    }
+
+    /// For each node, whether it is in something that `outer` finds. Rows seldom have names, so
+    /// text in a row stands for that row.
+    fn inside(&self, outer: &Match) -> Vec<bool> {
+        let parent = |at: &usize| self.nodes[*at].parent.map(|parent| parent as usize);
+        let is = |at: usize, roles: &[&str]| roles.contains(&self.nodes[at].role.as_str());
+        let holder = |at: usize| {
+            let row = std::iter::successors(parent(&at), parent)
+                .find(|it| is(*it, &["row", "list item"]));
+            row.filter(|_| is(at, &["cell", "row header", "label", "link", "heading"]))
+                .unwrap_or(at)
+        };
+        let name = plain(&outer.name);
+        let named = self
+            .of_role(outer)
+            .filter(|at| name.is_empty() || plain(&self.nodes[*at].name) == name);
+        let mut holders = Vec::from_iter(named.map(holder));
+        holders.dedup();
+        let holders: HashSet<usize> = pick(holders, outer).into_iter().collect();
+        let mut inside = Vec::with_capacity(self.nodes.len());
+        for at in 0..self.nodes.len() {
+            inside.push(parent(&at).is_some_and(|it| inside[it] || holders.contains(&it)));
+        }
+        inside
     }
 
     fn near(&self, wanted: &Match) -> String {
@@ -100,10 +151,21 @@ impl Elements {
     }
 }
 
-impl Aim {
-    /// Whether a wait for this target is one for a window with this title, which its tree may lack.
-    pub fn is_title_of(&self, window: &Window) -> bool {
-        let Self::Match(Match { role, name }) = self else { return false };
+fn pick(found: Vec<usize>, wanted: &Match) -> Vec<usize> {
+    match wanted.nth {
+        Some(nth) => Vec::from_iter(found.get(nth as usize - 1).copied()),
+        None => found,
+    }
+}
+
+impl Sign {
+    /// Whether a window's title, which its tree may lack, shows it.
+    pub fn is_in_title_of(&self, window: &Window) -> bool {
+        let (role, name) = match self {
+            Self::Text(part) => return spaced(&window.title).contains(&spaced(part)),
+            Self::Target(Aim::Match(Match { role, name, within: None, nth: None })) => (role, name),
+            Self::Target(_) => return false,
+        };
         role.as_deref().is_none_or(|role| matches!(&*fold(role), "window" | "dialog"))
             && !name.is_empty()
             && plain(name) == plain(&window.title)
@@ -128,11 +190,15 @@ fn has_role(node: &Node, role: &str) -> bool {
         }
 }
 
-/// A name without its letter case, spacing, curly apostrophes, and the dots or colon that a toolkit puts after it.
+/// As [`spaced`], and without the dots or colon that a toolkit puts after a name.
 fn plain(name: &str) -> String {
     let bare = name.trim().trim_end_matches(['.', '…', ':']);
-    let words = if bare.is_empty() { name } else { bare }.split_whitespace();
-    words.collect::<Vec<_>>().join(" ").to_lowercase().replace('’', "'")
+    spaced(if bare.is_empty() { name } else { bare })
+}
+
+/// Text without its letter case, spacing and curly apostrophes.
+pub(in crate::computer) fn spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().replace('’', "'")
 }
 
 /// The offsets, in characters, of the one place where `text` stands between the other two.

@@ -115,7 +115,12 @@ impl Elements {
             match earlier.remove(&index) {
                 Some(then) if then.digest == now.digest => now = then,
                 Some(_) => lines.push(marked(Change::Changed)),
-                None => lines.push(marked(Change::Added)),
+                // A new page has little in common with the last, and reads better whole.
+                None if self.nodes[row.at].role == "document" => return None,
+                None => {
+                    let parent = row.parent.map(|parent| rows[parent].facts.index);
+                    lines.push(ElementRow { parent, ..marked(Change::Added) });
+                }
             }
             baseline.insert(index, now);
         }

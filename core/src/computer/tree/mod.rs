@@ -6,7 +6,7 @@ mod listing;
 mod rows;
 mod seen;
 
-pub(super) use find::{action, range};
+pub(super) use find::{action, range, spaced};
 pub(super) use indices::Indices;
 pub(super) use listing::Baseline;
 pub use listing::Listing;

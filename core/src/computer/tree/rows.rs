@@ -33,6 +33,13 @@ pub(super) fn bare_row(node: &Node) -> ElementRow {
     ElementRow { role: word(&node.role), name, ..ElementRow::default() }
 }
 
+/// Pages make buttons of icons that have neither a name nor a button's role.
+fn is_a_bare_control(node: &Node) -> bool {
+    matches!(&*node.role, "group" | "image" | "label")
+        && node.name.trim().is_empty()
+        && node.actions.iter().any(|it| it == "click")
+}
+
 impl Elements {
     /// `value_limit` is in characters.
     pub(super) fn row(&self, at: usize, value_limit: usize) -> ElementRow {
@@ -59,6 +66,7 @@ impl Elements {
             (states.modal, "modal"),
             (states.editable && !takes_text, "editable"),
             (is_read_only, "read-only"),
+            (is_a_bare_control(node), "clickable"),
         ];
         row.states.extend(words.into_iter().filter(|(holds, _)| *holds).map(|(_, it)| it.into()));
         row
@@ -69,7 +77,8 @@ impl Elements {
         let is_field = |node: &&Node| node.states.editable || node.states.password;
         let captions: HashSet<&str> =
             self.nodes.iter().filter(is_field).map(|node| node.name.trim()).collect();
-        let worth = |node: &Node| {
+        let holders: HashSet<u32> = self.nodes.iter().filter_map(|node| node.parent).collect();
+        let worth = |(node, at): (&Node, u32)| {
             let (name, role) = (node.name.trim(), node.role.as_str());
             let Some(parent) = node.parent.map(|parent| &self.nodes[parent as usize]) else {
                 return role != "window";
@@ -81,12 +90,12 @@ impl Elements {
             if focused || editable || checkable || is_a_cell || (has_text && role != "scroll bar") {
                 true
             } else if name.is_empty() {
-                !SCAFFOLDING.contains(&role)
+                !SCAFFOLDING.contains(&role) || is_a_bare_control(node) && !holders.contains(&at)
             } else {
                 let repeats = name == parent.name.trim() && parent.parent.is_some();
                 !matches!(role, "label" | "image") || !(repeats || captions.contains(name))
             }
         };
-        self.nodes.iter().map(worth).collect()
+        self.nodes.iter().zip(0..).map(worth).collect()
     }
 }

@@ -22,7 +22,8 @@ fn lines(Listing { rows, is_diff, trimmed }: Listing) -> Lines {
 }
 
 fn find(outline: &str, role: Option<&str>, name: &str) -> Result<String, String> {
-    let aim = Aim::Match(Match { role: role.map(Into::into), name: name.into() });
+    let aim =
+        Aim::Match(Match { role: role.map(Into::into), name: name.into(), ..Match::default() });
     elements(outline).find(&aim).map(super::title).map_err(|error| error.message)
 }
 

@@ -129,6 +129,7 @@ impl Input {
 /// With its events for down, up and dragged.
 fn types_of(button: Button) -> (CGMouseButton, [CGEventType; 3]) {
     use CGEventType as Type;
+    let other = [Type::OtherMouseDown, Type::OtherMouseUp, Type::OtherMouseDragged];
     match button {
         Button::Left => {
             (CGMouseButton::Left, [Type::LeftMouseDown, Type::LeftMouseUp, Type::LeftMouseDragged])
@@ -137,10 +138,9 @@ fn types_of(button: Button) -> (CGMouseButton, [CGEventType; 3]) {
             CGMouseButton::Right,
             [Type::RightMouseDown, Type::RightMouseUp, Type::RightMouseDragged],
         ),
-        Button::Middle => (
-            CGMouseButton::Center,
-            [Type::OtherMouseDown, Type::OtherMouseUp, Type::OtherMouseDragged],
-        ),
+        Button::Middle => (CGMouseButton::Center, other),
+        Button::Back => (CGMouseButton(3), other),
+        Button::Forward => (CGMouseButton(4), other),
     }
 }
 

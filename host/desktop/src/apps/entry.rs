@@ -16,6 +16,11 @@ pub struct Entry {
     pub kind: Option<String>,
     /// The program and its arguments, with no files to open.
     pub command: Vec<String>,
+    /// Where in `command` a file goes. None unless it is an argument by itself.
+    pub file_at: Option<usize>,
+    /// The MIME types that it opens.
+    pub types: Vec<String>,
+    pub categories: Vec<String>,
     pub program: Option<String>,
     pub window_class: Option<String>,
     pub directory: Option<PathBuf>,
@@ -26,20 +31,48 @@ pub struct Entry {
 /// Every installed app. Of two entries with one id, the earlier data directory's counts.
 pub fn installed(variables: &BTreeMap<String, String>) -> Vec<Entry> {
     let set = |name: &str| variables.get(name).map(String::as_str).filter(|v| !v.is_empty());
-    let own = set("XDG_DATA_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(Path::new(set("HOME")?).join(".local/share")));
-    let shared = set("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share");
     let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(set).unwrap_or("C");
 
     let mut files = BTreeMap::new();
-    for data in own.into_iter().chain(std::env::split_paths(shared)).filter(|d| d.is_absolute()) {
-        collect(&data.join("applications"), "", MAX_DEPTH, &mut files);
+    for folder in folders(variables) {
+        collect(&folder, "", MAX_DEPTH, &mut files);
     }
     let read = |(id, path): (String, PathBuf)| {
         Entry::parse(id, &String::from_utf8_lossy(&std::fs::read(path).ok()?), locale)
     };
     files.into_iter().filter_map(read).collect()
+}
+
+/// Where entries are, most important first.
+pub fn folders(variables: &BTreeMap<String, String>) -> Vec<PathBuf> {
+    let data = base_folders(variables, "DATA", ".local/share", "/usr/local/share:/usr/share");
+    data.iter().map(|data| data.join("applications")).collect()
+}
+
+/// The person's own folder of one of XDG's kinds, then the shared ones.
+pub fn base_folders(
+    variables: &BTreeMap<String, String>,
+    kind: &str,
+    in_home: &str,
+    shared: &str,
+) -> Vec<PathBuf> {
+    let set = |name: &str| variables.get(name).map(String::as_str).filter(|v| !v.is_empty());
+    let own = set(&format!("XDG_{kind}_HOME")).map(PathBuf::from);
+    let own = own.or_else(|| Some(Path::new(set("HOME")?).join(in_home)));
+    let shared = std::env::split_paths(set(&format!("XDG_{kind}_DIRS")).unwrap_or(shared));
+    own.into_iter().chain(shared).filter(|folder| folder.is_absolute()).collect()
+}
+
+/// The keys of one group of a file in the entries' format.
+pub fn group<'a>(text: &'a str, heading: &str) -> BTreeMap<&'a str, &'a str> {
+    (text.trim_start_matches('\u{feff}').lines())
+        .map(str::trim)
+        .skip_while(|line| *line != heading)
+        .skip(1)
+        .take_while(|line| !line.starts_with('['))
+        .filter_map(|line| line.split_once('='))
+        .map(|(key, value)| (key.trim_end(), value.trim_start()))
+        .collect()
 }
 
 fn collect(folder: &Path, prefix: &str, depth: usize, files: &mut BTreeMap<String, PathBuf>) {
@@ -55,14 +88,7 @@ fn collect(folder: &Path, prefix: &str, depth: usize, files: &mut BTreeMap<Strin
 
 impl Entry {
     fn parse(id: String, text: &str, locale: &str) -> Option<Self> {
-        let keys: BTreeMap<&str, &str> = (text.trim_start_matches('\u{feff}').lines())
-            .map(str::trim)
-            .skip_while(|line| *line != "[Desktop Entry]")
-            .skip(1)
-            .take_while(|line| !line.starts_with('['))
-            .filter_map(|line| line.split_once('='))
-            .map(|(key, value)| (key.trim_end(), value.trim_start()))
-            .collect();
+        let keys = group(text, "[Desktop Entry]");
         let text = |key: &str| keys.get(key).map(|v| unescape(v)).filter(|v| !v.is_empty());
         let flag = |key| text(key).is_some_and(|value| value.eq_ignore_ascii_case("true"));
         if flag("Hidden") || text("Type").is_some_and(|kind| kind != "Application") {
@@ -74,9 +100,15 @@ impl Entry {
         let name = [&format!("Name[{region}]"), &format!("Name[{language}]"), "Name"]
             .into_iter()
             .find_map(text)?;
-        let command: Vec<_> =
-            shlex::split(&text("Exec")?)?.iter().filter_map(|word| without_fields(word)).collect();
+        let words = shlex::split(&text("Exec")?)?;
+        let kept =
+            |words: &[String]| Vec::from_iter(words.iter().filter_map(|it| without_fields(it)));
+        let command = kept(&words);
         command.first()?;
+        let file = words.iter().position(|word| matches!(&**word, "%f" | "%F" | "%u" | "%U"));
+        let list = |key| {
+            text(key).iter().flat_map(|it| it.split_terminator(';')).map(String::from).collect()
+        };
         let program = program_of(&command);
         let names = keys.keys().filter(|key| **key == "Name" || key.starts_with("Name["));
         let aliases: BTreeSet<_> =
@@ -86,6 +118,9 @@ impl Entry {
             app: App { id, name, aliases, pid: 0 },
             kind: text("GenericName"),
             command,
+            file_at: file.map(|at| kept(&words[..at]).len()).filter(|at| *at > 0),
+            types: list("MimeType"),
+            categories: list("Categories"),
             program,
             window_class: text("StartupWMClass"),
             directory: text("Path").map(PathBuf::from),

@@ -2,11 +2,13 @@
 
 use super::Apps;
 use super::entry::{self, Entry};
+use super::process::start_time;
 use crate::quirks::{self, ACCESSIBILITY_OFF, ACCESSIBILITY_ON, GTK_MODULES};
 use agent_core::backend::App;
 use agent_core::{CallError, Class, ErrorCode};
 use agent_process::{Spec, Supervised, spawn_detached};
 use agent_ticket::Ticket;
+use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 use std::process::Command;
@@ -16,21 +18,24 @@ const MAX_SUGGESTIONS: usize = 8;
 impl Apps {
     /// Starts the installed app with this name or id. It does not wait for a window.
     pub fn launch(&self, name: &str, ticket: &Ticket) -> Result<App, CallError> {
+        self.run(named(&self.granted(ticket)?, name, ticket)?, None, ticket)
+    }
+
+    /// The apps that the call may start. They are read afresh, since one may just have been installed.
+    pub(super) fn granted(&self, ticket: &Ticket) -> Result<Vec<Entry>, CallError> {
         ticket.require(Class::Launch)?;
-        // Read afresh: the person may just have installed it.
         let mut entries = entry::installed(self.variables());
         self.state().entries = Some(entries.clone());
-        let permit = ticket.permit();
-        entries.retain(|entry| permit.covers(&entry.app));
-        let granted = |app: &String| app.to_lowercase() == name.to_lowercase();
-        let entry = choose(&entries, name).map_err(|error| match permit.apps() {
-            apps if error.code != ErrorCode::AppNotFound || apps.is_empty() => error,
-            apps if apps.iter().any(granted) => error,
-            apps => ErrorCode::NotAuthorized.because(format!(
-                "access covers only {}; ask the person if another app is needed",
-                apps.join(", ")
-            )),
-        })?;
+        entries.retain(|entry| ticket.permit().covers(&entry.app));
+        Ok(entries)
+    }
+
+    pub(super) fn run(
+        &self,
+        entry: &Entry,
+        file: Option<&Path>,
+        ticket: &Ticket,
+    ) -> Result<App, CallError> {
         if entry.needs_terminal {
             return Err(ErrorCode::InvalidApp.because(format!(
                 "{} runs in a terminal and has no window of its own; choose another app",
@@ -38,17 +43,18 @@ impl Apps {
             )));
         }
         ticket.about_to_send(Class::Launch)?;
-        self.start(entry).map_err(|error| {
+        let pid = self.start(entry, file).map_err(|error| {
             ErrorCode::LaunchFailed.because(format!(
                 "{} could not be started ({}: {error}); ask the person to check its installation",
                 entry.app.name, entry.command[0]
             ))
         })?;
+        self.state().started.extend(start_time(pid).map(|time| (pid, time)));
         Ok(entry.app.clone())
     }
 
-    fn start(&self, entry: &Entry) -> io::Result<()> {
-        let (program, arguments) = (&entry.command[0], arguments(entry));
+    fn start(&self, entry: &Entry, file: Option<&Path>) -> io::Result<u32> {
+        let (program, arguments) = (&entry.command[0], arguments(entry, file));
         let modules = self.variable(GTK_MODULES.0).into_iter().chain([GTK_MODULES.1]);
         let modules = Vec::from_iter(modules).join(":");
         let variables = (self.variables().iter())
@@ -61,19 +67,46 @@ impl Apps {
         let directory = directory.unwrap_or(Path::new("/"));
         if let Some(keeper) = &self.0.keeper {
             let spec = Spec::new(program).args(arguments).env_clear().envs(variables);
-            keeper.keep(Supervised::spawn(spec.current_dir(directory))?, Some(entry.app.clone()));
+            let processes = Supervised::spawn(spec.current_dir(directory))?;
+            let pid = processes.id();
+            keeper.keep(processes, Some(entry.app.clone()));
+            Ok(pid)
         } else {
             let mut command = Command::new(program);
             command.args(arguments).env_clear().envs(variables).current_dir(directory);
-            spawn_detached(command)?;
+            Ok(spawn_detached(command)?.id())
         }
-        Ok(())
     }
 }
 
-fn arguments(entry: &Entry) -> Vec<&str> {
+fn arguments<'a>(entry: &'a Entry, file: Option<&'a Path>) -> Vec<&'a OsStr> {
     let flag = entry.program.as_deref().and_then(quirks::accessibility_flag);
-    entry.command[1..].iter().map(String::as_str).chain(flag).collect()
+    let words = entry.command[1..].iter().map(String::as_str).chain(flag);
+    let mut arguments = Vec::from_iter(words.map(OsStr::new));
+    if let Some((file, at)) = file.zip(entry.file_at) {
+        arguments.insert(at - 1, file.as_os_str());
+    }
+    arguments
+}
+
+/// The one of the granted `entries` that has this name.
+pub(super) fn named<'a>(
+    entries: &'a [Entry],
+    name: &str,
+    ticket: &Ticket,
+) -> Result<&'a Entry, CallError> {
+    let granted = |app: &String| app.to_lowercase() == name.to_lowercase();
+    choose(entries, name).map_err(|error| match ticket.permit().apps() {
+        apps if error.code != ErrorCode::AppNotFound || apps.is_empty() => error,
+        apps if apps.iter().any(granted) => error,
+        apps => outside(apps),
+    })
+}
+
+pub(super) fn outside(granted: &[String]) -> CallError {
+    let apps = granted.join(", ");
+    ErrorCode::NotAuthorized
+        .because(format!("access covers only {apps}; ask the person if another app is needed"))
 }
 
 /// An id wins over a name, a name over a program, and a program over a kind of app.
@@ -106,7 +139,7 @@ fn choose<'a>(entries: &'a [Entry], name: &str) -> Result<&'a Entry, CallError> 
     }
 }
 
-fn list(entries: &[&Entry]) -> String {
+pub(super) fn list(entries: &[&Entry]) -> String {
     let describe = |entry: &&Entry| format!("{} ({})", entry.app.id, entry.app.name);
     entries.iter().take(MAX_SUGGESTIONS).map(describe).collect::<Vec<_>>().join(", ")
 }

@@ -1,7 +1,10 @@
 //! Which app a process or a window belongs to, and starting installed apps.
 
 mod entry;
+mod file_type;
+mod files;
 mod keeper;
+mod kill;
 mod launch;
 mod process;
 
@@ -32,6 +35,8 @@ struct Shared {
 struct State {
     entries: Option<Vec<Entry>>,
     known: HashMap<u32, Known>,
+    /// The pid and the start time of each process that was started for an app.
+    started: HashSet<(u32, u64)>,
     terminals: Option<(Instant, HashSet<u32>)>,
 }
 

@@ -35,6 +35,13 @@ pub fn program_of(command: &[String]) -> Option<String> {
     words.next().filter(|_| !inline).and_then(name)
 }
 
+/// Whether a file that is added to this command line would be run, and not shown.
+pub fn runs_its_file(command: &[String]) -> bool {
+    let is_a_package =
+        |word: &String| ["flatpak", "snap", "gapplication"].iter().any(|it| word.ends_with(it));
+    program_of(command).is_none() && !command.iter().any(is_a_package)
+}
+
 fn is_interpreter(program: &str) -> bool {
     INTERPRETERS.contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }

@@ -6,7 +6,7 @@ use super::wire::{ACCESSIBLE, COMPONENT, Fault, Reference, Replies, Slot};
 
 /// The most children that one call asks a table, or a toolkit that lists slowly, for.
 const MAX_AT_ONCE: i32 = 600;
-const MAX_CHILDREN: i32 = 2000;
+pub const MAX_CHILDREN: i32 = 2000;
 const MAX_COLUMNS: i32 = 32;
 
 pub struct Children {

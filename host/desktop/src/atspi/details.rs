@@ -63,7 +63,7 @@ impl Peer {
         Ok(())
     }
 
-    fn may_hide_a_password(&self, item: &Item) -> bool {
+    pub fn may_hide_a_password(&self, item: &Item) -> bool {
         self.quirks.disguises_passwords && !item.is(state::MULTI_LINE)
     }
 
@@ -101,7 +101,11 @@ impl Peer {
         let mut ask = |item: &Item| {
             let count =
                 item.interfaces.action.then(|| batch.property(item.path(), ACTION, "NActions"));
-            (count.flatten(), batch.call(item.path(), ACCESSIBLE, "GetRelationSet", &()))
+            // Writer would make the neighbours that are out of view, and they can then stay blank.
+            let flows = matches!(item.role, role::PARAGRAPH | role::HEADING);
+            let relations =
+                (!flows).then(|| batch.call(item.path(), ACCESSIBLE, "GetRelationSet", &()));
+            (count.flatten(), relations.flatten())
         };
         let slots: Vec<_> = new.iter().map(|item| ask(item)).collect();
         let replies = batch.send().await?;

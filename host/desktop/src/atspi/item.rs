@@ -10,6 +10,8 @@ pub(crate) mod role {
     pub const FILLER: u32 = 20;
     pub const FRAME: u32 = 23;
     pub const LABEL: u32 = 29;
+    pub const LIST: u32 = 31;
+    pub const LIST_ITEM: u32 = 32;
     pub const MENU: u32 = 33;
     pub const PANEL: u32 = 39;
     pub const PASSWORD_TEXT: u32 = 40;
@@ -17,12 +19,17 @@ pub(crate) mod role {
     pub const SCROLL_BAR: u32 = 48;
     pub const SCROLL_PANE: u32 = 49;
     pub const SEPARATOR: u32 = 50;
+    pub const TABLE: u32 = 55;
     pub const TERMINAL: u32 = 60;
     pub const TEXT: u32 = 61;
+    pub const TREE: u32 = 65;
+    pub const TREE_TABLE: u32 = 66;
     pub const UNKNOWN: u32 = 67;
     pub const VIEWPORT: u32 = 68;
     pub const WINDOW: u32 = 69;
+    pub const PARAGRAPH: u32 = 73;
     pub const ENTRY: u32 = 79;
+    pub const HEADING: u32 = 83;
     pub const LEVEL_BAR: u32 = 103;
     pub const STATIC: u32 = 116;
 }
@@ -53,6 +60,8 @@ pub struct Interfaces {
     pub editable_text: bool,
     pub value: bool,
     pub selection: bool,
+    /// A plugin learns of it only by a part's size.
+    pub table: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -105,6 +114,7 @@ impl Interfaces {
             editable_text: has("EditableText"),
             value: has("Value"),
             selection: has("Selection"),
+            table: has("Table"),
         }
     }
 }

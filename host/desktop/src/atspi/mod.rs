@@ -4,11 +4,13 @@
 
 pub(crate) mod bus;
 mod cache;
+mod cells;
 mod children;
 mod details;
 pub(crate) mod item;
 mod menus;
 mod operate;
+mod parts;
 mod peer;
 mod sheet;
 mod silence;
@@ -19,6 +21,7 @@ pub(crate) mod wire;
 pub use crate::quirks::Toolkit;
 pub use item::{Application, Interfaces, Item, Reading};
 pub use operate::Operation;
+pub use parts::Part;
 
 use crate::apps::Apps;
 use agent_core::backend::{Point, Settle};
@@ -81,10 +84,9 @@ impl Atspi {
         hidden: bool,
         ticket: &Ticket,
     ) -> Result<Reading, CallError> {
-        let Some(first) = roots.first() else { return Ok(Reading::default()) };
-        let name = self.admit(first, ticket)?.0;
-        let roots = roots.iter().map(|root| split(root)).filter(|(own, _)| *own == name);
-        let paths: Vec<_> = roots.map(|(_, path)| path).collect();
+        let Some((name, paths)) = self.admit_all(roots, ticket)? else {
+            return Ok(Reading::default());
+        };
         self.ask(name, ticket, async |peer| {
             let mut reading = peer.walk(&paths, hidden).await?;
             peer.add_details(&mut reading.items).await?;
@@ -205,6 +207,18 @@ impl Atspi {
         Ok((name, path))
     }
 
+    /// As [`Atspi::admit`], for objects of one app. None if there are none.
+    fn admit_all<'a>(
+        &self,
+        objects: &'a [String],
+        ticket: &Ticket,
+    ) -> Result<Option<(&'a str, Vec<&'a str>)>, CallError> {
+        let Some(first) = objects.first() else { return Ok(None) };
+        let name = self.admit(first, ticket)?.0;
+        let own = objects.iter().map(|object| split(object)).filter(|(own, _)| *own == name);
+        Ok(Some((name, own.map(|(_, path)| path).collect())))
+    }
+
     fn check_covered(&self, pid: u32, ticket: &Ticket) -> Result<(), CallError> {
         ticket.require(Class::Observe)?;
         let permit = ticket.permit();
@@ -286,6 +300,11 @@ impl Atspi {
         }
         Ok(answer?)
     }
+}
+
+fn require_at_most(count: usize, most: usize) -> Result<(), CallError> {
+    let why = || format!("the backend asked for {count} at once, and not {most}; tell its author");
+    if count > most { Err(ErrorCode::Internal.because(why())) } else { Ok(()) }
 }
 
 /// Whether a process has loaded a library that would put it on the bus.

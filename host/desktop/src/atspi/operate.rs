@@ -12,6 +12,7 @@ use zbus::Variant;
 
 /// After this long without a reply, an app that still answers reads is taken to be in a dialog.
 const DIALOG_DELAY: Duration = Duration::from_millis(250);
+const ANYWHERE: u32 = 6;
 
 /// `wit/1.0.0/atspi.wit` documents each.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +27,7 @@ pub enum Operation {
     GrabFocus,
     /// Of `wit/2.0.0/hits.wit`.
     ScrollTo(i32, i32),
+    ScrollIntoView,
 }
 
 impl Peer {
@@ -106,6 +108,7 @@ impl Peer {
             }
             Operation::Select => self.plan_selection(batch, path).await?,
             Operation::GrabFocus => batch.call(path, COMPONENT, "GrabFocus", &()),
+            Operation::ScrollIntoView => batch.call(path, COMPONENT, "ScrollTo", &ANYWHERE),
             Operation::ScrollTo(x, y) => {
                 batch.call(path, COMPONENT, "ScrollToPoint", &(self.quirks.coordinates(), *x, *y))
             }

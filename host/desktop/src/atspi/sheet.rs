@@ -5,7 +5,7 @@ use super::peer::Peer;
 use super::wire::{ACCESSIBLE, COMPONENT, Fault, TABLE, TEXT};
 
 /// No table but a sheet has this many columns.
-const WIDE: i32 = 256;
+pub const WIDE: i32 = 256;
 const MAX_IN_VIEW: usize = 5000;
 
 impl Peer {

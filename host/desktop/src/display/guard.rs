@@ -87,6 +87,10 @@ impl<'a> Guard<'a> {
         Ok(guard)
     }
 
+    pub fn target(&self) -> Option<&Window> {
+        self.target.as_ref()
+    }
+
     /// Judges all of `events` by the desktop as it is now, so that a refusal sends nothing.
     pub fn rehearse(&self, server: &mut dyn Server, events: &[Event]) -> Result<()> {
         if let Some(grabber) = server.grabber()? {

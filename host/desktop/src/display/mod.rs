@@ -8,11 +8,13 @@ pub mod quiet;
 mod server;
 
 pub use guard::{TERMINAL_APP, is_protected_by_name, shows_agent};
-pub use server::{Binding, Content, Event, Layout, Position, Result, Selection, Server, Stroke};
+pub use server::{
+    Arrangement, Binding, Content, Event, Layout, Position, Result, Selection, Server, Stroke,
+};
 
 use crate::apps::Apps;
 use crate::lock::ScreenLock;
-use agent_core::backend::{Desktop, Key, Rect, Settle, Window};
+use agent_core::backend::{Desktop, Key, Rect, Settle, Window, WindowKind};
 use agent_core::{CallError, Class, ErrorCode};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
@@ -115,6 +117,35 @@ impl Display {
                 ticket.sleep(FOCUS_POLL)?;
             }
             Ok(())
+        })
+    }
+
+    /// False if this desktop cannot be asked.
+    pub fn arrange(&mut self, ticket: &Ticket, id: u64, how: Arrangement) -> Result<bool> {
+        self.apps_window(ticket, id)?;
+        self.with(ticket, |server, _| {
+            if !server.can_arrange(how) {
+                return Ok(false);
+            }
+            ticket.about_to_send(Class::Input)?;
+            server.arrange(id, how).map(|()| true)
+        })
+    }
+
+    pub fn kill(&mut self, ticket: &Ticket, id: u64) -> Result<()> {
+        let pid = self.apps_window(ticket, id)?.app.pid;
+        self.apps.kill(pid, ticket)
+    }
+
+    /// A window that may be sent input, and is no part of the desktop itself.
+    fn apps_window(&mut self, ticket: &Ticket, id: u64) -> Result<Window> {
+        let guard = self.guard(ticket, Some(id))?;
+        let window =
+            guard.target().filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog));
+        window.cloned().ok_or_else(|| {
+            ErrorCode::ActionUnavailable.because(
+                "that is a panel or a menu; observe an app's own window, and use that frame",
+            )
         })
     }
 

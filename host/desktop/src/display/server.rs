@@ -58,6 +58,14 @@ pub enum Selection {
     Primary,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrangement {
+    Close,
+    Maximize,
+    Minimize,
+    Restore,
+}
+
 /// Raw access to a display server. It decides nothing: [`Display`](super::Display) does.
 ///
 /// `HELPER_UNAVAILABLE` from any method means that the connection is no longer usable.
@@ -103,6 +111,15 @@ pub trait Server: Send {
 
     /// Asks for the focus to move, without waiting for it.
     fn activate(&mut self, id: u64) -> Result<()>;
+
+    fn can_arrange(&self, _how: Arrangement) -> bool {
+        false
+    }
+
+    /// Asks the window manager, without waiting for it. Only called if it [can](Server::can_arrange).
+    fn arrange(&mut self, _id: u64, _how: Arrangement) -> Result<()> {
+        Ok(())
+    }
 
     /// May only queue the event. It is never a pause.
     fn emit(&mut self, event: &Event) -> Result<()>;

@@ -263,5 +263,7 @@ pub(crate) fn button_code(button: Button) -> u16 {
         Button::Left => 0x110,
         Button::Right => 0x111,
         Button::Middle => 0x112,
+        Button::Back => 0x113,
+        Button::Forward => 0x114,
     }
 }

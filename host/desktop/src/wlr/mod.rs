@@ -12,7 +12,7 @@ mod toplevels;
 use crate::apps::Apps;
 use crate::clipboard::{Loan, Taken};
 use crate::display::quiet::{self, BUSY_POLL};
-use crate::display::{Event, Layout, Result, Server, gone, lost};
+use crate::display::{Arrangement, Event, Layout, Result, Server, gone, lost};
 use crate::screens::crop_window;
 use agent_core::backend::{Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
@@ -161,8 +161,23 @@ impl Server for Wlr {
 
     fn activate(&mut self, id: u64) -> Result<()> {
         match &mut self.sway {
-            Some(sway) => sway.activate(id)?,
+            Some(sway) => sway.command(id, "focus")?,
             None => self.toplevels.activate(id, &self.seat),
+        }
+        self.flush()
+    }
+
+    fn can_arrange(&self, how: Arrangement) -> bool {
+        self.sway.is_none() || how != Arrangement::Minimize
+    }
+
+    fn arrange(&mut self, id: u64, how: Arrangement) -> Result<()> {
+        match (&mut self.sway, how) {
+            (None, _) => self.toplevels.arrange(id, how),
+            // In sway this only asks the window to close.
+            (Some(sway), Arrangement::Close) => sway.command(id, "kill")?,
+            (Some(sway), Arrangement::Maximize) => sway.command(id, "fullscreen enable")?,
+            (Some(sway), _) => sway.command(id, "fullscreen disable")?,
         }
         self.flush()
     }

@@ -86,8 +86,8 @@ impl Sway {
         Ok(found.iter().map(window).collect())
     }
 
-    pub fn activate(&mut self, id: u64) -> Result<()> {
-        self.ask(RUN_COMMAND, &format!("[con_id={id}] focus")).map(drop).map_err(lost)
+    pub fn command(&mut self, id: u64, command: &str) -> Result<()> {
+        self.ask(RUN_COMMAND, &format!("[con_id={id}] {command}")).map(drop).map_err(lost)
     }
 
     fn ask(&mut self, kind: u32, payload: &str) -> io::Result<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use super::link::{Link, lock, on_event};
 use crate::apps::Apps;
-use crate::display::{Result, shows_agent};
+use crate::display::{Arrangement, Result, shows_agent};
 use agent_core::backend::{Rect, Window};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -91,6 +91,16 @@ impl Toplevels {
     pub fn activate(&self, id: u64, seat: &WlSeat) {
         let wanted = self.all().into_iter().filter(|(_, toplevel)| toplevel.id == id);
         wanted.for_each(|(handle, _)| handle.activate(seat));
+    }
+
+    pub fn arrange(&self, id: u64, how: Arrangement) {
+        let wanted = self.all().into_iter().filter(|(_, toplevel)| toplevel.id == id);
+        wanted.for_each(|(handle, _)| match how {
+            Arrangement::Close => handle.close(),
+            Arrangement::Maximize => handle.set_maximized(),
+            Arrangement::Minimize => handle.set_minimized(),
+            Arrangement::Restore => handle.unset_maximized(),
+        });
     }
 
     fn all(&self) -> Vec<(Handle, Toplevel)> {

@@ -7,6 +7,7 @@ mod clicks;
 mod clipboard;
 mod keyboard;
 mod link;
+mod manager;
 mod ping;
 mod scene;
 mod stillness;
@@ -14,7 +15,7 @@ mod watch;
 
 use crate::apps::Apps;
 use crate::clipboard::{Loan, TIME_TO_HAND_OVER, Taken};
-use crate::display::{Event, Layout, Result, Selection, Server, Stroke, quiet};
+use crate::display::{Arrangement, Event, Layout, Result, Selection, Server, Stroke, quiet};
 use agent_core::ErrorCode;
 use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
@@ -28,7 +29,7 @@ use std::time::Duration;
 use stillness::Stillness;
 use watch::Watch;
 use x11rb::CURRENT_TIME;
-use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt, EventMask};
+use x11rb::protocol::xproto::{self, ConnectionExt};
 use x11rb::protocol::{composite, damage, xfixes, xkb, xtest};
 
 const TIME_TO_READ_KEYS_AFTER_A_STOP: Duration = Duration::from_secs(1);
@@ -140,23 +141,6 @@ impl X11 {
         Ok(Some(Window { app: self.apps.identify(pid, &[]), protected, ..Window::default() }))
     }
 
-    fn ask_for_focus(&self, window: u32) -> Outcome<()> {
-        let link = &self.link;
-        if link.property(link.root, link.atoms._NET_SUPPORTING_WM_CHECK)?()?.is_empty() {
-            let on_top = xproto::ConfigureWindowAux::new().stack_mode(xproto::StackMode::ABOVE);
-            link.configure_window(window, &on_top)?;
-            link.set_input_focus(xproto::InputFocus::POINTER_ROOT, window, CURRENT_TIME)?;
-        } else {
-            // Window managers obey a pager where they would ignore an app.
-            const AS_A_PAGER: [u32; 5] = [2, CURRENT_TIME, 0, 0, 0];
-            let ask =
-                ClientMessageEvent::new(32, window, link.atoms._NET_ACTIVE_WINDOW, AS_A_PAGER);
-            let manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-            link.send_event(false, link.root, manager, ask)?;
-        }
-        link.sync()
-    }
-
     fn send(&mut self, event: &Event) -> Outcome<()> {
         let link = &self.link;
         match *event {
@@ -170,6 +154,8 @@ impl X11 {
                     Button::Left => 1,
                     Button::Middle => 2,
                     Button::Right => 3,
+                    Button::Back => 8,
+                    Button::Forward => 9,
                 };
                 press(link, &mut self.button_map, number, stroke)
             }
@@ -312,7 +298,15 @@ impl Server for X11 {
     }
 
     fn activate(&mut self, id: u64) -> Result<()> {
-        Ok(self.ask_for_focus(id as u32)?)
+        Ok(manager::ask_for_focus(&self.link, id as u32)?)
+    }
+
+    fn can_arrange(&self, _: Arrangement) -> bool {
+        manager::is_running(&self.link).unwrap_or(false)
+    }
+
+    fn arrange(&mut self, id: u64, how: Arrangement) -> Result<()> {
+        Ok(manager::arrange(&self.link, id as u32, how)?)
     }
 
     fn emit(&mut self, event: &Event) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Installed apps.
 
 use super::Mechanism;
+use crate::bindings::added::apps_files;
 use crate::bindings::{apps, types};
 use crate::state::{Context, State};
 
@@ -38,5 +39,18 @@ impl Apps {
 impl apps::Host for State {
     fn launch(&mut self, name: String) -> Result<types::App, types::Error> {
         self.import(|apps: &mut Apps, cx| Ok(apps.get(cx).launch(&name, &cx.ticket)?.into()))
+    }
+}
+
+impl apps_files::Host for State {
+    fn open_file(
+        &mut self,
+        path: String,
+        name: Option<String>,
+    ) -> Result<types::App, types::Error> {
+        self.import(|apps: &mut Apps, cx| {
+            let (apps, home) = (apps.get(cx), cx.site.home.path());
+            Ok(apps.open_file(&path, name.as_deref(), home, &cx.ticket)?.into())
+        })
     }
 }

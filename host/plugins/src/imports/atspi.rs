@@ -2,7 +2,7 @@
 
 use super::Mechanism;
 use super::apps::Apps;
-use crate::bindings::added::atspi_hits;
+use crate::bindings::added::{atspi_hits, atspi_text};
 use crate::bindings::{atspi as wit, types};
 use crate::state::{Context, State};
 use agent_core::CallError;
@@ -107,6 +107,49 @@ impl atspi_hits::Host for State {
     fn scroll_to(&mut self, object: String, corner: types::Point) -> Answer<bool> {
         self.operate_on(&object, &own::Operation::ScrollTo(corner.x, corner.y))
     }
+
+    fn scroll_into_view(&mut self, object: String) -> Answer<bool> {
+        self.operate_on(&object, &own::Operation::ScrollIntoView)
+    }
+}
+
+impl atspi_text::Host for State {
+    fn parts(&mut self, objects: Vec<String>) -> Answer<Vec<Option<atspi_text::Part>>> {
+        let convert = |part: own::Part| {
+            let own::Part { item, length, children, child_count, level, claimed, size } = part;
+            atspi_text::Part {
+                item: item.into(),
+                length,
+                children,
+                child_count,
+                level,
+                claimed,
+                size,
+            }
+        };
+        let parts = self.atspi(|atspi, ticket| atspi.parts(&objects, ticket))?;
+        Ok(parts.into_iter().map(|part| part.map(convert)).collect())
+    }
+
+    fn text_between(&mut self, object: String, start: u32, end: u32) -> Answer<String> {
+        self.atspi(|atspi, ticket| atspi.text_between(&object, start..end, ticket))
+    }
+
+    fn next_in_flow(
+        &mut self,
+        object: String,
+        backwards: bool,
+    ) -> Answer<Option<(String, String)>> {
+        self.atspi(|atspi, ticket| atspi.next_in_flow(&object, backwards, ticket))
+    }
+
+    fn cell_texts(&mut self, table: String, cells: Vec<(u32, u32)>) -> Answer<Vec<String>> {
+        self.atspi(|atspi, ticket| atspi.cell_texts(&table, &cells, ticket))
+    }
+
+    fn column_names(&mut self, table: String, count: u32) -> Answer<Vec<String>> {
+        self.atspi(|atspi, ticket| atspi.column_names(&table, count, ticket))
+    }
 }
 
 records! {
@@ -123,6 +166,6 @@ enums! { Toolkit = own::Toolkit { Gtk3, Gtk4, Chromium, Qt, Other } }
 flags! {
     Interfaces {
         action = ACTION, text = TEXT, editable_text = EDITABLE_TEXT, value = VALUE,
-        selection = SELECTION
+        selection = SELECTION; unsaid table
     }
 }

@@ -1,9 +1,11 @@
 //! Windows, pixels and input events, on whichever display server a mechanism has opened.
 
 use super::Mechanism;
+use crate::bindings::added::display_windows;
 use crate::bindings::{display as wit, images, types};
 use crate::convert::Each;
 use crate::state::{Context, State};
+use agent_core::backend::Button;
 use agent_core::{CallError, ErrorCode, Place};
 use agent_desktop::apps::Apps;
 use agent_desktop::display::{self as own, Server, Stroke};
@@ -148,6 +150,39 @@ impl wit::Host for State {
 
     fn await_quiet(&mut self, settle: types::Settle) -> Result<bool, types::Error> {
         self.display(|display, cx| display.await_quiet(&cx.ticket, settle.into()))
+    }
+}
+
+impl display_windows::Host for State {
+    fn arrange(
+        &mut self,
+        window: u64,
+        how: display_windows::Arrangement,
+    ) -> Result<bool, types::Error> {
+        let how = match how {
+            display_windows::Arrangement::Close => own::Arrangement::Close,
+            display_windows::Arrangement::Maximize => own::Arrangement::Maximize,
+            display_windows::Arrangement::Minimize => own::Arrangement::Minimize,
+            display_windows::Arrangement::Restore => own::Arrangement::Restore,
+        };
+        self.display(|display, cx| display.arrange(&cx.ticket, window, how))
+    }
+
+    fn kill(&mut self, window: u64) -> Result<(), types::Error> {
+        self.display(|display, cx| display.kill(&cx.ticket, window))
+    }
+
+    fn click_side_button(
+        &mut self,
+        window: Option<u64>,
+        point: types::Point,
+        forward: bool,
+    ) -> Result<(), types::Error> {
+        let button = if forward { Button::Forward } else { Button::Back };
+        let [down, up] =
+            [Stroke::Down, Stroke::Up].map(|stroke| own::Event::Button(button, stroke));
+        let events = [own::Event::Lift, own::Event::Move(point.into()), down, up];
+        self.display(|display, cx| display.send(&cx.ticket, window, &events))
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) use mechanism::{Mechanism, Mechanisms};
 pub(crate) use site::Site;
 
 use crate::bindings::Plugin;
-use crate::bindings::added::atspi_hits;
+use crate::bindings::added::{apps_files, atspi_hits, atspi_text, display_windows};
 use crate::state::State;
 use mechanism::Listed;
 use wasmtime::component::{HasSelf, Linker};
@@ -46,5 +46,8 @@ pub(crate) fn named(import: &str) -> Option<&'static Listed> {
 
 pub(crate) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     atspi_hits::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    atspi_text::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    apps_files::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    display_windows::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     Plugin::add_to_linker::<_, HasSelf<_>>(linker, |state| state)
 }

@@ -9,8 +9,8 @@ mod ids;
 use crate::connection::Connection;
 use crate::{Catalogue, Environment, OwnResult};
 use agent_core::backend::{
-    ActRequest, Acted, App, Desktop, Features, OwnTool, Readiness, Rect, Settle, Subject, Tree,
-    Window,
+    ActRequest, Acted, App, Desktop, Excerpt, Features, OwnTool, Readiness, Rect, Settle, Subject,
+    TextRequest, Tree, Window,
 };
 use agent_core::{CallError, Class, ErrorCode, Place};
 use agent_image::Pixels;
@@ -95,7 +95,27 @@ impl Router {
 
     pub fn read_tree(&mut self, ticket: &Ticket, window: &Window) -> Result<Tree, CallError> {
         let mut window = window.clone();
-        self.owner(Some(&mut window))?.read_tree(ticket, window)
+        self.owner(Some(&mut window))?.read_tree(ticket, window, None)
+    }
+
+    /// The elements that are out of view and may have this name, with what holds them.
+    pub fn find(
+        &mut self,
+        ticket: &Ticket,
+        window: &Window,
+        name: &str,
+    ) -> Result<Tree, CallError> {
+        let mut window = window.clone();
+        self.owner(Some(&mut window))?.read_tree(ticket, window, Some(name))
+    }
+
+    pub fn read_text(
+        &mut self,
+        ticket: &Ticket,
+        request: &TextRequest,
+    ) -> Result<Excerpt, CallError> {
+        let mut request = request.clone();
+        self.owner(Some(&mut request.window))?.read_text(ticket, request)
     }
 
     pub fn await_quiet(
@@ -116,7 +136,17 @@ impl Router {
     }
 
     pub fn launch(&mut self, ticket: &Ticket, name: &str) -> Result<App, CallError> {
-        self.first_with(|features| features.actions.contains("open")).launch(ticket, name)
+        self.first_with(|features| features.actions.contains("open")).launch(ticket, name, None)
+    }
+
+    pub fn open_file(
+        &mut self,
+        ticket: &Ticket,
+        path: &str,
+        app: Option<&str>,
+    ) -> Result<App, CallError> {
+        let backend = self.first_with(|features| features.actions.contains("open.path"));
+        backend.launch(ticket, app.unwrap_or_default(), Some(path))
     }
 
     pub fn own_tools(&mut self, ticket: &Ticket) -> Result<Vec<OwnTool>, CallError> {

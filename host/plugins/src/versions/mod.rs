@@ -11,7 +11,8 @@ use crate::state::State;
 use crate::{Diagnosis, OwnResult};
 use agent_core::Class;
 use agent_core::backend::{
-    ActRequest, Acted, App, Desktop, OwnTool, Readiness, Rect, Settle, Subject, Tree, Window,
+    ActRequest, Acted, App, Desktop, Excerpt, OwnTool, Readiness, Rect, Settle, Subject,
+    TextRequest, Tree, Window,
 };
 use agent_image::Pixels;
 use wasmtime::Store;
@@ -35,7 +36,13 @@ pub(crate) trait Exports: Send {
     fn connect(&self, store: &mut Store<State>, environment: &Environment) -> Answer<Readiness>;
     fn survey(&self, store: &mut Store<State>) -> Answer<Desktop>;
     fn capture(&self, store: &mut Store<State>, subject: Subject) -> Answer<(Pixels, Rect)>;
-    fn read_tree(&self, store: &mut Store<State>, window: Window) -> Answer<Tree>;
+    fn read_tree(
+        &self,
+        store: &mut Store<State>,
+        window: Window,
+        find: Option<&str>,
+    ) -> Answer<Tree>;
+    fn read_text(&self, store: &mut Store<State>, request: TextRequest) -> Answer<Excerpt>;
     fn await_quiet(
         &self,
         store: &mut Store<State>,
@@ -43,7 +50,7 @@ pub(crate) trait Exports: Send {
         settle: Settle,
         pixels: bool,
     ) -> Answer<()>;
-    fn launch(&self, store: &mut Store<State>, name: &str) -> Answer<App>;
+    fn launch(&self, store: &mut Store<State>, name: &str, path: Option<&str>) -> Answer<App>;
     fn act(&self, store: &mut Store<State>, request: ActRequest) -> Answer<Acted>;
     fn own_tools(&self, store: &mut Store<State>) -> Answer<Vec<OwnTool>>;
     fn classify(&self, store: &mut Store<State>, name: &str, arguments: &str) -> Answer<Class>;

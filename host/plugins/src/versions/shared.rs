@@ -16,7 +16,6 @@ records! {
 
 enums! {
     WindowKind = own::WindowKind { Normal, Dialog, Popup, Shell }
-    Button = own::Button { Left, Right, Middle }
     ScrollUnit = own::ScrollUnit { WheelSteps, Pages }
     TextFormat = own::TextFormat { Text, Markdown, Html }
     Strategy = own::Strategy { Auto, Accessibility, Event }
@@ -38,6 +37,16 @@ flags! {
         focused = FOCUSED, selected = SELECTED, checked = CHECKED, mixed = MIXED,
         checkable = CHECKABLE, disabled = DISABLED, expanded = EXPANDED, collapsed = COLLAPSED,
         editable = EDITABLE, multi_line = MULTI_LINE, password = PASSWORD, modal = MODAL
+    }
+}
+
+impl From<wit::Button> for own::Button {
+    fn from(button: wit::Button) -> Self {
+        match button {
+            wit::Button::Left => Self::Left,
+            wit::Button::Right => Self::Right,
+            wit::Button::Middle => Self::Middle,
+        }
     }
 }
 
@@ -102,18 +111,25 @@ macro_rules! shared_inputs {
         fn input(input: own::Input) -> Result<wit::Input, wit::Error> {
             use own::Input::*;
             Ok(match input {
-                Click { target, button, count, modifiers } => wit::Input::Click(wit::Click {
-                    target: target.into(),
-                    button: button.into(),
-                    count,
-                    modifiers: modifiers.into(),
-                }),
-                Drag { start, end, modifiers } => wit::Input::Drag(wit::Drag {
+                Click { target, button, count, modifiers } => {
+                    let button = match button {
+                        own::Button::Left => wit::Button::Left,
+                        own::Button::Right => wit::Button::Right,
+                        own::Button::Middle => wit::Button::Middle,
+                        side @ (own::Button::Back | own::Button::Forward) => {
+                            let forward = own::Argument::Flag(side == own::Button::Forward);
+                            return named("click", vec![target], vec![("forward", forward)]);
+                        }
+                    };
+                    let (target, modifiers) = (target.into(), modifiers.into());
+                    wit::Input::Click(wit::Click { target, button, count, modifiers })
+                }
+                Drag { start, end, modifiers, .. } => wit::Input::Drag(wit::Drag {
                     start: start.into(),
                     end: end.into(),
                     modifiers: modifiers.into(),
                 }),
-                Scroll { target, dx, dy, unit } => {
+                Scroll { target, dx, dy, unit, .. } => {
                     let (target, unit) = (target.into(), unit.into());
                     wit::Input::Scroll(wit::Scroll { target, dx, dy, unit })
                 }

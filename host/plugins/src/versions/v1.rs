@@ -30,8 +30,17 @@ impl Exports for Guest {
         Ok(probed.map_err(|missing| ErrorCode::HelperUnavailable.because(missing).into()))
     }
 
-    fn read_tree(&self, store: &mut Store<State>, window: own::Window) -> Answer<own::Tree> {
+    fn read_tree(
+        &self,
+        store: &mut Store<State>,
+        window: own::Window,
+        _: Option<&str>,
+    ) -> Answer<own::Tree> {
         Ok(self.call_read_tree(store, &window.into())?.map(Into::into))
+    }
+
+    fn read_text(&self, _: &mut Store<State>, _: own::TextRequest) -> Answer<own::Excerpt> {
+        Ok(Err(too_new("read")))
     }
 
     fn await_quiet(
@@ -44,7 +53,7 @@ impl Exports for Guest {
         self.call_await_quiet(store, &subject.into(), settle.into(), pixels)
     }
 
-    fn launch(&self, store: &mut Store<State>, name: &str) -> Answer<own::App> {
+    fn launch(&self, store: &mut Store<State>, name: &str, _: Option<&str>) -> Answer<own::App> {
         Ok(self.call_launch(store, name)?.map(Into::into))
     }
 
@@ -69,8 +78,12 @@ fn named(
     _: Vec<own::Target>,
     _: Vec<(&str, own::Argument)>,
 ) -> Result<wit::Input, wit::Error> {
+    Err(too_new(action))
+}
+
+fn too_new(action: &str) -> wit::Error {
     let why = format!("a plugin for WIT 1.0.0 cannot be sent `{action}`; use another action");
-    Err(ErrorCode::ActionUnavailable.because(why).into())
+    ErrorCode::ActionUnavailable.because(why).into()
 }
 
 /// This version declares no actions. They follow from its flags.

@@ -1,4 +1,4 @@
-//! The adapter for `wit/2.0.0`. The host knows two attributes and sends no option.
+//! The adapter for `wit/2.0.0`.
 
 use super::Exports;
 use crate::convert::Each;
@@ -30,6 +30,10 @@ records! {
     Node {
         identity, handle, parent, role, name, value, states, actions; each bounds; blank attributes
     }
+    CellRange { left, top, right, bottom }
+    TextRequest { window, offset, bytes; each element, range }
+    Passage { offset, place, text }
+    Excerpt { head, next, note; each passages }
 }
 
 shared_inputs!();
@@ -45,8 +49,21 @@ impl Exports for Guest {
         Ok(self.call_probe(store, environment)?.map(Into::into))
     }
 
-    fn read_tree(&self, store: &mut Store<State>, window: own::Window) -> Answer<own::Tree> {
-        Ok(self.call_read_tree(store, &window.into(), &[])?.map(Into::into))
+    fn read_tree(
+        &self,
+        store: &mut Store<State>,
+        window: own::Window,
+        find: Option<&str>,
+    ) -> Answer<own::Tree> {
+        Ok(self.call_read_tree(store, &window.into(), &option("find", find))?.map(Into::into))
+    }
+
+    fn read_text(
+        &self,
+        store: &mut Store<State>,
+        request: own::TextRequest,
+    ) -> Answer<own::Excerpt> {
+        Ok(self.call_read_text(store, &request.into())?.map(Into::into))
     }
 
     fn await_quiet(
@@ -59,16 +76,19 @@ impl Exports for Guest {
         Ok(self.call_await_quiet(store, &subject.into(), settle.into(), pixels)?.map(drop))
     }
 
-    fn launch(&self, store: &mut Store<State>, name: &str) -> Answer<own::App> {
-        Ok(self.call_launch(store, name, &[])?.map(|launched| launched.app.into()))
+    fn launch(&self, store: &mut Store<State>, name: &str, path: Option<&str>) -> Answer<own::App> {
+        Ok(self
+            .call_launch(store, name, &option("path", path))?
+            .map(|launched| launched.app.into()))
     }
 
     fn act(&self, store: &mut Store<State>, request: own::ActRequest) -> Answer<own::Acted> {
+        let options = request.input.options().into_iter().map(property).collect();
         let request = match input(request.input) {
             Ok(input) => wit::ActRequest {
                 window: request.window.map(Into::into),
                 input,
-                options: Vec::new(),
+                options,
                 strategy: request.strategy.into(),
                 delivery: request.delivery.into(),
                 settle: request.settle.into(),
@@ -87,6 +107,10 @@ fn named(
 ) -> Result<wit::Input, wit::Error> {
     let (targets, arguments) = (targets.each(), arguments.into_iter().map(property).collect());
     Ok(wit::Input::Named(wit::NamedInput { action: action.into(), targets, arguments }))
+}
+
+fn option(name: &str, text: Option<&str>) -> Vec<wit::Property> {
+    Vec::from_iter(text.map(|text| property((name, own::Argument::Text(text.into())))))
 }
 
 fn property((name, argument): (&str, own::Argument)) -> wit::Property {
@@ -123,12 +147,17 @@ impl From<wit::Acted> for own::Acted {
 
 impl From<wit::Readiness> for own::Readiness {
     fn from(wit::Readiness { mechanism, features, actions, advice, .. }: wit::Readiness) -> Self {
+        let with_options = |wit::Action { name, options }: wit::Action| {
+            let options = Vec::from_iter(options.iter().map(|option| format!("{name}.{option}")));
+            options.into_iter().chain([name])
+        };
+        let declared = Vec::from_iter(actions.into_iter().flat_map(with_options));
         let features = own::Features {
             windows: features.contains(wit::Features::WINDOWS),
             elements: features.contains(wit::Features::ELEMENTS),
             own_tools: features.contains(wit::Features::OWN_TOOLS),
             app_grants: features.contains(wit::Features::APP_GRANTS),
-            actions: actions.iter().map(|action| action.name.as_str()).collect(),
+            actions: declared.iter().map(String::as_str).collect(),
         };
         Self { mechanism, features, advice }
     }

@@ -2,37 +2,40 @@
 
 mod catching_up;
 pub mod completion;
+mod eclipse;
 mod edit;
 mod element;
 mod identity;
 mod layers;
-mod movement;
-mod outline;
+pub mod movement;
+pub mod outline;
 mod pane;
 mod press;
 mod reach;
 mod reveal;
-mod roles;
+pub mod roles;
 mod scroll;
 #[cfg(test)]
 mod tests;
 mod touched;
-mod tree;
-mod view;
+pub mod tree;
+pub mod view;
 
 pub use catching_up::was_out_of_date;
 pub use reach::locate;
 pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};
-pub use touched::{focus as focus_last_touched, keeping_track as keeping_track_of_touch};
+pub use touched::{
+    focus as focus_last_touched, forget as forget_touch, keeping_track as keeping_track_of_touch,
+};
 pub use view::Space;
 
-use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Click, Delivery, Effect, ErrorCode, Input, Node, Settle, Strategy, Target,
     Tree, Window,
 };
+use agent_plugin_kit::{Properties, Result};
 use element::Element;
 use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
 use std::time::Duration;
@@ -102,6 +105,7 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
             Target::Element(node) => press::click(&find(node)?, click, *settle),
             Target::Point(_) => Ok(None),
         },
+        Input::Scroll(_) if !request.options.modifiers().is_empty() => Ok(None),
         Input::Scroll(scroll) => match &scroll.target {
             Target::Element(node) => scroll::scroll(window, node, scroll, space, *settle),
             Target::Point(_) => Ok(None),

@@ -1,6 +1,6 @@
 //! The order in which a person reads a window's elements, and what they would call each.
 
-use super::roles::{Facts, SELECTED};
+use super::roles::{Facts, PARAGRAPH, SELECTED, TEXT_DOCUMENT};
 use super::view::View;
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::Item;
@@ -9,6 +9,8 @@ use std::collections::HashMap;
 
 /// Stands in for a child inside its parent's text.
 pub const CHILD: char = '\u{fffc}';
+/// Of ordinary text, with the space below it.
+const TALLEST_LINE: f64 = 34.0;
 
 /// Items go by their position in the view.
 pub struct Outline<'a> {
@@ -21,6 +23,7 @@ pub struct Outline<'a> {
     /// The sibling just before each item.
     before: Vec<Option<usize>>,
     pub quirks: &'static Quirks,
+    scale: f64,
 }
 
 impl<'a> Outline<'a> {
@@ -44,12 +47,16 @@ impl<'a> Outline<'a> {
             by_object: items.iter().map(|item| item.object.as_str()).zip(0..).collect(),
             before,
             quirks,
+            scale: view.scale,
         }
     }
 
     pub fn name(&self, index: usize) -> String {
         let (item, own) = (&self.items[index], &self.own_names[index]);
         let kind = item.kind();
+        if self.is_wrongly_blank(item) {
+            return "the app withholds this paragraph's text".into();
+        }
         let is_chosen = kind == "combo box" && self.quirks.names_combo_by_choice;
         let has_a_mnemonic = self.quirks.keeps_mnemonics && kind == "tab" && own.contains('_');
         if !own.is_empty() && !is_chosen && !has_a_mnemonic {
@@ -71,6 +78,15 @@ impl<'a> Outline<'a> {
             _ if own.is_empty() && !matches!(kind, "group" | "slider") => tidy(&item.description),
             _ => own.clone(),
         }
+    }
+
+    /// In a long document, Writer gives no text for some paragraphs. An empty one has only one line.
+    fn is_wrongly_blank(&self, item: &Item) -> bool {
+        let is_tall = |it: Rect| f64::from(it.height) > TALLEST_LINE * self.scale;
+        item.role == PARAGRAPH
+            && item.text.as_deref() == Some("")
+            && item.parent.is_some_and(|parent| self.items[parent as usize].role == TEXT_DOCUMENT)
+            && item.extents.is_some_and(is_tall)
     }
 
     pub fn value(&self, index: usize) -> Option<String> {

@@ -22,18 +22,25 @@ pub const SELECTED: u64 = 1 << 23;
 pub const SENSITIVE: u64 = 1 << 24;
 pub const SHOWING: u64 = 1 << 25;
 const TRANSIENT: u64 = 1 << 28;
+pub const VISIBLE: u64 = 1 << 30;
 pub const INDETERMINATE: u64 = 1 << 32;
 pub const IS_DEFAULT: u64 = 1 << 39;
 pub const CHECKABLE: u64 = 1 << 41;
+pub const HAS_POPUP: u64 = 1 << 42;
 const READ_ONLY: u64 = 1 << 43;
 
 const CHECK_MENU_ITEM: u32 = 8;
 const MENU: u32 = 33;
 const PASSWORD_TEXT: u32 = 40;
-const POPUP_MENU: u32 = 41;
+pub const POPUP_MENU: u32 = 41;
 const RADIO_MENU_ITEM: u32 = 45;
 pub const ROOT_PANE: u32 = 46;
 const WINDOW: u32 = 69;
+pub const PARAGRAPH: u32 = 73;
+pub const PAGE: u32 = 84;
+pub const SPREADSHEET: u32 = 92;
+pub const TEXT_DOCUMENT: u32 = 94;
+pub const WEB_DOCUMENT: u32 = 95;
 
 pub trait Facts {
     fn is(&self, state: u64) -> bool;

@@ -1,5 +1,6 @@
 //! From a view to the tree that a model reads: no empty layout, and no text said twice.
 
+use super::eclipse::is_eclipsed;
 use super::element::handle;
 use super::outline::{Outline, without_colon};
 use super::roles::{BUSY, EXPANDED, Facts, SHOWING};
@@ -48,6 +49,9 @@ fn has_shut_its_controls(view: &View) -> bool {
 fn note(view: &View) -> Option<String> {
     if view.cut {
         return Some("The window has too many elements to read, so some are missing; use show=image for those.".into());
+    }
+    if view.quirks.has_pages && is_eclipsed(&view.items) {
+        return Some("The browser hides its page while this has the focus; press escape.".into());
     }
     // A dialog of the browser's hides the page, and a page that is loading has nothing in it.
     let is_content = |item: &Item| {

@@ -1,5 +1,6 @@
 //! Finding a window's frame in its app's tree, and where its elements are on the screen.
 
+use super::eclipse;
 use super::identity::identities;
 use super::roles::{ACTIVE, Facts, ROOT_PANE};
 use crate::quirks::Quirks;
@@ -153,6 +154,7 @@ impl View {
             .filter(|other| other.is_popup() && !frame.is_popup() || is_open(other));
         let roots: Vec<_> = [frame].into_iter().chain(popups).map(|f| f.object.clone()).collect();
         let reading = atspi::read(&roots, false)?;
+        let reading = if quirks.has_pages { eclipse::complete(reading)? } else { reading };
         let is_there = reading.items.first().is_some_and(|first| first.object == frame.object);
         Ok(is_there.then(|| Self::of(reading, quirks, window.bounds, space)))
     }
@@ -173,6 +175,14 @@ impl View {
         items[0].extents = Some(bounds);
         let identities = identities(&items, quirks);
         Self { quirks, items, identities, cut, scale: placement.scale, origin: placement.origin }
+    }
+
+    /// A part of this view with all that is in it, showing or not. It has no places on the screen.
+    pub fn with_hidden(&self, root: usize) -> Result<Self> {
+        let Reading { items, cut } =
+            atspi::read(std::slice::from_ref(&self.items[root].object), true)?;
+        let identities = identities(&items, self.quirks);
+        Ok(Self { items, identities, cut, ..*self })
     }
 
     /// A point of the screen, as the frame or a page counts.

@@ -8,32 +8,32 @@ use serde_json::{Value, json};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-fn file(sitting: &Sitting, name: &str, content: &str) -> PathBuf {
+pub fn file(sitting: &Sitting, name: &str, content: &str) -> PathBuf {
     let folder = sitting.desktop.home().join("files");
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join(name), content).unwrap();
     folder.join(name)
 }
 
-fn key(key: &str) -> Value {
+pub fn key(key: &str) -> Value {
     json!({"action": "key", "key": key})
 }
 
-fn named(name: &str) -> Value {
+pub fn named(name: &str) -> Value {
     json!({"action": "click", "match": {"name": name}})
 }
 
-fn batch(sitting: &mut Sitting, steps: Value) -> String {
+pub fn batch(sitting: &mut Sitting, steps: Value) -> String {
     sitting.act(json!({"action": "batch", "steps": steps})).ok().to_owned()
 }
 
 /// The app's tree, once it has this text.
-fn tree_with(sitting: &mut Sitting, app: &str, text: &str) -> String {
+pub fn tree_with(sitting: &mut Sitting, app: &str, text: &str) -> String {
     let observe = json!({"action": "observe", "app": app, "full": true});
     wait_for(text, || sitting.answer(observe.clone()).ok().filter(|tree| tree.contains(text)))
 }
 
-fn kate(sitting: &mut Sitting, path: &Path) -> App {
+pub fn kate(sitting: &mut Sitting, path: &Path) -> App {
     let mut command = sitting.desktop.command("kate");
     command.env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1").args(["--block".as_ref(), path]);
     sitting.desktop.start(&mut command)
@@ -83,7 +83,7 @@ fn thunar_renames_a_folder_from_its_context_menu() {
     assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
 }
 
-fn office(sitting: &Sitting, arguments: &[&str]) -> App {
+pub fn office(sitting: &Sitting, arguments: &[&str]) -> App {
     let profile = sitting.desktop.home().join(".config/libreoffice/4/user");
     if fs::create_dir_all(&profile).is_ok() && !profile.join("registrymodifications.xcu").exists() {
         fs::write(profile.join("registrymodifications.xcu"), include_str!("no-tips.xcu")).unwrap();

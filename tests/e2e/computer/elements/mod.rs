@@ -7,7 +7,7 @@ mod actions;
 mod aiming;
 mod bad_input;
 mod browsing;
-mod everyday;
+pub mod everyday;
 mod freshness;
 mod host;
 mod launching;

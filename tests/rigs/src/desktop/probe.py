@@ -7,7 +7,7 @@ key, key_up {key, modifiers}          `key` is a keysym name
 press, release {x, y, button, modifiers}   on the button, in its own coordinates
 double, clicked
 drag {x, y}                           motion with the left button down
-scroll {direction}
+scroll {direction, modifiers}
 reread {text}                         the clipboard, `--rereads` seconds after a paste
 """
 
@@ -64,6 +64,10 @@ def on_key(_, event, kind):
         time.sleep(args.lag)
 
 
+def on_scroll(_, event):
+    say("scroll", direction=event.direction.value_nick, modifiers=modifiers(event))
+
+
 def on_map(*_):
     # An idle call runs after the drawing that is pending.
     GLib.idle_add(lambda: Gdk.Display.get_default().sync() or say("shown"))
@@ -94,7 +98,7 @@ if args.counts:
     clicks = itertools.count(1)
     button.connect("clicked", lambda _: button.set_label(str(next(clicks))))
 button.connect("motion-notify-event", lambda _, e: say("drag", x=round(e.x), y=round(e.y)))
-button.connect("scroll-event", lambda _, e: say("scroll", direction=e.direction.value_nick))
+button.connect("scroll-event", on_scroll)
 
 box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 box.add(entry)

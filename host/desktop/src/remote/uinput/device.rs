@@ -40,8 +40,8 @@ pub struct Devices {
 impl Devices {
     pub fn create() -> io::Result<Self> {
         let keys = Vec::from_iter((1..=LAST_KEY).map(|code| (EV_KEY, code)));
-        let buttons =
-            [Button::Left, Button::Right, Button::Middle].map(|it| (EV_KEY, button_code(it)));
+        let buttons = [Button::Left, Button::Right, Button::Middle, Button::Back, Button::Forward]
+            .map(|it| (EV_KEY, button_code(it)));
         let axes = [(EV_ABS, ABS_X), (EV_ABS, ABS_Y), (EV_REL, REL_WHEEL), (EV_REL, REL_HWHEEL)];
         let keyboard = create("agent keyboard", &keys)?;
         Ok(Self { keyboard, pointer: create("agent pointer", &[&buttons[..], &axes].concat())? })

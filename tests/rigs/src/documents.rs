@@ -4,6 +4,10 @@ use roxmltree::{Document, Node};
 
 const OPEN_DOCUMENT: &str = "urn:oasis:names:tc:opendocument:xmlns";
 
+pub fn texts(owned: &[String]) -> Vec<&str> {
+    owned.iter().map(String::as_str).collect()
+}
+
 /// Each row has its cells joined by `|`.
 pub fn spreadsheet(rows: &[&str]) -> String {
     let cell = |text: &str| match text.parse::<f64>() {
@@ -23,8 +27,19 @@ pub fn spreadsheet(rows: &[&str]) -> String {
     office("spreadsheet", &format!("<table:table table:name='Sheet1'>{rows}</table:table>"))
 }
 
+/// A paragraph that starts with `# ` is a heading, and one with a `|` a table of one row.
 pub fn letter(paragraphs: &[&str]) -> String {
-    office("text", &String::from_iter(paragraphs.iter().map(|it| format!("<text:p>{it}</text:p>"))))
+    let cell = |text: &str| format!("<table:table-cell><text:p>{text}</text:p></table:table-cell>");
+    let block = |text: &&str| match (text.strip_prefix("# "), text.split('|').count()) {
+        (Some(heading), _) => format!("<text:h text:outline-level='1'>{heading}</text:h>"),
+        (None, 1) => format!("<text:p>{text}</text:p>"),
+        (None, columns) => format!(
+            "<table:table><table:table-column table:number-columns-repeated='{columns}'/>\
+             <table:table-row>{}</table:table-row></table:table>",
+            String::from_iter(text.split('|').map(cell))
+        ),
+    };
+    office("text", &String::from_iter(paragraphs.iter().map(block)))
 }
 
 pub fn presentation(titles: &[&str]) -> String {
@@ -112,15 +127,34 @@ fn count(node: Node, attribute: &str) -> usize {
 
 /// A PDF with one page in each colour.
 pub fn pdf(colours: &[[u8; 3]]) -> String {
-    let pages = String::from_iter((0..colours.len()).map(|at| format!("{} 0 R ", 3 + 2 * at)));
+    let paint = |colour: &[u8; 3]| {
+        let [red, green, blue] = colour.map(|part| f32::from(part) / 255.0);
+        format!("{red} {green} {blue} rg 0 0 595 842 re f")
+    };
+    painted(&Vec::from_iter(colours.iter().map(paint)))
+}
+
+/// A PDF with one page for each text, which has only ASCII and no brackets.
+pub fn report(pages: &[String]) -> String {
+    let paint = |page: &String| {
+        let lines = String::from_iter(page.lines().map(|line| format!("({line}) ' ")));
+        format!("BT /F1 12 Tf 14 TL 50 780 Td {lines}ET")
+    };
+    painted(&Vec::from_iter(pages.iter().map(paint)))
+}
+
+fn painted(paints: &[String]) -> String {
+    const FONT: &str = "/Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >>";
+    let pages = String::from_iter((0..paints.len()).map(|at| format!("{} 0 R ", 3 + 2 * at)));
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
-        format!("<< /Type /Pages /Kids [{pages}] /Count {} >>", colours.len()),
+        format!(
+            "<< /Type /Pages /Kids [{pages}] /Count {} /Resources << {FONT} >> >>",
+            paints.len()
+        ),
     ];
-    for colour in colours {
-        let [red, green, blue] = colour.map(|part| f32::from(part) / 255.0);
-        let (paint, next) =
-            (format!("{red} {green} {blue} rg 0 0 595 842 re f"), objects.len() + 2);
+    for paint in paints {
+        let next = objects.len() + 2;
         objects.push(format!(
             "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents {next} 0 R >>"
         ));

@@ -1,0 +1,102 @@
+//! Finding a match that is out of view, and having it scrolled into view.
+//!
+//! No input is ever sent to what was found here. It is aimed afresh at what then shows.
+
+use crate::call::DesktopCall;
+use agent_core::backend::{self, ActRequest, Argument, Target, Window};
+use agent_core::computer::{Aim, Elements, Gesture, Input, InputSequence, Match, quoted, settle};
+use agent_core::{CallError, ErrorCode};
+use agent_ticket::Ticket;
+
+const NAMED: usize = 8;
+
+impl DesktopCall<'_> {
+    /// False if the input's target is not one that is out of view.
+    pub fn seek(
+        &mut self,
+        ticket: &Ticket,
+        sequence: &InputSequence,
+        input: &Input,
+    ) -> Result<bool, CallError> {
+        let Some((window, wanted)) = self.missing_match(ticket, sequence, &input.gesture) else {
+            return Ok(false);
+        };
+        let Some(hidden) = self.out_of_view(ticket, &window, &wanted.name)? else {
+            return Ok(false);
+        };
+        let node = match hidden.matches(wanted)[..] {
+            [] => return Ok(false),
+            [only] => only.clone(),
+            ref several => {
+                return Err(ErrorCode::ElementUnavailable.because(format!(
+                    "{wanted} is ambiguous, with {} matches that are all out of view; give a role \
+                     or `within`, or scroll to it",
+                    several.len()
+                )));
+            }
+        };
+        let may_select = Argument::Flag(input.gesture.selects_its_target());
+        let request = ActRequest {
+            window: Some(window),
+            input: backend::Input::Named {
+                action: "reveal",
+                targets: vec![Target::Element(node)],
+                arguments: vec![("may_select", may_select)],
+            },
+            strategy: input.strategy,
+            delivery: input.delivery,
+            settle: settle::after_input(false),
+            then_capture: false,
+        };
+        self.forget_reads();
+        self.computer.untouched = None;
+        self.computer.backend.act(ticket, &request).map(|_| true)
+    }
+
+    /// For a search that found nothing in view.
+    pub fn hint_at_hidden(
+        &mut self,
+        ticket: &Ticket,
+        window: &Window,
+        query: &str,
+    ) -> Option<String> {
+        let hidden = self.out_of_view(ticket, window, query).ok()??;
+        let rows = hidden.search(Some(query), usize::MAX).rows;
+        let title =
+            |at: usize| Some(format!("{} {}", rows.get(at)?.role, quoted(&rows[at].name, 50)));
+        let titles = Vec::from_iter((0..NAMED).map_while(title)).join(", ");
+        (!rows.is_empty())
+            .then(|| format!("{} out of view, which a match scrolls to: {titles}", rows.len()))
+    }
+
+    fn missing_match<'a>(
+        &mut self,
+        ticket: &Ticket,
+        sequence: &InputSequence,
+        gesture: &'a Gesture,
+    ) -> Option<(Window, &'a Match)> {
+        let [Aim::Match(wanted)] = gesture.aims()[..] else { return None };
+        // `nth` counts what is in view.
+        let is_counted = std::iter::successors(Some(wanted), |it| it.within.as_deref())
+            .any(|it| it.nth.is_some());
+        if is_counted || wanted.name.is_empty() || self.left_busy {
+            return None;
+        }
+        let desktop = self.survey(ticket).ok()?;
+        let window = sequence.place(gesture, &desktop, ticket.permit()).ok()?.window?;
+        self.read(ticket, &window).ok()?.matches(wanted).is_empty().then_some((window, wanted))
+    }
+
+    fn out_of_view(
+        &mut self,
+        ticket: &Ticket,
+        window: &Window,
+        name: &str,
+    ) -> Result<Option<Elements>, CallError> {
+        if !["elements.find", "reveal"].iter().all(|it| self.features().actions.contains(it)) {
+            return Ok(None);
+        }
+        let tree = self.computer.backend.find(ticket, window, name)?;
+        Ok(Some(self.computer.memory.read_aside(window, tree)))
+    }
+}
