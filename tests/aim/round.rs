@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 
 /// How long an input that was sent may take to show in the app, before it counts as lost.
 const ARRIVING: Duration = Duration::from_millis(1500);
+const LOOKS_AT_REST: u32 = 5;
 
 pub struct Round<'a, 'b> {
     pub desktop: &'a Desktop,
@@ -133,10 +134,25 @@ impl Round<'_, '_> {
             let arguments = keys.arguments(Value::Null, Value::Null, &Value::Null);
             self.send(part, keys, arguments, layout.parts[part].guard == Guard::None, false);
         }
+        if let Some(scroller) = layout.scroller_of(part).filter(|_| layout.delay_ms > 0) {
+            self.await_rest(scroller);
+        }
         // A refusal lists nothing, and may have scrolled.
         if step.swap.is_some() || verdict != Verdict::Right && layout.scroller_of(part).is_some() {
             self.observe_until(|_| true);
         }
+    }
+
+    /// A slow layout has animations, and a list that glides on would be blamed on the next input.
+    fn await_rest(&mut self, scroller: usize) {
+        let mut alike = 0;
+        wait_until("the pane to come to rest", || {
+            let before = std::mem::replace(&mut self.look, self.stage.look());
+            let is_alike =
+                before.room(self.layout, scroller) == self.look.room(self.layout, scroller);
+            alike = if is_alike { alike + 1 } else { 0 };
+            alike == LOOKS_AT_REST
+        });
     }
 
     /// Sorts a listed neighbour into a row's place. Gives it if it has the row's name now.

@@ -18,6 +18,8 @@ const SPOTS: [(u32, u32); 9] =
 /// A page first answers with a guess, and looks properly in the background.
 const LOOKING: Duration = Duration::from_millis(4);
 const MOST_LOOKS: u32 = 6;
+/// The most that toolkits put between a field's side and its text.
+const PADDING: f64 = 12.0;
 
 /// What a click at one point would reach.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,8 +67,23 @@ pub fn locate_field(window: &Window, field: &Item, space: Space) -> Result<Point
 }
 
 fn point_of(view: &View, own: usize, space: Space) -> Result<Point> {
-    reach(view, own, &popups_over(view, own, space), presses::joining_area().as_slice())?
-        .point(view)
+    let popups = popups_over(view, own, space);
+    let best = reach(view, own, &popups, &[])?.point(view)?;
+    let Some(joining) = presses::joining_area().filter(|area| area.contains(best)) else {
+        return Ok(best);
+    };
+    // A field's border and padding take no clicks, so waiting is better than going near an edge.
+    let margin = (PADDING * view.scale) as u32;
+    let is_well_inside = |point: &Point| {
+        let ends =
+            [point.x.saturating_sub_unsigned(margin), point.x.saturating_add_unsigned(margin)];
+        let area = visible_part(view, own);
+        point.y.abs_diff(best.y) <= 1
+            && area
+                .is_some_and(|area| ends.iter().all(|x| area.contains(Point { x: *x, ..*point })))
+    };
+    let aside = reach(view, own, &popups, &[joining])?.point(view).ok();
+    Ok(aside.filter(is_well_inside).unwrap_or(best))
 }
 
 /// Refuses an element that something else in its window covers, as a person would find it.
