@@ -102,6 +102,7 @@ pub fn may_begin_work(input: &Input) -> bool {
         Input::Type(text) => text.contains('\n'),
         Input::Key(chord) => match &chord.key {
             Some(Key::Named(name)) => matches!(&**name, "Return" | "KP_Enter" | "F5"),
+            Some(Key::Character('s')) => chord.modifiers.control || chord.modifiers.super_key,
             key => *key == Some(Key::Character(' ')),
         },
         _ => false,

@@ -1,6 +1,6 @@
 //! One observation, and the way from its pixels to the screen.
 
-use super::{Pixel, Show, windows};
+use super::{Pixel, Show, quoted, windows};
 use crate::backend::{Desktop, Point, Rect, Subject, Window, WindowKind};
 use crate::{CallError, ErrorCode};
 
@@ -131,6 +131,23 @@ impl Frame {
     /// The window that the frame's indices belong to, as it is now.
     pub fn window<'a>(&self, now: &'a Desktop) -> Result<&'a Window, CallError> {
         windows::current(now, self.view.window.as_ref().ok_or_else(no_window)?).ok_or_else(closed)
+    }
+
+    /// A window can have turned to another file or page since a frame that a newer one replaced.
+    /// Marks in its title, as for unsaved work, do not count.
+    pub(super) fn require_same_document(&self, now: Option<&Window>) -> Result<(), CallError> {
+        let words = |window: &Window| {
+            String::from_iter(window.title.chars().filter(|it| it.is_alphanumeric()))
+        };
+        match self.view.window.as_ref().zip(now).filter(|_| self.layout.is_none()) {
+            Some((then, now)) if then.id == now.id && words(then) != words(now) => {
+                Err(self.stale(&format!(
+                    "its window has another title now, {}; use the latest frame, if you mean that",
+                    quoted(&now.title, 150)
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The part of the screen that a region of the image shows, and the view as it is now.

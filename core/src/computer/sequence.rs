@@ -142,6 +142,12 @@ impl InputSequence {
             windows::admit(window, permit)?;
         }
         windows::admit(window, permit)?;
+        if gesture.aims().iter().all(|aim| matches!(aim, Aim::Match(_))) {
+            self.frame
+                .iter()
+                .filter(|_| !self.under_way)
+                .try_for_each(|it| it.require_same_document(window))?;
+        }
         Ok(Placed { window: of_elements.or(window).cloned(), points })
     }
 

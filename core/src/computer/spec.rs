@@ -79,7 +79,7 @@ fn usage(features: Features, action: &Definition) -> &'static str {
             "{duration_ms, until?, frame_id? or app?}: ends early once `until` shows (a target, or text: a part of any text) or, with gone, has gone; then observes."
         }
         "open" if features.actions.contains("open.path") => {
-            "{app, path?}: launches it unless it is running, then observes it. path opens that file, by default in its usual app."
+            "{app?, path?}: launches it unless it is running, then observes it. path opens that file, by default in its usual app."
         }
         "drag" if features.actions.contains("drag.via") => {
             "{frame_id, from, to, via?, modifiers?}: from one target to another, via points {x, y}."

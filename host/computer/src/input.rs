@@ -297,7 +297,10 @@ impl DesktopCall<'_> {
                 }
             }
         }
-        let grounded = sequence.ground(gesture, &placed, elements.as_deref())?;
+        let grounded = sequence.ground(gesture, &placed, elements.as_deref());
+        let grounded = grounded.map_err(|error| {
+            with_the_likely_cause(error, sequence, placed.window.as_ref(), elements.as_deref())
+        })?;
         refuse_unchecked_paste(&grounded.input, ticket.permit())?;
         let is_its_own = |of: &Window| placed.window.as_ref().is_some_and(|it| it.id == of.id);
         let last = self.computer.last_tree.as_ref().filter(|(of, _)| is_its_own(of));
@@ -341,4 +344,24 @@ fn require_a_field_to_submit(input: &Input, aimed: Aimed) -> Result<Aimed, CallE
     }
     Err(ErrorCode::InvalidArgument
         .because("`submit` is only for a text field or a cell; leave it out"))
+}
+
+/// An element may be missing because another window is in front, or the tree is incomplete.
+fn with_the_likely_cause(
+    mut error: CallError,
+    sequence: &InputSequence,
+    window: Option<&Window>,
+    elements: Option<&Elements>,
+) -> CallError {
+    if error.code == ErrorCode::ElementUnavailable {
+        let is_another =
+            |it: &&Window| sequence.view().window.as_ref().is_some_and(|own| own.id != it.id);
+        let front = window
+            .filter(is_another)
+            .map(|it| format!(". It was sought in the app's front window: {}", windows::label(it)));
+        error.message.extend(
+            front.into_iter().chain(elements.and_then(Elements::note).map(|it| format!(". {it}"))),
+        );
+    }
+    error
 }

@@ -15,7 +15,14 @@ impl DesktopCall<'_> {
         sent: &Sent,
         pixels_differ: Option<bool>,
     ) -> Assessment {
-        let last = self.assess_last_part(ticket, sent, pixels_differ);
+        let mut last = self.assess_last_part(ticket, sent, pixels_differ);
+        // The look that follows is of some other window, and would not say so.
+        if let (backend::Input::Named { action: "window", .. }, Some(window)) =
+            (&sent.aimed.grounded.input, &sent.aimed.window)
+            && self.survey(ticket).is_ok_and(|now| windows::current(&now, window).is_none())
+        {
+            last.advice = Some("the window has closed".into());
+        }
         sent.earlier.clone().into_iter().fold(last, |enter, value| value.then(enter))
     }
 

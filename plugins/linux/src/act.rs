@@ -87,6 +87,7 @@ fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     if !background {
         require_foreground(request)?;
     }
+    window.filter(|_| !needs_pointer).map(elements::require_unblocked).transpose()?;
     // A click brings its own window forward, and a point was seen to be uncovered.
     let by_point = matches!(targets(&request.input)[..], [Target::Point(_), ..]);
     if let Some(window) = window.filter(|window| !window.active)

@@ -102,12 +102,8 @@ impl Walk {
     fn open(&mut self, target: Target, button: Button, wanted: &str) -> Result<Vec<Entry>> {
         let before: HashSet<u64> = self.view()?.identities.iter().copied().collect();
         // On Wayland only a real click gives a menu the keyboard, and so a way to close it.
-        let strategy = if self.space == Space::Window && self.opened.is_empty() {
-            Strategy::Event
-        } else {
-            self.request.strategy
-        };
-        self.click(target, button, strategy)?;
+        let is_real = self.space == Space::Window && self.opened.is_empty();
+        self.click(target, button, if is_real { Strategy::Event } else { self.request.strategy })?;
         let (began, mut shown_at) = (Instant::now(), None);
         loop {
             let mut new = rows(&*self.view()?);

@@ -4,7 +4,7 @@ use crate::act::{act_in_part, focused, window_of};
 use crate::elements::movement::await_rest;
 use crate::elements::roles::{Facts, HORIZONTAL, SPREADSHEET, WEB_DOCUMENT};
 use crate::elements::view::View;
-use crate::elements::{self, Space, tree};
+use crate::elements::{self, Space, formula_bar, tree};
 use crate::keys;
 use crate::menu::plain;
 use crate::reading::address;
@@ -14,13 +14,15 @@ use agent_plugin_kit::types::{
     Window,
 };
 use agent_plugin_kit::{Properties, Result, atspi_hits, atspi_text};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// The most cells of a list that are searched.
 const MAX_CELLS: u32 = 50_000;
 const CELLS_AT_ONCE: usize = 2000;
 /// Past this row, Calc numbers its cells beyond what AT-SPI can carry.
 const MAX_SHEET_ROW: u32 = 131_000;
+/// The Name Box is switched off until its window has had the focus for a moment.
+const WAKING: Duration = Duration::from_secs(2);
 
 /// A node's handle begins with one of these, unless it is a page's.
 const IN_A_SHEET: &str = "sheet";
@@ -108,7 +110,7 @@ pub fn reveal(request: &ActRequest, named: &NamedInput, space: Space) -> Result<
     let view = View::read(window, space)?;
     let has_moved = match Vec::from_iter(node.handle.split(' '))[..] {
         [IN_A_SHEET] if named.arguments.flag("may_select") => {
-            go_to_cell(request, &view, &node.name, space)?
+            go_to_cell(request, &node.name, space)?
         }
         [IN_A_SHEET] => {
             return Err(ErrorCode::ElementUnavailable
@@ -139,17 +141,19 @@ fn scroll_to_row(view: &View, list: &str, row: &str, rows: &str) -> Result<bool>
     atspi::operate(&bar, &Operation::SetNumber(position.round()))
 }
 
-/// A sheet scrolls for no request, so the address goes into its Name Box: the one field that
-/// holds an address. While a formula is being written it holds a function, and nothing is sent.
-fn go_to_cell(request: &ActRequest, view: &View, cell: &str, space: Space) -> Result<bool> {
-    let holds_an_address = |node: &Node| {
-        let text = node.value.as_deref().unwrap_or_default();
-        text.split(':').all(|corner| address::parse(corner).is_some())
+/// A sheet scrolls for no request, so the address goes into its Name Box.
+fn go_to_cell(request: &ActRequest, cell: &str, space: Space) -> Result<bool> {
+    let request = &focused(request)?;
+    let (window, began) = (window_of(request)?, Instant::now());
+    let name_box = &loop {
+        let view = View::read(window, space)?;
+        let name_box = formula_bar::name_box(&view).map(|at| view.identities[at]);
+        match tree::build(&view).nodes.into_iter().find(|node| Some(node.identity) == name_box) {
+            Some(name_box) => break name_box,
+            None if began.elapsed() > WAKING => return Ok(false),
+            None => std::thread::sleep(WAKING / 40),
+        }
     };
-    let nodes = tree::build(view).nodes;
-    let fields = nodes.iter().filter(|node| node.role == "entry" && holds_an_address(node));
-    let [name_box] = Vec::from_iter(fields)[..] else { return Ok(false) };
-    let (window, request) = (window_of(request)?, &focused(request)?);
     act_in_part(
         request,
         Input::SetValue(SetValue { element: name_box.clone(), value: cell.into() }),

@@ -8,6 +8,7 @@ mod cells;
 mod children;
 mod details;
 pub(crate) mod item;
+mod lines;
 mod menus;
 mod operate;
 mod parts;

@@ -32,12 +32,14 @@ pub enum Operation {
 
 impl Peer {
     pub async fn operate(
-        &self,
+        &mut self,
         path: &str,
         operation: &Operation,
         ticket: &Ticket,
     ) -> Result<bool, CallError> {
         let line = self.borrow_line().await;
+        // First, so that a call that is stopped does not close it.
+        self.park_line(line.clone());
         let mut batch = line.batch();
         let Some(decisive) = self.plan(&mut batch, path, operation).await? else {
             return Ok(false);
@@ -55,7 +57,6 @@ impl Peer {
             }),
             Ok(()) = in_a_dialog => Ok(true),
         };
-        self.return_line(line);
         match outcome {
             Ok(accepted) => Ok(accepted),
             // Closing the app is what some buttons are for.

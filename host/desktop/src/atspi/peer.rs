@@ -2,11 +2,10 @@
 
 use super::bus::open;
 use super::details::Lasting;
+use super::lines::OperationLines;
 use super::wire::{ACCESSIBLE, APPLICATION, Fault, Line, ROOT};
 use crate::quirks::Quirks;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
-use tokio::sync::Mutex;
 use zbus::Connection;
 use zbus::connection::Builder;
 
@@ -15,8 +14,8 @@ pub struct Peer {
     pub line: Line,
     pub quirks: &'static Quirks,
     socket: Option<String>,
-    /// A second connection to that socket, while no operation is running on it.
-    idle: Arc<Mutex<Option<Connection>>>,
+    /// Further connections to that socket.
+    pub operations: OperationLines,
     /// Its windows by path, each with whether it is crowded, once that is known.
     pub frames: HashMap<String, Option<bool>>,
     /// When its windows were last listed, one had the title of an `agent` terminal.
@@ -47,7 +46,7 @@ impl Peer {
             quirks: Quirks::named(&replies.property::<String>(toolkit).unwrap_or_default()),
             socket: socket.filter(|_| !line.connection.is_bus()),
             line,
-            idle: Arc::default(),
+            operations: OperationLines::default(),
             frames: HashMap::new(),
             shows_agent: false,
             lasting: HashMap::new(),
@@ -65,10 +64,9 @@ impl Peer {
         [self.line.peer.as_str(), path].concat()
     }
 
-    /// A line for one operation. GTK 3 runs a modal dialog inside the call that opened it, and
-    /// serves nothing else on that connection until the dialog closes.
-    pub async fn borrow_line(&self) -> Line {
-        let idle = self.idle.lock().await.take();
+    /// A line for one operation. It is the app's usual one only if the app has no socket.
+    pub async fn borrow_line(&mut self) -> Line {
+        let idle = self.operations.take_idle();
         let own = if idle.is_some() { idle } else { dial(self.socket.as_deref()).await };
         Line {
             connection: own.unwrap_or_else(|| self.line.connection.clone()),
@@ -76,14 +74,10 @@ impl Peer {
         }
     }
 
-    /// Keeps a borrowed line for the next operation, if it answers again soon.
-    pub fn return_line(&self, line: Line) {
-        let idle = Arc::clone(&self.idle);
-        tokio::spawn(async move {
-            if line.ping().await.is_ok() {
-                *idle.lock().await = Some(line.connection);
-            }
-        });
+    pub fn park_line(&mut self, line: Line) {
+        if self.has_own_socket() {
+            self.operations.park(line.connection);
+        }
     }
 }
 

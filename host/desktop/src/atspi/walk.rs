@@ -41,6 +41,7 @@ impl Peer {
         let described = self.describe(&Vec::from_iter(paths.iter().map(String::as_str))).await?;
         let showing = described.into_iter().flatten().filter(|frame| frame.is(state::SHOWING));
         let mut frames: Vec<_> = showing.collect();
+        self.operations.note_windows(frames.iter().map(|frame| frame.path().into()).collect());
         self.shows_agent = frames.iter().any(|frame| shows_agent(&frame.name));
         self.add_details(&mut frames).await?;
         Ok(Application { toolkit: self.quirks.toolkit, frames })
@@ -172,7 +173,9 @@ impl Peer {
                 description,
                 ..Item::default()
             };
-            (!item.is(state::DEFUNCT)).then_some(item)
+            // Calc calls the panel of its input line defunct. One that is has lost its name too.
+            let is_alive = item.role == role::PANEL && !item.name.is_empty();
+            (is_alive || !item.is(state::DEFUNCT)).then_some(item)
         });
         Ok(items.collect())
     }

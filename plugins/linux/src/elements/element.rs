@@ -38,6 +38,26 @@ fn modal_in_front_of(window: &Window) -> Result<Option<String>> {
     Ok(None)
 }
 
+/// GTK hands the keys for a blocked window to the dialog that blocks it, also if that is behind.
+pub fn require_unblocked(window: &Window) -> Result<()> {
+    let mut others = display::survey()?.windows.into_iter().filter(|other| other.id != window.id);
+    let has_a_dialog =
+        others.any(|it| it.app.pid == window.app.pid && it.kind == WindowKind::Dialog);
+    let app = (has_a_dialog && window.kind == WindowKind::Normal).then(|| application(window).ok());
+    let frames = app.flatten().map(|app| app.frames).unwrap_or_default();
+    let modal = Vec::from_iter(frames.iter().filter(|it| it.is(MODAL) && !it.is_popup()));
+    match modal.first().filter(|_| !modal.iter().any(|frame| frame.name == window.title)) {
+        Some(dialog) => Err(blocked_by(&dialog.name)),
+        None => Ok(()),
+    }
+}
+
+fn blocked_by(dialog: &str) -> Error {
+    ErrorCode::StaleState.because(format!(
+        "the dialog {dialog:?} blocks that window; observe the app and deal with the dialog first"
+    ))
+}
+
 impl Element {
     /// Refuses what a person could not operate either, since AT-SPI itself would go ahead.
     pub fn find(window: &Window, handle: &str) -> Result<Self> {
@@ -56,9 +76,7 @@ impl Element {
                 .map(|dialog| dialog.name.clone()),
         };
         if let Some(dialog) = dialog {
-            return Err(ErrorCode::StaleState.because(format!(
-                "the dialog {dialog:?} blocks that window; observe the app and deal with the dialog first"
-            )));
+            return Err(blocked_by(&dialog));
         }
         if item.shared_states().contains(States::DISABLED) {
             return Err(ErrorCode::ActionUnavailable

@@ -5,6 +5,7 @@ pub mod completion;
 mod eclipse;
 mod edit;
 mod element;
+pub mod formula_bar;
 mod identity;
 mod layers;
 pub mod movement;
@@ -22,6 +23,7 @@ pub mod tree;
 pub mod view;
 
 pub use catching_up::was_out_of_date;
+pub use element::require_unblocked;
 pub use reach::locate;
 pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};

@@ -30,6 +30,7 @@ pub const HAS_POPUP: u64 = 1 << 42;
 const READ_ONLY: u64 = 1 << 43;
 
 const CHECK_MENU_ITEM: u32 = 8;
+pub const DIRECTORY_PANE: u32 = 17;
 const MENU: u32 = 33;
 const PASSWORD_TEXT: u32 = 40;
 pub const POPUP_MENU: u32 = 41;

@@ -3,7 +3,7 @@
 use super::eclipse::is_eclipsed;
 use super::element::handle;
 use super::outline::{Outline, without_colon};
-use super::roles::{BUSY, EXPANDED, Facts, SHOWING};
+use super::roles::{BUSY, DIRECTORY_PANE, EXPANDED, Facts, SHOWING};
 use super::view::View;
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Tree};
@@ -35,7 +35,8 @@ pub fn is_busy(view: &View) -> bool {
         })
 }
 
-/// A dialog that is at work on its answer leaves no more than Help or Cancel to press.
+/// A dialog that is at work on its answer leaves no more than Help or Cancel to press. A window
+/// that is saving shuts even its status bar.
 fn has_shut_its_controls(view: &View) -> bool {
     let is_a_control = |item: &&Item| {
         item.kind().ends_with("button")
@@ -43,12 +44,25 @@ fn has_shut_its_controls(view: &View) -> bool {
     };
     let (open, shut): (Vec<_>, Vec<&Item>) =
         view.items.iter().filter(is_a_control).partition(|item| item.is_enabled());
-    view.items[0].kind() == "dialog" && open.len() <= 1 && shut.len() >= FEWEST_SHUT
+    let is_a_shut_bar = |item: &Item| item.kind() == "status bar" && !item.is_enabled();
+    match view.items[0].kind() {
+        "dialog" => open.len() <= 1 && shut.len() >= FEWEST_SHUT,
+        _ => shut.len() > open.len().max(FEWEST_SHUT) && view.items.iter().any(is_a_shut_bar),
+    }
 }
 
 fn note(view: &View) -> Option<String> {
     if view.cut {
         return Some("The window has too many elements to read, so some are missing; use show=image for those.".into());
+    }
+    let is_mute = |pane: usize| {
+        view.items[pane].role == DIRECTORY_PANE
+            && view
+                .descendants(pane)
+                .all(|at| !matches!(view.items[at].kind(), "table" | "list" | "image"))
+    };
+    if (0..view.items.len()).any(is_mute) {
+        return Some("This view of files publishes none of them; switch it to a list.".into());
     }
     if view.quirks.has_pages && is_eclipsed(&view.items) {
         return Some("The browser hides its page while this has the focus; press escape.".into());

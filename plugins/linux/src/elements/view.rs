@@ -1,8 +1,8 @@
 //! Finding a window's frame in its app's tree, and where its elements are on the screen.
 
-use super::eclipse;
 use super::identity::identities;
 use super::roles::{ACTIVE, Facts, ROOT_PANE};
+use super::{eclipse, formula_bar};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
@@ -115,7 +115,9 @@ impl View {
             };
             let late = began.elapsed() > CATCHING_UP;
             match view {
-                Some(view) if late || !view.awaits_content() => return Ok(view),
+                Some(mut view) if late || !view.awaits_content() => {
+                    return formula_bar::correct(&mut view).map(|()| view);
+                }
                 None if late => return Err(no_tree(window)),
                 _ => std::thread::sleep(Duration::from_millis(25)),
             }

@@ -1,6 +1,7 @@
 //! A sheet or an app's own table, row by row. An offset is the number of rows before.
 
 use super::{Gathering, address, markdown, require_within};
+use crate::elements::formula_bar;
 use crate::elements::roles::{Facts, HORIZONTAL, SPREADSHEET};
 use crate::elements::view::View;
 use agent_plugin_kit::types::{CellRange, ErrorCode, Excerpt, TextRequest};
@@ -18,6 +19,8 @@ struct Grid<'a> {
     object: &'a str,
     columns: Range<u32>,
     rows: Range<u32>,
+    /// A cell that is empty, whatever it says.
+    empty: Option<(u32, u32)>,
 }
 
 pub fn read(
@@ -33,7 +36,10 @@ pub fn read(
         .filter(|it| view.items[*it].role == SPREADSHEET);
     let reach = sheet.map(|sheet| reach_of(view, sheet)).transpose()?;
     let used = reach.map_or(size, |reach| reach.unwrap_or(USUAL_SIZE));
-    let mut grid = Grid { object: &view.items[table].object, columns: 0..used.0, rows: 0..used.1 };
+    let empty = sheet.map(|_| formula_bar::empty_cell(view)).transpose()?.flatten();
+    let empty = empty.and_then(|cell| address::parse(&cell));
+    let mut grid =
+        Grid { object: &view.items[table].object, columns: 0..used.0, rows: 0..used.1, empty };
     if let Some(range) = request.range {
         grid.keep_to(range, size, reach == Some(None))?;
     }
@@ -137,7 +143,10 @@ impl Grid<'_> {
         while at < self.rows.end && (at == first || room > 0 && !gathering.is_full()) {
             let rows = at..self.rows.end.min(at + (CELLS_AT_ONCE / width as u32).max(1));
             let cells = rows.clone().flat_map(|row| self.columns.clone().map(move |it| (it, row)));
-            let texts = atspi_text::cell_texts(self.object, &Vec::from_iter(cells))?;
+            let cells = Vec::from_iter(cells);
+            let mut texts = atspi_text::cell_texts(self.object, &cells)?;
+            let emptied = texts.iter_mut().zip(cells).filter(|(_, cell)| Some(*cell) == self.empty);
+            emptied.for_each(|(text, _)| text.clear());
             for (cells, row) in texts.chunks(width).zip(rows.clone()) {
                 if cells.iter().any(|text| !text.is_empty()) {
                     room = room.saturating_sub(cells.iter().map(|text| text.len() + 3).sum());

@@ -31,6 +31,13 @@ fn a_file_opens_in_the_app_that_is_named_or_else_in_its_default_one() {
     .unwrap();
     let second = sitting.call(open(file(&sitting, "second.txt", "second file"), ""));
     assert!(second.ok().contains("second file") && second.field("pid") == opened.field("pid"));
+    for input in
+        [json!({"action": "type", "text": "x"}), json!({"action": "menu", "path": "File > Save"})]
+    {
+        let mut input = input;
+        input["frame_id"] = opened.frame_id().into();
+        assert_has(&sitting.call(input).text, "STALE_STATE action_sent=false");
+    }
     let pdf = sitting.call(open(file(&sitting, "paper.pdf", &report(&["Abstract".into()])), ""));
     assert_has(pdf.ok(), "app=\"Document Viewer\"");
 }

@@ -61,3 +61,16 @@ fn a_repeated_key_does_not_answer_the_dialog_that_it_opened() {
     assert_has(&result.text, " of 50 presses: ");
     assert_has(&result.text, "dialog=true");
 }
+
+#[test]
+fn keys_for_a_blocked_window_do_not_answer_the_dialog_behind_it() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start("/usr/bin/python3", &["-c", include_str!("blocked.py")], "Gallery");
+    let window = sitting.desktop.wait_for_window("Gallery");
+    sitting.desktop.activate(window);
+    sitting.call(json!({"action": "observe", "window_id": window})).ok();
+    let result = sitting.act(json!({"action": "key", "key": "enter"}));
+    assert_has(&result.text, "STALE_STATE action_sent=false");
+    assert_has(&result.text, "Question");
+    assert_eq!(app.stdout(), "");
+}

@@ -1,7 +1,7 @@
 //! `menu`, in each toolkit and on each kind of desktop.
 
 use super::refused;
-use crate::computer::elements::everyday::{file, kate, tree_with};
+use crate::computer::elements::everyday::{batch, file, kate, key, named, tree_with};
 use crate::computer::elements::sitting::{Sitting, assert_has};
 use agent_rigs::desktop::Desktop;
 use agent_rigs::wait::wait_until;
@@ -34,6 +34,13 @@ fn mousepad_on(desktop: Desktop) {
         sitting.act(menu(path)).ok();
     }
     wait_until("the file to be saved", || fs::read_to_string(&path).unwrap() == "QUIET WORDS");
+
+    batch(
+        &mut sitting,
+        json!([menu(json!("File > Save As")), {"action": "wait", "until": {"name": "Cancel"}}]),
+    );
+    batch(&mut sitting, json!([key("ctrl+a"), {"action": "type", "text": "copy.txt\n"}]));
+    wait_until("the copy", || path.with_file_name("copy.txt").exists());
 }
 
 #[test]
@@ -72,4 +79,32 @@ fn a_grant_for_some_apps_allows_no_paste_by_path() {
     for path in ["Edit > Paste", "Edit > Paste Special > Paste as Column"] {
         refused(&mut sitting, menu(json!(path)), "NOT_AUTHORIZED", "could paste");
     }
+}
+
+#[test]
+fn keys_do_not_hang_a_dialog_that_runs_inside_the_action_that_opened_it() {
+    let mut sitting = Sitting::begin();
+    let path = file(&sitting, "draft.txt", "");
+    let _thunar = sitting.desktop.spawn("thunar", &[path.parent().unwrap().to_str().unwrap()]);
+    assert_has(
+        &tree_with(&mut sitting, "thunar", "1 file"),
+        "note: This view of files publishes none",
+    );
+    batch(&mut sitting, json!([key("ctrl+2"), named("draft.txt")]));
+    assert!(!tree_with(&mut sitting, "thunar", "draft.txt").contains("note:"));
+    batch(
+        &mut sitting,
+        json!([named("Edit"), named("Rename..."), {"action": "wait", "until": {"name": "Cancel"}}]),
+    );
+    sitting.act(json!({"action": "set_value", "match": {"role": "entry"}, "value": "first.txt", "submit": true})).ok();
+    wait_until("the new name", || path.with_file_name("first.txt").exists());
+
+    tree_with(&mut sitting, "thunar", "first.txt");
+    batch(
+        &mut sitting,
+        json!([named("first.txt"), named("Edit"), named("Rename..."), {"action": "wait", "until": {"name": "Cancel"}}]),
+    );
+    sitting.tui.computer_off();
+    sitting.desktop.run("xdotool", &["key", "b", "Return"]);
+    wait_until("the person's name for it", || path.with_file_name("b.txt").exists());
 }

@@ -52,12 +52,18 @@ fn a_sheet_is_read_by_pages_ranges_and_phrases_and_any_cell_takes_input() {
     sitting
         .act(json!({"action": "set_value", "match": cell("C280"), "value": "9", "submit": true}))
         .ok();
+    sitting.act(json!({"action": "click", "match": cell("A280")})).ok();
+    assert_has(sitting.act(key("delete")).ok(), "cell \"A280\" focused");
+    assert_eq!(read_all(&mut sitting, json!({"range": "A280:B280"})).0[2], "| 280 |  | town 0 |");
+    sitting.act(json!({"action": "set_value", "match": cell("B280"), "value": ""})).ok();
+    let _other = sitting.desktop.probe(&[]);
+    sitting.desktop.activate(sitting.desktop.wait_for_window("Probe"));
     sitting.act(json!({"action": "click", "match": cell("D3")})).ok();
     batch(
         &mut sitting,
         json!([{"action": "type", "text": "new\n"}, {"action": "menu", "path": ["File", "Save"]}]),
     );
-    (rows[279], rows[2]) = ("item 280|town 0|9".into(), "item 3|town 3|3|new".into());
+    (rows[279], rows[2]) = ("||9".into(), "item 3|town 3|3|new".into());
     let saved =
         || sheets(&fs::read_to_string(&path).ok()?).ok().filter(|it| it[0][2].ends_with("new"));
     assert_eq!(wait_for("the sheet to be saved", saved), [rows]);

@@ -46,7 +46,7 @@ fn a_window_is_arranged_and_only_an_app_that_was_opened_is_killed() {
     );
     refused(&mut sitting, window("shut"), "INVALID_ARGUMENT", "focus, close, maximize");
     assert!(probe.app.is_running());
-    assert_has(sitting.act(window("close")).ok(), "effect=changed");
+    assert_has(sitting.act(window("close")).ok(), "note: the window has closed");
     assert!(probe.app.wait().success());
 
     sitting.call(json!({"action": "observe"})).ok();
