@@ -29,8 +29,10 @@ pub enum Action {
         frame_id: String,
         query: Option<String>,
     },
+    /// It has a frame or names an app.
     Read {
-        frame_id: String,
+        frame_id: Option<String>,
+        selector: Selector,
         reading: Reading,
     },
     Zoom {

@@ -47,9 +47,11 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
         },
         "elements" => Action::Elements { frame_id: frame(f)?, query: f.text("query", MAX_NAME)? },
         "read" => {
-            // The frame already says which window is meant.
-            selector(f)?;
-            Action::Read { frame_id: frame(f)?, reading: reading(f)? }
+            let (frame_id, selector) = (optional_frame(f)?, selector(f)?);
+            if frame_id.is_none() && selector.is_desktop() {
+                return Err(invalid("`frame_id` or `app` is missing; say which window to read"));
+            }
+            Action::Read { frame_id, selector, reading: reading(f)? }
         }
         "zoom" => Action::Zoom {
             frame_id: frame(f)?,

@@ -34,6 +34,12 @@ pub(super) fn assess(
     let (then, now) = (field.value.as_deref()?, later.value.as_deref()?);
     let is_all_alike = || alike(input, before, after) || only_scrolled(before, after);
     match input {
+        // A cell shows a formula's answer, which may well be what it showed before.
+        Input::SetValue { value, .. } if field.role == "cell" && value.starts_with('=') => {
+            let advice = Some(format!("the cell shows {}", quoted(now, QUOTED)));
+            let effect = if then == now { InputEffect::Unknown } else { InputEffect::Changed };
+            Some(Assessment { effect, advice, failure: None })
+        }
         Input::SetValue { value, .. } => Some(of_value(field, value, [then, now], is_all_alike)),
         // A sheet opens an editor for it, and a list a search field.
         Input::Type(text) if then == now && holders(after, text) > holders(before, text) => None,
@@ -216,6 +222,18 @@ mod tests {
             [("ab", "ab", None), ("ab", "AB", Some("AB")), ("07", "7", Some("7"))]
         {
             check(Some(of_value(&field(""), value, ["", now], || false)), quote);
+        }
+    }
+
+    #[test]
+    fn a_formula_is_not_blamed_for_showing_its_answer() {
+        for (before, effect) in [("cell=", InputEffect::Changed), ("cell=18", InputEffect::Unknown)]
+        {
+            let [then, now] = [before, "cell=18"].map(elements);
+            let set = Input::SetValue { element: then.nodes()[0].clone(), value: "=A1+A2".into() };
+            let advice = Some("the cell shows \"18\"".into());
+            let assessment = assess(&set, InputEffect::Changed, &then, &now);
+            assert_eq!(assessment, Some(Assessment { effect, advice, failure: None }));
         }
     }
 

@@ -60,7 +60,9 @@ impl<'a> DesktopCall<'a> {
                 self.observe(ticket, selector, *show, *full)
             }
             Action::Elements { frame_id, query } => self.search(ticket, frame_id, query.as_deref()),
-            Action::Read { frame_id, reading } => self.read_text(ticket, frame_id, reading),
+            Action::Read { frame_id, selector, reading } => {
+                self.read_text(ticket, frame_id.as_deref(), selector, reading)
+            }
             Action::Zoom { frame_id, corner, width, height } => {
                 self.zoom(ticket, frame_id, *corner, (*width, *height))
             }

@@ -3,9 +3,9 @@
 use crate::call::DesktopCall;
 use crate::found;
 use agent_core::backend::TextRequest;
-use agent_core::computer::{Aim, Page, Reading, windows};
+use agent_core::computer::{Aim, Page, Reading, Selector, windows};
 use agent_core::facts::Facts;
-use agent_core::{CallError, CallResult, Finished};
+use agent_core::{CallError, CallResult, ErrorCode, Finished};
 use agent_ticket::Ticket;
 use std::time::Duration;
 
@@ -16,11 +16,20 @@ impl DesktopCall<'_> {
     pub fn read_text(
         &mut self,
         ticket: &Ticket,
-        frame_id: &str,
+        frame_id: Option<&str>,
+        selector: &Selector,
         reading: &Reading,
     ) -> Result<Finished, CallError> {
-        let frame = self.computer.memory.frame(frame_id)?.clone();
-        let window = frame.window(&*self.survey(ticket)?)?.clone();
+        let frame = frame_id.map(|id| self.computer.memory.frame(id).cloned()).transpose()?;
+        // Models give the latest frame out of habit, so an app that is named goes before it.
+        let frame = frame.filter(|frame| {
+            frame.view.window.as_ref().map_or(selector.is_desktop(), |it| selector.names(it))
+        });
+        let window = match &frame {
+            Some(frame) => frame.window(&*self.survey(ticket)?)?.clone(),
+            None => (self.select(ticket, selector)?.window)
+                .ok_or_else(|| ErrorCode::InvalidArgument.because("name the app to read"))?,
+        };
         let elements = self.read(ticket, &window)?;
         if let Some(Aim::Element(index)) = reading.aim {
             let caller = ticket.permit().caller();
@@ -40,7 +49,7 @@ impl DesktopCall<'_> {
                 _ => break,
             }
         }
-        let (frame_id, window) = (Some(frame.id), Some(windows::name(&request.window)));
+        let (frame_id, window) = (frame.map(|it| it.id), Some(windows::name(&request.window)));
         let facts = Facts { frame_id, window, busy: elements.is_busy(), ..page.into_facts() };
         Ok(found(facts, CallResult::default()))
     }

@@ -23,8 +23,17 @@ pub(super) fn play(
             event => player.send(event)?,
         }
         events = &events[length..];
+        // A window manager that still holds one click can lose the next.
+        if matches!(first, Event::Button(_, Stroke::Up)) && events.iter().any(is_a_press) {
+            player.server.flush()?;
+            player.server.await_clicks()?;
+        }
     }
     player.server.flush()
+}
+
+fn is_a_press(event: &Event) -> bool {
+    matches!(event, Event::Button(_, Stroke::Down))
 }
 
 /// How many events at the start are one key with its modifiers, down and up again.

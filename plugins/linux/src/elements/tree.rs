@@ -62,7 +62,7 @@ fn note(view: &View) -> Option<String> {
                 .all(|at| !matches!(view.items[at].kind(), "table" | "list" | "image"))
     };
     if (0..view.items.len()).any(is_mute) {
-        return Some("This view of files publishes none of them; switch it to a list.".into());
+        return Some("The files of this view are not in the tree; switch it to a list.".into());
     }
     if view.quirks.has_pages && is_eclipsed(&view.items) {
         return Some("The browser hides its page while this has the focus; press escape.".into());

@@ -73,9 +73,12 @@ pub fn read(
         let line = markdown::row([&number].into_iter().chain(&cells[..width]).map(String::as_str));
         gathering.push(row.into(), format!("row {number}"), line);
     }
-    if sheet.is_some() && is_open_ended {
+    if sheet.is_some() && request.range.is_none() && next.is_none() && reach != Some(None) {
+        notes.push(format!("{:?} has no more rows", view.items[table].name));
+    }
+    if is_open_ended && sheet.is_some() && grid.columns.end < used.0 {
         let last = address::letters(grid.columns.end - 1);
-        notes.push(format!("{:?} was read up to column {last}, and empty rows are left out; give a range to look further right", view.items[table].name));
+        notes.push(format!("columns past {last} were not read, since a sample of them was empty"));
     }
     let head = markdown::row([""].into_iter().chain(names.iter().map(String::as_str)));
     let head = Some(format!("{head}\n{}", markdown::rule(width + 1)));

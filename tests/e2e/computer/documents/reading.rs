@@ -142,9 +142,10 @@ fn editors_give_all_their_lines_whatever_their_offsets_count() {
         let (lines, pages) = read_all(&mut sitting, json!({}));
         assert!(pages > 2);
         assert_eq!(lines, all);
-        let (lines, _) = read_all(&mut sitting, json!({"query": "line 1499 "}));
-        assert!(lines.len() == 1 && lines[0].starts_with("(line 1499, "), "{lines:?}");
     }
+    let found = sitting.call(json!({"action": "read", "app": "Kate", "query": "line 1499 "}));
+    assert_has(found.ok(), "app=\"Kate\"");
+    assert_has(found.ok(), "passages=1\n> (line 1499, ");
 }
 
 #[test]
