@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 
 /// The page has published its changes unasked by then.
 const HELD_BACK: Duration = Duration::from_millis(400);
+/// A loaded machine can keep a page from answering for this long.
+const ANSWERING: Duration = Duration::from_millis(1500);
 const ASKING_AGAIN: Duration = Duration::from_millis(2);
 
 /// Whether the element turns out to have been renamed or covered since the latest read.
@@ -37,9 +39,7 @@ pub fn was_out_of_date(window: &Window, node: &Node, space: Space) -> Result<boo
 /// so that its answer differs from the replies before.
 fn await_answer(view: &View, page: usize, own: usize, point: Point) -> Result<Option<String>> {
     let ask = |point| atspi_hits::object_at(&view.items[page].object, view.as_in(page, point));
-    let is_around = |object: &Option<String>| {
-        view.ancestors(own).any(|index| Some(&view.items[index].object) == object.as_ref())
-    };
+    let is_around = |object: &Option<String>| is_around(view, own, object);
     let began = Instant::now();
     let goes_on = || {
         std::thread::sleep(ASKING_AGAIN);
@@ -55,6 +55,46 @@ fn await_answer(view: &View, page: usize, own: usize, point: Point) -> Result<Op
         latest = ask(point)?;
     }
     Ok(latest)
+}
+
+/// What is on top at `point`, however long the page takes to say. A reply of something around the
+/// element is the last one before the page's own answer, so whatever follows it is no guess.
+pub fn await_true_answer(
+    view: &View,
+    page: usize,
+    own: usize,
+    point: Point,
+) -> Result<Option<String>> {
+    let ask = |point| atspi_hits::object_at(&view.items[page].object, view.as_in(page, point));
+    let area = visible_part(view, page);
+    // An empty layer over the whole page may let the question through.
+    let others = (0..view.items.len()).filter(|it| !view.ancestors(own).any(|at| at == *it));
+    let solid = Vec::from_iter(
+        others.filter(|it| !layers::is_empty(view, *it)).filter_map(|it| view.items[it].extents),
+    );
+    let through = || Some(free_pieces(view, area?, &solid).first()?.centre());
+    let bare = bare_point(view, page, own).or_else(through);
+    let patience = if bare.is_some() { ANSWERING } else { HELD_BACK };
+    let goes_on = |since: Instant| {
+        std::thread::sleep(ASKING_AGAIN + since.elapsed() / 4);
+        since.elapsed() < patience
+    };
+    let began = Instant::now();
+    while !is_around(view, own, &ask(point)?) {
+        bare.map(ask).transpose()?;
+        if !goes_on(began) {
+            return ask(point);
+        }
+    }
+    let (began, mut latest) = (Instant::now(), ask(point)?);
+    while is_around(view, own, &latest) && goes_on(began) {
+        latest = ask(point)?;
+    }
+    Ok(latest)
+}
+
+fn is_around(view: &View, own: usize, object: &Option<String>) -> bool {
+    view.ancestors(own).any(|index| Some(&view.items[index].object) == object.as_ref())
 }
 
 /// A point of the page that has nothing but what is around the element.

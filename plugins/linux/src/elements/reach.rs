@@ -1,5 +1,6 @@
 //! Where a click reaches an element, and nothing else.
 
+use super::catching_up::await_true_answer;
 use super::element::gone;
 use super::layers::{self, Layer, free_pieces, visible_part};
 use super::outline::Outline;
@@ -219,8 +220,12 @@ fn by_boxes(above: &[Layer], point: Point) -> Hit {
 
 fn ask(view: &View, root: usize, own: usize, point: Point) -> Result<Hit> {
     let object = atspi_hits::object_at(&view.items[root].object, view.as_in(root, point))?;
+    Ok(hit_of(view, own, object))
+}
+
+fn hit_of(view: &View, own: usize, object: Option<String>) -> Hit {
     let found = object.and_then(|object| view.position_of(&object));
-    Ok(found.map_or(Hit::Unclear, |found| judge(view, own, found)))
+    found.map_or(Hit::Unclear, |found| judge(view, own, found))
 }
 
 fn ask_window(view: &View, own: usize, above: &[Layer], point: Point) -> Result<Hit> {
@@ -240,7 +245,6 @@ fn ask_page(view: &View, page: usize, own: usize, point: Point) -> Result<Hit> {
         std::thread::sleep(LOOKING * look);
         let earlier = std::mem::replace(&mut answer, ask(view, page, own, point)?);
         let enough = match answer {
-            Hit::Itself if is_contested => 4,
             Hit::Itself => 1,
             // The guess takes a layer that lets clicks through for a cover.
             Hit::Other(other) if layers::is_empty(view, other) => MOST_LOOKS,
@@ -249,6 +253,10 @@ fn ask_page(view: &View, page: usize, own: usize, point: Point) -> Result<Hit> {
         if earlier == answer && look >= enough {
             break;
         }
+    }
+    // The guess knows nothing of what is on top, and a click would go to whatever is.
+    if is_contested && matches!(answer, Hit::Itself | Hit::Control) {
+        return Ok(hit_of(view, own, await_true_answer(view, page, own, point)?));
     }
     Ok(answer)
 }
