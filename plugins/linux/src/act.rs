@@ -1,12 +1,14 @@
 //! One input: through accessibility if that can do it, else as real events.
 
+use crate::elements::view::View;
 use crate::elements::{self, Showing, Space};
+use crate::quirks::Choosing;
 use crate::typist::Typist;
 use crate::{keys, presses, quirks};
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Chord, Click, Delivery, Effect, Error, ErrorCode, Input, Key,
-    Modifiers, Point, Settle, States, Strategy, Target, TextFormat, Window,
+    Modifiers, Node, Point, Settle, States, Strategy, Target, TextFormat, Window,
 };
 use agent_plugin_kit::{Properties, Result, display, display_windows};
 
@@ -42,6 +44,13 @@ pub fn act_in_part(request: &ActRequest, input: Input, space: Space) -> Result<A
     let part = ActRequest { input, options: Vec::new(), ..request.clone() };
     let acted = act(&part, space)?;
     if acted.attributes.flag("only_prepared") { act(&part, space) } else { Ok(acted) }
+}
+
+pub fn needs_its_list_open(request: &ActRequest, node: &Node) -> bool {
+    let view = request.window.as_ref().and_then(View::latest);
+    node.role == "combo box"
+        && request.strategy != Strategy::Accessibility
+        && view.is_some_and(|view| view.quirks.choosing == Choosing::Never)
 }
 
 pub fn window_of(request: &ActRequest) -> Result<&Window> {

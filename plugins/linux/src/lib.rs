@@ -16,8 +16,8 @@ mod typist;
 
 use agent_plugin_kit::images::Picture;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, App, Desktop, Diagnosis, Environment, Excerpt, Input, Readiness, Settle,
-    Subject, TextRequest, Tree, Window,
+    ActRequest, Acted, App, Desktop, Diagnosis, Environment, ErrorCode, Excerpt, Input, Readiness,
+    Settle, Subject, TextRequest, Tree, Window,
 };
 use agent_plugin_kit::{Backend, Result, apps, apps_files, display};
 use mechanism::Mechanism;
@@ -94,6 +94,15 @@ impl Backend for Linux {
             }
             Input::SetValue(set) if sheet::is_a_cell(&request, &set.element) => {
                 sheet::set(&request, set, space)
+            }
+            Input::SetValue(set) if act::needs_its_list_open(&request, &set.element) => {
+                // That still checks the value, and finds one that it has already.
+                match act::act(&request, space) {
+                    Err(error) if error.code == ErrorCode::NotSettable => {
+                        menu::choose(&request, set, space)
+                    }
+                    acted => acted,
+                }
             }
             _ => act::act(&request, space),
         }

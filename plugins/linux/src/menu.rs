@@ -7,8 +7,8 @@ use crate::elements::{Space, tree};
 use crate::keys;
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Button, Click, Error, ErrorCode, Input, Modifiers, NamedInput, Node, States,
-    Strategy, Target,
+    ActRequest, Acted, Button, Click, Error, ErrorCode, Input, Modifiers, NamedInput, Node,
+    SetValue, States, Strategy, Target,
 };
 use agent_plugin_kit::{Properties, Result, atspi_text};
 use std::collections::HashSet;
@@ -48,6 +48,16 @@ pub fn follow(request: &ActRequest, named: &NamedInput, space: Space) -> Result<
     }
     let mut walk = Walk { request: focused(request)?, space, opened: HashSet::new() };
     let chosen = walk.descend(target, path).map_err(|error| walk.close(path.len(), error))?;
+    let acted = walk.click(Target::Element(chosen.node), Button::Left, request.strategy)?;
+    Ok(Acted { background: false, ..acted })
+}
+
+/// For a combo box that takes a choice only while its list is open.
+pub fn choose(request: &ActRequest, set: &SetValue, space: Space) -> Result<Acted> {
+    let mut walk = Walk { request: focused(request)?, space, opened: HashSet::new() };
+    let choices = walk.open(Target::Element(set.element.clone()), Button::Left, &set.value);
+    let chosen = choices.and_then(|choices| pick(&choices, std::slice::from_ref(&set.value)));
+    let chosen = chosen.map_err(|error| walk.close(1, error))?;
     let acted = walk.click(Target::Element(chosen.node), Button::Left, request.strategy)?;
     Ok(Acted { background: false, ..acted })
 }
@@ -100,7 +110,7 @@ impl Walk {
 
     /// Gives the entries that have come of the click.
     fn open(&mut self, target: Target, button: Button, wanted: &str) -> Result<Vec<Entry>> {
-        let before: HashSet<u64> = self.view()?.identities.iter().copied().collect();
+        let before: HashSet<u64> = rows(&*self.view()?).iter().map(|it| it.node.identity).collect();
         // On Wayland only a real click gives a menu the keyboard, and so a way to close it.
         let is_real = self.space == Space::Window && self.opened.is_empty();
         self.click(target, button, if is_real { Strategy::Event } else { self.request.strategy })?;
@@ -132,7 +142,9 @@ impl Walk {
     /// Escape is pressed only while a menu shows, since it would otherwise cancel something else.
     fn close(&self, levels: usize, error: Error) -> Error {
         let is_open = || {
-            self.view().is_ok_and(|view| view.identities.iter().any(|it| self.opened.contains(it)))
+            self.view().is_ok_and(|view| {
+                rows(&view).iter().any(|it| self.opened.contains(&it.node.identity))
+            })
         };
         if self.opened.is_empty() {
             return error;
@@ -197,7 +209,8 @@ fn entries_of(all: &[Entry], menu: &Node) -> Vec<Entry> {
 fn is_an_entry(node: &Node) -> bool {
     let role = node.role.as_str();
     !node.name.is_empty()
-        && (role.ends_with("button") || matches!(role, "menu" | "menu item" | "checkbox"))
+        && (role.ends_with("button")
+            || matches!(role, "menu" | "menu item" | "list item" | "checkbox"))
 }
 
 fn has_entries(item: &Item) -> bool {

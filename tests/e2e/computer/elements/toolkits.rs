@@ -63,7 +63,6 @@ fn qt_is_not_taken_at_its_word() {
         set("entry", "Serial", "B-2"),
         set("entry", "Count", "many"),
         set("list item", "Pear", "true"),
-        json!({"action": "set_value", "element": combo, "value": "Green"}),
     ] {
         assert_eq!(sitting.act(refused).code(), Some("NOT_SETTABLE"));
     }
@@ -77,4 +76,8 @@ fn qt_is_not_taken_at_its_word() {
     let steps = json!([{"action": "click", "element": combo}, click("list item", "Green")]);
     sitting.act(json!({"action": "batch", "steps": steps})).ok();
     await_line(&app, "colour Green");
+    let choose = |value| json!({"action": "set_value", "element": combo, "value": value});
+    assert_eq!(sitting.act(choose("Blue")).code(), Some("INVALID_ARGUMENT"));
+    sitting.act(choose("red")).ok();
+    await_line(&app, "colour Red");
 }
