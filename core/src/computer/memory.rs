@@ -114,18 +114,21 @@ impl Memory {
 
     /// Gives each node its index, and takes out any password that the backend let through.
     pub fn read(&mut self, window: &Window, mut tree: Tree) -> Arc<Elements> {
-        self.withheld.take_from(&mut tree);
-        self.exposed.take_from(window, &mut tree);
+        self.take_secrets_from(window, &mut tree);
         let indices = self.known(window).indices.assign(&tree.nodes);
         Arc::new(Elements::new(tree, indices))
     }
 
     /// As [`Memory::read`], for elements that are out of view. They get no index.
     pub fn read_aside(&mut self, window: &Window, mut tree: Tree) -> Elements {
-        self.withheld.take_from(&mut tree);
-        self.exposed.take_from(window, &mut tree);
+        self.take_secrets_from(window, &mut tree);
         let indices = vec![0; tree.nodes.len()];
         Elements::new(tree, indices)
+    }
+
+    fn take_secrets_from(&mut self, window: &Window, tree: &mut Tree) {
+        self.withheld.take_from(tree);
+        self.exposed.take_from(window, tree);
     }
 
     /// It comes before any search, which could otherwise spell a password out.

@@ -114,6 +114,7 @@ impl InputSequence {
         permit: &Permit,
     ) -> Result<Placed, CallError> {
         let aims = gesture.aims();
+        let has_only_matches = aims.iter().all(|aim| matches!(aim, Aim::Match(_)));
         let mut window = match gesture {
             Gesture::Window(_) => Some(self.arranged(now)?),
             _ if aims.is_empty() => self.keyboard(now)?,
@@ -142,11 +143,11 @@ impl InputSequence {
             windows::admit(window, permit)?;
         }
         windows::admit(window, permit)?;
-        if gesture.aims().iter().all(|aim| matches!(aim, Aim::Match(_))) {
-            self.frame
-                .iter()
-                .filter(|_| !self.under_way)
-                .try_for_each(|it| it.require_same_document(window))?;
+        if has_only_matches
+            && !self.under_way
+            && let Some(frame) = &self.frame
+        {
+            frame.require_same_document(window)?;
         }
         Ok(Placed { window: of_elements.or(window).cloned(), points })
     }

@@ -22,6 +22,9 @@ impl DesktopCall<'_> {
         let pace = |then_capture| Pace { settle: settle::after_input(then_capture), then_capture };
         let first =
             self.send_part(ticket, sequence, input, pace(then_capture && is_whole), result)?;
+        if is_whole {
+            return Ok(first);
+        }
         let (ticket, mut held) =
             (&ticket.extended(started.elapsed()), sequence.held_to(first.aimed.window.as_ref()));
         let whole = match input.submit {

@@ -23,7 +23,10 @@ impl DesktopCall<'_> {
         {
             last.advice = Some("the window has closed".into());
         }
-        sent.earlier.clone().into_iter().fold(last, |enter, value| value.then(enter))
+        match sent.earlier.clone() {
+            Some(earlier) => earlier.then(last),
+            None => last,
+        }
     }
 
     /// Reads only as much as it takes to be sure.

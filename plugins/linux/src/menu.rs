@@ -4,7 +4,7 @@ use crate::act::{act_in_part, focused, prepare_a_target, require_foreground, win
 use crate::elements::roles::{EXPANDABLE, Facts, HAS_POPUP, POPUP_MENU, VISIBLE};
 use crate::elements::view::View;
 use crate::elements::{Space, tree};
-use crate::keys;
+use crate::{keys, reading};
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Click, Error, ErrorCode, Input, Modifiers, NamedInput, Node,
@@ -46,23 +46,31 @@ pub fn follow(request: &ActRequest, named: &NamedInput, space: Space) -> Result<
         let view = View::read(window, space)?;
         require_listed(&view, &pick(&openers(&view), &path[..1])?.item, path)?;
     }
-    let mut walk = Walk { request: focused(request)?, space, opened: HashSet::new() };
+    let mut walk = Walk::begin(request, space)?;
     let chosen = walk.descend(target, path).map_err(|error| walk.close(path.len(), error))?;
-    let acted = walk.click(Target::Element(chosen.node), Button::Left, request.strategy)?;
-    Ok(Acted { background: false, ..acted })
+    walk.finish(chosen)
 }
 
 /// For a combo box that takes a choice only while its list is open.
 pub fn choose(request: &ActRequest, set: &SetValue, space: Space) -> Result<Acted> {
-    let mut walk = Walk { request: focused(request)?, space, opened: HashSet::new() };
+    let mut walk = Walk::begin(request, space)?;
     let choices = walk.open(Target::Element(set.element.clone()), Button::Left, &set.value);
     let chosen = choices.and_then(|choices| pick(&choices, std::slice::from_ref(&set.value)));
     let chosen = chosen.map_err(|error| walk.close(1, error))?;
-    let acted = walk.click(Target::Element(chosen.node), Button::Left, request.strategy)?;
-    Ok(Acted { background: false, ..acted })
+    walk.finish(chosen)
 }
 
 impl Walk {
+    fn begin(request: &ActRequest, space: Space) -> Result<Self> {
+        Ok(Self { request: focused(request)?, space, opened: HashSet::new() })
+    }
+
+    fn finish(&self, chosen: Entry) -> Result<Acted> {
+        let acted =
+            self.click(Target::Element(chosen.node), Button::Left, self.request.strategy)?;
+        Ok(Acted { background: false, ..acted })
+    }
+
     /// Opens every level, and gives the last entry.
     fn descend(&mut self, target: Option<&Target>, path: &[String]) -> Result<Entry> {
         let mut entries = match target {
@@ -244,10 +252,7 @@ fn require_listed(view: &View, opener: &Item, path: &[String]) -> Result<()> {
     }
     let parts =
         |objects: &[String]| Ok(Vec::from_iter(atspi_text::parts(objects)?.into_iter().flatten()));
-    let mut below = parts(std::slice::from_ref(&opener.object))?
-        .pop()
-        .map(|it| it.children)
-        .unwrap_or_default();
+    let mut below = reading::part(&opener.object)?.map(|it| it.children).unwrap_or_default();
     for depth in 1..path.len() {
         let mut entries: Vec<atspi_text::Part> = parts(&below[..below.len().min(1000)])?;
         if let [only] = &entries[..]

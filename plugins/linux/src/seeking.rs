@@ -7,7 +7,7 @@ use crate::elements::view::View;
 use crate::elements::{self, Space, formula_bar, tree};
 use crate::keys;
 use crate::menu::plain;
-use crate::reading::address;
+use crate::reading::{self, address};
 use agent_plugin_kit::atspi::{self, Operation};
 use agent_plugin_kit::types::{
     ActRequest, Acted, Error, ErrorCode, Input, NamedInput, Node, SetValue, States, Target, Tree,
@@ -73,7 +73,7 @@ fn add_rows(nodes: &mut Vec<Node>, view: &View, list: usize, name: &str) -> Resu
         return Ok(());
     }
     let object = &view.items[list].object;
-    let part = atspi_text::parts(std::slice::from_ref(object))?.pop().flatten();
+    let part = reading::part(object)?;
     let Some((columns, rows)) = part.and_then(|part| part.size) else { return Ok(()) };
     if columns.saturating_mul(rows) > MAX_CELLS {
         return Err(ErrorCode::ElementUnavailable.because(format!(
@@ -98,7 +98,7 @@ fn upright_bar(view: &View, list: usize) -> Result<Option<String>> {
     let Some(pane) = pane.filter(|_| view.quirks.bars_count_pixels) else {
         return Ok(None);
     };
-    let pane = atspi_text::parts(std::slice::from_ref(&pane.object))?.pop().flatten();
+    let pane = reading::part(&pane.object)?;
     let parts = atspi_text::parts(&pane.map(|pane| pane.children).unwrap_or_default())?;
     let mut parts = parts.into_iter().flatten().map(|part| part.item);
     Ok(parts.find(|it| it.kind() == "scroll bar" && !it.is(HORIZONTAL)).map(|bar| bar.object))

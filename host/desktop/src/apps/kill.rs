@@ -1,11 +1,9 @@
 //! Ending an app, which only the connection that started it may do.
 
 use super::Apps;
-use super::process::{start_time, status_field};
+use super::process::{lineage, start_time};
 use agent_core::{CallError, Class, ErrorCode};
 use agent_ticket::Ticket;
-
-const PARENT: usize = 4;
 
 impl Apps {
     pub fn kill(&self, pid: u32, ticket: &Ticket) -> Result<(), CallError> {
@@ -26,7 +24,6 @@ impl Apps {
     /// A launcher that hands over to an app that was running already has not started it.
     fn has_started(&self, pid: u32) -> bool {
         let started = &self.state().started;
-        let mut lineage = std::iter::successors(Some(pid), |pid| status_field(*pid, PARENT));
-        lineage.any(|pid| start_time(pid).is_some_and(|time| started.contains(&(pid, time))))
+        lineage(pid).any(|pid| start_time(pid).is_some_and(|time| started.contains(&(pid, time))))
     }
 }

@@ -64,6 +64,11 @@ pub fn start_time(pid: u32) -> Option<u64> {
     status_field(pid, 22)
 }
 
+/// The process, then its ancestors.
+pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |&pid| status_field(pid, 4))
+}
+
 /// Fields are numbered as in `proc_pid_stat(5)`.
 pub fn status_field<T: std::str::FromStr>(pid: u32, number: usize) -> Option<T> {
     let status = fs::read(format!("/proc/{pid}/stat")).ok()?;
@@ -77,15 +82,14 @@ pub fn asks_for_authorisation(program: &str) -> bool {
 /// The processes that may be showing this one: its ancestors and, inside a terminal multiplexer,
 /// those of the multiplexer's clients.
 pub fn terminals() -> HashSet<u32> {
-    let line = |pid| std::iter::successors(Some(pid), |&pid| status_field::<u32>(pid, 4));
     let is_multiplexer = |pid: &u32| {
         executable(*pid).is_some_and(|file| ["tmux", "screen", "zellij"].contains(&file.as_str()))
     };
-    let mut found: HashSet<u32> = line(std::process::id()).collect();
+    let mut found: HashSet<u32> = lineage(std::process::id()).collect();
     if found.iter().any(is_multiplexer) {
         let all = fs::read_dir("/proc").into_iter().flatten().flatten();
         let pids = all.filter_map(|file| file.file_name().to_str()?.parse().ok());
-        found.extend(pids.filter(is_multiplexer).flat_map(line));
+        found.extend(pids.filter(is_multiplexer).flat_map(lineage));
     }
     found.remove(&0);
     found

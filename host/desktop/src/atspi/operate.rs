@@ -37,9 +37,7 @@ impl Peer {
         operation: &Operation,
         ticket: &Ticket,
     ) -> Result<bool, CallError> {
-        let line = self.borrow_line().await;
-        // First, so that a call that is stopped does not close it.
-        self.park_line(line.clone());
+        let line = self.line_to_operate().await;
         let mut batch = line.batch();
         let Some(decisive) = self.plan(&mut batch, path, operation).await? else {
             return Ok(false);

@@ -65,19 +65,15 @@ impl Peer {
     }
 
     /// A line for one operation. It is the app's usual one only if the app has no socket.
-    pub async fn borrow_line(&mut self) -> Line {
+    /// It is parked before use, so that a call that is stopped does not close it.
+    pub async fn line_to_operate(&mut self) -> Line {
         let idle = self.operations.take_idle();
         let own = if idle.is_some() { idle } else { dial(self.socket.as_deref()).await };
-        Line {
-            connection: own.unwrap_or_else(|| self.line.connection.clone()),
-            ..self.line.clone()
-        }
-    }
-
-    pub fn park_line(&mut self, line: Line) {
+        let connection = own.unwrap_or_else(|| self.line.connection.clone());
         if self.has_own_socket() {
-            self.operations.park(line.connection);
+            self.operations.park(connection.clone());
         }
+        Line { connection, ..self.line.clone() }
     }
 }
 

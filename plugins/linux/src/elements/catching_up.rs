@@ -66,14 +66,7 @@ pub fn await_true_answer(
     point: Point,
 ) -> Result<Option<String>> {
     let ask = |point| atspi_hits::object_at(&view.items[page].object, view.as_in(page, point));
-    let area = visible_part(view, page);
-    // An empty layer over the whole page may let the question through.
-    let others = (0..view.items.len()).filter(|it| !view.ancestors(own).any(|at| at == *it));
-    let solid = Vec::from_iter(
-        others.filter(|it| !layers::is_empty(view, *it)).filter_map(|it| view.items[it].extents),
-    );
-    let through = || Some(free_pieces(view, area?, &solid).first()?.centre());
-    let bare = bare_point(view, page, own).or_else(through);
+    let bare = bare_point(view, page, own).or_else(|| point_under_empty_layers(view, page, own));
     let patience = if bare.is_some() { ANSWERING } else { HELD_BACK };
     let goes_on = |since: Instant| {
         std::thread::sleep(ASKING_AGAIN + since.elapsed() / 4);
@@ -103,4 +96,14 @@ fn bare_point(view: &View, page: usize, own: usize) -> Option<Point> {
     let mut taken = layers::neighbours(view, own, area);
     taken.extend(view.items[own].extents);
     free_pieces(view, area, &taken).first().map(|piece| piece.centre())
+}
+
+/// An empty layer over the whole page may let the question through.
+fn point_under_empty_layers(view: &View, page: usize, own: usize) -> Option<Point> {
+    let area = visible_part(view, page)?;
+    let others = (0..view.items.len()).filter(|it| !view.ancestors(own).any(|at| at == *it));
+    let solid = Vec::from_iter(
+        others.filter(|it| !layers::is_empty(view, *it)).filter_map(|it| view.items[it].extents),
+    );
+    free_pieces(view, area, &solid).first().map(|piece| piece.centre())
 }

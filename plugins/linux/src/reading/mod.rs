@@ -33,7 +33,7 @@ pub fn read(request: &TextRequest, space: Space) -> Result<Excerpt> {
         None => 0,
     };
     let root = content_of(&view, root);
-    let (item, part) = (&view.items[root], part(&view.items[root].object)?);
+    let (item, part) = (&view.items[root], part(&view.items[root].object)?.ok_or_else(gone)?);
     let mut gathering =
         Gathering { passages: Vec::new(), room: request.bytes as usize, began: Instant::now() };
     let is_in_a_page =
@@ -88,8 +88,9 @@ fn content_of(view: &View, root: usize) -> usize {
     sheet.filter(|_| view.items[content].role == SPREADSHEET).unwrap_or(content)
 }
 
-fn part(object: &str) -> Result<Part> {
-    atspi_text::parts(&[object.into()])?.pop().flatten().ok_or_else(gone)
+/// None if the object has gone.
+pub fn part(object: &str) -> Result<Option<Part>> {
+    Ok(atspi_text::parts(&[object.into()])?.pop().flatten())
 }
 
 fn gone() -> Error {

@@ -124,19 +124,18 @@ impl Grid<'_> {
 
     /// Where the columns end that have text in a sample of the rows, with two more to be sure.
     fn sample_width(&self) -> Result<u32> {
+        let columns = self.columns.start..self.columns.end.min(MAX_COLUMNS);
+        // A small sheet is cheap enough to read whole.
+        if self.rows.len() * columns.len() <= 4000 {
+            return Ok(columns.end.max(1));
+        }
         let spread = (1..=SAMPLED)
             .map(|part| self.rows.start + self.rows.len() as u32 / (SAMPLED + 1) * part);
         let rows = self.rows.clone().take(SAMPLED as usize).chain(spread);
-        let columns = self.columns.start..self.columns.end.min(MAX_COLUMNS);
         let cells = Vec::from_iter(rows.flat_map(|row| columns.clone().map(move |it| (it, row))));
         let texts = atspi_text::cell_texts(self.object, &cells)?.into_iter().zip(cells);
         let last = texts.filter(|(text, _)| !text.is_empty()).map(|(_, (column, _))| column).max();
-        // A sheet that is small, or that showed nothing, is cheap enough to read whole.
-        let is_small = self.rows.len() * columns.len() <= 4000;
-        Ok(last
-            .filter(|_| !is_small)
-            .map_or(columns.end, |last| (last + 3).min(columns.end))
-            .max(1))
+        Ok(last.map_or(columns.end, |last| (last + 3).min(columns.end)).max(1))
     }
 
     /// The rows from `first` that have text, and the row to go on at.
