@@ -1,5 +1,7 @@
 //! Starting each app as it is after its first run, and waiting for its window.
 
+mod mozilla;
+
 use crate::site::Site;
 use crate::stage::Stage;
 use std::fs;
@@ -14,7 +16,7 @@ impl Stage {
         if self.copy_profile("libreoffice", &first_run) {
             self.configure(
                 "libreoffice/4/user/registrymodifications.xcu",
-                include_str!("office.xcu"),
+                include_str!("../office.xcu"),
             );
         }
         let mut command = self.desktop.command("soffice");
@@ -68,7 +70,7 @@ impl Stage {
         self.desktop.home().join("config").join(name)
     }
 
-    fn configure(&self, name: &str, content: &str) {
+    pub fn configure(&self, name: &str, content: &str) {
         let path = self.config(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();

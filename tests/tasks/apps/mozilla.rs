@@ -1,0 +1,1 @@
+//! Firefox and Thunderbird, with fresh profiles that reach nothing but this machine.
