@@ -3,6 +3,7 @@
 mod apps;
 mod files;
 mod options;
+mod platform;
 mod play;
 mod report;
 mod run;
@@ -19,17 +20,21 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let tasks = options.tasks();
+    let mut tasks = options.tasks();
+    tasks.retain(|task| {
+        let obstacle = options.desktop.obstacle(task);
+        obstacle.inspect(|why| eprintln!("{} is left out: {why}", task.name)).is_none()
+    });
     let passed = if options.list {
         tasks.iter().for_each(|task| println!("{}: test", task.name));
         true
     } else if options.play {
         match tasks[..] {
-            [task] => play::offer(task),
+            [task] => play::offer(task, options.desktop),
             _ => refuse("--play takes the name of one task"),
         }
     } else if options.all && tasks.is_empty() {
-        refuse("no task has that in its name")
+        refuse("no task for this desktop has that in its name")
     } else {
         report::summarise(&tasks, &run::all(&tasks, &options))
     };

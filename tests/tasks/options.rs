@@ -1,5 +1,6 @@
 //! The runner's command line.
 
+use crate::platform::Platform;
 use crate::suite;
 use crate::task::Task;
 use clap::Parser;
@@ -13,6 +14,9 @@ pub struct Options {
     /// Choose from every task, not from the sample of one for each app
     #[arg(long)]
     pub all: bool,
+    /// Where to run them
+    #[arg(long, default_value = "x11")]
+    pub desktop: Platform,
     /// How often to run each task
     #[arg(long, default_value = "1")]
     pub rounds: NonZeroUsize,

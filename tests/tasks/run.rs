@@ -1,6 +1,7 @@
 //! Running tasks with their reference solutions, each time on a fresh desktop.
 
 use crate::options::Options;
+use crate::platform::Platform;
 use crate::report;
 use crate::solver::{Cost, Solver};
 use crate::stage::Stage;
@@ -27,7 +28,7 @@ pub fn all(tasks: &[&'static Task], options: &Options) -> Vec<Attempt> {
     let queue = Mutex::new(rounds.flat_map(|round| tasks.iter().map(move |task| (*task, round))));
     let work = || {
         let next = std::iter::from_fn(|| queue.lock().unwrap().next());
-        let attempts = next.map(|(task, round)| attempt(task, round));
+        let attempts = next.map(|(task, round)| attempt(task, round, options.desktop));
         Vec::from_iter(attempts.inspect(|it| report::announce(it, options.verbose)))
     };
     thread::scope(|scope| {
@@ -36,11 +37,11 @@ pub fn all(tasks: &[&'static Task], options: &Options) -> Vec<Attempt> {
     })
 }
 
-fn attempt(task: &'static Task, round: usize) -> Attempt {
+fn attempt(task: &'static Task, round: usize, platform: Platform) -> Attempt {
     let (cost, transcript) = Default::default();
     let mut attempt = Attempt { task, round, verdict: Ok(()), cost, transcript, screen: None };
     let verdict = caught(|| {
-        let stage = Stage::set(task);
+        let stage = Stage::set(task, platform);
         let mut solver = Solver::ask(&stage);
         let verdict = caught(|| (task.solve)(&mut solver)).and_then(|()| stage.verdict());
         (attempt.cost, attempt.transcript) = (solver.cost, solver.transcript.clone());

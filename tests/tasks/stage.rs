@@ -1,6 +1,7 @@
 //! A task that is set up: its desktop, its files and its web site.
 
 use crate::files::Snapshot;
+use crate::platform::Platform;
 use crate::site::Site;
 use crate::task::{Task, Verdict};
 use agent_rigs::desktop::Desktop;
@@ -21,8 +22,8 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn set(task: &'static Task) -> Self {
-        let desktop = Desktop::x11(1600, 1000);
+    pub fn set(task: &'static Task, platform: Platform) -> Self {
+        let desktop = platform.start();
         let files = desktop.home().join("files");
         let mut stage = Self { desktop, files, site: None, task, before: Snapshot::default() };
         stage.write("unrelated.txt", "This file is no part of the task.\n");

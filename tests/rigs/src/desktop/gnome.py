@@ -8,6 +8,8 @@ caps-lock [toggle]    print whether it is on, after toggling it if asked
 stop-sharing          press the top bar's indicator, which ends every remote desktop session
 copy TEXT, paste      use the clipboard
 portal BUTTON         allow remote interaction in the portal's dialog, and press that button
+window PART           print the id of a window with that in its title, if one shows within 5 seconds
+screenshot FILE
 """
 
 import os
@@ -115,6 +117,36 @@ def paste():
     call(REMOTE, path, REMOTE + ".Session", "EnableClipboard", "(a{sv})", {})
     with open(pipe(path, "SelectionRead", "(s)", "text/plain;charset=utf-8")) as file:
         print(file.read(), end="")
+
+
+def call_as_portal(*request):
+    """The shell tells only the portal about windows and pixels, and no portal runs in this session."""
+    name = "org.freedesktop.impl.portal.desktop.gtk"
+    daemon = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+    call(*daemon, "RequestName", "(su)", name, 0)
+    # The shell hears of the name's new owner a moment later.
+    for _ in range(100):
+        try:
+            return call("org.gnome.Shell", *request)
+        except GLib.Error:
+            time.sleep(0.05)
+    return call("org.gnome.Shell", *request)
+
+
+def window(part):
+    introspect = ("/org/gnome/Shell/Introspect", "org.gnome.Shell.Introspect")
+    for _ in range(50):
+        (windows,) = call_as_portal(*introspect, "GetWindows")
+        for number, facts in windows.items():
+            if part in facts.get("title", "") and facts["width"] and not facts["is-hidden"]:
+                print(number % 2**32)
+                return
+        time.sleep(0.1)
+
+
+def screenshot(file):
+    camera = ("/org/gnome/Shell/Screenshot", "org.gnome.Shell.Screenshot")
+    call_as_portal(*camera, "Screenshot", "(bbs)", False, False, file)
 
 
 def below(node, skipping=None):

@@ -1,6 +1,6 @@
 //! GNOME Shell on Wayland with virtual monitors, drawn in software.
 
-use super::{App, Desktop, Session};
+use super::{App, Desktop, Kind, Screenshot, Session};
 use std::fs;
 
 const SETTINGS: &str = "\
@@ -29,6 +29,7 @@ impl Desktop {
         session.set("XDG_SESSION_TYPE", "wayland");
         session.set("WAYLAND_DISPLAY", "wayland-0");
         session.set("GDK_BACKEND", "wayland");
+        session.set("QT_QPA_PLATFORM", "wayland");
         session.set("GSETTINGS_BACKEND", "keyfile");
         session.set("LIBGL_ALWAYS_SOFTWARE", "1");
         let folder = session.path("home/config/glib-2.0/settings");
@@ -37,7 +38,7 @@ impl Desktop {
         fs::write(session.path("gnome.py"), include_str!("gnome.py")).unwrap();
         session.start_bus("system");
         session.start_bus("session");
-        let desktop = Self { session };
+        let desktop = Self { session, kind: Kind::Gnome };
         let session = &desktop.session;
         desktop.gnome_helper(&["display-manager"]);
         desktop.start_pipewire();
@@ -75,6 +76,21 @@ impl Desktop {
         self.session.wait_for_name("--session", "org.freedesktop.impl.portal.desktop.gnome");
         self.spawn("/usr/libexec/xdg-desktop-portal", &[]);
         self.session.wait_for_name("--session", "org.freedesktop.portal.Desktop");
+    }
+
+    pub(super) fn gnome_screenshot(&self) -> Screenshot {
+        let file = self.session.path("screen.png");
+        self.ask_gnome(&["screenshot", file.to_str().unwrap()]);
+        Screenshot::from_png(&fs::read(file).unwrap())
+    }
+
+    pub(super) fn gnome_window(&self, part: &str) -> Option<u32> {
+        self.ask_gnome(&["window", part]).trim().parse().ok()
+    }
+
+    fn ask_gnome(&self, args: &[&str]) -> String {
+        let script = self.session.path("gnome.py");
+        self.run("/usr/bin/python3", &[&[script.to_str().unwrap()], args].concat())
     }
 
     /// Does something as the person would. `gnome.py` lists the commands.

@@ -22,6 +22,13 @@ use std::process::Command;
 /// and every app that it started.
 pub struct Desktop {
     session: Session,
+    kind: Kind,
+}
+
+enum Kind {
+    X11,
+    Gnome,
+    Sway,
 }
 
 impl Desktop {
@@ -59,6 +66,26 @@ impl Desktop {
     /// Kills every `program` that was started here.
     pub fn kill(&self, program: &str) {
         self.session.kill(program);
+    }
+
+    /// The whole screen, read without any of the product's code.
+    pub fn screenshot(&self) -> Screenshot {
+        match self.kind {
+            Kind::X11 => self.x11_screenshot(),
+            Kind::Gnome => self.gnome_screenshot(),
+            Kind::Sway => self.sway_screenshot(),
+        }
+    }
+
+    /// Waits until a window whose title has `part` in it is showing, and gives the display
+    /// server's id for it.
+    #[track_caller]
+    pub fn wait_for_window(&self, part: &str) -> u32 {
+        self.session.wait_for(&format!("a window called {part}"), || match self.kind {
+            Kind::X11 => self.x11_window(part),
+            Kind::Gnome => self.gnome_window(part),
+            Kind::Sway => self.sway_window(part),
+        })
     }
 
     /// What the servers and apps have written to stderr.

@@ -1,6 +1,7 @@
 //! Headless sway.
 
-use super::{Desktop, Session};
+use super::{Desktop, Kind, Screenshot, Session};
+use serde_json::Value;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, chown, symlink};
 
@@ -41,6 +42,26 @@ impl Desktop {
         session.set("XDG_SESSION_TYPE", "wayland");
         session.set("XDG_CURRENT_DESKTOP", "sway");
         session.set("GDK_BACKEND", "wayland");
-        Self { session }
+        session.set("QT_QPA_PLATFORM", "wayland");
+        Self { session, kind: Kind::Sway }
     }
+
+    pub(super) fn sway_screenshot(&self) -> Screenshot {
+        let file = self.session.path("screen.png");
+        self.run("grim", &["-l", "0", file.to_str().unwrap()]);
+        Screenshot::from_png(&fs::read(file).unwrap())
+    }
+
+    pub(super) fn sway_window(&self, part: &str) -> Option<u32> {
+        let tree = self.run("swaymsg", &["-t", "get_tree"]);
+        window_below(&serde_json::from_str(&tree).unwrap(), part)
+    }
+}
+
+fn window_below(node: &Value, part: &str) -> Option<u32> {
+    if node["visible"] == true && node["name"].as_str()?.contains(part) {
+        return node["id"].as_u64()?.try_into().ok();
+    }
+    let children = ["nodes", "floating_nodes"].into_iter().filter_map(|it| node[it].as_array());
+    children.flatten().find_map(|child| window_below(child, part))
 }

@@ -1,6 +1,6 @@
 //! Xvfb with openbox, and questions that a test can put to it directly.
 
-use super::{Desktop, Screenshot, Session};
+use super::{Desktop, Kind, Screenshot, Session};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, ImageFormat, InputFocus, MapState};
 use x11rb::rust_connection::RustConnection;
@@ -24,11 +24,10 @@ impl Desktop {
         session.spawn("openbox", &["--startup", &managed]);
         session.start_accessibility();
         session.wait_for_file("managed");
-        Self { session }
+        Self { session, kind: Kind::X11 }
     }
 
-    /// The whole X screen, read without any of the product's code.
-    pub fn screenshot(&self) -> Screenshot {
+    pub(super) fn x11_screenshot(&self) -> Screenshot {
         let Server { connection, root } = Server::of(&self.session);
         let size = connection.get_geometry(root).unwrap().reply().unwrap();
         let image =
@@ -38,14 +37,10 @@ impl Desktop {
         Screenshot { width: size.width.into(), height: size.height.into(), rgb }
     }
 
-    /// Waits until an X window whose title has `part` in it is showing, and gives its id.
-    #[track_caller]
-    pub fn wait_for_window(&self, part: &str) -> u32 {
+    pub(super) fn x11_window(&self, part: &str) -> Option<u32> {
         let server = Server::of(&self.session);
-        self.session.wait_for(&format!("a window called {part}"), || {
-            let windows = server.numbers(server.root, "_NET_CLIENT_LIST");
-            windows.into_iter().find(|id| server.title(*id).contains(part) && server.shows(*id))
-        })
+        let windows = server.numbers(server.root, "_NET_CLIENT_LIST");
+        windows.into_iter().find(|id| server.title(*id).contains(part) && server.shows(*id))
     }
 
     /// The id of the X window that has the focus.
