@@ -144,10 +144,11 @@ impl Scanner {
             let parts = describe(line, &frame.children).await?;
             let showing = parts.iter().filter(|part| part.states & SHOWING != 0);
             let hasher = BuildHasherDefault::<DefaultHasher>::default();
+            let class = super::titles::class_of(pid, &frame.name);
             let window = Window {
                 // Short enough for any JSON reader to keep exact.
                 id: hasher.hash_one((&line.peer, &frame.path)) >> 32,
-                app: self.apps.identify(pid, &[]),
+                app: self.apps.identify(pid, class.as_deref().as_slice()),
                 bounds: frame.extents,
                 kind: match frame.role {
                     ROLE_FRAME => WindowKind::Normal,

@@ -10,6 +10,7 @@ pub mod mutter;
 mod pairing;
 pub mod portal;
 mod selection;
+mod titles;
 pub mod uinput;
 
 use crate::apps::Apps;
@@ -28,6 +29,8 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const FRAME_POLL: Duration = Duration::from_millis(1);
 /// The longest that a busy compositor is taken to be working on one frame.
 const TIME_TO_RENDER: Duration = Duration::from_millis(250);
+const TIME_TO_RAISE: Duration = Duration::from_secs(2);
+const RAISE_POLL: Duration = Duration::from_millis(10);
 
 /// Linux's codes for Alt and Escape.
 const KEY_ALT: u32 = 56;
@@ -80,6 +83,37 @@ impl Remote {
     fn scan(&mut self) -> Result<()> {
         self.windows = self.ticket.block_on(self.scanner.scan())?;
         Ok(())
+    }
+
+    /// No client may move the focus here, so this uses GNOME's key for the next window down.
+    fn cycle_to(&mut self, id: u64) -> Result<()> {
+        let mut windows = self.windows.iter().filter(|window| window.kind != WindowKind::Popup);
+        let depth = windows.position(|window| window.id == id).ok_or_else(gone)?;
+        if !self.scanner.knows_the_shell() || self.grabber()?.is_some() {
+            return Err(ErrorCode::ForegroundRequired
+                .because("the window cannot be raised from here; click it in a desktop image"));
+        }
+        let codes = self.seat.codes();
+        let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
+        let step = [key(KEY_ESCAPE, Stroke::Down), key(KEY_ESCAPE, Stroke::Up)];
+        let steps = step.into_iter().cycle().take(2 * depth.max(1));
+        let mut events =
+            [key(KEY_ALT, Stroke::Down)].into_iter().chain(steps).chain([key(KEY_ALT, Stroke::Up)]);
+        events.try_for_each(|event| self.seat.emit(&event, &self.ticket))
+    }
+
+    /// The window that takes the focus from this one, if any does.
+    fn await_focus_after(&mut self, before: Option<u64>) -> Result<Option<u64>> {
+        let start = Instant::now();
+        while start.elapsed() < TIME_TO_RAISE {
+            self.scan()?;
+            let front = self.windows.iter().find(|it| it.kind != WindowKind::Popup);
+            if let Some(window) = front.filter(|it| it.active && Some(it.id) != before) {
+                return Ok(Some(window.id));
+            }
+            self.ticket.sleep(RAISE_POLL)?;
+        }
+        Ok(None)
     }
 
     /// The screen without the terminal, whose spinner never rests.
@@ -181,21 +215,17 @@ impl Server for Remote {
         Ok(Layout { positions: keymap.find_all(keys)?, spare: Vec::new() })
     }
 
-    /// No client may move the focus here, so this uses GNOME's key for the next window down.
+    /// Windows of one size cannot be told apart until they have had the focus, so another may
+    /// come forward. That one is known from then on, and the next try passes it over.
     fn activate(&mut self, id: u64) -> Result<()> {
-        let mut windows = self.windows.iter().filter(|window| window.kind != WindowKind::Popup);
-        let depth = windows.position(|window| window.id == id).ok_or_else(gone)?;
-        if !self.scanner.knows_the_shell() || self.grabber()?.is_some() {
-            return Err(ErrorCode::ForegroundRequired
-                .because("the window cannot be raised from here; click it in a desktop image"));
+        for _ in 0..self.windows.len().max(1) {
+            let before = self.focus()?.map(|window| window.id);
+            self.cycle_to(id)?;
+            if self.await_focus_after(before)?.is_none_or(|now| now == id) {
+                break;
+            }
         }
-        let codes = self.seat.codes();
-        let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
-        let step = [key(KEY_ESCAPE, Stroke::Down), key(KEY_ESCAPE, Stroke::Up)];
-        let steps = step.into_iter().cycle().take(2 * depth.max(1));
-        let mut events =
-            [key(KEY_ALT, Stroke::Down)].into_iter().chain(steps).chain([key(KEY_ALT, Stroke::Up)]);
-        events.try_for_each(|event| self.seat.emit(&event, &self.ticket))
+        Ok(())
     }
 
     fn emit(&mut self, event: &Event) -> Result<()> {
