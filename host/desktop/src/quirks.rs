@@ -85,9 +85,11 @@ const KNOWN: &[Quirks] = &[
 /// The libraries that put a process on the accessibility bus.
 pub(crate) const BRIDGES: [&str; 4] = ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"];
 
-/// GTK 4 leaves its shadow out. For the width and height that it adds, how much is on top.
+/// GTK 4 leaves its shadow out, and Qt its title bar. For the width and height that those add, how
+/// much is on top.
 #[cfg(target_os = "linux")]
-pub(crate) const KNOWN_SHADOWS: [((i64, i64), i64); 2] = [((28, 29), 12), ((122, 122), 55)];
+pub(crate) const KNOWN_SHADOWS: [((i64, i64), i64); 3] =
+    [((28, 29), 12), ((122, 122), 55), ((6, 33), 30)];
 
 /// These make Chromium, Firefox and Qt publish their trees.
 pub(crate) const ACCESSIBILITY_ON: [&str; 4] = [

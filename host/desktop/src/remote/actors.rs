@@ -1,6 +1,7 @@
 //! Reading windows over AT-SPI: each app's frames, and the rectangles that GNOME Shell draws.
 
 use super::pairing::{Actor, Frame, Pairing};
+use super::titles;
 use crate::apps::Apps;
 use crate::atspi::bus::Bus;
 use crate::atspi::wire::{ACCESSIBLE, COMPONENT, Line, ROOT, Reference};
@@ -88,7 +89,9 @@ impl Scanner {
         }
         let mut frames = Vec::from_iter(self.known.values().flat_map(|(frames, _)| frames.clone()));
         frames.sort_by_key(|frame| frame.window.id);
-        self.pairing.windows(frames, actors)
+        let mut windows = self.pairing.windows(frames, actors);
+        titles::name_dialogs(&mut windows);
+        windows
     }
 
     /// Whether the frame that was active in the latest scan says that it still is.
@@ -144,7 +147,7 @@ impl Scanner {
             let parts = describe(line, &frame.children).await?;
             let showing = parts.iter().filter(|part| part.states & SHOWING != 0);
             let hasher = BuildHasherDefault::<DefaultHasher>::default();
-            let class = super::titles::class_of(pid, &frame.name);
+            let class = titles::class_of(pid, &frame.name);
             let window = Window {
                 // Short enough for any JSON reader to keep exact.
                 id: hasher.hash_one((&line.peer, &frame.path)) >> 32,

@@ -29,7 +29,7 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const FRAME_POLL: Duration = Duration::from_millis(1);
 /// The longest that a busy compositor is taken to be working on one frame.
 const TIME_TO_RENDER: Duration = Duration::from_millis(250);
-const TIME_TO_RAISE: Duration = Duration::from_secs(2);
+const TIME_TO_RAISE: Duration = Duration::from_secs(5);
 const RAISE_POLL: Duration = Duration::from_millis(10);
 
 /// Linux's codes for Alt and Escape.
