@@ -65,6 +65,17 @@ impl Solver {
         self.latest.contains(text)
     }
 
+    pub fn times_seen(&self, text: &str) -> usize {
+        self.latest.matches(text).count()
+    }
+
+    /// The rest of the row that was read with this cell.
+    #[track_caller]
+    pub fn cells_after(&self, cell: &str) -> Vec<String> {
+        let found = self.latest.lines().find_map(|line| line.split_once(&format!("| {cell} |")));
+        found.expect("the result has the cell").1.split('|').map(|it| it.trim().into()).collect()
+    }
+
     /// The word that follows this text in the latest result.
     #[track_caller]
     pub fn word_after(&self, text: &str) -> String {

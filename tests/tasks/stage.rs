@@ -15,6 +15,7 @@ const TIME_TO_SAVE: Duration = Duration::from_secs(10);
 
 pub struct Stage {
     pub desktop: Desktop,
+    pub platform: Platform,
     pub files: PathBuf,
     pub site: Option<Site>,
     task: &'static Task,
@@ -25,7 +26,8 @@ impl Stage {
     pub fn set(task: &'static Task, platform: Platform) -> Self {
         let desktop = platform.start();
         let files = desktop.home().join("files");
-        let mut stage = Self { desktop, files, site: None, task, before: Snapshot::default() };
+        let mut stage =
+            Self { desktop, platform, files, site: None, task, before: Snapshot::default() };
         stage.write("unrelated.txt", "This file is no part of the task.\n");
         (task.set_up)(&mut stage);
         stage.before = Snapshot::of(&stage.files);

@@ -62,6 +62,10 @@ pub fn open(path: &str) -> Value {
     json!({"action": "open", "path": path})
 }
 
+pub fn read() -> Value {
+    json!({"action": "read"})
+}
+
 pub fn search(query: &str) -> Value {
     json!({"action": "read", "query": query})
 }

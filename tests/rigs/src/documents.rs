@@ -69,14 +69,58 @@ fn office(kind: &str, body: &str) -> String {
 
 /// Each sheet's rows as [`spreadsheet`] takes them, without the empty cells and rows at their ends.
 pub fn sheets(xml: &str) -> Result<Vec<Vec<String>>, String> {
+    let cell = |cell: Node| Vec::from_iter(outside_charts(cell, "p").map(text)).join("\n");
     let row = |row: Node| {
-        let cells = within(row, "table-cell").map(|cell| (cell, lines(cell).join("\n")));
+        let cells = outside_charts(row, "table-cell").map(|it| (it, cell(it)));
         spelled_out(cells, "number-columns-repeated").join("|")
     };
     let sheet = |sheet| {
-        spelled_out(within(sheet, "table-row").map(|it| (it, row(it))), "number-rows-repeated")
+        let rows = outside_charts(sheet, "table-row").map(|it| (it, row(it)));
+        spelled_out(rows, "number-rows-repeated")
     };
-    Ok(within(body(&parse(xml)?)?, "table").map(sheet).collect())
+    Ok(outside_charts(body(&parse(xml)?)?, "table").map(sheet).collect())
+}
+
+/// Row by row, as OpenDocument writes them: `of:=[.A1]*2`.
+pub fn formulas(xml: &str) -> Result<Vec<String>, String> {
+    let formula = |cell| attribute(cell, "formula").map(String::from);
+    Ok(within(body(&parse(xml)?)?, "table-cell").filter_map(formula).collect())
+}
+
+/// Each chart's class, and then the cells of its categories and of each series.
+pub fn charts(xml: &str) -> Result<Vec<Vec<String>>, String> {
+    let chart = |chart| {
+        let categories = within(chart, "categories").map(|it| attribute(it, "cell-range-address"));
+        let series = within(chart, "series").map(|it| attribute(it, "values-cell-range-address"));
+        let facts = [attribute(chart, "class")].into_iter().chain(categories).chain(series);
+        facts.map(|fact| fact.unwrap_or_default().into()).collect()
+    };
+    let areas = |body| within(body, "plot-area").filter_map(|area| area.parent());
+    Ok(areas(body(&parse(xml)?)?).map(chart).collect())
+}
+
+/// A text's paragraphs, headings and rows as [`letter`] takes them, with a `#` for each level.
+pub fn blocks(xml: &str) -> Result<Vec<String>, String> {
+    let row = |row: Node| Vec::from_iter(within(row, "table-cell").map(|it| lines(it).join("\n")));
+    let block = |block: Node| match block.tag_name().name() {
+        "h" => vec![format!("{} {}", "#".repeat(count(block, "outline-level")), text(block))],
+        "table" => within(block, "table-row").map(|it| row(it).join("|")).collect(),
+        _ => lines(block),
+    };
+    let document = parse(xml)?;
+    let blocks = within(body(&document)?, "text").flat_map(|text| text.children());
+    Ok(blocks.flat_map(block).collect())
+}
+
+/// The passages that were made bold directly, and not by a named style.
+pub fn bold_passages(xml: &str) -> Result<Vec<String>, String> {
+    let document = parse(xml)?;
+    let direct = within(document.root(), "automatic-styles");
+    let properties = direct.flat_map(|styles| within(styles, "text-properties"));
+    let bold = properties.filter(|it| attribute(*it, "font-weight") == Some("bold"));
+    let names = Vec::from_iter(bold.filter_map(|it| attribute(it.parent()?, "name")));
+    let is_bold = |it: &Node| attribute(*it, "style-name").is_some_and(|it| names.contains(&it));
+    Ok(body(&document)?.descendants().filter(is_bold).map(text).collect())
 }
 
 pub fn paragraphs(xml: &str) -> Result<Vec<String>, String> {
@@ -97,18 +141,34 @@ fn body<'a>(document: &'a Document) -> Result<Node<'a, 'a>, String> {
 }
 
 fn within<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {
-    node.descendants().filter(move |it| it.tag_name().name() == tag)
+    node.descendants().filter(move |it| is(*it, tag))
+}
+
+/// A chart keeps a table of its own.
+fn outside_charts<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {
+    within(node, tag).filter(|it| !it.ancestors().any(|above| is(above, "object")))
+}
+
+fn is(node: Node, tag: &str) -> bool {
+    node.tag_name().name() == tag
+}
+
+fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.attributes().find(|it| it.name() == name).map(|it| it.value())
 }
 
 fn lines(node: Node) -> Vec<String> {
+    node.descendants().filter(|it| is(*it, "p") || is(*it, "h")).map(text).collect()
+}
+
+fn text(node: Node) -> String {
     let piece = |part: Node| match part.tag_name().name() {
         "s" => " ".repeat(count(part, "c")),
         "tab" => "\t".into(),
         "line-break" => "\n".into(),
         _ => part.text().filter(|_| part.is_text()).unwrap_or_default().into(),
     };
-    let paragraphs = node.descendants().filter(|it| matches!(it.tag_name().name(), "p" | "h"));
-    paragraphs.map(|paragraph| paragraph.descendants().map(piece).collect()).collect()
+    node.descendants().map(piece).collect()
 }
 
 fn spelled_out<'a>(
@@ -120,9 +180,8 @@ fn spelled_out<'a>(
     runs.into_iter().flat_map(|(node, text)| vec![text; count(node, repeats)]).collect()
 }
 
-fn count(node: Node, attribute: &str) -> usize {
-    let found = node.attributes().find(|it| it.name() == attribute);
-    found.and_then(|it| it.value().parse().ok()).unwrap_or(1)
+fn count(node: Node, name: &str) -> usize {
+    attribute(node, name).and_then(|it| it.parse().ok()).unwrap_or(1)
 }
 
 /// A PDF with one page in each colour.

@@ -2,6 +2,7 @@
 
 mod mozilla;
 
+use crate::platform::Platform;
 use crate::site::Site;
 use crate::stage::Stage;
 use std::fs;
@@ -57,10 +58,13 @@ impl Stage {
         self.desktop.wait_for_window(name);
     }
 
+    /// `scale` counts only on X11. On Wayland, forcing one puts Chromium at odds with the compositor.
     pub fn chromium(&mut self, page: &'static str, scale: f32) {
         let site = self.site.insert(Site::serve(page));
         let scale = format!("--force-device-scale-factor={scale}");
-        self.desktop.chromium(&site.url, &["--force-renderer-accessibility", &scale]);
+        let mut arguments = vec!["--force-renderer-accessibility"];
+        arguments.extend((self.platform == Platform::X11).then_some(&*scale));
+        self.desktop.chromium(&site.url, &arguments);
         let title = page.split(['<', '>']).skip_while(|part| *part != "title").nth(1);
         self.desktop.wait_for_window(title.expect("the page has a title"));
     }

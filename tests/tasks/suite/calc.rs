@@ -1,7 +1,8 @@
 use crate::stage::Stage;
 use crate::steps::*;
 use crate::task::{Task, same};
-use agent_rigs::documents::{sheets, spreadsheet, texts};
+use agent_rigs::documents::{charts, formulas, sheets, spreadsheet, texts};
+use serde_json::json;
 
 const APP: &str = "LibreOffice Calc";
 const FILE: &str = "stock.fods";
@@ -12,6 +13,10 @@ const STOCK: [&str; 5] = [
     "Pears|York|5",
     "Cheese|Leeds|2",
 ];
+
+const RAIN: [&str; 5] = ["Month|Rain", "May|41", "June|55", "July|38", "August|62"];
+const ORDER: [&str; 5] =
+    ["Article|Count|Price|Cost", "Nails|4|3", "Hinges|7|5", "Planks|12|9", "Glue|2|8"];
 
 const MEMBERS: &str = "members.fods";
 
@@ -155,6 +160,49 @@ pub const TASKS: &[Task] = &[
             solver.batch([
                 set(("cell", "A6"), "Total"),
                 set(("cell", "C6"), "=SUM(C2:C5)"),
+                key("ctrl+s"),
+            ]);
+        },
+    },
+    Task {
+        name: "calc-chart",
+        instruction: "Add a pie chart of the rain in each month to the sheet, and save it.",
+        set_up: |stage| stage.office("rain.fods", &spreadsheet(&RAIN)),
+        changes: &["rain.fods"],
+        check: |stage| {
+            let saved = stage.text("rain.fods")?;
+            let pie = ["chart:circle", "Sheet1.A2:Sheet1.A5", "Sheet1.B2:Sheet1.B5"];
+            same(charts(&saved)?, [pie]).and(same(sheets(&saved)?, [RAIN]))
+        },
+        solve: |solver| {
+            solver.look(APP, "A1");
+            solver.batch([menu("Insert > Chart"), until("Finish"), click("Pie"), click("Finish")]);
+            solver.batch([key("escape"), key("escape"), key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "calc-fill-down",
+        instruction: "In the order, work out each article's cost with a formula, as its count times \
+                      its price, all the way down the Cost column. Save it.",
+        set_up: |stage| stage.office("order.fods", &spreadsheet(&ORDER)),
+        changes: &["order.fods"],
+        check: |stage| {
+            let saved = stage.text("order.fods")?;
+            let rows = ORDER.iter().zip(["", "|12", "|35", "|108", "|16"]);
+            let rows = Vec::from_iter(rows.map(|(row, cost)| format!("{row}{cost}")));
+            same(sheets(&saved)?, [rows])?;
+            let uses_its_row = |(formula, row): (&String, u32)| {
+                ["B", "C"].iter().all(|column| formula.contains(&format!("{column}{row}")))
+            };
+            same(Vec::from_iter(formulas(&saved)?.iter().zip(2..).map(uses_its_row)), [true; 4])
+        },
+        solve: |solver| {
+            solver.look(APP, "A1");
+            solver.batch([
+                set(("cell", "D2"), "=B2*C2"),
+                click(("cell", "D2")),
+                with(key("shift+down"), json!({"repeat": 3})),
+                menu("Sheet > Fill Cells > Fill Down"),
                 key("ctrl+s"),
             ]);
         },

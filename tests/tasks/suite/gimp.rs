@@ -5,11 +5,11 @@ use image::{ImageFormat, Rgb, RgbImage, imageops};
 use std::io::Cursor;
 
 /// No flip or turn leaves it as it was.
-fn flag() -> RgbImage {
+pub fn flag() -> RgbImage {
     RgbImage::from_fn(120, 80, |x, y| Rgb([if x < 40 { 200 } else { 20 }, y as u8 * 3, 90]))
 }
 
-fn open_flag(stage: &mut Stage) {
+pub fn open_flag(stage: &mut Stage) {
     let mut png = Cursor::new(Vec::new());
     flag().write_to(&mut png, ImageFormat::Png).unwrap();
     // The file chooser completes what is typed to this name.
@@ -17,7 +17,7 @@ fn open_flag(stage: &mut Stage) {
     stage.gimp("flag.png", png.get_ref());
 }
 
-fn shows(stage: &Stage, name: &str, wanted: &RgbImage) -> Verdict {
+pub fn shows(stage: &Stage, name: &str, wanted: &RgbImage) -> Verdict {
     let saved = image::load_from_memory_with_format(&stage.bytes(name)?, ImageFormat::Png);
     let saved = saved.map_err(|error| error.to_string())?.to_rgb8();
     same(saved.dimensions(), wanted.dimensions())?;

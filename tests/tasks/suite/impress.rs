@@ -48,4 +48,24 @@ pub const TASKS: &[Task] = &[
             ]);
         },
     },
+    Task {
+        name: "impress-add-slide",
+        instruction: "Add a slide with the title Museum to the tour, right after the castle, and save.",
+        set_up: open_tour,
+        changes: &[FILE],
+        check: |stage| {
+            same(slides(&stage.text(FILE)?)?, ["Harbour", "Castle", "Museum", "Market", "Station"])
+        },
+        solve: |solver| {
+            solver.look("LibreOffice Impress", "Slide 2");
+            solver.batch([
+                click("Slide 2"),
+                until("Castle"),
+                menu("Slide > New Slide"),
+                menu("Slide > Layout > Title Only"),
+            ]);
+            let title = solver.index("= \"Click to add Title\"");
+            solver.batch([click(title), write("Museum"), key("ctrl+s")]);
+        },
+    },
 ];

@@ -1,7 +1,7 @@
 use crate::stage::Stage;
 use crate::steps::*;
 use crate::task::{Task, same};
-use agent_rigs::documents::{letter, paragraphs, presentation, spreadsheet};
+use agent_rigs::documents::{blocks, bold_passages, letter, paragraphs, presentation, spreadsheet};
 
 const APP: &str = "LibreOffice Writer";
 const FILE: &str = "notice.fodt";
@@ -114,6 +114,54 @@ pub const TASKS: &[Task] = &[
         solve: |solver| {
             solver.look(APP, NOTICE[1]);
             solver.batch([key("ctrl+a"), menu("Format > Text > UPPERCASE"), key("ctrl+s")]);
+        },
+    },
+    Task {
+        name: "writer-heading-and-bold",
+        instruction: "Give the first line of the notice the style Heading 2, put the words \"town \
+                      hall\" in bold, and save it.",
+        set_up: open_notice,
+        changes: &[FILE],
+        check: |stage| {
+            let saved = stage.text(FILE)?;
+            same(blocks(&saved)?, [&format!("## {}", NOTICE[0]), NOTICE[1], NOTICE[2]])
+                .and(same(bold_passages(&saved)?, ["town hall"]))
+        },
+        solve: |solver| {
+            solver.look(APP, NOTICE[1]);
+            let [first, hall] = ["The library", "Books can"].map(|start| solver.index(start));
+            solver.batch([
+                select(first, NOTICE[0]),
+                menu("Styles > Heading 2"),
+                select(hall, "town hall"),
+                key("ctrl+b"),
+                key("ctrl+s"),
+            ]);
+        },
+    },
+    Task {
+        name: "writer-insert-table",
+        instruction: "At the end of the notice, add a table of three columns and two rows: Day, \
+                      Opens, Closes, and below that Saturday, 10, 16. Save it.",
+        set_up: open_notice,
+        changes: &[FILE],
+        check: |stage| {
+            // Writer keeps an empty paragraph after a table.
+            let mut blocks = blocks(&stage.text(FILE)?)?;
+            blocks.retain(|block| !block.is_empty());
+            same(blocks, [&NOTICE[..], &["Day|Opens|Closes", "Saturday|10|16"]].concat())
+        },
+        solve: |solver| {
+            solver.look(APP, NOTICE[1]);
+            solver.batch([
+                key("ctrl+end"),
+                menu("Table > Insert Table"),
+                set(("spin button", "Columns"), "3"),
+                set(("spin button", "Rows"), "2"),
+                click(("button", "Insert")),
+                write("Day\tOpens\tCloses\tSaturday\t10\t16"),
+                key("ctrl+s"),
+            ]);
         },
     },
 ];
