@@ -55,7 +55,8 @@ pub const TASKS: &[Task] = &[
             solver.batch([key("ctrl+h"), until("Replace All")]);
             let [find, replace] = ["Find:", "Replace:"].map(|label| solver.index_after(label));
             solver.batch([set(find, "Monday"), set(replace, "Friday"), click("Replace All")]);
-            solver.batch([click("Close"), key("ctrl+s")]);
+            // On GNOME the dialog's title bar has a Close button too.
+            solver.batch([key("escape"), until(NOTICE[1]), key("ctrl+s")]);
         },
     },
     Task {

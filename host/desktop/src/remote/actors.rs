@@ -111,6 +111,13 @@ impl Scanner {
         }
     }
 
+    /// How many things the shell draws where the windows are. A popup counts before it shows.
+    pub async fn count_actors(&self) -> Option<usize> {
+        let Shell { line, window_group, .. } = self.shell.as_ref()?;
+        let all = line.call::<Vec<Reference>>(window_group, ACCESSIBLE, "GetChildren", &()).await;
+        Some(all.ok()??.len())
+    }
+
     /// Whether the shell is asking something itself, as for a password. True if it does not say.
     pub async fn shell_shows_a_dialog(&self) -> bool {
         let Some(shell) = &self.shell else { return false };

@@ -29,6 +29,8 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const FRAME_POLL: Duration = Duration::from_millis(1);
 /// The longest that a busy compositor is taken to be working on one frame.
 const TIME_TO_RENDER: Duration = Duration::from_millis(250);
+/// The shell says nothing when it has passed a key on.
+const TIME_TO_DELIVER: Duration = Duration::from_millis(5);
 const TIME_TO_RAISE: Duration = Duration::from_secs(5);
 const RAISE_POLL: Duration = Duration::from_millis(10);
 
@@ -114,6 +116,24 @@ impl Remote {
             self.ticket.sleep(RAISE_POLL)?;
         }
         Ok(None)
+    }
+
+    /// A list of suggestions holds the keyboard. If the last key closes it, the next is lost
+    /// unless the app and then the shell have dealt with that.
+    fn let_a_popup_close(&self) -> Result<()> {
+        let windows = self.windows.iter().filter(|it| it.kind != WindowKind::Popup).count();
+        let actors = self.ticket.block_on(self.scanner.count_actors())?;
+        // One is the wallpaper.
+        if actors.is_some_and(|actors| actors > windows + 1) {
+            self.ticket.sleep(TIME_TO_DELIVER)?;
+            self.ticket.block_on(async {
+                for _ in 0..2 {
+                    self.scanner.await_active_app().await;
+                    self.scanner.count_actors().await;
+                }
+            })?;
+        }
+        Ok(())
     }
 
     /// The screen without the terminal, whose spinner never rests.
@@ -229,6 +249,9 @@ impl Server for Remote {
     }
 
     fn emit(&mut self, event: &Event) -> Result<()> {
+        if matches!(event, Event::Key(_, Stroke::Down)) {
+            self.let_a_popup_close()?;
+        }
         self.seat.emit(event, &self.ticket)
     }
 
