@@ -94,6 +94,31 @@ pub struct Node {
     pub states: States,
     pub bounds: Option<Rect>,
     pub actions: Vec<String>,
+    pub hints: Hints,
+}
+
+impl Node {
+    /// It is named by its address, such as `C280`, and has what it shows as its value.
+    pub fn is_a_sheet_cell(&self) -> bool {
+        let digits = self.name.trim_start_matches(|it: char| it.is_ascii_uppercase());
+        self.role == "cell"
+            && self.value.is_some()
+            && (1..self.name.len()).contains(&digits.len())
+            && digits.bytes().all(|it| it.is_ascii_digit())
+    }
+}
+
+/// What a backend may add about a node. `wit/2.0.0/types.wit` documents each.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hints {
+    pub same_line: bool,
+    pub joined_by: Option<String>,
+    pub more_above: bool,
+    pub more_below: bool,
+    pub mute: bool,
+    pub finds_text: bool,
+    /// Only the host sets it. No backend knows such a node, so input goes to its place.
+    pub from_pixels: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

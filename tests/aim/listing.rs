@@ -39,7 +39,7 @@ impl Listing {
             self.rows.clear();
         }
         let mut around: Vec<(usize, String)> = Vec::new();
-        for (mark, mut row) in result.lines().filter_map(parse) {
+        for (mark, mut row) in result.lines().flat_map(parse) {
             match mark.trim() {
                 "-" => _ = self.rows.remove(&row.index),
                 "" => {
@@ -79,14 +79,16 @@ impl Listing {
     }
 }
 
-/// What stands before a row, and the row. The sweep's names need no escapes.
-fn parse(line: &str) -> Option<(&str, Row)> {
-    let (mark, rest) = line.split_once('[').filter(|(mark, _)| mark.trim().len() <= 1)?;
-    let (index, rest) = rest.split_once("] ")?;
-    let (role, rest) = rest.split_once(" \"").unwrap_or((rest, "\""));
-    let name = if role.ends_with('=') { "" } else { rest.split_once('"')?.0 };
-    Some((
-        mark,
-        Row { index: index.parse().ok()?, role: role.into(), name: name.into(), within: vec![] },
-    ))
+/// Each row of a line, with what stands before that line. The sweep's names need no escapes.
+fn parse(line: &str) -> Vec<(&str, Row)> {
+    let Some(start) = line.find('[').filter(|at| line[..*at].trim().len() <= 1) else {
+        return Vec::new();
+    };
+    let row = |(index, rest): (u32, &str)| {
+        let (role, rest) = rest.split_once('"').unwrap_or((rest, "\""));
+        let role = Some(role.trim()).filter(|it| !it.is_empty()).unwrap_or("cell");
+        let name = if role.ends_with('=') { "" } else { rest.split_once('"')?.0 };
+        Some((&line[..start], Row { index, role: role.into(), name: name.into(), within: vec![] }))
+    };
+    agent_rigs::rows::of(&line[start..]).into_iter().filter_map(row).collect()
 }

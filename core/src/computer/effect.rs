@@ -2,7 +2,7 @@
 
 use super::{Elements, read_back, windows};
 use crate::CallError;
-use crate::backend::{Acted, Desktop, Input, InputEffect, Key, Node, States, Target, Window};
+use crate::backend::{Acted, Desktop, Input, InputEffect, Key, Node, Rect, States, Target, Window};
 use std::collections::HashMap;
 
 /// Roles whose value moves by itself.
@@ -82,6 +82,7 @@ impl Assessment {
                 Input::Named { action: "window", .. } => {
                     "the window was so already, or its app or the desktop did not go along"
                 }
+                Input::Named { action: "select_text", .. } => "that text was selected already",
                 Input::Named { action: "hover", .. } => "an image may show more",
                 _ if !shows_it => {
                     "it may have worked unseen or still be at work, so wait and look for its result"
@@ -125,6 +126,26 @@ pub fn is_a_press(input: &Input, before: &Elements) -> bool {
 
 pub fn only_focus_moved(input: &Input, before: &Elements, after: &Elements) -> bool {
     alike(input, before, after) && !focused(before).eq(focused(after))
+}
+
+/// Whether a page has a new address and still its old view, as a single-page app has for a moment.
+pub fn only_the_address_changed(before: &Elements, after: &Elements) -> bool {
+    let (then, now) = (page(before), page(after));
+    let is_readdressed = in_both(before, after).any(|(old, new)| {
+        let is_outside = !now.iter().any(|(identity, ..)| *identity == new.identity);
+        new.role == "entry" && old.value != new.value && !new.states.focused && is_outside
+    });
+    is_readdressed && !now.is_empty() && then == now
+}
+
+/// What is in a window's documents.
+fn page(elements: &Elements) -> Vec<(u64, &str, Option<&str>, Option<Rect>)> {
+    let (nodes, mut is_inside) = (elements.nodes(), Vec::<bool>::new());
+    for parent in nodes.iter().map(|node| node.parent.map(|parent| parent as usize)) {
+        is_inside.push(parent.is_some_and(|at| is_inside[at] || nodes[at].role == "document"));
+    }
+    let inside = nodes.iter().zip(is_inside).filter(|(_, is_inside)| *is_inside);
+    inside.map(|(it, _)| (it.identity, &*it.name, it.value.as_deref(), it.bounds)).collect()
 }
 
 fn focused(elements: &Elements) -> impl Iterator<Item = u64> {
@@ -210,7 +231,9 @@ mod tests {
         assert_eq!(lost.effect, InputEffect::Unchanged);
         assert!(lost.advice.unwrap().contains("click the field first"));
         let cut = field("hél");
-        assert!(typing(InputEffect::Changed, &cut).advice.unwrap().contains("reads \"hél\""));
+        assert!(
+            typing(InputEffect::Changed, &cut).failure.unwrap().message.contains("reads \"hél\"")
+        );
 
         let set = |element| Input::SetValue { element, value: "7".into() };
         assert_eq!(assessment(set, InputEffect::Unknown, "slider=1", "slider=7.0").advice, None);

@@ -1,11 +1,11 @@
 //! Trees, windows and permits for tests, written briefly.
 
 use super::*;
-use crate::backend::{App, Desktop, Monitor, Node, Rect, States, Tree, Window};
+use crate::backend::{App, Desktop, Hints, Monitor, Node, Rect, States, Tree, Window};
 use serde_json::Value;
 
 /// One node a line, as `role:name=value states`, indented below its parent. `_` is a space.
-/// A node's identity is its role and name, or whatever follows `#`.
+/// A node's identity is its role and name, or whatever follows `#`. `@` gives its top edge.
 pub fn tree(outline: &str) -> Tree {
     let (mut nodes, mut path) = (Vec::new(), Vec::new());
     for line in outline.lines() {
@@ -33,6 +33,16 @@ pub fn tree(outline: &str) -> Tree {
                 ..States::default()
             },
             actions: if role == "button" { vec!["click".into()] } else { Vec::new() },
+            bounds: words
+                .iter()
+                .find_map(|it| Some(rect(0, it.strip_prefix('@')?.parse().ok()?, 9, 9))),
+            hints: Hints {
+                same_line: has("same_line"),
+                joined_by: has("joined").then(|| " ".into()),
+                more_below: has("more_below"),
+                finds_text: role == "document",
+                ..Hints::default()
+            },
             ..Node::default()
         });
         path.push(nodes.len() as u32 - 1);

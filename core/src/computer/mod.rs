@@ -15,6 +15,7 @@ mod password;
 mod quote;
 mod read_back;
 mod reading;
+pub mod recognised;
 mod report;
 mod sequence;
 mod spec;
@@ -28,7 +29,9 @@ pub use action::{
     ACTIONS, Action, Aim, Arrangement, Gesture, Input, Match, Opening, Pixel, Reading, Selection,
     Selector, Show, Sign, Step, StepKind, Wait,
 };
-pub use effect::{Assessment, Evidence, is_a_press, may_begin_work, only_focus_moved};
+pub use effect::{
+    Assessment, Evidence, is_a_press, may_begin_work, only_focus_moved, only_the_address_changed,
+};
 pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;
 pub use memory::Memory;
@@ -39,7 +42,7 @@ pub use quote::{line, quoted};
 pub use reading::Page;
 pub use sequence::{Grounded, InputSequence, Placed};
 pub use spec::{describe, offers, spec};
-pub use target::refuse_unchecked_paste;
+pub use target::{is_a_save, refuse_unchecked_paste};
 pub use tree::{Elements, Listing};
 
 pub(crate) use parse::{

@@ -166,7 +166,8 @@ fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
             value: required("value", f.exact_text("value", MAX_TEXT)?)?,
         },
         "select_text" => Gesture::SelectText {
-            aim: element(f)?,
+            aim: element_if_any(f)?
+                .unwrap_or(Aim::Match(Match { role: Some("document".into()), ..Match::default() })),
             text: required("text", f.text("text", MAX_TEXT)?)?,
             prefix: f.text("prefix", MAX_TEXT)?.unwrap_or_default(),
             suffix: f.text("suffix", MAX_TEXT)?.unwrap_or_default(),

@@ -138,6 +138,11 @@ impl Exposed {
         self.0.iter().any(|(_, secret)| secrets.contains(secret))
     }
 
+    /// If so, nothing may search that window's text before it is masked.
+    pub fn is_in(&self, window: &Window) -> bool {
+        self.0.iter().any(|(id, _)| *id == Some(window.id))
+    }
+
     pub(super) fn take_from(&self, window: &Window, tree: &mut Tree) {
         self.mask(window, tree.nodes.iter_mut().filter_map(|node| node.value.as_mut()).collect());
     }

@@ -35,7 +35,7 @@ pub(super) fn assess(
     let is_all_alike = || alike(input, before, after) || only_scrolled(before, after);
     match input {
         // A cell shows a formula's answer, which may well be what it showed before.
-        Input::SetValue { value, .. } if field.role == "cell" && value.starts_with('=') => {
+        Input::SetValue { value, .. } if field.is_a_sheet_cell() && value.starts_with('=') => {
             let advice = Some(format!("the cell shows {}", quoted(now, QUOTED)));
             let effect = if then == now { InputEffect::Unknown } else { InputEffect::Changed };
             Some(Assessment { effect, advice, failure: None })
@@ -94,6 +94,7 @@ fn of_value(
     let holds_it = now == value || is_equivalent && !is_plain;
     match then == now {
         false if holds_it => changed(None),
+        false if has_lost_some(value, now) => lost(now),
         false => changed(Some(reformatted(now))),
         true if holds_it => unchanged(Some(HAD_IT.into())),
         true => {
@@ -136,7 +137,29 @@ fn of_typing(
     if has_left && (own.is_empty() || now.is_empty() || now.ends_with(own)) {
         return None;
     }
+    if !has_left && !field.states.multi_line && has_lost_some(own, now) {
+        return Some(lost(now));
+    }
     Some(changed((!was_inserted(own, then, now)).then(|| reformatted(changed_lines(then, now)))))
+}
+
+/// Whether a field holds the text but for some letters or digits. To drop a zero is to reformat.
+fn has_lost_some(text: &str, now: &str) -> bool {
+    let counts = |it: &char| it.is_alphanumeric() && *it != '0';
+    let (mut sent, held) = (text.chars().filter(counts), now.chars().filter(counts));
+    // A number is rounded, and an address loses its scheme.
+    let is_shortened = text.parse::<f64>().is_ok() && text.contains('.') || text.contains("://");
+    !is_shortened
+        && (1..sent.clone().count()).contains(&held.clone().count())
+        && held.into_iter().all(|held| sent.any(|it| it == held))
+}
+
+fn lost(now: &str) -> Assessment {
+    let why = format!(
+        "a part of the text did not take, and the field reads {}; set it again, or see what it allows",
+        quoted(now, QUOTED)
+    );
+    failed(&why, InputEffect::Changed)
 }
 
 /// Whether `now` is `then` with `text` in place of some part of it, which may be empty.
@@ -226,10 +249,22 @@ mod tests {
     }
 
     #[test]
-    fn a_formula_is_not_blamed_for_showing_its_answer() {
-        for (before, effect) in [("cell=", InputEffect::Changed), ("cell=18", InputEffect::Unknown)]
+    fn text_that_lost_a_letter_fails() {
+        for (text, now, fails) in
+            [("quiet.conf", "qiet.conf", true), ("12345", "1234", true), ("2.468", "2.4", false)]
         {
-            let [then, now] = [before, "cell=18"].map(elements);
+            let typed = of_typing(&field(""), text, ["", now], || false).unwrap();
+            let set = of_value(&field(""), text, ["", now], || false);
+            assert_eq!([typed, set].map(|it| it.failure.is_some()), [fails; 2], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_formula_is_not_blamed_for_showing_its_answer() {
+        for (before, effect) in
+            [("cell:A3=", InputEffect::Changed), ("cell:A3=18", InputEffect::Unknown)]
+        {
+            let [then, now] = [before, "cell:A3=18"].map(elements);
             let set = Input::SetValue { element: then.nodes()[0].clone(), value: "=A1+A2".into() };
             let advice = Some("the cell shows \"18\"".into());
             let assessment = assess(&set, InputEffect::Changed, &then, &now);

@@ -3,7 +3,7 @@
 //! It has two stages, since only the first can say whose tree the second needs.
 
 use super::frame::{closed, no_window};
-use super::{Aim, Elements, Frame, Gesture, Selector, Sign, View, tree, windows};
+use super::{Aim, Elements, Frame, Gesture, Selector, Sign, View, recognised, tree, windows};
 use crate::backend::{Desktop, Input, Node, Point, Rect, Target, Window, WindowKind};
 use crate::gate::Permit;
 use crate::{CallError, ErrorCode, Mark};
@@ -158,9 +158,15 @@ impl InputSequence {
         gesture: &Gesture,
         placed: &Placed,
         elements: Option<&Elements>,
+        now: &Desktop,
     ) -> Result<Grounded, CallError> {
+        let find = |aim: &Aim| elements.ok_or_else(no_window)?.find(aim);
         let node = |aim: &Aim| -> Result<Node, CallError> {
-            let node = elements.ok_or_else(no_window)?.find(aim)?;
+            let node = find(aim)?;
+            if node.hints.from_pixels {
+                return Err(ErrorCode::ActionUnavailable
+                    .because("that row was only read from pixels; click it, and use keys"));
+            }
             if node.states.disabled
                 && !matches!(gesture, Gesture::Scroll { .. } | Gesture::Hover(_))
             {
@@ -174,7 +180,12 @@ impl InputSequence {
         let mut points = placed.points.iter().copied();
         let target = |aim: &Aim| match aim {
             Aim::Pixel(_) => points.next().map(Target::Point).ok_or_else(no_window),
-            _ => node(aim).map(Target::Element),
+            _ => match find(aim)? {
+                text if text.hints.from_pixels => {
+                    recognised::point(text, placed.window.as_ref(), now).map(Target::Point)
+                }
+                _ => node(aim).map(Target::Element),
+            },
         };
         let input = gesture.ground(target, node)?;
         let marks = gesture.aims().into_iter().filter_map(|aim| self.mark(aim, placed, elements));

@@ -21,6 +21,12 @@ pub const MATCH: Duration = Duration::from_secs(3);
 /// For more to come of a press that has so far only moved the focus.
 pub const AFTER_FOCUS: Duration = Duration::from_secs(1);
 
+/// For a page to show the view that goes with its new address.
+pub const LATE_VIEW: Duration = Duration::from_secs(2);
+
+/// For an app to write the file that it was asked to save.
+pub const SAVE: Duration = Duration::from_secs(1);
+
 /// For work that an input began and that its app reports, such as loading a page.
 pub const WORK: Duration = Duration::from_secs(10);
 

@@ -52,7 +52,7 @@ fn description(features: Features) -> String {
         ),
         (
             elements,
-            "A tree's rows read [index] role \"name\" = \"value\" states. Later trees of a window list only rows added (+), removed (-) or changed (~). A <target> is one of these arguments: element (an index, good while the element lives); match {role?, name, within?: match, nth?} (the whole name, looked up when the step runs in the app's front window; must be unique); x, y (pixels of that frame's image). Input leaves the person's pointer and focus alone where it can; delivery=foreground uses the real ones. Leave strategy out: a11y and event only force a route. busy=true means that the app is still at work: wait.",
+            "A tree's rows read [index] role \"name\" = \"value\" states. A table's row is one line; a sheet's cell is A1=\"text\". Later trees of a window list only rows added (+), removed (-) or changed (~). A <target> is one of these arguments: element (an index, good while the element lives); match {role?, name, within?: match, nth?} (the whole name, looked up when the step runs in the app's front window; must be unique); x, y (pixels of that frame's image). Input leaves the person's pointer and focus alone where it can; delivery=foreground uses the real ones. Leave strategy out: it only forces a route. busy=true means that the app is still at work: wait.",
         ),
         (
             features.actions.contains("reveal"),

@@ -1,7 +1,7 @@
 //! What an input is really aimed at.
 
 use super::line;
-use crate::backend::{Argument, Input, Node, Target, Window};
+use crate::backend::{Argument, Chord, Input, Key, Node, Target, Window};
 use crate::gate::Permit;
 use crate::{CallError, CallTarget, ErrorCode};
 
@@ -41,6 +41,15 @@ pub fn refuse_unchecked_paste(input: &Input, permit: &Permit) -> Result<(), Call
         "that could paste what an app outside the grant has copied; press its shortcut, such as \
          ctrl+v, or use paste with your own text",
     ))
+}
+
+/// Whether it is one of the usual ways to save a document under the name that it has.
+pub fn is_a_save(input: &Input) -> bool {
+    if let Input::Key(Chord { key, modifiers, .. }) = input {
+        return *key == Some(Key::Character('s')) && modifiers.control && !modifiers.shift;
+    }
+    let pressed = menu_path(input).last().or(element(input).map(|node| &node.name));
+    pressed.is_some_and(|name| name.trim().eq_ignore_ascii_case("save"))
 }
 
 fn menu_path(input: &Input) -> &[String] {

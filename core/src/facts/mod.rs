@@ -7,7 +7,7 @@
 mod rows;
 mod text;
 
-pub use rows::{AppRow, Change, ElementRow, WindowName, WindowRow};
+pub use rows::{AppRow, Change, ElementRow, Form, Joint, WindowName, WindowRow};
 
 use crate::backend::InputEffect;
 use crate::{CallError, CallTarget, ErrorCode, Retry};

@@ -34,6 +34,36 @@ pub struct ElementRow {
     /// Only from a search.
     #[serde(skip_serializing_if = "is_unset")]
     pub actions: Vec<String>,
+    /// The states that it had in the tree before. Only for one that a diff changes.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub lost: Vec<String>,
+    /// None if it starts a line.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub joint: Option<Joint>,
+    /// None if its text has all of it.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub form: Option<Form>,
+}
+
+/// How a row goes on from the one before, on the same line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Joint {
+    Space,
+    /// As between a table's cells.
+    Bar,
+}
+
+/// A shorter way to write a row, whose line says the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// `[7] "York"`
+    NoRole,
+    /// `B2="York"`
+    Address,
+    /// `"Save"`
+    Name,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +108,31 @@ impl ElementRow {
             name => format!("{} {}", self.role, Quoted(name)),
         }
     }
+
+    /// What stands between the row before and this one.
+    pub fn separator(&self) -> char {
+        if self.joint.is_some() { ' ' } else { '\n' }
+    }
+
+    fn write_what_it_is(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, value) = (Quoted(&self.name), Quoted(&self.value));
+        match self.form {
+            Some(Form::Address) if self.change == Some(Change::Removed) => {
+                return f.write_str(&self.name);
+            }
+            Some(Form::Address) => return write!(f, "{}={value}", self.name),
+            Some(Form::Name) => return name.fmt(f),
+            Some(Form::NoRole) => write!(f, "[{}]", self.index)?,
+            None => write!(f, "[{}] {}", self.index, self.role)?,
+        }
+        if !self.name.is_empty() {
+            write!(f, " {name}")?;
+        }
+        if !self.value.is_empty() {
+            write!(f, " = {value}")?;
+        }
+        Ok(())
+    }
 }
 
 impl Display for ElementRow {
@@ -90,17 +145,19 @@ impl Display for ElementRow {
         };
         // The depth may come from a log that somebody has rewritten.
         let indent = self.depth.min(u8::MAX.into());
-        write!(f, "{sign}{:indent$}[{}] {}", "", self.index, self.role)?;
-        if !self.name.is_empty() {
-            write!(f, " {}", Quoted(&self.name))?;
+        match self.joint {
+            None => write!(f, "{sign}{:indent$}", "")?,
+            Some(Joint::Bar) => f.write_str("| ")?,
+            Some(Joint::Space) => {}
         }
-        if !self.value.is_empty() {
-            write!(f, " = {}", Quoted(&self.value))?;
-        }
+        self.write_what_it_is(f)?;
         self.characters.iter().try_for_each(|length| write!(f, " ({length} characters)"))?;
         self.states.iter().try_for_each(|state| write!(f, " {state}"))?;
         if !self.actions.is_empty() {
             write!(f, " actions={}", self.actions.join(","))?;
+        }
+        if !self.lost.is_empty() {
+            write!(f, " (no longer {})", self.lost.join(", "))?;
         }
         self.parent.iter().try_for_each(|parent| write!(f, " (in {parent})"))
     }

@@ -26,13 +26,13 @@ impl Facts {
     }
 
     pub(crate) fn write_rows(&self, text: &mut String) {
-        let mut add = |row: &dyn Display| _ = write!(text, "\n{row}");
-        self.apps.iter().for_each(|row| add(row));
-        self.windows.iter().for_each(|row| add(row));
-        self.elements.iter().for_each(|row| add(row));
-        self.output.iter().for_each(|row| add(row));
-        self.text.iter().for_each(|line| add(&quotation(line)));
-        self.next_offset.iter().for_each(|offset| add(&continuation(offset)));
+        let mut add = |separator: char, row: &dyn Display| _ = write!(text, "{separator}{row}");
+        self.apps.iter().for_each(|row| add('\n', row));
+        self.windows.iter().for_each(|row| add('\n', row));
+        self.elements.iter().for_each(|row| add(row.separator(), row));
+        self.output.iter().for_each(|row| add('\n', row));
+        self.text.iter().for_each(|line| add('\n', &quotation(line)));
+        self.next_offset.iter().for_each(|offset| add('\n', &continuation(offset)));
     }
 
     fn head(&self) -> String {

@@ -51,7 +51,7 @@ impl DesktopCall<'_> {
             return Err(not_submitted(failure));
         }
         // A cell takes its value only with Enter, which the backend has pressed.
-        if matches!(&set.aimed.grounded.input, backend::Input::SetValue { element, .. } if element.role == "cell")
+        if matches!(&set.aimed.grounded.input, backend::Input::SetValue { element, .. } if element.is_a_sheet_cell())
         {
             return Ok(set);
         }

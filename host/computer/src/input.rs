@@ -1,32 +1,20 @@
 //! One input: ground it, send it, and find out what it did.
 
+use crate::aim::Aimed;
 use crate::call::DesktopCall;
 use crate::failed;
-use agent_core::backend::{
-    self, ActRequest, Acted, Desktop, InputEffect, Settle, Window, WindowKind,
-};
+use agent_core::backend::{self, ActRequest, Acted, InputEffect, Settle, WindowKind};
 use agent_core::computer::{
-    Aim, Assessment, Elements, Gesture, Grounded, Input, InputSequence, Show, may_begin_work,
-    pieces, refuse_unchecked_paste, secret_piece, secrets, settle, unread_pieces, windows,
+    Aim, Assessment, Gesture, Input, InputSequence, Show, may_begin_work, pieces, secret_piece,
+    secrets, settle, unread_pieces, windows,
 };
 use agent_core::redact::MASK;
 use agent_core::{CallError, CallResult, CallTarget, ErrorCode, Finished, Mark, flow};
 use agent_ticket::Ticket;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// How often a backend may scroll or focus instead of sending. A drag has two ends.
 const MOST_PREPARATIONS: u32 = 3;
-
-/// An input, and how things stood just before it.
-pub struct Aimed {
-    pub grounded: Grounded,
-    pub window: Option<Window>,
-    pub desktop: Arc<Desktop>,
-    pub elements: Option<Arc<Elements>>,
-    /// The window's latest tree, which an earlier call may have read.
-    pub recalled: Option<Arc<Elements>>,
-}
 
 /// An input whose delivery was answered.
 pub struct Sent {
@@ -206,10 +194,11 @@ impl DesktopCall<'_> {
         {
             acted.effect = InputEffect::Unchanged;
         }
-        if let Some(window) = at_rest.filter(|_| may_begin_work(&grounded.input))
-            && self.await_work(ticket, &aimed.desktop, window)
-        {
-            acted.effect = InputEffect::Changed;
+        if let Some(window) = at_rest.filter(|_| may_begin_work(&grounded.input)) {
+            if self.await_work(ticket, &aimed.desktop, window) {
+                acted.effect = InputEffect::Changed;
+            }
+            recalled.iter().for_each(|before| self.await_late_view(ticket, before, window));
         }
         if let backend::Input::Type(text) | backend::Input::SetValue { value: text, .. } =
             &mut aimed.grounded.input
@@ -219,93 +208,6 @@ impl DesktopCall<'_> {
             *text = MASK.into();
         }
         Ok(Sent { aimed, acted, earlier: None })
-    }
-
-    /// A match may be for something that an earlier step or a scroll is still bringing about.
-    fn aim_patiently(
-        &mut self,
-        ticket: &Ticket,
-        sequence: &InputSequence,
-        input: &Input,
-        was_sought: bool,
-    ) -> Result<Aimed, CallError> {
-        use ErrorCode::{ActionUnavailable, ElementUnavailable, StructuredStateUnavailable};
-        let gesture = &input.gesture;
-        self.require(gesture.name())?;
-        self.require_option(input.option())?;
-        if self.left_busy {
-            return Err(ErrorCode::StaleState
-                .because("the app is still at work on the step before; wait for its result"));
-        }
-        self.computer.driver_lock.take()?;
-        self.forget_old_reads();
-        let by_match = gesture.aims().iter().any(|aim| matches!(aim, Aim::Match(_)));
-        let started = Instant::now();
-        loop {
-            match self.aim(ticket, sequence, gesture) {
-                Err(CallError {
-                    code: ElementUnavailable | ActionUnavailable | StructuredStateUnavailable,
-                    ..
-                }) if by_match
-                    && (was_sought || sequence.is_under_way())
-                    && started.elapsed() < settle::MATCH =>
-                {
-                    self.pause(ticket, started)?;
-                }
-                // Apps enable a button on a timer, which a flow or a script can outrun.
-                Err(CallError { code: ActionUnavailable, .. })
-                    if self.computer.last_input.is_some_and(|at| at.elapsed() < settle::MATCH) =>
-                {
-                    self.pause(ticket, started)?;
-                }
-                aimed => return aimed.and_then(|aimed| require_a_field_to_submit(input, aimed)),
-            }
-        }
-    }
-
-    fn aim(
-        &mut self,
-        ticket: &Ticket,
-        sequence: &InputSequence,
-        gesture: &Gesture,
-    ) -> Result<Aimed, CallError> {
-        let desktop = self.survey(ticket)?;
-        let placed = sequence.place(gesture, &desktop, ticket.permit())?;
-        let aims = gesture.aims();
-        let elements = match &placed.window {
-            Some(window) if aims.iter().any(|aim| !matches!(aim, Aim::Pixel(_))) => {
-                Some(self.read(ticket, window)?)
-            }
-            // Only the tree says whether text is a password.
-            Some(window) if gesture.entered().is_some() => match self.read(ticket, window) {
-                Err(error) if error.code == ErrorCode::Timeout && sequence.is_under_way() => {
-                    return Err(error);
-                }
-                read => read.ok(),
-            },
-            window => window.as_ref().and_then(|window| self.already_read(window)),
-        };
-        if let (Some(window), Some(now)) = (&placed.window, &elements) {
-            for aim in aims {
-                if let Aim::Element(index) = aim {
-                    self.computer.memory.require_as_seen(
-                        ticket.permit().caller(),
-                        window,
-                        now,
-                        *index,
-                    )?;
-                }
-            }
-        }
-        let grounded = sequence.ground(gesture, &placed, elements.as_deref());
-        let grounded = grounded.map_err(|error| {
-            with_the_likely_cause(error, sequence, placed.window.as_ref(), elements.as_deref())
-        })?;
-        refuse_unchecked_paste(&grounded.input, ticket.permit())?;
-        let is_its_own = |of: &Window| placed.window.as_ref().is_some_and(|it| it.id == of.id);
-        let last = self.computer.last_tree.as_ref().filter(|(of, _)| is_its_own(of));
-        let recalled = last.map(|(_, elements)| elements.clone());
-        Ok(Aimed { grounded, window: placed.window, desktop, elements, recalled })
     }
 
     /// Text that was refused may still be a password, and it is in the record.
@@ -331,37 +233,4 @@ impl DesktopCall<'_> {
         }
         secrets(&pieces(gesture, self.computer.last_tree.as_ref().map(|(_, elements)| &**elements)))
     }
-}
-
-/// After anything but a field, Enter would go to whatever has the focus.
-fn require_a_field_to_submit(input: &Input, aimed: Aimed) -> Result<Aimed, CallError> {
-    let backend::Input::SetValue { element, .. } = &aimed.grounded.input else { return Ok(aimed) };
-    if !input.submit
-        || element.states.editable
-        || element.role == "cell" && !element.states.checkable
-    {
-        return Ok(aimed);
-    }
-    Err(ErrorCode::InvalidArgument
-        .because("`submit` is only for a text field or a cell; leave it out"))
-}
-
-/// An element may be missing because another window is in front, or the tree is incomplete.
-fn with_the_likely_cause(
-    mut error: CallError,
-    sequence: &InputSequence,
-    window: Option<&Window>,
-    elements: Option<&Elements>,
-) -> CallError {
-    if error.code == ErrorCode::ElementUnavailable {
-        let is_another =
-            |it: &&Window| sequence.view().window.as_ref().is_some_and(|own| own.id != it.id);
-        let front = window
-            .filter(is_another)
-            .map(|it| format!(". It was sought in the app's front window: {}", windows::label(it)));
-        error.message.extend(
-            front.into_iter().chain(elements.and_then(Elements::note).map(|it| format!(". {it}"))),
-        );
-    }
-    error
 }

@@ -3,6 +3,7 @@
 //! The decisions are `agent_core::computer`'s. This crate fetches what they need, in as few round
 //! trips as it can, and sends what they allow.
 
+mod aim;
 mod batch;
 mod call;
 mod compound;
@@ -16,6 +17,8 @@ mod outcome;
 mod own;
 mod private;
 mod read;
+mod recognise;
+mod saved;
 mod secrets;
 mod seek;
 mod wait;
@@ -36,6 +39,7 @@ use agent_ticket::{Steps, Ticket};
 use call::DesktopCall;
 use driver_lock::DriverLock;
 use private::Visit;
+use recognise::Recogniser;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
@@ -65,6 +69,9 @@ pub struct Computer {
     apps_with_trees: BTreeSet<u32>,
     /// The latest read failed although its app has a tree, so any field may be a password's.
     tree_is_unreadable: bool,
+    recogniser: Recogniser,
+    /// The window that last got rows from its pixels.
+    read_from_pixels: Option<u64>,
     /// The frame whose image no input has followed yet.
     untouched: Option<String>,
     /// When the latest input was answered.
@@ -103,6 +110,8 @@ impl Computer {
             last_tree: None,
             apps_with_trees: BTreeSet::new(),
             tree_is_unreadable: false,
+            recogniser: Recogniser::find(),
+            read_from_pixels: None,
             untouched: None,
             last_input: None,
             opened: BTreeSet::new(),

@@ -37,7 +37,9 @@ pub enum Tree {
     /// Its absence is an error.
     Required,
     Whole,
-    /// An image stands in for it.
+    /// An image stands in for it if the app has none.
+    Usual,
+    /// An image stands in for it, whatever keeps it from being read.
     Preferred,
 }
 
@@ -55,6 +57,12 @@ impl Seen {
     }
 }
 
+/// What an image of `area` has of a region, and where that is.
+pub fn part_of(pixels: &Pixels, area: Rect, region: Rect) -> Option<(Pixels, Rect)> {
+    let whole = Picture { area, width: pixels.width(), height: pixels.height(), digest: 0 };
+    pixels.crop(whole.to_image(region)?).zip(region.intersection(&area))
+}
+
 impl DesktopCall<'_> {
     pub fn observe(
         &mut self,
@@ -64,9 +72,13 @@ impl DesktopCall<'_> {
         full: bool,
     ) -> Result<Finished, CallError> {
         let view = self.select(ticket, selector)?;
+        let tree = match (full, show) {
+            (true, _) => Tree::Whole,
+            (false, Some(_)) => Tree::Required,
+            (false, None) => Tree::Usual,
+        };
         let show = show.unwrap_or(self.usual_show(&view));
         self.await_quiet(ticket, &view, settle::BEFORE_LOOKING, show)?;
-        let tree = if full { Tree::Whole } else { Tree::Required };
         Ok(self.look(ticket, &view, show, tree)?.finish(CallResult::default()))
     }
 
@@ -169,11 +181,33 @@ impl DesktopCall<'_> {
         show: Show,
         tree: Tree,
     ) -> Result<Fetched, CallError> {
+        let mut fetched = self.fetch_as_published(ticket, view, show, tree)?;
+        if let Some(window) = view.window.as_ref().filter(|_| show.tree())
+            && (fetched.elements.as_ref())
+                .is_none_or(|it| it.nodes().iter().any(|it| it.hints.mute))
+        {
+            fetched.elements =
+                self.read_with_pixels(ticket, window, true).ok().or(fetched.elements);
+        }
+        Ok(fetched)
+    }
+
+    fn fetch_as_published(
+        &mut self,
+        ticket: &Ticket,
+        view: &View,
+        show: Show,
+        tree: Tree,
+    ) -> Result<Fetched, CallError> {
         let (mut elements, mut note) = (None, None);
         if let Some(window) = view.window.as_ref().filter(|_| show.tree()) {
+            let may_go_without = |error: &CallError| match tree {
+                Tree::Usual => error.code == ErrorCode::StructuredStateUnavailable,
+                _ => show != Show::Tree || tree == Tree::Preferred,
+            };
             match self.read(ticket, window) {
                 Ok(read) => elements = Some(read),
-                Err(error) if show == Show::Tree && tree != Tree::Preferred => return Err(error),
+                Err(error) if !may_go_without(&error) => return Err(error),
                 Err(error) => note = Some(format!("no tree ({}: {})", error.code, error.message)),
             }
         }
@@ -262,7 +296,7 @@ impl DesktopCall<'_> {
         let frame = self.computer.memory.frame(frame_id)?.clone();
         let desktop = self.survey(ticket)?;
         let window = frame.window(&desktop)?;
-        let listing = self.read(ticket, window)?.search(query, self.row_bytes());
+        let listing = self.read_with_pixels(ticket, window, true)?.search(query, self.row_bytes());
         self.computer.memory.forget_baseline(window);
         self.computer.memory.note_seen(ticket.permit().caller(), window, &listing);
         let count = Some(Count::Elements(listing.rows.len() + listing.trimmed));
@@ -285,9 +319,7 @@ impl DesktopCall<'_> {
         let desktop = self.survey(ticket)?;
         let (region, view) = frame.region(corner, size, &desktop)?;
         let (pixels, area) = self.computer.backend.capture(ticket, &view.subject())?;
-        let whole = Picture { area, width: pixels.width(), height: pixels.height(), digest: 0 };
-        let part = whole.to_image(region).and_then(|part| pixels.crop(part));
-        let (part, region) = part.zip(region.intersection(&area)).ok_or_else(|| {
+        let (part, region) = part_of(&pixels, area, region).ok_or_else(|| {
             ErrorCode::StaleState.because("that region is no longer on the screen; observe again")
         })?;
         let (picture, png) = self.encode(&part, region);

@@ -1,10 +1,13 @@
 //! Finding out what an input did.
 
+use crate::aim::Aimed;
 use crate::call::DesktopCall;
-use crate::input::{Aimed, Sent};
+use crate::input::Sent;
 use agent_core::ErrorCode;
 use agent_core::backend::{self, Desktop, InputEffect, Window};
-use agent_core::computer::{Assessment, Evidence, is_a_press, only_focus_moved, settle, windows};
+use agent_core::computer::{
+    Assessment, Evidence, is_a_press, may_begin_work, only_focus_moved, quoted, settle, windows,
+};
 use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
 
@@ -23,6 +26,16 @@ impl DesktopCall<'_> {
         {
             last.advice = Some("the window has closed".into());
         }
+        if may_begin_work(&sent.aimed.grounded.input)
+            && last.failure.is_none()
+            && let Some(name) = self.written_file(ticket, &sent.aimed)
+        {
+            let earlier = last.advice.filter(|_| last.effect != InputEffect::Unchanged);
+            let advice =
+                earlier.into_iter().chain([format!("{} was written to disk", quoted(&name, 100))]);
+            (last.effect, last.advice) =
+                (InputEffect::Changed, Some(Vec::from_iter(advice).join("; ")));
+        }
         match sent.earlier.clone() {
             Some(earlier) => earlier.then(last),
             None => last,
@@ -36,8 +49,9 @@ impl DesktopCall<'_> {
         sent: &Sent,
         pixels_differ: Option<bool>,
     ) -> Assessment {
-        let Sent { aimed: Aimed { grounded, window, desktop, elements, recalled }, acted, .. } =
-            sent;
+        let Sent {
+            aimed: Aimed { grounded, window, desktop, elements, recalled, .. }, acted, ..
+        } = sent;
         let assessment =
             |evidence: Evidence| Assessment::of(&grounded.input, window.as_ref(), *acted, evidence);
         let is_text =

@@ -2,8 +2,8 @@
 
 use crate::call::DesktopCall;
 use crate::found;
-use agent_core::backend::TextRequest;
-use agent_core::computer::{Aim, Page, Reading, Selector, windows};
+use agent_core::backend::{Node, TextRequest};
+use agent_core::computer::{Aim, Page, Reading, Selector, recognised, windows};
 use agent_core::facts::Facts;
 use agent_core::{CallError, CallResult, ErrorCode, Finished};
 use agent_ticket::Ticket;
@@ -30,7 +30,7 @@ impl DesktopCall<'_> {
             None => (self.select(ticket, selector)?.window)
                 .ok_or_else(|| ErrorCode::InvalidArgument.because("name the app to read"))?,
         };
-        let elements = self.read(ticket, &window)?;
+        let elements = self.read_with_pixels(ticket, &window, true)?;
         if let Some(Aim::Element(index)) = reading.aim {
             let caller = ticket.permit().caller();
             self.computer.memory.require_as_seen(caller, &window, &elements, index)?;
@@ -39,8 +39,14 @@ impl DesktopCall<'_> {
         let mut page = Page::new(reading.query.as_deref(), self.row_bytes());
         let (range, offset, bytes) = (reading.range, reading.offset, page.wanted_bytes());
         let mut request = TextRequest { window, element, range, offset, bytes };
+        let is_pixels = |node: &Node| node.hints.from_pixels || node.hints.mute;
+        let from_pixels = elements.note() == Some(recognised::NOTE)
+            && request.element.as_ref().is_none_or(is_pixels);
         loop {
-            let mut excerpt = self.computer.backend.read_text(ticket, &request)?;
+            let mut excerpt = match from_pixels {
+                true => recognised::excerpt(&elements, offset),
+                false => self.computer.backend.read_text(ticket, &request)?,
+            };
             self.computer.memory.mask(&request.window, &mut excerpt);
             match page.add(excerpt) {
                 Some(next) if next > request.offset && ticket.remaining() > TIME_TO_GO_ON => {

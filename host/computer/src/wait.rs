@@ -2,7 +2,9 @@
 
 use crate::call::DesktopCall;
 use crate::observe::Tree;
-use agent_core::computer::{InputSequence, Selector, Show, Sign, View, Wait, settle};
+use agent_core::computer::{
+    Aim, InputSequence, Selector, Show, Sign, View, Wait, recognised, settle,
+};
 use agent_core::facts::Until;
 use agent_core::{CallError, CallResult, ErrorCode, Finished, flow};
 use agent_ticket::Ticket;
@@ -130,7 +132,13 @@ impl DesktopCall<'_> {
         if !ticket.permit().covers(&window.app) {
             return Ok(None);
         }
-        let shows = sign.is_in_title_of(window) || self.read(ticket, window)?.shows(sign);
+        let may_be_pixels = match sign {
+            Sign::Target(Aim::Match(wanted)) if recognised::is_asked_for(wanted) => true,
+            Sign::Target(_) => self.was_read_from_pixels(window),
+            Sign::Text(_) => !self.computer.apps_with_trees.contains(&window.app.pid),
+        };
+        let shows = sign.is_in_title_of(window)
+            || self.read_with_pixels(ticket, window, may_be_pixels)?.shows(sign);
         if shows {
             sequence.advance(Some(window));
         }

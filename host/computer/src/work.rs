@@ -2,7 +2,7 @@
 
 use crate::call::DesktopCall;
 use agent_core::backend::{Desktop, Window};
-use agent_core::computer::{settle, windows};
+use agent_core::computer::{Elements, only_the_address_changed, settle, windows};
 use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,20 @@ impl DesktopCall<'_> {
         let last = self.computer.last_tree.as_ref();
         self.computer.apps_with_trees.contains(&window.app.pid)
             && !last.is_some_and(|(of, elements)| of.id == window.id && elements.is_busy())
+    }
+
+    pub fn await_late_view(&mut self, ticket: &Ticket, before: &Elements, window: &Window) {
+        let started = Instant::now();
+        while self.already_read(window).is_some_and(|now| only_the_address_changed(before, &now))
+            && started.elapsed() < settle::LATE_VIEW
+            && ticket.remaining() > TIME_TO_LOOK
+            && self.pause(ticket, started).is_ok()
+        {
+            let now = self.survey(ticket).ok();
+            if let Some(now) = now.as_ref().and_then(|now| windows::current(now, window)) {
+                let _ = self.read(ticket, now);
+            }
+        }
     }
 
     /// Waits while the app says that the window is busy. Says whether it did at all.

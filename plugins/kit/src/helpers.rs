@@ -74,6 +74,14 @@ impl Tree {
     }
 }
 
+impl Node {
+    /// Adds one of the flags that `wit/2.0.0/types.wit` lists, if it holds.
+    pub fn flag_if(&mut self, holds: bool, name: &str) {
+        self.attributes
+            .extend(holds.then(|| Property { name: name.into(), value: Value::Flag(true) }));
+    }
+}
+
 /// From what `display::survey` gives.
 impl From<display::Desktop> for Desktop {
     fn from(display::Desktop { monitors, windows, locked }: display::Desktop) -> Self {

@@ -4,7 +4,7 @@ use crate::elements::view::View;
 use crate::elements::{self, Showing, Space};
 use crate::quirks::Choosing;
 use crate::typist::Typist;
-use crate::{keys, presses, quirks};
+use crate::{arranging, keys, presses, quirks};
 use agent_plugin_kit::pointer;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Chord, Click, Delivery, Effect, Error, ErrorCode, Input, Key,
@@ -42,8 +42,13 @@ pub fn act(request: &ActRequest, space: Space) -> Result<Acted> {
 /// move of the focus that comes first is no reason to aim again.
 pub fn act_in_part(request: &ActRequest, input: Input, space: Space) -> Result<Acted> {
     let part = ActRequest { input, options: Vec::new(), ..request.clone() };
-    let acted = act(&part, space)?;
-    if acted.attributes.flag("only_prepared") { act(&part, space) } else { Ok(acted) }
+    for _ in 0..3 {
+        let acted = act(&part, space)?;
+        if !acted.attributes.flag("only_prepared") {
+            return Ok(acted);
+        }
+    }
+    Err(ErrorCode::ElementUnavailable.because("its target does not hold still; observe again"))
 }
 
 pub fn needs_its_list_open(request: &ActRequest, node: &Node) -> bool {
@@ -99,8 +104,9 @@ fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     window.filter(|_| !needs_pointer).map(elements::require_unblocked).transpose()?;
     // A click brings its own window forward, and a point was seen to be uncovered.
     let by_point = matches!(targets(&request.input)[..], [Target::Point(_), ..]);
-    if let Some(window) = window.filter(|window| !window.active)
+    if let Some(window) = window
         && (!by_point || request.delivery == Delivery::Foreground)
+        && (!window.active || needs_pointer && arranging::is_covered(window)?)
     {
         display::activate(window.id)?;
     }

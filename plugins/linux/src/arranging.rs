@@ -5,7 +5,8 @@ use crate::mechanism::Mechanism;
 use crate::{elements, keys};
 use agent_plugin_kit::display_windows::{self, Arrangement};
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Chord, Desktop, Effect, Error, ErrorCode, Key, Modifiers, NamedInput, Window,
+    ActRequest, Acted, Chord, Desktop, Effect, Error, ErrorCode, Key, Modifiers, NamedInput,
+    Window, WindowKind,
 };
 use agent_plugin_kit::{Properties, Result, display};
 use std::time::{Duration, Instant};
@@ -19,10 +20,10 @@ const LOOKING: Duration = Duration::from_millis(40);
 pub fn arrange(request: &ActRequest, named: &NamedInput, mechanism: Mechanism) -> Result<Acted> {
     let (window, name) = (window_of(request)?, named.arguments.text("name").unwrap_or_default());
     let before = outline(window)?;
-    let ask = |how| ask(window, how, mechanism);
+    let ask = |how| ask(request, window, how, mechanism);
     elements::forget_touch();
     match name {
-        "focus" if window.active && !window.hidden => {
+        "focus" if window.active && !window.hidden && !is_covered(window)? => {
             return Ok(Acted::new(Effect::Unchanged, true));
         }
         "focus" => bring_forward(request, window)?,
@@ -47,12 +48,27 @@ pub fn arrange(request: &ActRequest, named: &NamedInput, mechanism: Mechanism) -
     }
 }
 
+/// A window can have the focus while another lies over it.
+pub fn is_covered(window: &Window) -> Result<bool> {
+    let mut above = display::survey()?.windows.into_iter().take_while(|it| it.id != window.id);
+    Ok(above.any(|it| {
+        it.kind == WindowKind::Normal
+            && !it.hidden
+            && elements::overlap(it.bounds, window.bounds).is_some()
+    }))
+}
+
 fn bring_forward(request: &ActRequest, window: &Window) -> Result<()> {
     require_foreground(request)?;
     display::activate(window.id)
 }
 
-fn ask(window: &Window, how: Arrangement, mechanism: Mechanism) -> Result<()> {
+fn ask(
+    request: &ActRequest,
+    window: &Window,
+    how: Arrangement,
+    mechanism: Mechanism,
+) -> Result<()> {
     if display_windows::arrange(window.id, how)? {
         return Ok(());
     }
@@ -68,7 +84,7 @@ fn ask(window: &Window, how: Arrangement, mechanism: Mechanism) -> Result<()> {
         Arrangement::Restore => (Modifiers::SUPER, Key::Named("Down".into())),
         Arrangement::Minimize => (Modifiers::SUPER, Key::Character('h')),
     };
-    display::activate(window.id)?;
+    bring_forward(request, window)?;
     display::send(Some(window.id), &keys::chord(&Chord { modifiers, key: Some(key), hold_ms: 0 })?)
 }
 

@@ -20,6 +20,7 @@ use agent_plugin_kit::types::{
     Settle, Subject, TextRequest, Tree, Window,
 };
 use agent_plugin_kit::{Backend, Result, apps, apps_files, display};
+use elements::dates;
 use mechanism::Mechanism;
 use std::cell::Cell;
 
@@ -89,11 +90,21 @@ impl Backend for Linux {
             Input::Named(named) if named.action == "reveal" => {
                 seeking::reveal(&request, named, space)
             }
+            Input::Named(named) if named.action == "select_text" => {
+                elements::keeping_track_of_touch(&request, || {
+                    elements::selecting::select(&request, named, space)
+                })
+            }
             Input::Named(named) if named.action == "window" => {
                 arranging::arrange(&request, named, mechanism)
             }
             Input::SetValue(set) if sheet::is_a_cell(&request, &set.element) => {
                 sheet::set(&request, set, space)
+            }
+            Input::SetValue(set)
+                if set.element.role == dates::ROLE || dates::is_a_part(&request, &set.element) =>
+            {
+                dates::set(&request, set, space)
             }
             Input::SetValue(set) if act::needs_its_list_open(&request, &set.element) => {
                 // That still checks the value, and finds one that it has already.

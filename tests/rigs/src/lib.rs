@@ -9,4 +9,5 @@ pub mod desktop;
 pub mod documents;
 pub mod permits;
 pub mod provider;
+pub mod rows;
 pub mod wait;

@@ -5,7 +5,7 @@ use crate::CallError;
 use crate::backend::{
     Argument, Button, Chord, Input, Modifiers, Node, ScrollUnit, Target, TextFormat,
 };
-use crate::computer::tree;
+use crate::computer::{SELECTIONS, tree};
 
 /// An input whose targets are not yet grounded.
 #[derive(Clone, Debug, PartialEq)]
@@ -180,6 +180,21 @@ impl Gesture {
             Self::SetValue { aim, value } => Input::SetValue { element: node(&aim)?, value },
             Self::SelectText { aim, text, prefix, suffix, selection } => {
                 let element = node(&aim)?;
+                if element.hints.finds_text {
+                    let kind = SELECTIONS.iter().find(|(_, it)| *it == selection);
+                    let kind = kind.map(|(word, _)| word.to_string()).unwrap_or_default();
+                    let texts = [
+                        ("prefix", prefix),
+                        ("text", text),
+                        ("suffix", suffix),
+                        ("selection", kind),
+                    ];
+                    return Ok(Input::Named {
+                        action: "select_text",
+                        targets: vec![Target::Element(element)],
+                        arguments: texts.map(|(name, it)| (name, Argument::Text(it))).into(),
+                    });
+                }
                 let (start, end) = tree::range(&element, [&prefix, &text, &suffix], selection)?;
                 Input::SelectText { element, start, end }
             }

@@ -134,7 +134,7 @@ pub const DEFINITIONS: &[Definition] = &[
         needs: Needs::Declaration,
         is_step: true,
         arguments: "frame_id element match text prefix suffix selection delivery observe",
-        usage: "{frame_id, <target>, text, prefix?, suffix?, selection?}: prefix and suffix tell equal texts apart.",
+        usage: "{frame_id, <target>?, text, prefix?, suffix?, selection?}: by default anywhere in the document; prefix and suffix tell equal texts apart.",
     },
     Definition {
         name: "perform",

@@ -53,7 +53,8 @@ impl Elements {
             Sign::Target(aim) => return self.find(aim).is_ok(),
             Sign::Text(part) => {
                 let (part, nodes) = (spaced(part), self.nodes.iter());
-                let mut texts = nodes.flat_map(|node| node.value.iter().chain([&node.name]));
+                let texts = nodes.flat_map(|node| node.value.iter().chain([&node.name]));
+                let mut texts = texts.chain(self.sentences.values());
                 return texts.any(|text| spaced(text).contains(&part));
             }
         };
@@ -77,12 +78,14 @@ impl Elements {
 
     /// Only whole names match: "Save" must never find "Save As".
     fn candidates(&self, wanted: &Match) -> Vec<usize> {
-        let by = |fits: &dyn Fn(&Node) -> bool| -> Vec<usize> {
-            self.of_role(wanted).filter(|at| fits(&self.nodes[*at])).collect()
+        let by = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            let in_a_sentence = |at: &usize| self.sentences.get(at).is_some_and(|it| fits(it));
+            let is_it = |at: &usize| fits(&self.nodes[*at].name) || in_a_sentence(at);
+            self.of_role(wanted).filter(is_it).collect()
         };
         let loose = plain(&wanted.name);
-        let exact = by(&|node| node.name == wanted.name);
-        let loosely = || by(&|node| wanted.name.is_empty() || plain(&node.name) == loose);
+        let exact = by(&|name| name == wanted.name);
+        let loosely = || by(&|name| wanted.name.is_empty() || plain(name) == loose);
         // A control often has the same name as its caption, its group or its window.
         let controls = |found: &[usize]| -> Vec<usize> {
             found.iter().copied().filter(|at| !is_passive(&self.nodes[*at])).collect()
@@ -91,10 +94,15 @@ impl Elements {
             return found.to_vec();
         }
         let loosely = loosely();
-        [controls(&loosely), exact, loosely]
-            .into_iter()
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
+        let named = [controls(&loosely), exact, loosely].into_iter().find(|it| !it.is_empty());
+        // With no role, a paragraph that says "Save" could pass for a button that is yet to come.
+        let holds_it = |at: &usize| {
+            let Node { name, value, .. } = &self.nodes[*at];
+            wanted.role.is_some()
+                && name.is_empty()
+                && value.as_deref().map(str::trim) == Some(&wanted.name)
+        };
+        named.unwrap_or_else(|| self.of_role(wanted).filter(holds_it).collect())
     }
 
     fn of_role(&self, wanted: &Match) -> impl Iterator<Item = usize> {
@@ -132,7 +140,10 @@ impl Elements {
 
     fn near(&self, wanted: &Match) -> String {
         let part = plain(&wanted.name);
-        let is_near = |at: &usize| plain(&self.nodes[*at].name).contains(&part);
+        let is_near = |at: &usize| {
+            let Node { name, value, .. } = &self.nodes[*at];
+            plain(name).contains(&part) || value.as_deref().is_some_and(|it| plain(it) == part)
+        };
         let mut near: Vec<usize> = (0..self.nodes.len()).filter(is_near).collect();
         if (near.is_empty() || part.is_empty()) && wanted.role.is_some() {
             near = self.of_role(wanted).collect();

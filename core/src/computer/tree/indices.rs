@@ -1,7 +1,8 @@
 //! An element keeps its index while it lives, and no index is given out twice.
 
 use crate::backend::Node;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How many elements that are out of sight keep their index, in case they come back.
 const OUT_OF_SIGHT: usize = 10_000;
@@ -12,6 +13,8 @@ pub(in crate::computer) struct Indices {
     known: HashMap<(u64, u32), Entry>,
     highest: u32,
     reads: u64,
+    /// The identity of each node of the last read, with a digest of what it said.
+    last: Vec<(u64, u64)>,
 }
 
 #[derive(Debug)]
@@ -31,6 +34,9 @@ impl Indices {
 
     pub fn assign(&mut self, nodes: &[Node]) -> Vec<u32> {
         self.reads += 1;
+        let now = Vec::from_iter(nodes.iter().map(|node| (node.identity, digest(node))));
+        self.hand_on(&now);
+        self.last = now;
         let mut repeats: HashMap<u64, u32> = HashMap::with_capacity(nodes.len());
         let mut index = |node: &Node| {
             let repeat = repeats.entry(node.identity).and_modify(|n| *n += 1).or_default();
@@ -49,4 +55,51 @@ impl Indices {
         }
         indices
     }
+
+    /// An app that redraws its content makes new elements, which take the indices of the old.
+    fn hand_on(&mut self, now: &[(u64, u64)]) {
+        let is_new = |identity: u64| !self.known.contains_key(&(identity, 0));
+        if !now.iter().any(|(identity, _)| is_new(*identity)) {
+            return;
+        }
+        let living: HashSet<u64> = now.iter().map(|(identity, _)| *identity).collect();
+        let mut pairs = plainly_the_same(&self.last, now);
+        pairs.retain(|((old, _), (new, _))| !living.contains(old) && is_new(*new));
+        // Rows that all read alike may have scrolled.
+        let mut counts: HashMap<u64, u32> = HashMap::new();
+        now.iter().for_each(|(_, said)| *counts.entry(*said).or_default() += 1);
+        if !pairs.iter().any(|(_, (_, said))| counts[said] == 1) {
+            return;
+        }
+        for ((old, _), (new, _)) in pairs {
+            if let Some(entry) = self.known.remove(&(old, 0)) {
+                self.known.insert((new, 0), entry);
+            }
+        }
+    }
+}
+
+/// Pairs the nodes of two reads that say the same, but for one stretch that only one of them has.
+/// A node is left out if it could be on either side of that stretch.
+fn plainly_the_same(then: &[(u64, u64)], now: &[(u64, u64)]) -> Vec<((u64, u64), (u64, u64))> {
+    let is_alike = |(old, new): &((u64, u64), (u64, u64))| old.1 == new.1;
+    let (old, new) = (then.iter().copied(), now.iter().copied());
+    let mut head = Vec::from_iter(old.clone().zip(new.clone()).take_while(is_alike));
+    if head.len() == then.len().max(now.len()) {
+        return head;
+    }
+    let mut tail = Vec::from_iter(old.rev().zip(new.rev()).take_while(is_alike));
+    let Some(doubtful) = (head.len() + tail.len()).checked_sub(then.len().min(now.len())) else {
+        return Vec::new();
+    };
+    head.truncate(head.len() - doubtful);
+    tail.truncate(tail.len() - doubtful);
+    head.append(&mut tail);
+    head
+}
+
+fn digest(node: &Node) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (&node.role, &node.name, &node.value).hash(&mut hasher);
+    hasher.finish()
 }

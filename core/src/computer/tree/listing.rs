@@ -1,16 +1,15 @@
 //! A tree as rows: whole, trimmed to a budget, or as its difference from the last one.
 
 use super::Elements;
+use super::lines::{Row, Toolbars};
+use super::trim::{bytes, size};
 use crate::backend::Node;
 use crate::computer::quote::word;
-use crate::facts::{Change, ElementRow};
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use crate::facts::{Change, ElementRow, Form, Joint};
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 const MAX_INDENT: usize = 8;
-/// Past this many siblings of one role, the rest of them are the first rows to go.
-const LONG_RUN: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
@@ -28,16 +27,8 @@ pub(in crate::computer) struct Baseline(BTreeMap<u32, Earlier>);
 struct Earlier {
     /// Of the row and the whole value, of which the row may show only the ends.
     digest: u64,
-    /// The role and the name. None if it was trimmed, so that its going is no news.
-    title: Option<(String, String)>,
-}
-
-struct Row {
-    at: usize,
-    /// The nearest ancestor that has a row.
-    parent: Option<usize>,
-    depth: usize,
-    facts: ElementRow,
+    /// The row without its value. None if it was trimmed, so that its going is no news.
+    outline: Option<ElementRow>,
 }
 
 impl Elements {
@@ -47,9 +38,13 @@ impl Elements {
         earlier: Option<Baseline>,
         budget: usize,
     ) -> (Listing, Baseline) {
-        let rows = self.rows(budget / 16);
+        let mut rows = self.rows(budget / 16);
+        self.lay_out(&mut rows, Toolbars::Open);
         if let Some(diff) = earlier.and_then(|earlier| self.diff(&rows, earlier, budget)) {
             return diff;
+        }
+        if size(&rows) > budget {
+            self.lay_out(&mut rows, Toolbars::Folded);
         }
         let kept = self.trim(&rows, budget);
         let baseline = rows.iter().zip(&kept).map(|(row, kept)| self.entry(row, *kept)).collect();
@@ -62,13 +57,14 @@ impl Elements {
     /// Every element with each word of `query` in its role, name, value or actions.
     pub fn search(&self, query: Option<&str>, budget: usize) -> Listing {
         let query = query.unwrap_or_default().to_lowercase();
-        let fits = |node: &Node| {
+        let fits = |at: &usize| {
+            let node: &Node = &self.nodes[*at];
             let value = node.value.as_deref().unwrap_or_default();
-            let all = [&node.role, &node.name, value, &node.actions.join(" ")].join(" ");
+            let all = [&node.role, self.name(*at), value, &node.actions.join(" ")].join(" ");
             let all = all.to_lowercase();
             query.split_whitespace().all(|part| all.contains(part))
         };
-        let found: Vec<usize> = (0..self.nodes.len()).filter(|at| fits(&self.nodes[*at])).collect();
+        let found: Vec<usize> = (0..self.nodes.len()).filter(fits).collect();
         // One long text has the room to itself.
         let value_limit = (budget / 5 / found.len().max(1)).max(100);
         let mut room = budget;
@@ -92,18 +88,28 @@ impl Elements {
             nearest.push(if worth { Some(rows.len()) } else { parent });
             if worth {
                 let depth = parent.map_or(0, |parent| (rows[parent].depth + 1).min(MAX_INDENT));
-                rows.push(Row { at, parent, depth, facts: self.row(at, value_limit.max(40)) });
+                let (line, facts) = (rows.len(), self.row(at, value_limit.max(40)));
+                rows.push(Row { at, parent, depth, line, facts });
             }
         }
         rows
     }
 
     fn entry(&self, row: &Row, shown: bool) -> (u32, Earlier) {
-        let node = &self.nodes[row.at];
+        let (node, ElementRow { index, role, name, states, joint, form, .. }) =
+            (&self.nodes[row.at], &row.facts);
         let mut hasher = DefaultHasher::new();
-        (&node.role, &node.name, &node.value, &row.facts.states).hash(&mut hasher);
-        let title = shown.then(|| (row.facts.role.clone(), row.facts.name.clone()));
-        (self.indices[row.at], Earlier { digest: hasher.finish(), title })
+        (&node.role, self.name(row.at), &node.value, states).hash(&mut hasher);
+        let outline = shown.then(|| ElementRow {
+            index: *index,
+            role: role.clone(),
+            name: name.clone(),
+            states: states.clone(),
+            joint: *joint,
+            form: *form,
+            ..ElementRow::default()
+        });
+        (*index, Earlier { digest: hasher.finish(), outline })
     }
 
     fn diff(&self, rows: &[Row], earlier: Baseline, budget: usize) -> Option<(Listing, Baseline)> {
@@ -112,83 +118,46 @@ impl Elements {
         for row in rows {
             let (index, mut now) = self.entry(row, true);
             let marked = |change| ElementRow { change: Some(change), ..row.facts.clone() };
+            let line = rows[row.line].facts.index;
             match earlier.remove(&index) {
                 Some(then) if then.digest == now.digest => now = then,
-                Some(_) => lines.push(marked(Change::Changed)),
+                Some(then) => {
+                    let mut lost = then.outline.map(|it| it.states).unwrap_or_default();
+                    lost.retain(|state| !row.facts.states.contains(state));
+                    push_to_diff(&mut lines, line, ElementRow { lost, ..marked(Change::Changed) });
+                }
                 // A new page has little in common with the last, and reads better whole.
                 None if self.nodes[row.at].role == "document" => return None,
                 None => {
                     let parent = row.parent.map(|parent| rows[parent].facts.index);
-                    lines.push(ElementRow { parent, ..marked(Change::Added) });
+                    let parent = parent.filter(|_| row.facts.form != Some(Form::Address));
+                    push_to_diff(&mut lines, line, ElementRow { parent, ..marked(Change::Added) });
                 }
             }
             baseline.insert(index, now);
         }
-        let gone = earlier.into_iter().filter_map(|(index, then)| Some((index, then.title?)));
-        lines.extend(gone.map(|(index, (role, name))| ElementRow {
-            change: Some(Change::Removed),
-            index,
-            role,
-            name,
-            ..ElementRow::default()
-        }));
-        let size: usize = lines.iter().map(bytes).sum();
-        let listing = Listing { rows: lines, is_diff: true, trimmed: 0 };
+        for gone in earlier.into_values().filter_map(|then| then.outline) {
+            // A sheet's cells that have gone share one line.
+            let (line, joint) = match gone.form {
+                Some(Form::Address) => (0, Some(Joint::Bar)),
+                _ => (gone.index, None),
+            };
+            let (change, states) = (Some(Change::Removed), Vec::new());
+            push_to_diff(&mut lines, line, ElementRow { change, states, joint, ..gone });
+        }
+        let rows = Vec::from_iter(lines.into_iter().map(|(_, row)| row));
+        let size: usize = rows.iter().map(bytes).sum();
+        let listing = Listing { rows, is_diff: true, trimmed: 0 };
         (size <= budget).then_some((listing, Baseline(baseline)))
     }
-
-    /// Which rows to keep: the most important that fit, each with all of its ancestors.
-    fn trim(&self, rows: &[Row], budget: usize) -> Vec<bool> {
-        let costs: Vec<usize> = rows.iter().map(|row| row.depth + bytes(&row.facts)).collect();
-        if costs.iter().sum::<usize>() <= budget {
-            return vec![true; rows.len()];
-        }
-        let mut runs: HashMap<(Option<u32>, &str), usize> = HashMap::new();
-        let mut ranks: Vec<(u8, u8)> = Vec::with_capacity(rows.len());
-        for row in rows {
-            let node = &self.nodes[row.at];
-            let run = runs.entry((node.parent, &node.role)).or_default();
-            *run += 1;
-            let in_run = *run > LONG_RUN || row.parent.is_some_and(|parent| ranks[parent].0 == 0);
-            let tier = if node.states.focused { 2 } else { u8::from(!in_run) };
-            ranks.push((tier, importance(node)));
-        }
-        let mut order: Vec<usize> = (0..rows.len()).collect();
-        order.sort_by_key(|at| Reverse(ranks[*at]));
-
-        let (mut kept, mut room) = (vec![false; rows.len()], budget);
-        for at in order {
-            // A chain that does not fit is given up as soon as that shows.
-            let mut needed = 0;
-            let chain: Vec<usize> = std::iter::successors(Some(at), |at| rows[*at].parent)
-                .take_while(|at| {
-                    needed += if kept[*at] { 0 } else { costs[*at] };
-                    !kept[*at] && needed <= room
-                })
-                .collect();
-            if needed <= room {
-                room -= needed;
-                chain.into_iter().for_each(|at| kept[at] = true);
-            }
-        }
-        kept
-    }
 }
 
-/// What a row takes of the text, with its newline.
-fn bytes(row: &ElementRow) -> usize {
-    row.to_string().len() + 1
-}
-
-fn importance(node: &Node) -> u8 {
-    let states = node.states;
-    if states.modal || matches!(node.role.as_str(), "alert" | "dialog") {
-        4
-    } else if states.editable || states.selected {
-        3
-    } else if !node.actions.is_empty() && !states.disabled {
-        2
+/// A row of a diff goes on from the one before only if both are of one line and one kind of change.
+fn push_to_diff(lines: &mut Vec<(u32, ElementRow)>, line: u32, mut row: ElementRow) {
+    if !lines.last().is_some_and(|(its, last)| (*its, last.change) == (line, row.change)) {
+        (row.joint, row.form) = (None, row.form.filter(|form| *form == Form::Address));
     } else {
-        u8::from(!node.name.is_empty() || node.value.is_some())
+        row.parent = None;
     }
+    lines.push((line, row));
 }

@@ -2,9 +2,11 @@
 
 mod find;
 mod indices;
+mod lines;
 mod listing;
 mod rows;
 mod seen;
+mod trim;
 
 pub(super) use find::{action, range, spaced};
 pub(super) use indices::Indices;
@@ -14,12 +16,15 @@ pub(super) use rows::title;
 pub(super) use seen::SeenRows;
 
 use crate::backend::{Node, Tree};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Elements {
     nodes: Vec<Node>,
     /// One for each node.
     indices: Vec<u32>,
+    /// The text of each sentence that is in several labels, by the position of its first.
+    sentences: BTreeMap<usize, String>,
     note: Option<String>,
     busy: bool,
 }
@@ -30,7 +35,22 @@ impl Elements {
         for (at, node) in (0..).zip(&mut nodes) {
             node.parent = node.parent.filter(|parent| *parent < at);
         }
-        Self { nodes, indices, note, busy }
+        let (mut sentences, mut first) = (BTreeMap::new(), 0);
+        for at in 0..nodes.len() {
+            let goes_on = at > 0 && nodes[at - 1..=at].iter().all(|node| node.role == "label");
+            nodes[at].hints.joined_by.take_if(|_| !goes_on);
+            match &nodes[at].hints.joined_by {
+                Some(gap) => (sentences.entry(first).or_insert_with(|| nodes[first].name.clone()))
+                    .extend([&**gap, &nodes[at].name]),
+                None => first = at,
+            }
+        }
+        Self { nodes, indices, sentences, note, busy }
+    }
+
+    /// What a node's row calls it.
+    fn name(&self, at: usize) -> &str {
+        self.sentences.get(&at).unwrap_or(&self.nodes[at].name)
     }
 
     pub fn nodes(&self) -> &[Node] {
@@ -39,6 +59,11 @@ impl Elements {
 
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()
+    }
+
+    /// The tree that it was made of.
+    pub fn to_tree(&self) -> Tree {
+        Tree { nodes: self.nodes.clone(), note: self.note.clone(), busy: self.busy }
     }
 
     pub fn is_busy(&self) -> bool {

@@ -7,6 +7,8 @@ use crate::facts::ElementRow;
 use std::collections::HashSet;
 
 const NAME_LIMIT: usize = 300;
+/// A label's name is a page's text.
+const LABEL_LIMIT: usize = 1000;
 
 /// Roles that only hold or part other things, unless they have a name.
 const SCAFFOLDING: &[&str] = &[
@@ -25,11 +27,11 @@ const SCAFFOLDING: &[&str] = &[
 
 /// The role and the name.
 pub(in crate::computer) fn title(node: &Node) -> String {
-    bare_row(node).title()
+    named_row(node, &node.name, NAME_LIMIT).title()
 }
 
-pub(super) fn bare_row(node: &Node) -> ElementRow {
-    let name = shortened(node.name.trim(), NAME_LIMIT).into();
+fn named_row(node: &Node, name: &str, limit: usize) -> ElementRow {
+    let name = shortened(name.trim(), limit).into();
     ElementRow { role: word(&node.role), name, ..ElementRow::default() }
 }
 
@@ -41,11 +43,18 @@ fn is_a_bare_control(node: &Node) -> bool {
 }
 
 impl Elements {
+    pub(super) fn bare_row(&self, at: usize) -> ElementRow {
+        let node = &self.nodes[at];
+        named_row(node, self.name(at), if node.role == "label" { LABEL_LIMIT } else { NAME_LIMIT })
+    }
+
     /// `value_limit` is in characters.
     pub(super) fn row(&self, at: usize, value_limit: usize) -> ElementRow {
         let node = &self.nodes[at];
-        let mut row = ElementRow { index: self.indices[at], ..bare_row(node) };
-        if let Some(value) = node.value.as_ref().filter(|it| **it != node.name) {
+        let mut row = ElementRow { index: self.indices[at], ..self.bare_row(at) };
+        if let Some(value) =
+            node.value.as_ref().filter(|it| **it != node.name || node.is_a_sheet_cell())
+        {
             row.value = shortened(value, value_limit).into();
             row.characters = Some(value.chars().count()).filter(|length| *length > value_limit);
         }
@@ -67,6 +76,8 @@ impl Elements {
             (states.editable && !takes_text, "editable"),
             (is_read_only, "read-only"),
             (is_a_bare_control(node), "clickable"),
+            (node.hints.more_above, "more-above"),
+            (node.hints.more_below, "more-below"),
         ];
         row.states.extend(words.into_iter().filter(|(holds, _)| *holds).map(|(_, it)| it.into()));
         row
@@ -79,15 +90,19 @@ impl Elements {
             self.nodes.iter().filter(is_field).map(|node| node.name.trim()).collect();
         let holders: HashSet<u32> = self.nodes.iter().filter_map(|node| node.parent).collect();
         let worth = |(node, at): (&Node, u32)| {
-            let (name, role) = (node.name.trim(), node.role.as_str());
+            let (name, role) = (self.name(at as usize).trim(), node.role.as_str());
             let Some(parent) = node.parent.map(|parent| &self.nodes[parent as usize]) else {
                 return role != "window";
             };
-            let has_text = node.value.as_ref().is_some_and(|value| !value.is_empty());
+            let has_text =
+                node.value.as_ref().is_some_and(|it| !it.is_empty()) && role != "scroll bar";
             let States { focused, editable, checkable, .. } = node.states;
             // Without the empty ones, a row's later cells would seem to be in other columns.
             let is_a_cell = role == "cell" && parent.role != "cell";
-            if focused || editable || checkable || is_a_cell || (has_text && role != "scroll bar") {
+            let has_more = node.hints.more_above || node.hints.more_below;
+            if node.hints.joined_by.is_some() {
+                false
+            } else if focused || editable || checkable || is_a_cell || has_more || has_text {
                 true
             } else if name.is_empty() {
                 !SCAFFOLDING.contains(&role) || is_a_bare_control(node) && !holders.contains(&at)

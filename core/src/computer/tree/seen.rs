@@ -1,7 +1,6 @@
 //! What each caller last saw at each index. An app may give an element's node to another.
 
 use super::Elements;
-use super::rows::bare_row;
 use crate::facts::ElementRow;
 use crate::{CallError, Caller, ErrorCode};
 use std::collections::{HashMap, VecDeque};
@@ -41,7 +40,7 @@ impl SeenRows {
         let (Some(seen), Some(at)) = (titles.and_then(|it| it.get_mut(&index)), at) else {
             return Ok(());
         };
-        let title = digest(&bare_row(&now.nodes[at]));
+        let title = digest(&now.bare_row(at));
         if std::mem::replace(seen, title) == title {
             return Ok(());
         }

@@ -1,6 +1,7 @@
 use crate::backend::Window;
 use crate::computer::fixtures::{elements, tree};
-use crate::computer::{Aim, Listing, Match, Memory, Selection};
+use crate::computer::{Aim, Listing, Match, Memory, Selection, Sign};
+use crate::facts::Facts;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -18,7 +19,8 @@ struct Lines {
 }
 
 fn lines(Listing { rows, is_diff, trimmed }: Listing) -> Lines {
-    Lines { rows: rows.iter().map(ToString::to_string).collect(), is_diff, trimmed }
+    let text = Facts { elements: rows, ..Facts::default() }.rows_text();
+    Lines { rows: text.split('\n').skip(1).map(Into::into).collect(), is_diff, trimmed }
 }
 
 fn find(outline: &str, role: Option<&str>, name: &str) -> Result<String, String> {
@@ -57,6 +59,78 @@ fn later_trees_are_differences_and_indices_last() {
     assert_eq!(show(&mut memory, first, 9999), Lines { is_diff: true, ..Lines::default() });
     memory.forget_baselines();
     assert_eq!(show(&mut memory, first, 9999).rows.len(), 3);
+}
+
+#[test]
+fn a_tables_row_is_one_line_and_a_sheets_cells_go_by_their_addresses() {
+    let mut memory = Memory::default();
+    let sheet =
+        "window\n table more_below\n  cell:A1=Pears @0\n  cell:B1=4 @0 focused\n  cell:A2=B2 @9";
+    assert_eq!(
+        show(&mut memory, sheet, 9999).rows,
+        ["[2] table more-below", " A1=\"Pears\" | B1=\"4\" focused", " A2=\"B2\""]
+    );
+    let later = "window\n table more_below\n  cell:B1=5 @0\n  cell:A3=x @20\n  cell:B3=y @20";
+    assert_eq!(
+        show(&mut memory, later, 9999).rows,
+        ["~ B1=\"5\" (no longer focused)", "+ A3=\"x\" | B3=\"y\"", "- A1 | A2"]
+    );
+    let page = "window\n table\n  row\n   cell:Ann\n   cell #1\n   cell #2\n    button:Delete\n  \
+        row #3\n   cell #4\n    table #5";
+    assert_eq!(
+        show(&mut Memory::default(), page, 9999).rows,
+        [
+            "[2] table",
+            " [3] row | [4] \"Ann\" | [5] | [6] [7] button \"Delete\"",
+            " [8] row",
+            "  [9] cell",
+            "   [10] table",
+        ]
+    );
+}
+
+#[test]
+fn a_sentence_is_joined_and_found_whole_or_by_its_runs() {
+    let page = "window\n label:See\n label:all joined\n link:this same_line\n label:now same_line";
+    assert_eq!(
+        show(&mut Memory::default(), page, 9999).rows,
+        ["[2] label \"See all\" [4] link \"this\" [5] \"now\""]
+    );
+    assert_eq!(find(page, None, "see all").unwrap(), "label \"See\"");
+    assert_eq!(find(page, None, "all").unwrap(), "label \"all\"");
+    assert!(elements(page).shows(&Sign::Text("ee al".into())));
+}
+
+#[test]
+fn toolbars_fold_before_any_content_is_trimmed() {
+    let window =
+        "window\n toolbar\n  button:New\n  button:Bold checked\n  entry=10 editable\n label:Words";
+    assert_eq!(show(&mut Memory::default(), window, 999).rows.len(), 5);
+    assert_eq!(
+        show(&mut Memory::default(), window, 70).rows,
+        ["[2] toolbar \"New\" \"Bold\" checked [5] entry = \"10\"", "[6] label \"Words\""]
+    );
+}
+
+#[test]
+fn a_redrawn_element_keeps_its_index_only_if_it_is_plainly_the_same() {
+    let drawn = |names: &str, round: u32| -> String {
+        let node = |(name, at): (&str, u32)| format!("\n button:{name} #{round}-{at}");
+        format!("window{}", String::from_iter(names.split(' ').zip(0..).map(node)))
+    };
+    for (then, now, indices) in [
+        ("Ann Drop Bob Drop", "Ann Drop Bob Drop", &[2, 3, 4, 5][..]),
+        ("Saved Ann Drop", "Ann Drop", &[3, 4]),
+        ("Ann Drop", "Ann Saved Drop", &[2, 4, 3]),
+        ("Drop Ann Drop Bob", "Drop Bob", &[6, 5]),
+        ("Ann Drop", "Bob Drop", &[4, 5]),
+        ("Row Row", "Row Row", &[4, 5]),
+    ] {
+        let mut memory = Memory::default();
+        memory.read(&Window::default(), tree(&drawn(then, 1)));
+        let redrawn = memory.read(&Window::default(), tree(&drawn(now, 2)));
+        assert_eq!(&redrawn.indices[1..], indices, "{then} to {now}");
+    }
 }
 
 #[test]

@@ -19,7 +19,9 @@ pub(crate) mod role {
     pub const SCROLL_BAR: u32 = 48;
     pub const SCROLL_PANE: u32 = 49;
     pub const SEPARATOR: u32 = 50;
+    pub const SPIN_BUTTON: u32 = 52;
     pub const TABLE: u32 = 55;
+    pub const TABLE_CELL: u32 = 56;
     pub const TERMINAL: u32 = 60;
     pub const TEXT: u32 = 61;
     pub const TREE: u32 = 65;
@@ -30,6 +32,7 @@ pub(crate) mod role {
     pub const PARAGRAPH: u32 = 73;
     pub const ENTRY: u32 = 79;
     pub const HEADING: u32 = 83;
+    pub const TEXT_DOCUMENT: u32 = 94;
     pub const LEVEL_BAR: u32 = 103;
     pub const STATIC: u32 = 116;
 }
@@ -44,10 +47,15 @@ pub(crate) mod state {
     pub const VISIBLE: u64 = 1 << 30;
     pub const MANAGES_DESCENDANTS: u64 = 1 << 31;
     const READ_ONLY: u64 = 1 << 43;
+    const MULTISELECTABLE: u64 = 1 << 18;
+    pub const RESIZABLE: u64 = 1 << 21;
+    const OF_WRITER: u64 = MULTI_LINE | MULTISELECTABLE | RESIZABLE;
 
     /// A state set as it comes over the bus.
     pub fn from_words(words: &[u32]) -> u64 {
         let bits = words.iter().take(2).rev().fold(0, |bits, word| bits << 32 | u64::from(*word));
+        // A paragraph that Writer made while it was out of view never says that it has come into it.
+        let bits = if bits & OF_WRITER == OF_WRITER { bits | SHOWING | VISIBLE } else { bits };
         // Qt calls a read-only field editable too, and would let it be overwritten.
         if bits & READ_ONLY == 0 { bits } else { bits & !EDITABLE }
     }

@@ -108,7 +108,10 @@ impl Peer {
 
     fn sign_below(&self, parent: &Item) -> Sign {
         let is_table = parent.is(state::MANAGES_DESCENDANTS);
-        if self.quirks.shows_only_the_choice && parent.role == role::COMBO_BOX {
+        // Writer lists only what is in view, whatever that says of itself.
+        let is_writers = parent.is(state::RESIZABLE)
+            && matches!(parent.role, role::TEXT_DOCUMENT | role::TABLE | role::TABLE_CELL);
+        if is_writers || self.quirks.shows_only_the_choice && parent.role == role::COMBO_BOX {
             Sign::None
         } else if self.quirks.marks_only_windows || self.quirks.cells_show_by_place && is_table {
             Sign::Place

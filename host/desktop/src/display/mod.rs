@@ -102,11 +102,23 @@ impl Display {
         let guard = self.guard(ticket, Some(id))?;
         self.with(ticket, |server, _| {
             let end = Instant::now() + TIME_TO_FOCUS;
-            if guard.has_focus(server)? {
+            let is_on_top = |server: &mut dyn Server| -> Result<bool> {
+                let windows = server.survey()?.windows;
+                let is_a_rival =
+                    |it: &&Window| it.id == id || it.kind == WindowKind::Normal && !it.hidden;
+                Ok(windows.iter().find(is_a_rival).is_none_or(|top| top.id == id))
+            };
+            let had_focus = guard.has_focus(server)?;
+            if had_focus && is_on_top(server)? {
                 return Ok(());
             }
             ticket.about_to_send(Class::Input)?;
             server.activate(id)?;
+            // One that the person keeps above all others will not give way.
+            let raised_by = Instant::now() + TIME_TO_FOCUS / 8;
+            while had_focus && !is_on_top(server)? && Instant::now() < raised_by {
+                ticket.sleep(FOCUS_POLL)?;
+            }
             while !guard.has_focus(server)? {
                 if Instant::now() > end {
                     return Err(ErrorCode::StaleState.because(

@@ -12,7 +12,7 @@ use wasmtime::Store;
 records! {
     Window { id, app, title, bounds, kind, active, hidden, protected; unsaid shown_for }
     Desktop { locked; each monitors, windows }
-    Node { identity, handle, parent, role, name, value, states, actions; each bounds }
+    Node { identity, handle, parent, role, name, value, states, actions; each bounds; unsaid hints }
     Tree { note; each nodes; unsaid busy }
 }
 

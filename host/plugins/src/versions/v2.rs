@@ -27,9 +27,6 @@ records! {
         id, app, title, bounds, kind, active, hidden, protected; blank attributes; unsaid shown_for
     }
     Desktop { locked; each monitors, windows; blank attributes }
-    Node {
-        identity, handle, parent, role, name, value, states, actions; each bounds; blank attributes
-    }
     CellRange { left, top, right, bottom }
     TextRequest { window, offset, bytes; each element, range }
     Passage { offset, place, text }
@@ -124,23 +121,52 @@ fn property((name, argument): (&str, own::Argument)) -> wit::Property {
     wit::Property { name: name.into(), value }
 }
 
+fn has_flag(attributes: &[wit::Property], name: &str) -> bool {
+    attributes.iter().any(|it| it.name == name && matches!(it.value, wit::Value::Flag(true)))
+}
+
+impl From<wit::Node> for own::Node {
+    fn from(node: wit::Node) -> Self {
+        let wit::Node { identity, handle, parent, role, name, value, actions, .. } = node;
+        let flag = |name| has_flag(&node.attributes, name);
+        let joined_by = node.attributes.iter().find_map(|it| match &it.value {
+            wit::Value::Text(gap) if it.name == "joined_by" => Some(gap.clone()),
+            _ => None,
+        });
+        let hints = own::Hints {
+            same_line: flag("same_line"),
+            joined_by,
+            more_above: flag("more_above"),
+            more_below: flag("more_below"),
+            mute: flag("mute"),
+            finds_text: flag("finds_text"),
+            from_pixels: false,
+        };
+        let (states, bounds) = (node.states.into(), node.bounds.each());
+        Self { identity, handle, parent, role, name, value, states, bounds, actions, hints }
+    }
+}
+
+impl From<own::Node> for wit::Node {
+    fn from(node: own::Node) -> Self {
+        let own::Node { identity, handle, parent, role, name, value, actions, .. } = node;
+        let (states, bounds, attributes) = (node.states.into(), node.bounds.each(), Vec::new());
+        Self { identity, handle, parent, role, name, value, states, bounds, actions, attributes }
+    }
+}
+
 impl From<wit::Tree> for own::Tree {
     fn from(wit::Tree { nodes, note, attributes }: wit::Tree) -> Self {
-        let says_busy =
-            |it: &wit::Property| it.name == "busy" && matches!(it.value, wit::Value::Flag(true));
-        Self { nodes: nodes.each(), note, busy: attributes.iter().any(says_busy) }
+        Self { nodes: nodes.each(), note, busy: has_flag(&attributes, "busy") }
     }
 }
 
 impl From<wit::Acted> for own::Acted {
     fn from(wit::Acted { effect, background, attributes }: wit::Acted) -> Self {
-        let is_the_flag = |it: &wit::Property| {
-            it.name == "only_prepared" && matches!(it.value, wit::Value::Flag(true))
-        };
         Self {
             effect: effect.into(),
             background,
-            only_prepared: attributes.iter().any(is_the_flag),
+            only_prepared: has_flag(&attributes, "only_prepared"),
         }
     }
 }

@@ -4,8 +4,8 @@ use super::element::{Element, handle};
 use super::outline::number;
 use super::press::toggle;
 use super::roles::{EDITABLE, FOCUSED, Facts, MULTI_LINE, SELECTED};
-use super::touched;
 use super::view::View;
+use super::{dates, touched};
 use crate::quirks::{Choosing, Quirks};
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Interfaces, Item, Operation};
@@ -67,7 +67,7 @@ fn set_number(element: &Element, value: &str, settle: Settle) -> Result<Effect> 
     let (least, greatest) = atspi::number_range(&element.item.object)?;
     // As Qt says of a date.
     if least >= greatest {
-        return Err(refused());
+        return set_date(element, value.trim(), settle);
     }
     let wanted = value.trim().parse().ok().filter(|wanted| (least..=greatest).contains(wanted));
     let Some(wanted) = wanted else {
@@ -83,6 +83,20 @@ fn set_number(element: &Element, value: &str, settle: Settle) -> Result<Effect> 
     }
     element.send(&Operation::SetNumber(wanted))?;
     element.effect_on(settle, |item| item.number)
+}
+
+fn set_date(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
+    let shown = element.item.text.as_deref().ok_or_else(refused)?;
+    if !dates::have_one_shape(shown, value) {
+        return Err(ErrorCode::InvalidArgument
+            .because(format!("write it as the field does, like {shown:?}")));
+    }
+    element.send(&Operation::SetText(value.into()))?;
+    // It shows any text until the cursor moves to another part, and then only a date that it took.
+    for end in [0, value.chars().count() as u32, 0] {
+        element.send(&Operation::SelectRange((end, end)))?;
+    }
+    element.effect_on(settle, |item| item.text.clone())
 }
 
 fn set_checked(element: &Element, value: &str, settle: Settle) -> Result<Option<Effect>> {
@@ -124,7 +138,11 @@ fn choose(element: &Element, value: &str, settle: Settle) -> Result<Effect> {
         return element.effect_on(settle, |combo| combo.name.clone());
     }
     let is_fixed = element.quirks.choosing == Choosing::Never;
-    if is_fixed && choice.name != combo.name {
+    let is_chosen = match element.quirks.names_combo_by_choice {
+        true => choice.name == combo.name,
+        false => choice.is(SELECTED),
+    };
+    if is_fixed && !is_chosen {
         return Err(ErrorCode::NotSettable.because(
             "this combo box cannot be set while closed; click it, then click the choice",
         ));

@@ -2,6 +2,7 @@
 
 mod catching_up;
 pub mod completion;
+pub mod dates;
 mod eclipse;
 mod edit;
 mod element;
@@ -10,12 +11,15 @@ mod identity;
 mod layers;
 pub mod movement;
 pub mod outline;
+mod overflow;
 mod pane;
 mod press;
 mod reach;
 mod reveal;
 pub mod roles;
 mod scroll;
+pub mod selecting;
+mod sentences;
 #[cfg(test)]
 mod tests;
 mod touched;
@@ -24,6 +28,7 @@ pub mod view;
 
 pub use catching_up::was_out_of_date;
 pub use element::require_unblocked;
+pub use layers::overlap;
 pub use reach::locate;
 pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};
@@ -50,7 +55,10 @@ const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 2, cap_ms: 3000 };
 const TELLING_LATE_MS: u32 = 200;
 
 pub fn read_tree(window: &Window, space: Space) -> Result<Tree> {
-    Ok(tree::build(&*View::read(window, space)?))
+    let view = View::read(window, space)?;
+    let mut tree = tree::build(&view);
+    overflow::mark(&view, &mut tree);
+    Ok(tree)
 }
 
 /// Carries out an input and lets the app settle. None if it takes real events, and nothing has come of it.
@@ -103,6 +111,11 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         _ if wants_events => Ok(None),
         Input::Click(click) => match &click.target {
             Target::Element(node) if !insists && is_in_a_held_menu(window, node, space) => Ok(None),
+            Target::Element(node) if !insists && space == Space::Window && node.role == "menu" => {
+                // On Wayland a menu can open only in answer to real input.
+                Ok(None)
+            }
+            Target::Element(node) if !insists && click.count == 2 => Ok(None),
             Target::Element(node) if !insists && is_a_pages_tab(window, node) => Ok(None),
             Target::Element(node) => press::click(&find(node)?, click, *settle),
             Target::Point(_) => Ok(None),
@@ -175,7 +188,13 @@ pub fn select_all(window: &Window, node: &Node) -> Result<()> {
 /// Whether a field has come to hold this text. None if that cannot be read.
 pub fn holds(window: &Window, node: &Node, text: &str) -> Option<bool> {
     let field = Element::find(window, &node.handle).ok()?;
-    let read = || Ok(edit::holds(&atspi::inspect(&field.item.object)?, text));
+    let read = || {
+        let now = atspi::inspect(&field.item.object)?;
+        let is_its_number = field.quirks.numbers_are_typed
+            && now.number.is_some()
+            && now.number == text.parse().ok();
+        Ok(is_its_number || edit::holds(&now, text))
+    };
     if field.item.text.as_ref().is_some_and(|own| own.contains(outline::CHILD)) {
         return None;
     }

@@ -1,6 +1,6 @@
 //! The order in which a person reads a window's elements, and what they would call each.
 
-use super::roles::{Facts, PARAGRAPH, SELECTED, TEXT_DOCUMENT};
+use super::roles::{EDITABLE, Facts, PARAGRAPH, SELECTED, TEXT_DOCUMENT};
 use super::view::View;
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::Item;
@@ -97,7 +97,12 @@ impl<'a> Outline<'a> {
             "entry" | "text area" | "terminal" => {
                 item.text.clone().filter(|it| !it.contains(CHILD))
             }
-            "spin button" => item.text.clone().or(item.number.map(number)),
+            "spin button" if self.quirks.numbers_are_typed && has_a_stale_text(item) => {
+                item.number.map(|it| (it as f32).to_string())
+            }
+            // A part of a date has no text, and a field that is empty has a number all the same.
+            "spin button" => (item.text.clone().filter(|it| item.is(EDITABLE) || !it.is_empty()))
+                .or(item.number.map(number)),
             "slider" | "scroll bar" | "progress bar" => item.number.map(number),
             "combo box" => self.choice(index),
             "cell" if item.is_a_sheet_cell() => item.text.clone(),
@@ -163,6 +168,12 @@ fn own_name(item: &Item, quirks: &Quirks) -> String {
     let is_field = matches!(item.kind(), "entry" | "text area" | "spin button" | "terminal");
     let text = item.text.as_deref().filter(|_| item.name.is_empty() && !is_field);
     tidy(text.unwrap_or(&item.name))
+}
+
+/// A page's number field can go on giving the text that it had before.
+fn has_a_stale_text(field: &Item) -> bool {
+    let written = field.text.as_ref().and_then(|text| text.parse::<f32>().ok());
+    written.zip(field.number).is_some_and(|(written, number)| written != number as f32)
 }
 
 fn tidy(text: &str) -> String {

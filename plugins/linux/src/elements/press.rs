@@ -1,7 +1,7 @@
 //! Clicking and performing without the pointer.
 
 use super::element::Element;
-use super::roles::{Facts, SELECTABLE};
+use super::roles::{Facts, SELECTABLE, SELECTED};
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{Item, Operation};
 use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle};
@@ -46,7 +46,8 @@ fn stands_for(element: &Element, click: &Click) -> Option<Operation> {
         (_, "cell" | "list item" | "tree item") if quirks.items_only_select => None,
         // To select it would be to select its whole row.
         _ if item.is_a_sheet_cell() => None,
-        (2, "cell") => action(&["activate"]),
+        // An app may open whichever row is selected, and not the one that was activated.
+        (2, "cell") if item.is(SELECTED) => action(&["activate"]),
         (2.., _) => None,
         // Nothing would say whether the page took the action.
         (_, "tab") if quirks.has_pages && !item.is(SELECTABLE) => None,

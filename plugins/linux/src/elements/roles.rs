@@ -82,6 +82,7 @@ impl Facts for Item {
             9 | 16 | 19 | 22 => "dialog",
             10 | 57 => "column header",
             11 => "combo box",
+            12 => super::dates::ROLE,
             23 | WINDOW => "window",
             26 | 27 => "image",
             29 | 81 | 116 => "label",

@@ -5,6 +5,7 @@ use super::element::handle;
 use super::outline::{Outline, without_colon};
 use super::roles::{BUSY, DIRECTORY_PANE, EXPANDED, Facts, SHOWING};
 use super::view::View;
+use super::{dates, sentences};
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Tree};
 
@@ -23,7 +24,7 @@ pub fn build(view: &View) -> Tree {
     let names = (0..view.items.len()).map(|index| outline.name(index)).collect();
     let mut builder = Builder { outline, names, rows: Vec::new() };
     builder.visit(0, None);
-    Tree::new(builder.nodes(&view.identities), note(view)).busy(is_busy(view))
+    Tree::new(builder.nodes(view), note(view)).busy(is_busy(view))
 }
 
 /// A page can call any of its parts busy for as long as it likes, so only the whole of it counts.
@@ -51,17 +52,17 @@ fn has_shut_its_controls(view: &View) -> bool {
     }
 }
 
+/// A file manager's icons can be drawn and not published.
+fn is_mute(view: &View, pane: usize) -> bool {
+    let is_content = |at: usize| matches!(view.items[at].kind(), "table" | "list" | "image");
+    view.items[pane].role == DIRECTORY_PANE && !view.descendants(pane).any(is_content)
+}
+
 fn note(view: &View) -> Option<String> {
     if view.cut {
         return Some("The window has too many elements to read, so some are missing; use show=image for those.".into());
     }
-    let is_mute = |pane: usize| {
-        view.items[pane].role == DIRECTORY_PANE
-            && view
-                .descendants(pane)
-                .all(|at| !matches!(view.items[at].kind(), "table" | "list" | "image"))
-    };
-    if (0..view.items.len()).any(is_mute) {
+    if (0..view.items.len()).any(|pane| is_mute(view, pane)) {
         return Some("The files of this view are not in the tree; switch it to a list.".into());
     }
     if view.quirks.has_pages && is_eclipsed(&view.items) {
@@ -111,7 +112,11 @@ impl Builder<'_> {
         let is_new = !name.is_empty() && without_colon(name) != without_colon(&self.names[parent]);
         match items[index].kind() {
             "separator" => false,
-            "window" => !name.is_empty(),
+            "label" if items[parent].kind() == dates::ROLE => false,
+            "window" => is_new,
+            // A wrapper, as each child of a flow box has.
+            "list item" if items[parent].kind() == "table" => is_new,
+            _ if items[index].role == DIRECTORY_PANE => true,
             "label" | "group" | "image" => is_new || items[index].action(&["click"]).is_some(),
             // A cell with several renderers has a cell for each.
             "cell" if items[parent].kind() == "cell" => {
@@ -138,8 +143,9 @@ impl Builder<'_> {
             })
     }
 
-    fn nodes(&self, identities: &[u64]) -> Vec<Node> {
-        let items = self.outline.items;
+    fn nodes(&self, view: &View) -> Vec<Node> {
+        let (items, identities) = (self.outline.items, &view.identities);
+        let mut before = None;
         let mut positions = vec![None; items.len()];
         let kept = (0..self.rows.len()).filter(|row| !self.is_a_caption(*row));
         let nodes = kept.zip(0..).map(|(row, position)| {
@@ -151,18 +157,29 @@ impl Builder<'_> {
                 ("menu item", Some("menu bar")) => "menu",
                 (kind, _) => kind,
             };
-            Node {
+            let mut node = Node {
                 identity: identities[index],
                 handle: handle(item, &items[0]),
                 parent: parent.and_then(|parent| positions[parent]),
                 role: role.into(),
                 name: self.names[index].clone(),
-                value: self.outline.value(index),
+                value: match role {
+                    dates::ROLE => dates::value(view, index),
+                    _ => self.outline.value(index),
+                },
                 states: item.shared_states(),
                 bounds: item.extents,
                 actions: item.offered_actions(),
                 attributes: Vec::new(),
+            };
+            let is_text = matches!(role, "label" | "link" | "heading" | "list item");
+            let is_a_pages_text = is_text && sentences::is_in_a_page(view, index);
+            node.flag_if(is_mute(view, index), "mute");
+            node.flag_if(role == "document" || is_a_pages_text, "finds_text");
+            if let Some(before) = before.replace(index).filter(|_| is_a_pages_text) {
+                sentences::note_flow(view, before, index, &mut node);
             }
+            node
         });
         nodes.collect()
     }

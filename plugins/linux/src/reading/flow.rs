@@ -40,20 +40,7 @@ pub fn read(
     offset: u64,
     mut gathering: Gathering,
 ) -> Result<Excerpt> {
-    let is_in_the_flow = |index: &usize| {
-        let item = &view.items[*index];
-        (item.role == PARAGRAPH || item.kind() == "heading")
-            && !view.ancestors(*index).any(|at| APART.contains(&view.items[at].role))
-    };
-    let in_view = view.descendants(document).filter(is_in_the_flow).map(|index| {
-        let parent = view.ancestors(index).next().unwrap_or(document);
-        paragraph([index, parent].map(|at| view.items[at].object.clone()))
-    });
-    let (paragraphs, note) = if is_long(view, document)? {
-        (in_view.collect::<Result<_>>()?, Some(ONLY_IN_VIEW))
-    } else {
-        follow(in_view.take(1).collect::<Result<_>>()?)?
-    };
+    let (paragraphs, note) = gather(view, document)?;
     let texts = passages(&Vec::from(paragraphs));
     require_within(offset, texts.len() as u64)?;
     let mut texts = (0..).zip(texts).skip(offset as usize).peekable();
@@ -64,6 +51,27 @@ pub fn read(
         note: note.map(String::from),
         ..gathering.finish(texts.peek().map(|(at, _)| *at))
     })
+}
+
+/// All that can be had of them.
+pub fn paragraphs(view: &View, document: usize) -> Result<Vec<atspi::Item>> {
+    Ok(gather(view, document)?.0.into_iter().map(|paragraph| paragraph.part.item).collect())
+}
+
+fn gather(view: &View, document: usize) -> Result<(VecDeque<Paragraph>, Option<&'static str>)> {
+    let is_in_the_flow = |index: &usize| {
+        let item = &view.items[*index];
+        (item.role == PARAGRAPH || item.kind() == "heading")
+            && !view.ancestors(*index).any(|at| APART.contains(&view.items[at].role))
+    };
+    let in_view = view.descendants(document).filter(is_in_the_flow).map(|index| {
+        let parent = view.ancestors(index).next().unwrap_or(document);
+        paragraph([index, parent].map(|at| view.items[at].object.clone()))
+    });
+    if is_long(view, document)? {
+        return Ok((in_view.collect::<Result<_>>()?, Some(ONLY_IN_VIEW)));
+    }
+    follow(in_view.take(1).collect::<Result<_>>()?)
 }
 
 fn is_long(view: &View, document: usize) -> Result<bool> {

@@ -7,6 +7,8 @@ mod plain;
 mod table;
 mod walk;
 
+pub use flow::paragraphs;
+
 use crate::elements::Space;
 use crate::elements::roles::{Facts, PAGE, SPREADSHEET, TEXT_DOCUMENT};
 use crate::elements::view::View;

@@ -4,7 +4,9 @@ mod files;
 mod gestures;
 mod menus;
 mod pages;
+mod pixels;
 mod reading;
+mod trees;
 mod windows;
 
 use super::elements::sitting::{Sitting, assert_has};

@@ -149,8 +149,7 @@ pub fn set(role: &str, name: &str, value: &str) -> Value {
 /// The index of the first row that fits. `fits` gets the row from its role on.
 #[track_caller]
 pub fn index_of(tree: &str, fits: impl Fn(&str) -> bool) -> u32 {
-    let rows = tree.lines().filter_map(|line| line.split_once('[')?.1.split_once("] "));
-    let found = rows.filter(|(_, row)| fits(row)).find_map(|(index, _)| index.parse().ok());
+    let found = agent_rigs::rows::of(tree).into_iter().find(|(_, row)| fits(row)).map(|it| it.0);
     found.unwrap_or_else(|| panic!("no such row in:\n{tree}"))
 }
 
