@@ -106,7 +106,9 @@ pub const THUNAR_TO_WRITER: Task = Task {
     solve: |solver| {
         solver.look("thunar", "View");
         let enter = with(click(("cell", "Receipts")), json!({"click_count": 2}));
-        solver.batch([menu("View > List View"), enter, until("Receipts - Thunar")]);
+        // Each folder starts in the icon view, which has no rows.
+        let list = || menu("View > List View");
+        solver.batch([list(), enter, until("Receipts - Thunar"), list()]);
         solver.act(read());
         let count = solver.times_seen("till-").to_string();
         solver.look("LibreOffice Writer", "Our claim");
