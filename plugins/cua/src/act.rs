@@ -3,15 +3,25 @@
 use crate::desktop::aimed_at;
 use crate::driver::{Answer, Driver};
 use crate::{reads, runs_on, settle};
-use agent_plugin_kit::Result;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Chord, Click, Delivery, Drag, Effect, Error, ErrorCode, Input, Key,
     Modifiers, Node, Point, Scroll, ScrollUnit, SetValue, States, Strategy, Target,
 };
+use agent_plugin_kit::{Properties, Result};
 use serde_json::{Value, json};
 
-pub const ACTIONS: &[&str] =
-    &["open", "click", "drag", "scroll", "type", "key", "set_value", "perform"];
+pub const ACTIONS: &[&str] = &[
+    "open",
+    "click triple",
+    "drag",
+    "scroll",
+    "type",
+    "key",
+    "set_value",
+    "perform",
+    "hover",
+    "menu",
+];
 
 /// A stop takes effect between two pieces of a text.
 const PIECE: usize = 24;
@@ -52,8 +62,26 @@ impl Act<'_> {
                 self.on_element("click", json!({}), &perform.element)
             }
             Input::Perform(_) => Err(lacks("run that action", "use one that the element lists")),
+            Input::Named(named) => match (&*named.action, &named.targets[..]) {
+                ("hover", [target]) => {
+                    let Point { x, y } = self.point(target)?;
+                    self.on_desktop("move_cursor", json!({"x": x, "y": y}))
+                }
+                ("menu", []) => self.menu(named.arguments.texts("path")),
+                ("menu", _) => {
+                    Err(lacks("walk a context menu", "right-click, then click its entry"))
+                }
+                _ => Err(Error::undeclared_input()),
+            },
             _ => Err(Error::undeclared_input()),
         }
+    }
+
+    fn menu(&self, path: &[String]) -> Result<Acted> {
+        let no_window = || ErrorCode::InvalidArgument.because("observe the menu's app first");
+        let aim = aimed_at(self.request.window.as_ref().ok_or_else(no_window)?);
+        let arguments = json!({"pid": aim["pid"], "window_id": aim["window_id"], "path": path});
+        acted(self.ask("invoke_menu", &arguments)?, false)
     }
 
     fn click(&self, click: &Click) -> Result<Acted> {

@@ -128,6 +128,29 @@ fn keys_other_buttons_scrolling_and_dragging_arrive() {
     send(json!({"action": "drag", "from": {"x": x, "y": y}, "to": {"x": x + 40, "y": y}})).ok();
     let pressed = probe.wait_for("press", 2)[1]["x"].as_i64().unwrap();
     assert_eq!(probe.wait_for("release", 2)[1]["x"], pressed + 40);
+
+    let clicks = probe.events("clicked").len();
+    send(json!({"action": "click", "x": x, "y": y, "click_count": 3})).ok();
+    probe.wait_for("clicked", clicks + 3);
+    let [here, there] = [0, 30].map(|further| {
+        send(json!({"action": "hover", "x": x + further, "y": y})).ok();
+        desktop.pointer()
+    });
+    assert_eq!((here.0 + 30, here.1), there);
+}
+
+#[test]
+fn a_menus_path_is_picked() {
+    let desktop = Desktop::x11(1280, 800);
+    let _app = desktop.spawn("mousepad", &[]);
+    desktop.wait_for_window("Untitled 1");
+    let mut session = on(&desktop);
+    let seen =
+        session.computer(json!({"action": "wait", "app": "mousepad", "until": {"name": "File"}}));
+    let menu = |path| json!({"action": "menu", "frame_id": seen.frame_id(), "path": path});
+    assert!(session.computer(menu("File > Nonesuch")).is_error);
+    session.computer(menu("File > New Window")).ok();
+    desktop.wait_for_window("Untitled 2");
 }
 
 #[test]

@@ -58,6 +58,19 @@ fn keys_and_the_pointer_reach_an_app_in_the_sandbox() {
     assert_eq!(driven.probe.wait_for("scroll", 1)[0]["direction"], "down");
     driven.act(json!({"action": "drag", "from": {"x": x, "y": y}, "to": {"x": x + 60, "y": y}}));
     driven.probe.wait_for("drag", 1);
+    let clicks = driven.probe.events("clicked").len();
+    driven.act(json!({"action": "click", "x": x, "y": y, "click_count": 3}));
+    driven.probe.wait_for("clicked", clicks + 3);
+    driven.act(json!({"action": "scroll", "x": x, "y": y, "dy": 1, "modifiers": ["ctrl"]}));
+    assert_eq!(driven.probe.wait_for("scroll", 3)[2]["modifiers"], json!(["control"]));
+    let (at, via) = (json!({"x": x, "y": y}), json!({"x": x + 90, "y": y}));
+    let furthest = |probe: &Probe| probe.events("drag").iter().map(|it| it["x"].as_i64()).max();
+    let before = furthest(&driven.probe);
+    driven.act(json!({"action": "drag", "from": at, "via": [via], "to": at}));
+    wait_until("the point on the way", || furthest(&driven.probe) > before);
+    let before = driven.site.sandbox().desktop().pointer();
+    driven.act(json!({"action": "hover", "x": x + 30, "y": y}));
+    assert!(driven.site.sandbox().desktop().pointer().0 > before.0);
     assert_eq!(driven.site.sandbox().desktop().input_state(), 0);
 
     let background = json!({"action": "click", "x": x, "y": y, "delivery": "background"});

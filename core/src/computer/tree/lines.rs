@@ -77,7 +77,7 @@ fn form(node: &Node, is_inline: bool, is_folded: bool) -> Option<Form> {
     let is_a_named_button = node.role.ends_with("button") && !node.name.trim().is_empty();
     match &*node.role {
         "cell" if node.is_a_sheet_cell() => Some(Form::Address),
-        "cell" | "column header" | "label" if is_inline => Some(Form::NoRole),
+        "cell" | "label" if is_inline => Some(Form::NoRole),
         _ => (is_folded && is_a_named_button && node.value.is_none()).then_some(Form::Name),
     }
 }

@@ -111,10 +111,6 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         _ if wants_events => Ok(None),
         Input::Click(click) => match &click.target {
             Target::Element(node) if !insists && is_in_a_held_menu(window, node, space) => Ok(None),
-            Target::Element(node) if !insists && space == Space::Window && node.role == "menu" => {
-                // On Wayland a menu can open only in answer to real input.
-                Ok(None)
-            }
             Target::Element(node) if !insists && click.count == 2 => Ok(None),
             Target::Element(node) if !insists && is_a_pages_tab(window, node) => Ok(None),
             Target::Element(node) => press::click(&find(node)?, click, *settle),
@@ -159,14 +155,18 @@ fn is_a_pages_tab(window: &Window, node: &Node) -> bool {
 /// Whether a menu's item needs the pointer. An action on it would leave the menu open, or run
 /// inside the app's own wait for the menu and hang it.
 fn is_in_a_held_menu(window: &Window, node: &Node, space: Space) -> bool {
-    let Some(view) = View::latest(window).filter(|_| space == Space::Screen && window.active)
-    else {
-        return false;
-    };
+    let Some(view) = View::latest(window) else { return false };
     let Some(own) = view.position(node) else { return false };
+    if space == Space::Window {
+        // There a menu opens properly only in answer to real input.
+        return view.ancestors(own).next().is_some_and(|at| view.items[at].kind() == "menu bar");
+    }
     let is_in_a_menu = view.ancestors(own).any(|index| view.items[index].kind() == "menu");
     let is_apart = view.ancestors(own).last() != Some(0);
-    is_in_a_menu && !view.quirks.has_pages && (is_apart || view.quirks.menus_outlast_actions)
+    window.active
+        && is_in_a_menu
+        && !view.quirks.has_pages
+        && (is_apart || view.quirks.menus_outlast_actions)
 }
 
 /// Focuses a field and selects its text, so that typing replaces it.

@@ -86,10 +86,7 @@ fn keys_do_not_hang_a_dialog_that_runs_inside_the_action_that_opened_it() {
     let mut sitting = Sitting::begin();
     let path = file(&sitting, "draft.txt", "");
     let _thunar = sitting.desktop.spawn("thunar", &[path.parent().unwrap().to_str().unwrap()]);
-    assert_has(
-        &tree_with(&mut sitting, "thunar", "1 file"),
-        "note: The files of this view are not in the tree",
-    );
+    assert_has(&tree_with(&mut sitting, "thunar", "1 file"), "Icon view");
     batch(&mut sitting, json!([key("ctrl+2"), named("draft.txt")]));
     assert!(!tree_with(&mut sitting, "thunar", "draft.txt").contains("note:"));
     batch(

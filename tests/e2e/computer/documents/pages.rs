@@ -1,7 +1,7 @@
 //! A long page in Chromium, as a desktop app.
 
 use super::{read_all, refused};
-use crate::computer::elements::everyday::tree_with;
+use crate::computer::elements::everyday::{batch, named, tree_with};
 use crate::computer::elements::page::Page;
 use crate::computer::elements::sitting::{Sitting, assert_has};
 use crate::computer::elements::tasks::index_of;
@@ -112,4 +112,22 @@ fn an_icon_with_no_name_has_a_row_and_the_find_bar_does_not_hide_the_page() {
         .act(json!({"action": "click", "match": {"role": "button", "name": "Delete", "nth": 2}}))
         .ok();
     assert_eq!(page.sent(), "delete-Bob");
+}
+
+#[test]
+fn a_flow_repeats_a_hover_and_a_click_on_what_is_out_of_view() {
+    let (mut sitting, page, _browser) = manual();
+    let hover = json!({"action": "hover", "match": {"name": "More"}});
+    batch(&mut sitting, json!([hover, named("Archive"), named("Far")]));
+    assert_eq!([page.sent(), page.sent()], ["hidden-entry", "far"]);
+    sitting.puppet.finish(&mut sitting.tui);
+    let flow = sitting.desktop.home().join("flow.json");
+    sitting.tui.say(&format!("/flow save {}", flow.display()));
+    sitting.tui.wait_for("Saved ");
+
+    let (mut sitting, page, _browser) = manual();
+    sitting.puppet.finish(&mut sitting.tui);
+    sitting.tui.say(&format!("/flow run {}", flow.display()));
+    assert_eq!([page.sent(), page.sent()], ["hidden-entry", "far"]);
+    sitting.tui.wait_for("The flow is done");
 }

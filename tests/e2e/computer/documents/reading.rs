@@ -53,7 +53,7 @@ fn a_sheet_is_read_by_pages_ranges_and_phrases_and_any_cell_takes_input() {
         .act(json!({"action": "set_value", "match": cell("C280"), "value": "9", "submit": true}))
         .ok();
     sitting.act(json!({"action": "click", "match": cell("A280")})).ok();
-    assert_has(sitting.act(key("delete")).ok(), "cell \"A280\" focused");
+    assert_has(sitting.act(key("delete")).ok(), "A280=\"\" focused");
     assert_eq!(read_all(&mut sitting, json!({"range": "A280:B280"})).0[2], "| 280 |  | town 0 |");
     sitting.act(json!({"action": "set_value", "match": cell("B280"), "value": ""})).ok();
     let _other = sitting.desktop.probe(&[]);

@@ -20,7 +20,8 @@ fn values_are_set_and_the_effect_is_honest() {
     }
 
     let cut_short = sitting.act(set("entry", "Code", "123456"));
-    assert_has(&cut_short.text, "\"1234\", not the text as sent");
+    assert_eq!(cut_short.code(), Some("NOT_SETTABLE"));
+    assert_has(&cut_short.text, "the field reads \"1234\"");
 
     let banner = json!({"role": "scroll area", "name": "Banner"});
     let mut scroll = |dx| sitting.act(json!({"action": "scroll", "match": banner, "dx": dx}));

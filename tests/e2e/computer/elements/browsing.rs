@@ -38,8 +38,9 @@ fn tabs_and_line_breaks_in_a_value_stay_in_their_field() {
 fn an_empty_cell_keeps_its_place_and_rich_text_reads_as_text() {
     let (mut sitting, _page) = notes();
     let tree = sitting.call(json!({"action": "observe", "app": "chromium", "full": true})).text;
-    let cells = tree.lines().filter_map(|row| row.split_once("] cell")).map(|(_, rest)| rest);
-    assert_eq!(Vec::from_iter(cells), ["", " \"5\""]);
+    let line = tree.lines().find(|line| line.ends_with("] \"5\"")).expect(&tree);
+    let cells = agent_rigs::rows::of(line).into_iter().map(|(_, row)| row);
+    assert_eq!(Vec::from_iter(cells), ["row", "", "\"5\""]);
     assert!(tree.contains("\"Dear all\"") && !tree.contains('\u{fffc}'), "{tree}");
     let written = sitting.act(set("text area", "Letter", "one\ntwo"));
     assert!(!written.ok().contains("note:"), "{}", written.text);
