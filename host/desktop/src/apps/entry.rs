@@ -5,6 +5,9 @@ use agent_core::backend::App;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+/// Ends of a program's name that say only how it is released, and that people leave out.
+const CHANNELS: [&str; 2] = ["-esr", "-stable"];
+
 /// Links can make folders of entries loop.
 const MAX_DEPTH: usize = 3;
 
@@ -111,8 +114,9 @@ impl Entry {
         };
         let program = program_of(&command);
         let names = keys.keys().filter(|key| **key == "Name" || key.starts_with("Name["));
-        let aliases: BTreeSet<_> =
-            names.filter_map(|key| text(key)).chain(program.clone()).collect();
+        let plain = CHANNELS.iter().find_map(|end| program.as_ref()?.strip_suffix(end));
+        let aliases = names.filter_map(|key| text(key)).chain(program.clone());
+        let aliases = BTreeSet::from_iter(aliases.chain(plain.map(String::from)));
         let aliases = aliases.into_iter().filter(|alias| *alias != name && *alias != id).collect();
         Some(Self {
             app: App { id, name, aliases, pid: 0 },
@@ -165,6 +169,12 @@ mod tests {
         assert_eq!(entry.app.aliases, ["Editor", "edit", "编辑器"]);
         assert_eq!(entry.command, ["env", "A=1", "/opt/my apps/edit", "--zoom=50%"]);
         assert!(!entry.in_menus);
+    }
+
+    #[test]
+    fn an_app_is_also_called_by_its_name_without_the_channel() {
+        let entry = parse("[Desktop Entry]\nName=Firefox ESR\nExec=/opt/firefox-esr %u", "C");
+        assert!(entry.unwrap().app.is_called("Firefox"));
     }
 
     #[test]
