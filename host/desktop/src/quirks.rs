@@ -15,7 +15,7 @@ pub enum Toolkit {
 pub(crate) struct Quirks {
     pub toolkit: Toolkit,
     /// What it calls itself on the bus.
-    name: &'static str,
+    pub name: &'static str,
     /// It does not know where its windows are, so positions are asked for within the window.
     positions_are_relative: bool,
     /// It marks only its windows as showing. Anything else shows if it has a place.
@@ -34,6 +34,16 @@ pub(crate) struct Quirks {
     pub disguises_passwords: bool,
     /// The items of its open menus do not say that they are showing.
     pub hides_open_menus: bool,
+    /// Text beside an element's children is only in that element's own text.
+    pub has_no_text_objects: bool,
+    /// A box with no area or no look of its own denies showing, also if its contents show.
+    pub hides_hollow_boxes: bool,
+    /// It fetches each kind of fact from its pages when first asked, and meanwhile says there is none.
+    pub fetches_on_demand: bool,
+    /// It accepts a request to change a field's text, and does nothing.
+    pub ignores_edits: bool,
+    /// It puts U+FEFF after each character that takes two UTF-16 units.
+    pads_wide_characters: bool,
     /// Lengths and offsets count UTF-16 units.
     counts_utf16: bool,
 }
@@ -50,6 +60,11 @@ const PLAIN: Quirks = Quirks {
     lists_slowly: false,
     disguises_passwords: false,
     hides_open_menus: false,
+    has_no_text_objects: false,
+    hides_hollow_boxes: false,
+    fetches_on_demand: false,
+    ignores_edits: false,
+    pads_wide_characters: false,
     counts_utf16: false,
 };
 
@@ -75,6 +90,16 @@ const KNOWN: &[Quirks] = &[
         name: "Chromium",
         shows_only_the_choice: true,
         scrolls_any_box: true,
+        ..PLAIN
+    },
+    // Firefox and Thunderbird.
+    Quirks {
+        name: "Gecko",
+        has_no_text_objects: true,
+        hides_hollow_boxes: true,
+        fetches_on_demand: true,
+        ignores_edits: true,
+        pads_wide_characters: true,
         ..PLAIN
     },
     // GTK 2.
@@ -133,6 +158,10 @@ impl Quirks {
         const SCREEN: u32 = 0;
         const WINDOW: u32 = 1;
         if self.positions_are_relative { WINDOW } else { SCREEN }
+    }
+
+    pub fn unpadded(&self, text: String) -> String {
+        if self.pads_wide_characters { text.replace('\u{feff}', "") } else { text }
     }
 
     /// The length to give with inserted text, and how far that moves the cursor.

@@ -42,11 +42,17 @@ pub fn follow(request: &ActRequest, named: &NamedInput, space: Space) -> Result<
         return Ok(Acted::only_prepared());
     }
     let target = named.targets.first();
+    let mut key_for_the_bar = None;
     if target.is_none() {
         let view = View::read(window, space)?;
-        require_listed(&view, &pick(&openers(&view), &path[..1])?.item, path)?;
+        key_for_the_bar =
+            view.quirks.key_for_the_menu_bar.filter(|_| in_bars(&rows(&view)).is_empty());
+        if key_for_the_bar.is_none() {
+            require_listed(&view, &pick(&openers(&view), &path[..1])?.item, path)?;
+        }
     }
     let mut walk = Walk::begin(request, space)?;
+    key_for_the_bar.map(|key| walk.show_the_bar(key)).transpose()?;
     let chosen = walk.descend(target, path).map_err(|error| walk.close(path.len(), error))?;
     walk.finish(chosen)
 }
@@ -69,6 +75,21 @@ impl Walk {
         let acted =
             self.click(Target::Element(chosen.node), Button::Left, self.request.strategy)?;
         Ok(Acted { background: false, ..acted })
+    }
+
+    fn show_the_bar(&mut self, key: &str) -> Result<()> {
+        act_in_part(&self.request, Input::Key(keys::named(key)), self.space)?;
+        let began = Instant::now();
+        while began.elapsed() < OPENING {
+            self.opened.extend(in_bars(&rows(&*self.view()?)).iter().map(|it| it.node.identity));
+            if !self.opened.is_empty() {
+                return Ok(());
+            }
+            std::thread::sleep(LOOKING);
+        }
+        Err(ErrorCode::ElementUnavailable.because(format!(
+            "{key} was pressed, and no menu bar shows; click a button that opens a menu"
+        )))
     }
 
     /// Opens every level, and gives the last entry.
@@ -189,13 +210,17 @@ fn rows(view: &View) -> Vec<Entry> {
 /// The menu bar's menus. A window that has none may have buttons that open one.
 fn openers(view: &View) -> Vec<Entry> {
     let all = rows(view);
-    let is_in_a_bar = |entry: &&Entry| {
-        entry.node.parent.is_some_and(|at| all[at as usize].node.role == "menu bar")
-    };
-    let in_bars = Vec::from_iter(all.iter().filter(is_in_a_bar).cloned());
+    let in_bars = in_bars(&all);
     let is_an_opener =
         |entry: &Entry| entry.node.role.ends_with("button") && has_entries(&entry.item);
     if in_bars.is_empty() { all.into_iter().filter(is_an_opener).collect() } else { in_bars }
+}
+
+fn in_bars(all: &[Entry]) -> Vec<Entry> {
+    let is_in_a_bar = |entry: &&Entry| {
+        entry.node.parent.is_some_and(|at| all[at as usize].node.role == "menu bar")
+    };
+    all.iter().filter(is_in_a_bar).cloned().collect()
 }
 
 /// Those of a menu that is open already. Qt has a menu between an item and its entries.

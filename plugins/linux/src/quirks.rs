@@ -2,7 +2,8 @@
 //!
 //! What the host must know to read a tree at all is in `host/desktop/src/quirks.rs`.
 
-use agent_plugin_kit::atspi::Toolkit;
+use agent_plugin_kit::atspi::{Application, Toolkit};
+use agent_plugin_kit::atspi_hits;
 use agent_plugin_kit::types::Settle;
 use std::time::Duration;
 
@@ -17,9 +18,15 @@ pub struct Quirks {
     /// Its menus are frames with no name, which say that they are showing also when closed. What
     /// lies under one can pass for it.
     pub has_phantom_menus: bool,
-    /// It shows web pages. Their positions are in pixels while its own are scaled, and they can
-    /// say what is on top at a point, and scroll by exactly a page.
+    /// It shows web pages. They can say what is on top at a point, and scroll to an exact place.
     pub has_pages: bool,
+    /// A page's positions are in pixels, while its own are scaled.
+    pub pages_count_pixels: bool,
+    /// A page first answers with a guess of what is at a point. Otherwise the window knows at once.
+    pub pages_guess: bool,
+    /// It is itself made like a page: its boxes listen for clicks on their contents, and those
+    /// that are folded away say that they are showing.
+    pub is_made_of_markup: bool,
     /// A window can say what is on top at a point. Its boxes leave out borders and padding.
     pub picks_at_points: bool,
     /// Nothing shows outside its parent, and a scroll area has no role of its own.
@@ -58,11 +65,19 @@ pub struct Quirks {
     pub checks_only_typed_text: bool,
     /// Selecting text may leave the cursor, where keys go, as it was.
     pub selects_without_the_cursor: bool,
+    /// To toggle a button is not to click it, and many apps listen only for the click.
+    pub toggles_without_a_click: bool,
     /// A menu stays open after the action of one of its items, and swallows the next click.
     pub menus_outlast_actions: bool,
+    /// It keeps its menu bar hidden until this is pressed.
+    pub key_for_the_menu_bar: Option<&'static str>,
     pub choosing: Choosing,
 
     // Scrolling.
+    /// Only that a box takes the focus suggests that it scrolls.
+    pub panes_only_take_focus: bool,
+    /// It counts a point to scroll to from the pane's corner, as if that were the page's.
+    pub scrolls_from_the_pane: bool,
     pub bars_count_pixels: bool,
     /// A list or a table scrolls by itself, and does not publish its bars.
     pub lists_hide_their_bars: bool,
@@ -97,6 +112,9 @@ const PLAIN: Quirks = Quirks {
     marks_only_windows: false,
     has_phantom_menus: false,
     has_pages: false,
+    pages_count_pixels: false,
+    pages_guess: false,
+    is_made_of_markup: false,
     picks_at_points: false,
     clips_all_children: false,
     spin_arrows: 24.0,
@@ -114,8 +132,12 @@ const PLAIN: Quirks = Quirks {
     numbers_are_typed: false,
     checks_only_typed_text: false,
     selects_without_the_cursor: false,
+    toggles_without_a_click: false,
     menus_outlast_actions: false,
+    key_for_the_menu_bar: None,
     choosing: Choosing::OnTheChoice,
+    panes_only_take_focus: false,
+    scrolls_from_the_pane: false,
     bars_count_pixels: false,
     lists_hide_their_bars: false,
     wheel_step: |_, _| 70.0,
@@ -158,6 +180,7 @@ const QT: Quirks = Quirks {
     items_only_select: true,
     checks_only_typed_text: true,
     selects_without_the_cursor: true,
+    toggles_without_a_click: true,
     menus_outlast_actions: true,
     choosing: Choosing::Never,
     ..PLAIN
@@ -166,6 +189,9 @@ const QT: Quirks = Quirks {
 const CHROMIUM: Quirks = Quirks {
     has_phantom_menus: true,
     has_pages: true,
+    pages_count_pixels: true,
+    pages_guess: true,
+    scrolls_from_the_pane: true,
     content_advice: Some(
         "Chromium and apps built on it show their content only if they were started with \
          --force-renderer-accessibility and ACCESSIBILITY_ENABLED=1, as open does",
@@ -178,6 +204,24 @@ const CHROMIUM: Quirks = Quirks {
     places_trail_by: Duration::from_millis(800),
     dialog_ignores_clicks: Some(Duration::from_millis(550)),
     loading_tooltip: Some("Stop loading this page"),
+    ..PLAIN
+};
+
+/// Firefox and Thunderbird.
+const GECKO: Quirks = Quirks {
+    has_pages: true,
+    is_made_of_markup: true,
+    counts_utf16: true,
+    items_only_select: true,
+    numbers_are_typed: true,
+    choosing: Choosing::Never,
+    menus_outlast_actions: true,
+    key_for_the_menu_bar: Some("F10"),
+    panes_only_take_focus: true,
+    wheel_step: |pane, _| pane.min(120.0),
+    reports_late: true,
+    places_trail_by: Duration::from_millis(300),
+    loading_tooltip: Some("Stop loading this page (Esc)"),
     ..PLAIN
 };
 
@@ -195,6 +239,14 @@ impl Quirks {
             Toolkit::Qt => &QT,
             Toolkit::Chromium => &CHROMIUM,
             Toolkit::Other => &PLAIN,
+        }
+    }
+
+    pub fn of_running(app: &Application) -> &'static Self {
+        let frame = app.frames.first().filter(|_| app.toolkit == Toolkit::Other);
+        match frame.and_then(|frame| atspi_hits::toolkit_name(&frame.object).ok()).as_deref() {
+            Some("Gecko") => &GECKO,
+            _ => Self::of(app.toolkit),
         }
     }
 

@@ -3,10 +3,13 @@
 use super::item::{Item, rect, role, state};
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, ACTION, Batch, COMPONENT, Fault, Reference, Slot, TEXT, VALUE};
+use std::time::{Duration, Instant};
 
 const MAX_TEXT: usize = 100_000;
 const MAX_ACTIONS: i32 = 12;
 const MAX_REMEMBERED: usize = 50_000;
+/// What a page has said of its elements is not remembered until it has had this long.
+const WARMING_UP: Duration = Duration::from_secs(3);
 
 const LABELLED_BY: u32 = 2;
 const LINE: u32 = 3;
@@ -52,6 +55,8 @@ impl Peer {
             } else {
                 item.text = replies.get(text);
             }
+            item.text = item.text.take().map(|text| self.quirks.unpadded(text));
+            item.interfaces.editable_text &= !self.quirks.ignores_edits;
             if let Some(text) = &mut item.text {
                 text.truncate(text.floor_char_boundary(MAX_TEXT));
             }
@@ -81,11 +86,21 @@ impl Peer {
         }
     }
 
+    fn is_warming_up(&mut self, items: &[Item]) -> bool {
+        if self.quirks.fetches_on_demand && items.iter().any(|it| it.role == role::DOCUMENT_WEB) {
+            self.first_page_at.get_or_insert_with(Instant::now);
+        }
+        self.first_page_at.is_some_and(|then| then.elapsed() < WARMING_UP)
+    }
+
     async fn learn(&mut self, items: &[Item]) -> Result<(), Fault> {
         if self.lasting.len() > MAX_REMEMBERED {
             self.lasting.clear();
             self.meters.clear();
             self.scroll_bars.clear();
+        }
+        if self.is_warming_up(items) {
+            self.lasting.clear();
         }
         let is_new = |item: &&Item| {
             let known = self.lasting.get(item.path());

@@ -30,6 +30,8 @@ pub(crate) mod role {
     pub const PARAGRAPH: u32 = 73;
     pub const ENTRY: u32 = 79;
     pub const HEADING: u32 = 83;
+    pub const SECTION: u32 = 85;
+    pub const DOCUMENT_WEB: u32 = 95;
     pub const LEVEL_BAR: u32 = 103;
     pub const STATIC: u32 = 116;
 }
@@ -37,6 +39,8 @@ pub(crate) mod role {
 pub(crate) mod state {
     pub const DEFUNCT: u64 = 1 << 6;
     pub const EDITABLE: u64 = 1 << 7;
+    /// Enabled and sensitive.
+    pub const USABLE: u64 = 1 << 8 | 1 << 24;
     pub const FOCUSED: u64 = 1 << 12;
     pub const MULTI_LINE: u64 = 1 << 17;
     pub const SELECTED: u64 = 1 << 23;

@@ -7,12 +7,14 @@ mod cache;
 mod cells;
 mod children;
 mod details;
+mod hollow;
 pub(crate) mod item;
 mod lines;
 mod menus;
 mod operate;
 mod parts;
 mod peer;
+mod runs;
 mod sheet;
 mod silence;
 mod walk;
@@ -91,6 +93,9 @@ impl Atspi {
         self.ask(name, ticket, async |peer| {
             let mut reading = peer.walk(&paths, hidden).await?;
             peer.add_details(&mut reading.items).await?;
+            if !hidden && peer.quirks.has_no_text_objects {
+                runs::drop_those_out_of_view(&mut reading.items);
+            }
             Ok(reading)
         })
     }
@@ -98,6 +103,9 @@ impl Atspi {
     pub fn inspect(&mut self, object: &str, ticket: &Ticket) -> Result<Item, CallError> {
         let (name, path) = self.admit(object, ticket)?;
         self.ask(name, ticket, async |peer| {
+            if let Some((holder, start)) = runs::holder_of(path) {
+                return peer.run_at(holder, start).await;
+            }
             let mut item = peer.describe(&[path]).await?.pop().flatten().ok_or(Fault::Gone)?;
             if peer.is_secretly_showing(&item).await? {
                 item.states |= state::SHOWING;
@@ -125,6 +133,11 @@ impl Atspi {
                 peer.line.call::<(Reference,)>(path, COMPONENT, "GetAccessibleAtPoint", &point);
             Ok(peer.own(found.await?.map(|(object,)| object)).pop().map(|path| peer.object(&path)))
         })
+    }
+
+    pub fn toolkit_name(&mut self, object: &str, ticket: &Ticket) -> Result<String, CallError> {
+        let name = self.admit(object, ticket)?.0;
+        self.ask(name, ticket, async |peer| Ok(peer.quirks.name.into()))
     }
 
     pub fn number_range(&mut self, object: &str, ticket: &Ticket) -> Result<(f64, f64), CallError> {

@@ -1,6 +1,7 @@
 //! Changing an element.
 
 use super::peer::Peer;
+use super::runs;
 use super::wire::{
     ACCESSIBLE, ACTION, Batch, COMPONENT, EDITABLE_TEXT, Fault, PROPERTIES, SELECTION, Slot, TABLE,
     TEXT, VALUE,
@@ -72,6 +73,19 @@ impl Peer {
         path: &str,
         operation: &Operation,
     ) -> Result<Slot, Fault> {
+        if let Some((holder, start)) = runs::holder_of(path) {
+            let range = (start, start.saturating_add(1));
+            return Ok(match *operation {
+                Operation::ScrollIntoView => {
+                    batch.call(holder, TEXT, "ScrollSubstringTo", &(range.0, range.1, ANYWHERE))
+                }
+                Operation::ScrollTo(x, y) => {
+                    let body = (range.0, range.1, self.quirks.coordinates(), x, y);
+                    batch.call(holder, TEXT, "ScrollSubstringToPoint", &body)
+                }
+                _ => None,
+            });
+        }
         Ok(match operation {
             Operation::DoAction(index) => batch.call(path, ACTION, "DoAction", &signed(*index)),
             Operation::SetText(text) => batch.call(path, EDITABLE_TEXT, "SetTextContents", text),

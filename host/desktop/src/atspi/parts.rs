@@ -4,7 +4,7 @@ use super::children::MAX_CHILDREN;
 use super::item::{Item, role, state};
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, Fault, Reference, TABLE, TEXT};
-use super::{Atspi, require_at_most};
+use super::{Atspi, require_at_most, runs};
 use agent_core::CallError;
 use agent_ticket::Ticket;
 use std::collections::HashMap;
@@ -37,7 +37,13 @@ impl Atspi {
         require_at_most(objects.len(), MAX_PARTS)?;
         let Some((name, paths)) = self.admit_all(objects, ticket)? else { return Ok(Vec::new()) };
         self.ask(name, ticket, async |peer| {
-            let mut parts = peer.measure(peer.describe(&paths).await?).await?;
+            let mut items = peer.describe(&paths).await?;
+            for (item, path) in items.iter_mut().zip(&paths) {
+                if let Some((holder, start)) = runs::holder_of(path) {
+                    *item = peer.run_at(holder, start).await.ok();
+                }
+            }
+            let mut parts = peer.measure(items).await?;
             peer.fill(&mut parts).await?;
             Ok(parts)
         })
@@ -57,7 +63,8 @@ impl Atspi {
                 return Ok(String::new());
             }
             let range = (range.start.cast_signed(), range.end.cast_signed());
-            peer.line.call(path, TEXT, "GetText", &range).await?.ok_or(Fault::Gone)
+            let text = peer.line.call(path, TEXT, "GetText", &range).await?;
+            Ok(peer.quirks.unpadded(text.ok_or(Fault::Gone)?))
         })
     }
 
@@ -148,7 +155,7 @@ impl Peer {
         let slots = Vec::from_iter(parts.iter().flatten().map(ask));
         let replies = batch.send().await?;
         for (part, (text, children)) in parts.iter_mut().flatten().zip(slots) {
-            part.item.text = replies.get(text);
+            part.item.text = replies.get(text).map(|text| self.quirks.unpadded(text));
             let children = self.own(replies.get::<Vec<Reference>>(children).unwrap_or_default());
             part.children = children.iter().map(|path| self.object(path)).collect();
         }

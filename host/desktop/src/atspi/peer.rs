@@ -6,6 +6,7 @@ use super::lines::OperationLines;
 use super::wire::{ACCESSIBLE, APPLICATION, Fault, Line, ROOT};
 use crate::quirks::Quirks;
 use std::collections::{HashMap, HashSet};
+use std::time::Instant;
 use zbus::Connection;
 use zbus::connection::Builder;
 
@@ -25,6 +26,10 @@ pub struct Peer {
     /// The paths of progress bars, whose events say nothing about an input.
     pub meters: HashSet<String>,
     pub scroll_bars: HashSet<String>,
+    /// When a page of its was first read, if its toolkit fetches on demand.
+    pub first_page_at: Option<Instant>,
+    /// Some of its text had no place even after a wait, so that is not tried again.
+    pub has_waited_for_places: bool,
 }
 
 impl Peer {
@@ -52,6 +57,8 @@ impl Peer {
             lasting: HashMap::new(),
             meters: HashSet::new(),
             scroll_bars: HashSet::new(),
+            first_page_at: None,
+            has_waited_for_places: false,
         })
     }
 

@@ -51,7 +51,7 @@ impl Peer {
     pub async fn walk(&mut self, roots: &[&str], hidden: bool) -> Result<Reading, Fault> {
         let mut known = if hidden { Known::default() } else { self.read_cache().await? };
         let mut ahead: Vec<_> = roots.iter().map(|root| (root.to_string(), Sign::None)).collect();
-        let (mut reached, mut cut) = (HashSet::new(), false);
+        let (mut reached, mut doubted, mut cut) = (HashSet::new(), HashSet::new(), false);
         // Each round goes as far as what is known allows, then asks for all that stopped it.
         for _ in 0..2 * MAX_DEPTH {
             let (mut unknown, mut unlisted) = (Vec::new(), Vec::new());
@@ -84,8 +84,16 @@ impl Peer {
                 }
             }
             cut |= reached.len() > MAX_ITEMS || unknown.len() > MAX_ITEMS;
-            if unknown.is_empty() && unlisted.is_empty() || reached.len() > MAX_ITEMS {
+            if reached.len() > MAX_ITEMS {
                 break;
+            }
+            if unknown.is_empty() && unlisted.is_empty() {
+                let hollow = self.hollow_boxes(roots, &mut known, &reached, &mut doubted).await?;
+                if hollow.is_empty() {
+                    break;
+                }
+                ahead.extend(hollow.into_iter().map(|path| (path, Sign::None)));
+                continue;
             }
             unknown.truncate(MAX_ITEMS);
             known.items.extend(unknown.iter().map(|(path, _)| (path.clone(), None)));
@@ -102,6 +110,9 @@ impl Peer {
                 known.children.insert(parent.path().into(), children.paths);
             }
             ahead.extend(unknown.into_iter().chain(unlisted));
+        }
+        if self.quirks.has_no_text_objects {
+            cut |= self.add_runs(&mut known, &mut reached).await?;
         }
         Ok(known.flatten(roots, &reached, cut))
     }

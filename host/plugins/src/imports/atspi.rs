@@ -100,6 +100,10 @@ impl atspi_hits::Host for State {
         self.atspi(|atspi, ticket| atspi.object_at(&root, point.into(), ticket))
     }
 
+    fn toolkit_name(&mut self, object: String) -> Answer<String> {
+        self.atspi(|atspi, ticket| atspi.toolkit_name(&object, ticket))
+    }
+
     fn is_modal(&mut self, window: u64) -> Answer<Option<bool>> {
         self.display(|display, cx| display.is_modal(&cx.ticket, window))
     }

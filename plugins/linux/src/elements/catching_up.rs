@@ -19,7 +19,11 @@ const ASKING_AGAIN: Duration = Duration::from_millis(2);
 
 /// Whether the element turns out to have been renamed or covered since the latest read.
 pub fn was_out_of_date(window: &Window, node: &Node, space: Space) -> Result<bool> {
-    let Some(view) = View::latest(window).filter(|_| View::may_trail()) else { return Ok(false) };
+    let Some(view) =
+        View::latest(window).filter(|view| view.quirks.pages_guess && View::may_trail())
+    else {
+        return Ok(false);
+    };
     let Some(own) = view.position(node) else { return Ok(false) };
     let Some((page, area)) = page_of(&view, own).zip(visible_part(&view, own)) else {
         return Ok(false);

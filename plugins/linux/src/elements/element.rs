@@ -65,7 +65,7 @@ impl Element {
         let app = application(window)?;
         let frame = app.frames.iter().find(|own| own.object == frame).ok_or_else(gone)?;
         let item = atspi::inspect(object)?;
-        let quirks = Quirks::of(app.toolkit);
+        let quirks = Quirks::of_running(&app);
         if !quirks.marks_only_windows && !item.is(SHOWING) {
             return Err(gone());
         }

@@ -1,6 +1,6 @@
 //! What the boxes in a view say of where an element shows, and of what lies over it.
 
-use super::roles::Facts;
+use super::roles::{FOCUSABLE, Facts};
 use super::view::View;
 use agent_plugin_kit::types::Rect;
 use std::cmp::Reverse;
@@ -39,6 +39,24 @@ fn clips(view: &View, index: usize) -> bool {
     view.quirks.clips_all_children
         || matches!(item.kind(), "scroll area" | "document" | "window" | "dialog")
         || item.action(&["scrollDown", "scrollUp"]).is_some()
+        || seems_to_scroll(view, index)
+}
+
+/// For a toolkit that does not say. Nothing shows that is wholly outside a box that scrolls.
+pub fn seems_to_scroll(view: &View, index: usize) -> bool {
+    let item = &view.items[index];
+    let holds_all = |area: Rect| {
+        let mut parts = view.items[view.descendants(index)].iter().filter_map(|it| it.extents);
+        parts.all(|part| overlap(part, area).is_some())
+    };
+    view.quirks.panes_only_take_focus
+        && match item.kind() {
+            "document" => true,
+            "group" | "list" | "table" | "tree" => {
+                item.is(FOCUSABLE) && item.extents.is_some_and(holds_all)
+            }
+            _ => false,
+        }
 }
 
 /// The layers over `area` of an element. Toolkits list children from the bottom to the top.

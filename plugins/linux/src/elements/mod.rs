@@ -8,6 +8,7 @@ mod element;
 pub mod formula_bar;
 mod identity;
 mod layers;
+mod markup;
 pub mod movement;
 pub mod outline;
 mod pane;
@@ -91,7 +92,14 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         Input::SetValue(set) => match find(&set.element)? {
             field if *strategy == Strategy::Event && field.item.takes_text() => Ok(None),
             field if !insists && edit::wants_keys(&field.item, field.quirks) => Ok(None),
-            element => edit::set_value(&element, &set.value, *settle),
+            mut element => {
+                // Left with no action, a box that has to change takes a real click.
+                if !insists && element.item.kind() == "checkbox" && press::skips_the_click(&element)
+                {
+                    element.item.actions.clear();
+                }
+                edit::set_value(&element, &set.value, *settle)
+            }
         },
         Input::SelectText(select) => {
             edit::select_text(&find(&select.element)?, (select.start, select.end), *settle)
@@ -104,7 +112,10 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         Input::Click(click) => match &click.target {
             Target::Element(node) if !insists && is_in_a_held_menu(window, node, space) => Ok(None),
             Target::Element(node) if !insists && is_a_pages_tab(window, node) => Ok(None),
-            Target::Element(node) => press::click(&find(node)?, click, *settle),
+            Target::Element(node) => match find(node)? {
+                element if !insists && press::skips_the_click(&element) => Ok(None),
+                element => press::click(&element, click, *settle),
+            },
             Target::Point(_) => Ok(None),
         },
         Input::Scroll(_) if !request.options.modifiers().is_empty() => Ok(None),
@@ -153,7 +164,9 @@ fn is_in_a_held_menu(window: &Window, node: &Node, space: Space) -> bool {
     let Some(own) = view.position(node) else { return false };
     let is_in_a_menu = view.ancestors(own).any(|index| view.items[index].kind() == "menu");
     let is_apart = view.ancestors(own).last() != Some(0);
-    is_in_a_menu && !view.quirks.has_pages && (is_apart || view.quirks.menus_outlast_actions)
+    is_in_a_menu
+        && !view.quirks.has_phantom_menus
+        && (is_apart || view.quirks.menus_outlast_actions)
 }
 
 /// Focuses a field and selects its text, so that typing replaces it.

@@ -74,6 +74,13 @@ impl<'a> Outline<'a> {
             Some(label) if !label.is_empty() => label.into(),
             // Qt describes things by their tooltips, which can be markup.
             _ if item.description.starts_with('<') => own.clone(),
+            // A swatch or the like, which only its tooltip names.
+            _ if let ("list item", "", &[only]) = (kind, &**own, &self.children[index][..])
+                && item.description.is_empty()
+                && self.items[only].kind() == "group" =>
+            {
+                tidy(&self.items[only].description)
+            }
             // GTK 3 describes a slider by its value.
             _ if own.is_empty() && !matches!(kind, "group" | "slider") => tidy(&item.description),
             _ => own.clone(),
@@ -94,9 +101,8 @@ impl<'a> Outline<'a> {
         match item.kind() {
             _ if item.is_password() => None,
             // A rich text is told by its children.
-            "entry" | "text area" | "terminal" => {
-                item.text.clone().filter(|it| !it.contains(CHILD))
-            }
+            "entry" | "text area" => item.text.clone().filter(|it| !it.contains(CHILD)),
+            "terminal" => item.text.as_ref().map(|screen| screen.trim_end().into()),
             "spin button" => item.text.clone().or(item.number.map(number)),
             "slider" | "scroll bar" | "progress bar" => item.number.map(number),
             "combo box" => self.choice(index),

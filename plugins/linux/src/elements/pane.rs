@@ -38,6 +38,7 @@ impl<'a> Pane<'a> {
         let item = &view.items[index];
         match item.kind() {
             _ if item.action(&["scrollDown", "scrollUp"]).is_some() => true,
+            _ if layers::seems_to_scroll(view, index) => true,
             "table" | "tree" | "list" => view.quirks.lists_hide_their_bars,
             "scroll area" => bars(view, index).next().is_some(),
             _ => view.quirks.clips_all_children && bars(view, index).next().is_some(),

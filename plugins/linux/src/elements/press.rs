@@ -1,16 +1,17 @@
 //! Clicking and performing without the pointer.
 
 use super::element::Element;
-use super::roles::{Facts, SELECTABLE};
+use super::roles::{Facts, SELECTABLE, SELECTED};
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::{Item, Operation};
+use agent_plugin_kit::atspi::{self, Item, Operation};
 use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 /// What toolkits call the action that a single click stands for, best first.
-const CLICK: [&str; 9] =
-    ["click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "showMenu"];
+const CLICK: [&str; 10] = [
+    "click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "switch", "showMenu",
+];
 
 /// Some keypads are toggle buttons that spring back by a timer, and lose a press until then.
 const SPRING_BACK: Duration = Duration::from_millis(130);
@@ -33,7 +34,18 @@ pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<
         element.send(&operation)?;
         return element.effect_on(settle, Item::is_checked).map(Some);
     }
-    element.trigger(&operation, settle).map(Some)
+    let effect = element.trigger(&operation, settle)?;
+    // A list can leave it to its app's own handling of the pointer to select a row.
+    let is_refused = matches!(operation, Operation::Select)
+        && effect == Effect::Unchanged
+        && atspi::inspect(&element.item.object).is_ok_and(|now| !now.is(SELECTED));
+    Ok((!is_refused).then_some(effect))
+}
+
+/// Whether its action would change how it looks, and leave an app that listens for clicks unaware.
+pub fn skips_the_click(Element { item, quirks, .. }: &Element) -> bool {
+    quirks.toggles_without_a_click
+        && item.action(&["toggle"]).is_some_and(|toggle| item.action(&CLICK) == Some(toggle))
 }
 
 fn stands_for(element: &Element, click: &Click) -> Option<Operation> {

@@ -116,8 +116,11 @@ pub fn reach(view: &View, own: usize, popups: &[Layer], shunned: &[Rect]) -> Res
     let Some(area) = visible_part(view, own) else { return Ok(Reach::OutOfView) };
     let above = layers::above(view, own, area);
     let page = page_of(view, own);
+    let is_in_a_menu = view.ancestors(own).any(|index| view.items[index].kind() == "menu");
+    let asks_the_window = view.quirks.has_pages && !view.quirks.pages_guess && !is_in_a_menu;
     let hit = |point: Point| match (popups.iter().find(|it| it.area.contains(point)), page) {
         (Some(popup), _) => Ok(Hit::Other(popup.index)),
+        (None, _) if asks_the_window => ask_surely(view, own, &above, point),
         (None, Some(page)) => ask_page(view, page, own, point),
         (None, None) if view.quirks.picks_at_points => ask_window(view, own, &above, point),
         (None, None) => Ok(by_boxes(&above, point)),
@@ -233,6 +236,17 @@ fn ask_window(view: &View, own: usize, above: &[Layer], point: Point) -> Result<
         Hit::Other(other) if layers::is_over(view, other, own) => Hit::Other(other),
         // It does not look into popovers.
         Hit::Other(_) | Hit::Unclear => by_boxes(above, point),
+        hit => hit,
+    })
+}
+
+/// Until a page has fetched its layers, the answer is nothing, or the page itself.
+fn ask_surely(view: &View, own: usize, above: &[Layer], point: Point) -> Result<Hit> {
+    Ok(match ask(view, 0, own, point)? {
+        Hit::Unclear => match by_boxes(above, point) {
+            Hit::Itself => Hit::Unclear,
+            cover => cover,
+        },
         hit => hit,
     })
 }

@@ -110,9 +110,8 @@ fn bring(
     let right = if is_in_line { 0 } else { whole.centre().x - place.centre().x };
     let down = whole.centre().y - pane.middle_near(place.centre().y, whole.height);
     if let Some(page) = page_of(view, own) {
-        // Chromium counts the point's distance from the page's corner from the pane's instead.
-        let [of_page, of_pane] =
-            [page, pane.index].map(|at| view.items[at].extents.unwrap_or(place));
+        let origin = if view.quirks.scrolls_from_the_pane { pane.index } else { page };
+        let [of_page, of_pane] = [page, origin].map(|at| view.items[at].extents.unwrap_or(place));
         let corner = Point {
             x: whole.x - right - of_pane.x + of_page.x,
             y: whole.y - down - of_pane.y + of_page.y,

@@ -2,7 +2,7 @@
 
 use super::identity::identities;
 use super::roles::{ACTIVE, Facts, ROOT_PANE};
-use super::{eclipse, formula_bar};
+use super::{eclipse, formula_bar, markup};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
@@ -140,7 +140,7 @@ impl View {
         frame: &Item,
         space: Space,
     ) -> Result<Option<Self>> {
-        let quirks = Quirks::of(app.toolkit);
+        let quirks = Quirks::of_running(app);
         let open = match space {
             Space::Screen if quirks.has_phantom_menus => popups_of(window)?,
             _ => Vec::new(),
@@ -165,12 +165,15 @@ impl View {
     pub fn of(reading: Reading, quirks: &'static Quirks, bounds: Rect, space: Space) -> Self {
         let Reading { mut items, cut } = reading;
         align_embedded(&mut items);
+        if quirks.is_made_of_markup {
+            markup::tidy(&mut items);
+        }
         let placement = Placement::of(&items, bounds, quirks, space);
         let of_pages = Placement { scale: 1.0, ..placement };
         let mut is_in_page = Vec::with_capacity(items.len());
         for item in &mut items {
             let inherited = item.parent.is_some_and(|parent| is_in_page[parent as usize]);
-            is_in_page.push(inherited || quirks.has_pages && item.kind() == "document");
+            is_in_page.push(inherited || quirks.pages_count_pixels && item.kind() == "document");
             let placement = if is_in_page.last() == Some(&true) { &of_pages } else { &placement };
             item.extents = item.extents.map(|extents| placement.apply(extents));
         }
@@ -189,7 +192,7 @@ impl View {
 
     /// A point of the screen, as the frame or a page counts.
     pub fn as_in(&self, root: usize, Point { x, y }: Point) -> Point {
-        let scale = if root == 0 { self.scale } else { 1.0 };
+        let scale = if root == 0 || !self.quirks.pages_count_pixels { self.scale } else { 1.0 };
         let own = |at: i32, origin: f64| ((f64::from(at) - origin.round()) / scale).round() as i32;
         Point { x: own(x, self.origin.0), y: own(y, self.origin.1) }
     }
@@ -212,7 +215,9 @@ impl View {
     }
 
     pub fn awaits_content(&self) -> bool {
+        let is_unplaced = |item: &Item| item.kind() == "document" && item.extents.is_none();
         self.quirks.content_advice.is_some() && self.items.len() == 1
+            || self.quirks.is_made_of_markup && self.items.iter().any(is_unplaced)
     }
 
     pub fn position(&self, node: &Node) -> Option<usize> {
@@ -261,7 +266,7 @@ fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
 
 /// Nothing links a frame to a window, so it is the one most alike in title and geometry.
 fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<Result<&'a Item>> {
-    let (bounds, quirks) = (window.bounds, Quirks::of(app.toolkit));
+    let (bounds, quirks) = (window.bounds, Quirks::of_running(app));
     let unlikeness = |frame: &Item| {
         let extents = frame.extents.unwrap_or(Rect { x: 0, y: 0, width: 0, height: 0 });
         let scale = scale(extents, bounds, quirks);

@@ -8,16 +8,19 @@ mod table;
 mod walk;
 
 use crate::elements::Space;
-use crate::elements::roles::{Facts, PAGE, SPREADSHEET, TEXT_DOCUMENT};
+use crate::elements::roles::{Facts, HORIZONTAL, PAGE, SPREADSHEET, TEXT_DOCUMENT};
 use crate::elements::view::View;
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::Item;
+use agent_plugin_kit::atspi::{self, Item};
 use agent_plugin_kit::atspi_text::{self, Part};
 use agent_plugin_kit::types::{Error, ErrorCode, Excerpt, Passage, TextRequest};
 use std::time::{Duration, Instant};
 
 /// After this long an excerpt ends where it is, and gives the offset to go on at.
 const TIME_TO_READ: Duration = Duration::from_secs(4);
+
+const ONLY_THE_SCREEN: &str = "a terminal gives only the lines in view; for earlier ones, press \
+    shift+pageup and read again, or send the output to a file";
 
 /// An excerpt that is being put together.
 struct Gathering {
@@ -56,7 +59,12 @@ pub fn read(request: &TextRequest, space: Space) -> Result<Excerpt> {
             flow::read(&view, root, request.offset, gathering)
         }
         "document" if has_pages => plain::pages(&part, request.offset, gathering),
-        "text area" | "terminal" if part.children.is_empty() => {
+        "terminal" if part.children.is_empty() => {
+            let excerpt = plain::lines(&part, view.quirks, request.offset, gathering)?;
+            let note = may_have_scrolled(&view, root)?.then(|| ONLY_THE_SCREEN.into());
+            Ok(Excerpt { note: excerpt.note.or(note), ..excerpt })
+        }
+        "text area" if part.children.is_empty() => {
             plain::lines(&part, view.quirks, request.offset, gathering)
         }
         "entry" | "spin button" => {
@@ -86,6 +94,14 @@ fn content_of(view: &View, root: usize) -> usize {
         largest.filter(|_| root == 0 || view.items[root].kind() == "scroll area").unwrap_or(root);
     let sheet = view.descendants(content).find(|index| view.items[*index].kind() == "table");
     sheet.filter(|_| view.items[content].role == SPREADSHEET).unwrap_or(content)
+}
+
+/// False only if a terminal's scroll bar says that it has no more lines.
+fn may_have_scrolled(view: &View, terminal: usize) -> Result<bool> {
+    let mut beside = view.ancestors(terminal).take(1).flat_map(|parent| view.descendants(parent));
+    let is_its_bar = |item: &Item| item.kind() == "scroll bar" && !item.is(HORIZONTAL);
+    let Some(bar) = beside.find(|index| is_its_bar(&view.items[*index])) else { return Ok(true) };
+    atspi::number_range(&view.items[bar].object).map(|(least, greatest)| least < greatest)
 }
 
 /// None if the object has gone.
