@@ -4,10 +4,15 @@ mod across;
 mod calc;
 mod chromium;
 mod evince;
+mod firefox;
 mod gimp;
 mod impress;
+mod inkscape;
 mod kate;
+mod terminal;
 mod thunar;
+mod thunderbird;
+mod vlc;
 mod writer;
 
 use crate::task::Task;
@@ -21,5 +26,10 @@ pub const BY_APP: &[&[Task]] = &[
     gimp::TASKS,
     evince::TASKS,
     chromium::TASKS,
+    firefox::TASKS,
+    thunderbird::TASKS,
+    terminal::TASKS,
+    inkscape::TASKS,
+    vlc::TASKS,
     across::TASKS,
 ];

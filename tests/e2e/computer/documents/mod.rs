@@ -1,10 +1,12 @@
 //! Reading whole documents, and the actions for menus, windows and files.
 
 mod files;
+mod firefox;
 mod gestures;
 mod menus;
 mod pages;
 mod reading;
+mod terminal;
 mod windows;
 
 use super::elements::sitting::{Sitting, assert_has};
