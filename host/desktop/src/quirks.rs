@@ -38,6 +38,10 @@ pub(crate) struct Quirks {
     pub has_no_text_objects: bool,
     /// A box with no area or no look of its own denies showing, also if its contents show.
     pub hides_hollow_boxes: bool,
+    /// The items of a menu that was once open go on saying that they are showing.
+    pub shows_closed_menus: bool,
+    /// A part of a date gives its value only as text.
+    pub spins_in_text: bool,
     /// It fetches each kind of fact from its pages when first asked, and meanwhile says there is none.
     pub fetches_on_demand: bool,
     /// It accepts a request to change a field's text, and does nothing.
@@ -62,6 +66,8 @@ const PLAIN: Quirks = Quirks {
     hides_open_menus: false,
     has_no_text_objects: false,
     hides_hollow_boxes: false,
+    shows_closed_menus: false,
+    spins_in_text: false,
     fetches_on_demand: false,
     ignores_edits: false,
     pads_wide_characters: false,
@@ -97,6 +103,8 @@ const KNOWN: &[Quirks] = &[
         name: "Gecko",
         has_no_text_objects: true,
         hides_hollow_boxes: true,
+        shows_closed_menus: true,
+        spins_in_text: true,
         fetches_on_demand: true,
         ignores_edits: true,
         pads_wide_characters: true,

@@ -1,7 +1,9 @@
 //! The action `menu`: each level is opened and read as a person would, and only the last entry acts.
 
 use crate::act::{act_in_part, focused, prepare_a_target, require_foreground, window_of};
-use crate::elements::roles::{EXPANDABLE, Facts, HAS_POPUP, POPUP_MENU, VISIBLE};
+use crate::elements::roles::{
+    EXPANDABLE, EXPANDED, FOCUSED, Facts, HAS_POPUP, POPUP_MENU, VISIBLE,
+};
 use crate::elements::view::View;
 use crate::elements::{Space, tree};
 use crate::{keys, reading};
@@ -10,7 +12,7 @@ use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Click, Error, ErrorCode, Input, Modifiers, NamedInput, Node,
     SetValue, States, Strategy, Target,
 };
-use agent_plugin_kit::{Properties, Result, atspi_text};
+use agent_plugin_kit::{Properties, Result, atspi_hits, atspi_text};
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
@@ -143,7 +145,7 @@ impl Walk {
         // On Wayland only a real click gives a menu the keyboard, and so a way to close it.
         let is_real = self.space == Space::Window && self.opened.is_empty();
         self.click(target, button, if is_real { Strategy::Event } else { self.request.strategy })?;
-        let (began, mut shown_at) = (Instant::now(), None);
+        let (began, mut shown_at, mut has_sought) = (Instant::now(), None, false);
         loop {
             let mut new = rows(&*self.view()?);
             new.retain(|it| !before.contains(&it.node.identity) && is_an_entry(&it.node));
@@ -154,10 +156,14 @@ impl Walk {
             }
             self.opened.extend(new.iter().map(|entry| entry.node.identity));
             let has_it = new.iter().any(|entry| plain(&entry.node.name) == plain(wanted));
-            if !new.is_empty()
-                && (has_it || shown_at.get_or_insert_with(Instant::now).elapsed() > FILLING)
-            {
+            if has_it {
                 return Ok(new);
+            }
+            if !new.is_empty() && shown_at.get_or_insert_with(Instant::now).elapsed() > FILLING {
+                if std::mem::replace(&mut has_sought, true) || !self.scroll_to(wanted, &new[0])? {
+                    return Ok(new);
+                }
+                shown_at = None;
             }
             if began.elapsed() > OPENING {
                 return Err(ErrorCode::ElementUnavailable.because(
@@ -168,11 +174,27 @@ impl Walk {
         }
     }
 
+    /// A long list shows only some of its entries. False if it has no such one, or will not go to it.
+    fn scroll_to(&self, wanted: &str, sibling: &Entry) -> Result<bool> {
+        let view = self.view()?;
+        let list = view.position(&sibling.node).and_then(|own| view.ancestors(own).next());
+        let Some(list) = list.filter(|_| view.quirks.has_pages) else { return Ok(false) };
+        let all = view.with_hidden(list)?.items;
+        let entry = all.iter().find(|it| it.parent == Some(0) && plain(&it.name) == plain(wanted));
+        entry.map_or(Ok(false), |entry| atspi_hits::scroll_into_view(&entry.object))
+    }
+
     /// Escape is pressed only while a menu shows, since it would otherwise cancel something else.
     fn close(&self, levels: usize, error: Error) -> Error {
         let is_open = || {
             self.view().is_ok_and(|view| {
-                rows(&view).iter().any(|it| self.opened.contains(&it.node.identity))
+                // A bar that was brought up can stay in view after it has let go of the keys.
+                let all = rows(&view);
+                let mut idle = in_bars(&all);
+                idle.retain(|it| !it.item.is(FOCUSED | EXPANDED));
+                let is_idle =
+                    |row: &Entry| idle.iter().any(|it| it.node.identity == row.node.identity);
+                all.iter().any(|it| self.opened.contains(&it.node.identity) && !is_idle(it))
             })
         };
         if self.opened.is_empty() {

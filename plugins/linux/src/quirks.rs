@@ -45,6 +45,8 @@ pub struct Quirks {
     // Names.
     /// It names a combo box after its choice, so a label says more.
     pub names_combo_by_choice: bool,
+    /// It names a field that has no label of its own after the group that it is in.
+    pub names_fields_by_group: bool,
     /// A tab's name keeps the `_` of its mnemonic.
     pub keeps_mnemonics: bool,
     /// Whether a name is one that it made up for a widget that has none.
@@ -123,6 +125,7 @@ const PLAIN: Quirks = Quirks {
     lists_by_age: false,
     content_advice: None,
     names_combo_by_choice: false,
+    names_fields_by_group: false,
     keeps_mnemonics: false,
     is_placeholder: |_| false,
     tab_name_ends_at: None,
@@ -176,6 +179,7 @@ const QT: Quirks = Quirks {
     lists_hide_their_bars: true,
     wheel_step: |_, row| 3.0 * row.unwrap_or(20.0),
     names_combo_by_choice: true,
+    names_fields_by_group: true,
     counts_utf16: true,
     items_only_select: true,
     checks_only_typed_text: true,
@@ -216,12 +220,11 @@ const GECKO: Quirks = Quirks {
     numbers_are_typed: true,
     choosing: Choosing::Never,
     menus_outlast_actions: true,
-    key_for_the_menu_bar: Some("F10"),
+    key_for_the_menu_bar: Some("Alt_L"),
     panes_only_take_focus: true,
     wheel_step: |pane, _| pane.min(120.0),
     reports_late: true,
     places_trail_by: Duration::from_millis(300),
-    loading_tooltip: Some("Stop loading this page (Esc)"),
     ..PLAIN
 };
 

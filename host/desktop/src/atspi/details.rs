@@ -74,7 +74,8 @@ impl Peer {
 
     fn ask_for_text(&self, batch: &mut Batch, item: &Item, is_leaf: bool) -> Slot {
         let is_field = item.is(state::EDITABLE)
-            || matches!(item.role, role::TEXT | role::ENTRY | role::TERMINAL);
+            || matches!(item.role, role::TEXT | role::ENTRY | role::TERMINAL)
+            || self.quirks.spins_in_text && item.role == role::SPIN_BUTTON;
         let wanted = is_field || item.name.is_empty() && is_leaf;
         if !item.interfaces.text || !wanted || item.role == role::PASSWORD_TEXT {
             None

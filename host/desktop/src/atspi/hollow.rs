@@ -1,6 +1,6 @@
 //! Boxes that draw nothing themselves, and so deny showing while their contents do.
 
-use super::item::{Item, rect, role};
+use super::item::{Interfaces, Item, rect, role, state};
 use super::peer::Peer;
 use super::runs::meet;
 use super::walk::Known;
@@ -8,9 +8,14 @@ use super::wire::{COMPONENT, Fault};
 use agent_core::backend::Rect;
 use std::collections::HashSet;
 
+const BOXES: [u32; 8] = {
+    use role::*;
+    [SECTION, PANEL, LIST, LIST_ITEM, TABLE_ROW, FORM, ARTICLE, LANDMARK]
+};
+
 impl Peer {
     /// Of the children that were left out and not yet `doubted`, those worth looking into. They are
-    /// made known as bare layout.
+    /// made known with no text or actions.
     pub async fn hollow_boxes(
         &self,
         roots: &[&str],
@@ -37,9 +42,9 @@ impl Peer {
         let near = left_out.into_iter().zip(slots).filter(|(_, slot)| !is_far(place(*slot)));
         let near = self.describe(&Vec::from_iter(near.map(|(path, _)| path))).await?;
 
-        let boxes = near.into_iter().flatten().filter(|item| item.role == role::SECTION);
-        let bare = boxes.map(|Item { object, states, .. }| {
-            let item = Item { object, states, role: role::FILLER, ..Item::default() };
+        let is_a_box = |item: &Item| BOXES.contains(&item.role) && item.is(state::VISIBLE);
+        let bare = near.into_iter().flatten().filter(is_a_box).map(|item| {
+            let item = Item { interfaces: Interfaces::default(), ..item };
             let path = item.path().to_owned();
             known.items.insert(path.clone(), Some(item));
             path

@@ -19,6 +19,7 @@ pub(crate) mod role {
     pub const SCROLL_BAR: u32 = 48;
     pub const SCROLL_PANE: u32 = 49;
     pub const SEPARATOR: u32 = 50;
+    pub const SPIN_BUTTON: u32 = 52;
     pub const TABLE: u32 = 55;
     pub const TERMINAL: u32 = 60;
     pub const TEXT: u32 = 61;
@@ -31,8 +32,12 @@ pub(crate) mod role {
     pub const ENTRY: u32 = 79;
     pub const HEADING: u32 = 83;
     pub const SECTION: u32 = 85;
+    pub const FORM: u32 = 87;
+    pub const TABLE_ROW: u32 = 90;
     pub const DOCUMENT_WEB: u32 = 95;
     pub const LEVEL_BAR: u32 = 103;
+    pub const ARTICLE: u32 = 109;
+    pub const LANDMARK: u32 = 110;
     pub const STATIC: u32 = 116;
 }
 
@@ -41,6 +46,8 @@ pub(crate) mod state {
     pub const EDITABLE: u64 = 1 << 7;
     /// Enabled and sensitive.
     pub const USABLE: u64 = 1 << 8 | 1 << 24;
+    pub const EXPANDABLE: u64 = 1 << 9;
+    pub const EXPANDED: u64 = 1 << 10;
     pub const FOCUSED: u64 = 1 << 12;
     pub const MULTI_LINE: u64 = 1 << 17;
     pub const SELECTED: u64 = 1 << 23;

@@ -13,6 +13,12 @@ impl Peer {
         self.is_selected(menu.path()).await
     }
 
+    /// Whether it is a menu whose items do not show, whatever they say.
+    pub fn is_secretly_closed(&self, menu: &Item) -> bool {
+        let is_collapsed = menu.is(state::EXPANDABLE) && !menu.is(state::EXPANDED);
+        self.quirks.shows_closed_menus && menu.role == role::MENU && is_collapsed
+    }
+
     pub async fn is_secretly_showing(&self, item: &Item) -> Result<bool, Fault> {
         if !self.quirks.hides_open_menus || item.is(state::SHOWING) || !item.is(state::VISIBLE) {
             return Ok(false);

@@ -75,6 +75,9 @@ impl Peer {
                 } else {
                     self.sign_below(item)
                 };
+                if !hidden && self.is_secretly_closed(item) {
+                    known.children.insert(path.clone(), Vec::new());
+                }
                 match known.children.get(&path) {
                     None => unlisted.push((path, sign)),
                     Some(children) if reached.insert(path) => {

@@ -1,6 +1,8 @@
 //! Taking out what says nothing in an app that is itself made like a page.
 
-use super::roles::{EXPANDED, FILLER, Facts, INTERNAL_FRAME, LABEL, SHOWING};
+use super::roles::{
+    DATE_EDITOR, EDITABLE, ENTRY, EXPANDED, FILLER, Facts, INTERNAL_FRAME, LABEL, SHOWING,
+};
 use agent_plugin_kit::atspi::Item;
 
 /// What is left as bare layout gets no row.
@@ -17,11 +19,19 @@ pub fn tidy(items: &mut [Item]) {
         let wraps_a_field = item.role == LABEL && has_parts[index];
         if is_folded_away || wraps_a_field {
             (item.role, item.name, item.text) = (FILLER, String::new(), None);
+            item.description.clear();
             item.actions.clear();
         } else if matches!(item.role, LABEL | INTERNAL_FRAME)
             || item.kind() == "group" && has_controls[index]
         {
             item.actions.clear();
+        } else if item.kind() == "combo box" && item.is(EDITABLE) {
+            // Such as the address bar, which has no choices of its own.
+            item.role = ENTRY;
+        } else if item.role == DATE_EDITOR {
+            // Only its parts take text.
+            item.states &= !EDITABLE;
+            item.text = None;
         } else if item.kind() == "menu" && is_in_a_combo {
             // It is named after its choice, and says that it is showing while closed.
             item.name.clear();
@@ -35,6 +45,7 @@ pub fn tidy(items: &mut [Item]) {
 
 fn needs_parts(item: &Item) -> bool {
     match item.kind() {
+        _ if !item.is(SHOWING) => true,
         "menu bar" => true,
         "toolbar" | "status bar" | "alert" | "group" | "list item" => item.extents.is_none(),
         _ => false,

@@ -40,7 +40,7 @@ use agent_plugin_kit::types::{
 };
 use agent_plugin_kit::{Properties, Result};
 use element::Element;
-use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
+use roles::{EDITABLE, FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
 use std::time::Duration;
 use view::View;
 
@@ -178,7 +178,8 @@ pub fn select_all(window: &Window, node: &Node) -> Result<()> {
     }
     let typed = field.item.text.as_ref().map(|text| text.chars().count() as u32);
     let all = (0, typed.or(field.item.masked_length).unwrap_or(0));
-    if all.1 > 0 {
+    // A part of a date cannot be selected in, and is typed over as it is.
+    if all.1 > 0 && field.item.is(EDITABLE) {
         edit::select_text(&field, all, FOCUSING)?;
     }
     touched::forget();

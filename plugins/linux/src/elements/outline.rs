@@ -59,6 +59,9 @@ impl<'a> Outline<'a> {
         }
         let is_chosen = kind == "combo box" && self.quirks.names_combo_by_choice;
         let has_a_mnemonic = self.quirks.keeps_mnemonics && kind == "tab" && own.contains('_');
+        if let Some(label) = self.label_instead_of_group(index) {
+            return without_colon(&self.own_names[label]).into();
+        }
         if !own.is_empty() && !is_chosen && !has_a_mnemonic {
             return own.clone();
         }
@@ -128,10 +131,25 @@ impl<'a> Outline<'a> {
     /// Many forms only put a label beside its field. One on another row is never taken.
     fn label_to_the_left(&self, index: usize) -> Option<usize> {
         let label = self.before[index].filter(|label| self.items[*label].kind() == "label")?;
-        let (left, field) = (self.items[label].extents?, self.items[index].extents?);
-        let on_its_row =
-            (field.y..field.y.saturating_add_unsigned(field.height)).contains(&left.centre().y);
-        (on_its_row && left.centre().x < field.x).then_some(label)
+        is_left_of(self.items[label].extents?, self.items[index].extents?).then_some(label)
+    }
+
+    /// For a field that only has its group's name, the label that is nearest on its left.
+    fn label_instead_of_group(&self, index: usize) -> Option<usize> {
+        let field = &self.items[index];
+        let is_a_field = matches!(field.kind(), "entry" | "spin button" | "slider");
+        let group =
+            field.parent.filter(|_| is_a_field && self.quirks.names_fields_by_group)? as usize;
+        if field.name.is_empty() || field.name != self.items[group].name {
+            return None;
+        }
+        let placed =
+            self.children[group].iter().filter_map(|at| Some((*at, self.items[*at].extents?)));
+        let place = field.extents?;
+        let (nearest, _) =
+            placed.filter(|(_, it)| is_left_of(*it, place)).max_by_key(|(_, it)| it.x)?;
+        (self.items[nearest].kind() == "label" && !self.own_names[nearest].is_empty())
+            .then_some(nearest)
     }
 
     fn descendant(&self, index: usize, fits: &dyn Fn(&Item) -> bool) -> Option<usize> {
@@ -140,6 +158,12 @@ impl<'a> Outline<'a> {
             false => self.descendant(child, fits),
         })
     }
+}
+
+fn is_left_of(label: Rect, field: Rect) -> bool {
+    let middle = label.centre();
+    (field.y..field.y.saturating_add_unsigned(field.height)).contains(&middle.y)
+        && middle.x < field.x
 }
 
 fn sort_into_rows(family: &mut [usize], items: &[Item]) {

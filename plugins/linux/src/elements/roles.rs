@@ -30,6 +30,7 @@ pub const HAS_POPUP: u64 = 1 << 42;
 const READ_ONLY: u64 = 1 << 43;
 
 const CHECK_MENU_ITEM: u32 = 8;
+pub const DATE_EDITOR: u32 = 12;
 pub const DIRECTORY_PANE: u32 = 17;
 pub const FILLER: u32 = 20;
 pub const INTERNAL_FRAME: u32 = 28;
@@ -41,6 +42,7 @@ const RADIO_MENU_ITEM: u32 = 45;
 pub const ROOT_PANE: u32 = 46;
 const WINDOW: u32 = 69;
 pub const PARAGRAPH: u32 = 73;
+pub const ENTRY: u32 = 79;
 pub const PAGE: u32 = 84;
 pub const SPREADSHEET: u32 = 92;
 pub const TEXT_DOCUMENT: u32 = 94;
