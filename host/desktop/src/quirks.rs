@@ -102,6 +102,7 @@ const KNOWN: &[Quirks] = &[
     Quirks {
         name: "Gecko",
         has_no_text_objects: true,
+        shows_only_the_choice: true,
         hides_hollow_boxes: true,
         shows_closed_menus: true,
         spins_in_text: true,

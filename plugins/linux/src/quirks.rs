@@ -22,6 +22,8 @@ pub struct Quirks {
     pub has_pages: bool,
     /// A page's positions are in pixels, while its own are scaled.
     pub pages_count_pixels: bool,
+    /// Its elements' boxes are scaled, but the points that it is given and its runs of text are not.
+    pub points_count_pixels: bool,
     /// A page first answers with a guess of what is at a point. Otherwise the window knows at once.
     pub pages_guess: bool,
     /// It is itself made like a page: its boxes listen for clicks on their contents, and those
@@ -115,6 +117,7 @@ const PLAIN: Quirks = Quirks {
     has_phantom_menus: false,
     has_pages: false,
     pages_count_pixels: false,
+    points_count_pixels: false,
     pages_guess: false,
     is_made_of_markup: false,
     picks_at_points: false,
@@ -214,6 +217,7 @@ const CHROMIUM: Quirks = Quirks {
 /// Firefox and Thunderbird.
 const GECKO: Quirks = Quirks {
     has_pages: true,
+    points_count_pixels: true,
     is_made_of_markup: true,
     counts_utf16: true,
     items_only_select: true,

@@ -40,6 +40,13 @@ pub fn find(window: &Window, name: &str, space: Space) -> Result<Tree> {
                 nodes.extend(is_a_cell.then(|| cell(name.to_uppercase(), IN_A_SHEET.into())));
             }
             (WEB_DOCUMENT, _) => add_page(&mut nodes, &view.with_hidden(index)?),
+            (_, "table" | "tree" | "list") if view.quirks.is_made_of_markup => {
+                let is_a_list =
+                    |at: usize| matches!(view.items[at].kind(), "table" | "tree" | "list");
+                if !view.ancestors(index).any(is_a_list) {
+                    add_page(&mut nodes, &view.with_hidden(index)?);
+                }
+            }
             (_, "table" | "tree" | "list") => add_rows(&mut nodes, &view, index, name)?,
             _ => {}
         }

@@ -4,6 +4,7 @@ use crate::site::Site;
 use crate::stage::Stage;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 const SETTINGS: &str = include_str!("mozilla.js");
 
@@ -28,9 +29,10 @@ user_pref("mailnews.database.global.indexer.enabled", false);
 "#;
 
 impl Stage {
-    pub fn firefox(&mut self, page: &'static str) {
+    pub fn firefox(&mut self, page: &'static str, scale: u32) {
         let url = self.site.insert(Site::serve(page)).url.clone();
-        self.start_mozilla("firefox-esr", SETTINGS, &[&url]);
+        let mut command = self.mozilla("firefox-esr", SETTINGS);
+        self.desktop.start(command.env("GDK_SCALE", scale.to_string()).arg(url));
         let title = page.split(['<', '>']).skip_while(|part| *part != "title").nth(1);
         self.desktop.wait_for_window(title.expect("the page has a title"));
     }
@@ -41,7 +43,8 @@ impl Stage {
         for (name, mbox) in folders {
             fs::write(self.mail_folders().join(name), mbox).unwrap();
         }
-        self.start_mozilla("thunderbird", &[SETTINGS, LOCAL_MAIL].concat(), &["--offline"]);
+        self.desktop
+            .start(self.mozilla("thunderbird", &[SETTINGS, LOCAL_MAIL].concat()).arg("--offline"));
         self.desktop.wait_for_window("Thunderbird");
     }
 
@@ -49,10 +52,11 @@ impl Stage {
         self.config("thunderbird/Mail/Local Folders")
     }
 
-    fn start_mozilla(&self, program: &str, settings: &str, arguments: &[&str]) {
+    fn mozilla(&self, program: &str, settings: &str) -> Command {
         self.configure(&format!("{program}/user.js"), settings);
         let mut command = self.desktop.command(program);
         command.env("GNOME_ACCESSIBILITY", "1").args(["--no-remote", "--profile"]);
-        self.desktop.start(command.arg(self.config(program)).args(arguments));
+        command.arg(self.config(program));
+        command
     }
 }

@@ -2,7 +2,6 @@
 
 use super::item::{Interfaces, Item, rect, role, state};
 use super::peer::Peer;
-use super::runs::meet;
 use super::walk::Known;
 use super::wire::{COMPONENT, Fault};
 use agent_core::backend::Rect;
@@ -51,4 +50,11 @@ impl Peer {
         });
         Ok(bare.collect())
     }
+}
+
+fn meet(one: Rect, other: Rect) -> bool {
+    let reaches = |from: i32, length: u32, to: i32| from.saturating_add_unsigned(length) > to;
+    [(one, other), (other, one)]
+        .iter()
+        .all(|(a, b)| reaches(a.x, a.width, b.x) && reaches(a.y, a.height, b.y))
 }

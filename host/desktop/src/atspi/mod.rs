@@ -93,9 +93,6 @@ impl Atspi {
         self.ask(name, ticket, async |peer| {
             let mut reading = peer.walk(&paths, hidden).await?;
             peer.add_details(&mut reading.items).await?;
-            if !hidden && peer.quirks.has_no_text_objects {
-                runs::drop_those_out_of_view(&mut reading.items);
-            }
             Ok(reading)
         })
     }

@@ -129,7 +129,9 @@ fn runs_in(text: &str) -> Vec<Run> {
     for piece in text.split_inclusive([CHILD, '\n']) {
         let own = piece.trim_end_matches([CHILD, '\n']);
         if !own.trim().is_empty() {
-            let end = start + own.chars().count() as i32;
+            // The place of a range that ends at a child takes in that child's.
+            let length = own.chars().count() - usize::from(piece.ends_with(CHILD));
+            let end = start + length.max(1) as i32;
             runs.push(Run { start, end, after, text: own.into() });
         }
         start += piece.chars().count() as i32;
@@ -138,33 +140,9 @@ fn runs_in(text: &str) -> Vec<Run> {
     runs
 }
 
-/// A box can show while most of its text is far out of view. This needs the items' places.
-pub fn drop_those_out_of_view(items: &mut Vec<Item>) {
-    // For each item: its position among those kept, and the place of the page that it is in.
-    let mut known: Vec<(u32, Option<Rect>)> = Vec::with_capacity(items.len());
-    let mut kept = 0;
-    items.retain_mut(|item| {
-        let parent = item.parent.map(|parent| known[parent as usize]);
-        let page = parent.and_then(|(_, page)| page);
-        item.parent = parent.map(|(position, _)| position);
-        known.push((kept, item.extents.filter(|_| item.role == role::DOCUMENT_WEB).or(page)));
-        let is_outside = item.extents.zip(page).is_some_and(|(own, page)| !meet(own, page));
-        let stays = !is_outside || holder_of(item.path()).is_none();
-        kept += u32::from(stays);
-        stays
-    });
-}
-
-pub fn meet(one: Rect, other: Rect) -> bool {
-    let reaches = |from: i32, length: u32, to: i32| from.saturating_add_unsigned(length) > to;
-    [(one, other), (other, one)]
-        .iter()
-        .all(|(a, b)| reaches(a.x, a.width, b.x) && reaches(a.y, a.height, b.y))
-}
-
 #[test]
 fn runs_keep_their_offsets_and_their_places_among_the_children() {
     let found = runs_in("Łódź \u{fffc} \u{fffc}or\nnot");
     let found = Vec::from_iter(found.iter().map(|it| (it.start, it.end, it.after, &*it.text)));
-    assert_eq!(found, [(0, 5, 0, "Łódź "), (8, 10, 2, "or"), (11, 14, 2, "not")]);
+    assert_eq!(found, [(0, 4, 0, "Łódź "), (8, 10, 2, "or"), (11, 14, 2, "not")]);
 }

@@ -25,6 +25,7 @@ pub mod view;
 
 pub use catching_up::was_out_of_date;
 pub use element::require_unblocked;
+pub use layers::visible_part;
 pub use reach::locate;
 pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};

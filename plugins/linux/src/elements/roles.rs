@@ -47,6 +47,7 @@ pub const PAGE: u32 = 84;
 pub const SPREADSHEET: u32 = 92;
 pub const TEXT_DOCUMENT: u32 = 94;
 pub const WEB_DOCUMENT: u32 = 95;
+pub const STATIC: u32 = 116;
 
 pub trait Facts {
     fn is(&self, state: u64) -> bool;

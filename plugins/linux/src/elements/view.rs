@@ -165,19 +165,21 @@ impl View {
     pub fn of(reading: Reading, quirks: &'static Quirks, bounds: Rect, space: Space) -> Self {
         let Reading { mut items, cut } = reading;
         align_embedded(&mut items);
-        if quirks.is_made_of_markup {
-            markup::tidy(&mut items);
-        }
         let placement = Placement::of(&items, bounds, quirks, space);
         let of_pages = Placement { scale: 1.0, ..placement };
         let mut is_in_page = Vec::with_capacity(items.len());
         for item in &mut items {
             let inherited = item.parent.is_some_and(|parent| is_in_page[parent as usize]);
             is_in_page.push(inherited || quirks.pages_count_pixels && item.kind() == "document");
-            let placement = if is_in_page.last() == Some(&true) { &of_pages } else { &placement };
+            let is_in_pixels = is_in_page.last() == Some(&true)
+                || quirks.points_count_pixels && markup::is_a_run(item);
+            let placement = if is_in_pixels { &of_pages } else { &placement };
             item.extents = item.extents.map(|extents| placement.apply(extents));
         }
         items[0].extents = Some(bounds);
+        if quirks.is_made_of_markup {
+            markup::tidy(&mut items);
+        }
         let identities = identities(&items, quirks);
         Self { quirks, items, identities, cut, scale: placement.scale, origin: placement.origin }
     }
@@ -192,7 +194,7 @@ impl View {
 
     /// A point of the screen, as the frame or a page counts.
     pub fn as_in(&self, root: usize, Point { x, y }: Point) -> Point {
-        let scale = if root == 0 || !self.quirks.pages_count_pixels { self.scale } else { 1.0 };
+        let scale = if root == 0 && !self.quirks.points_count_pixels { self.scale } else { 1.0 };
         let own = |at: i32, origin: f64| ((f64::from(at) - origin.round()) / scale).round() as i32;
         Point { x: own(x, self.origin.0), y: own(y, self.origin.1) }
     }

@@ -7,9 +7,9 @@ mod plain;
 mod table;
 mod walk;
 
-use crate::elements::Space;
 use crate::elements::roles::{Facts, HORIZONTAL, PAGE, SPREADSHEET, TEXT_DOCUMENT};
 use crate::elements::view::View;
+use crate::elements::{Space, visible_part};
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Item};
 use agent_plugin_kit::atspi_text::{self, Part};
@@ -41,7 +41,7 @@ pub fn read(request: &TextRequest, space: Space) -> Result<Excerpt> {
         Gathering { passages: Vec::new(), room: request.bytes as usize, began: Instant::now() };
     let is_in_a_page =
         view.ancestors(root).any(|at| view.items[at].kind() == "document") && view.quirks.has_pages;
-    if let Some(size) = part.size.filter(|_| !is_in_a_page) {
+    if let Some(size) = part.size.filter(|_| !is_in_a_page && !view.quirks.is_made_of_markup) {
         return table::read(&view, root, size, request, gathering);
     }
     if request.range.is_some() {
@@ -79,7 +79,7 @@ pub fn read(request: &TextRequest, space: Space) -> Result<Excerpt> {
 /// For the window or a pane, the largest thing in it that holds text, if it takes up a good part.
 fn content_of(view: &View, root: usize) -> usize {
     let area = |index: &usize| {
-        view.items[*index].extents.map_or(0, |it| u64::from(it.width) * u64::from(it.height))
+        visible_part(view, *index).map_or(0, |it| u64::from(it.width) * u64::from(it.height))
     };
     let holds_text = |item: &Item| {
         matches!(item.kind(), "document" | "terminal" | "text area" | "table" | "tree" | "list")

@@ -67,6 +67,10 @@ fn a_long_page_is_read_hovered_over_and_scrolled_to_a_match() {
     refused(&mut sitting, named("Twin"), "ELEMENT_UNAVAILABLE", "all out of view");
     sitting.act(named("Far")).ok();
     assert_eq!(page.sent(), "far");
+
+    // The menu bar is hidden until a key brings it up.
+    sitting.act(json!({"action": "menu", "path": "View > Zoom > Zoom In"})).ok();
+    tree_with(&mut sitting, "firefox", "110%");
 }
 
 #[test]
@@ -74,6 +78,8 @@ fn input_reaches_only_what_a_person_could_and_fills_a_form() {
     let (mut sitting, page, _) = showing(include_str!("layers.html"), "We use cookies");
     refused(&mut sitting, right_click("Wipe"), "ELEMENT_UNAVAILABLE", "covers");
     refused(&mut sitting, named("Wipe"), "ELEMENT_UNAVAILABLE", "covers");
+    sitting.act(right_click("We use cookies.")).ok();
+    assert_eq!(page.sent(), "P");
     sitting.act(named("Fine")).ok();
     // The first is cut off by its box, and the second out of view.
     for fruit in ["Fig", "Plum"] {
@@ -81,6 +87,7 @@ fn input_reaches_only_what_a_person_could_and_fills_a_form() {
         assert_eq!(page.sent(), fruit);
     }
 
+    // It is far down its list.
     sitting.act(set("Size", "Large")).ok();
     assert_eq!(page.sent(), "size-Large");
     let steps = [
