@@ -33,13 +33,23 @@ pub(crate) mod role {
     pub const ENTRY: u32 = 79;
     pub const HEADING: u32 = 83;
     pub const TEXT_DOCUMENT: u32 = 94;
+    pub const SECTION: u32 = 85;
+    pub const FORM: u32 = 87;
+    pub const TABLE_ROW: u32 = 90;
+    pub const DOCUMENT_WEB: u32 = 95;
     pub const LEVEL_BAR: u32 = 103;
+    pub const ARTICLE: u32 = 109;
+    pub const LANDMARK: u32 = 110;
     pub const STATIC: u32 = 116;
 }
 
 pub(crate) mod state {
     pub const DEFUNCT: u64 = 1 << 6;
     pub const EDITABLE: u64 = 1 << 7;
+    /// Enabled and sensitive.
+    pub const USABLE: u64 = 1 << 8 | 1 << 24;
+    pub const EXPANDABLE: u64 = 1 << 9;
+    pub const EXPANDED: u64 = 1 << 10;
     pub const FOCUSED: u64 = 1 << 12;
     pub const MULTI_LINE: u64 = 1 << 17;
     pub const SELECTED: u64 = 1 << 23;

@@ -9,6 +9,7 @@ mod element;
 pub mod formula_bar;
 mod identity;
 mod layers;
+mod markup;
 pub mod movement;
 pub mod outline;
 mod overflow;
@@ -28,7 +29,7 @@ pub mod view;
 
 pub use catching_up::was_out_of_date;
 pub use element::require_unblocked;
-pub use layers::overlap;
+pub use layers::{overlap, visible_part};
 pub use reach::locate;
 pub use reveal::{Showing, reveal};
 pub use scroll::{aim_wheel, follow_wheel};
@@ -44,7 +45,7 @@ use agent_plugin_kit::types::{
 };
 use agent_plugin_kit::{Properties, Result};
 use element::Element;
-use roles::{FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
+use roles::{EDITABLE, FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
 use std::time::Duration;
 use view::View;
 
@@ -99,7 +100,14 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
         Input::SetValue(set) => match find(&set.element)? {
             field if *strategy == Strategy::Event && field.item.takes_text() => Ok(None),
             field if !insists && edit::wants_keys(&field.item, field.quirks) => Ok(None),
-            element => edit::set_value(&element, &set.value, *settle),
+            mut element => {
+                // Left with no action, a box that has to change takes a real click.
+                if !insists && element.item.kind() == "checkbox" && press::skips_the_click(&element)
+                {
+                    element.item.actions.clear();
+                }
+                edit::set_value(&element, &set.value, *settle)
+            }
         },
         Input::SelectText(select) => {
             edit::select_text(&find(&select.element)?, (select.start, select.end), *settle)
@@ -113,7 +121,10 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
             Target::Element(node) if !insists && is_in_a_held_menu(window, node, space) => Ok(None),
             Target::Element(node) if !insists && click.count == 2 => Ok(None),
             Target::Element(node) if !insists && is_a_pages_tab(window, node) => Ok(None),
-            Target::Element(node) => press::click(&find(node)?, click, *settle),
+            Target::Element(node) => match find(node)? {
+                element if !insists && press::skips_the_click(&element) => Ok(None),
+                element => press::click(&element, click, *settle),
+            },
             Target::Point(_) => Ok(None),
         },
         Input::Scroll(_) if !request.options.modifiers().is_empty() => Ok(None),
@@ -165,7 +176,7 @@ fn is_in_a_held_menu(window: &Window, node: &Node, space: Space) -> bool {
     let is_apart = view.ancestors(own).last() != Some(0);
     window.active
         && is_in_a_menu
-        && !view.quirks.has_pages
+        && !view.quirks.has_phantom_menus
         && (is_apart || view.quirks.menus_outlast_actions)
 }
 
@@ -178,7 +189,8 @@ pub fn select_all(window: &Window, node: &Node) -> Result<()> {
     }
     let typed = field.item.text.as_ref().map(|text| text.chars().count() as u32);
     let all = (0, typed.or(field.item.masked_length).unwrap_or(0));
-    if all.1 > 0 {
+    // A part of a date cannot be selected in, and is typed over as it is.
+    if all.1 > 0 && field.item.is(EDITABLE) {
         edit::select_text(&field, all, FOCUSING)?;
     }
     touched::forget();
