@@ -4,6 +4,7 @@ use crate::stage::Stage;
 use crate::steps::{Target, until, with};
 use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::provider::Puppet;
+use agent_rigs::rows;
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -106,24 +107,18 @@ impl Solver {
 
     /// As [`Solver::index`], within the row of a table that has all these cells.
     pub fn index_in_row(&self, cells: &[&str], text: &str) -> Option<u32> {
-        let all = Vec::from_iter(self.rows());
+        let all = rows::of(&self.latest);
         let mut tables_rows = all.split(|(_, row)| row.starts_with("row"));
-        let has = |rows: &[(&str, &str)], cell| rows.iter().any(|(_, row)| row.contains(cell));
+        let has = |rows: &[(u32, &str)], cell| rows.iter().any(|(_, row)| row.contains(cell));
         let rows = tables_rows.find(|rows| cells.iter().all(|cell| has(rows, cell)))?;
-        rows.iter().find(|(_, row)| row.contains(text))?.0.parse().ok()
-    }
-
-    /// Each row of the latest result, with its index.
-    fn rows(&self) -> impl Iterator<Item = (&str, &str)> {
-        let lines = self.latest.lines().filter(|line| !line.starts_with('-'));
-        lines.filter_map(|line| line.split_once('[')?.1.split_once("] "))
+        Some(rows.iter().find(|(_, row)| row.contains(text))?.0)
     }
 
     #[track_caller]
     fn index_below(&self, text: &str, distance: usize) -> u32 {
-        let found = self.rows().skip_while(|(_, row)| !row.contains(text)).nth(distance);
-        let found = found.and_then(|(at, _)| at.parse().ok());
-        let Some(index) = found else { panic!("the result has no row with {text:?}") };
+        let rows = rows::of(&self.latest).into_iter();
+        let found = rows.skip_while(|(_, row)| !row.contains(text)).nth(distance);
+        let Some((index, _)) = found else { panic!("the result has no row with {text:?}") };
         index
     }
 

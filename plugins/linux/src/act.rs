@@ -104,11 +104,13 @@ fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     window.filter(|_| !needs_pointer).map(elements::require_unblocked).transpose()?;
     // A click brings its own window forward, and a point was seen to be uncovered.
     let by_point = matches!(targets(&request.input)[..], [Target::Point(_), ..]);
+    let mut was_raised = false;
     if let Some(window) = window
         && (!by_point || request.delivery == Delivery::Foreground)
         && (!window.active || needs_pointer && arranging::is_covered(window)?)
     {
         display::activate(window.id)?;
+        was_raised = true;
     }
     // Or the move of the focus would pass for what the keys did.
     if window.map(|window| elements::focus_last_touched(window, space)).transpose()? == Some(true) {
@@ -116,7 +118,15 @@ fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     }
     let effect = match is_an_edit(&request.input) {
         true => elements::edit_effect(window, space, || send(request, space))?,
-        false => send(request, space)?,
+        false => match send(request, space) {
+            // An app can make its elements anew as it comes forward.
+            Err(error)
+                if was_raised && needs_pointer && error.code == ErrorCode::ElementUnavailable =>
+            {
+                return Ok(Acted::only_prepared());
+            }
+            effect => effect?,
+        },
     };
     Ok(Acted::new(effect, background))
 }

@@ -1,7 +1,9 @@
 //! The action `menu`: each level is opened and read as a person would, and only the last entry acts.
 
 use crate::act::{act_in_part, focused, prepare_a_target, require_foreground, window_of};
-use crate::elements::roles::{EXPANDABLE, Facts, HAS_POPUP, POPUP_MENU, VISIBLE};
+use crate::elements::roles::{
+    EXPANDABLE, EXPANDED, FOCUSED, Facts, HAS_POPUP, POPUP_MENU, VISIBLE,
+};
 use crate::elements::view::View;
 use crate::elements::{Space, tree};
 use crate::{keys, reading};
@@ -10,7 +12,7 @@ use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Click, Error, ErrorCode, Input, Modifiers, NamedInput, Node,
     SetValue, States, Strategy, Target,
 };
-use agent_plugin_kit::{Properties, Result, atspi_text};
+use agent_plugin_kit::{Properties, Result, atspi_hits, atspi_text};
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
@@ -42,11 +44,17 @@ pub fn follow(request: &ActRequest, named: &NamedInput, space: Space) -> Result<
         return Ok(Acted::only_prepared());
     }
     let target = named.targets.first();
+    let mut key_for_the_bar = None;
     if target.is_none() {
         let view = View::read(window, space)?;
-        require_listed(&view, &pick(&openers(&view), &path[..1])?.item, path)?;
+        key_for_the_bar =
+            view.quirks.key_for_the_menu_bar.filter(|_| in_bars(&rows(&view)).is_empty());
+        if key_for_the_bar.is_none() {
+            require_listed(&view, &pick(&openers(&view), &path[..1])?.item, path)?;
+        }
     }
     let mut walk = Walk::begin(request, space)?;
+    key_for_the_bar.map(|key| walk.show_the_bar(key)).transpose()?;
     let chosen = walk.descend(target, path).map_err(|error| walk.close(path.len(), error))?;
     walk.finish(chosen)
 }
@@ -69,6 +77,21 @@ impl Walk {
         let acted =
             self.click(Target::Element(chosen.node), Button::Left, self.request.strategy)?;
         Ok(Acted { background: false, ..acted })
+    }
+
+    fn show_the_bar(&mut self, key: &str) -> Result<()> {
+        act_in_part(&self.request, Input::Key(keys::named(key)), self.space)?;
+        let began = Instant::now();
+        while began.elapsed() < OPENING {
+            self.opened.extend(in_bars(&rows(&*self.view()?)).iter().map(|it| it.node.identity));
+            if !self.opened.is_empty() {
+                return Ok(());
+            }
+            std::thread::sleep(LOOKING);
+        }
+        Err(ErrorCode::ElementUnavailable.because(format!(
+            "{key} was pressed, and no menu bar shows; click a button that opens a menu"
+        )))
     }
 
     /// Opens every level, and gives the last entry.
@@ -122,7 +145,7 @@ impl Walk {
         // On Wayland only a real click gives a menu the keyboard, and so a way to close it.
         let is_real = self.space == Space::Window && self.opened.is_empty();
         self.click(target, button, if is_real { Strategy::Event } else { self.request.strategy })?;
-        let (began, mut shown_at) = (Instant::now(), None);
+        let (began, mut shown_at, mut has_sought) = (Instant::now(), None, false);
         loop {
             let mut new = rows(&*self.view()?);
             new.retain(|it| !before.contains(&it.node.identity) && is_an_entry(&it.node));
@@ -133,10 +156,14 @@ impl Walk {
             }
             self.opened.extend(new.iter().map(|entry| entry.node.identity));
             let has_it = new.iter().any(|entry| plain(&entry.node.name) == plain(wanted));
-            if !new.is_empty()
-                && (has_it || shown_at.get_or_insert_with(Instant::now).elapsed() > FILLING)
-            {
+            if has_it {
                 return Ok(new);
+            }
+            if !new.is_empty() && shown_at.get_or_insert_with(Instant::now).elapsed() > FILLING {
+                if std::mem::replace(&mut has_sought, true) || !self.scroll_to(wanted, &new[0])? {
+                    return Ok(new);
+                }
+                shown_at = None;
             }
             if began.elapsed() > OPENING {
                 return Err(ErrorCode::ElementUnavailable.because(
@@ -147,11 +174,27 @@ impl Walk {
         }
     }
 
+    /// A long list shows only some of its entries. False if it has no such one, or will not go to it.
+    fn scroll_to(&self, wanted: &str, sibling: &Entry) -> Result<bool> {
+        let view = self.view()?;
+        let list = view.position(&sibling.node).and_then(|own| view.ancestors(own).next());
+        let Some(list) = list.filter(|_| view.quirks.has_pages) else { return Ok(false) };
+        let all = view.with_hidden(list)?.items;
+        let entry = all.iter().find(|it| it.parent == Some(0) && plain(&it.name) == plain(wanted));
+        entry.map_or(Ok(false), |entry| atspi_hits::scroll_into_view(&entry.object))
+    }
+
     /// Escape is pressed only while a menu shows, since it would otherwise cancel something else.
     fn close(&self, levels: usize, error: Error) -> Error {
         let is_open = || {
             self.view().is_ok_and(|view| {
-                rows(&view).iter().any(|it| self.opened.contains(&it.node.identity))
+                // A bar that was brought up can stay in view after it has let go of the keys.
+                let all = rows(&view);
+                let mut idle = in_bars(&all);
+                idle.retain(|it| !it.item.is(FOCUSED | EXPANDED));
+                let is_idle =
+                    |row: &Entry| idle.iter().any(|it| it.node.identity == row.node.identity);
+                all.iter().any(|it| self.opened.contains(&it.node.identity) && !is_idle(it))
             })
         };
         if self.opened.is_empty() {
@@ -189,13 +232,17 @@ fn rows(view: &View) -> Vec<Entry> {
 /// The menu bar's menus. A window that has none may have buttons that open one.
 fn openers(view: &View) -> Vec<Entry> {
     let all = rows(view);
-    let is_in_a_bar = |entry: &&Entry| {
-        entry.node.parent.is_some_and(|at| all[at as usize].node.role == "menu bar")
-    };
-    let in_bars = Vec::from_iter(all.iter().filter(is_in_a_bar).cloned());
+    let in_bars = in_bars(&all);
     let is_an_opener =
         |entry: &Entry| entry.node.role.ends_with("button") && has_entries(&entry.item);
     if in_bars.is_empty() { all.into_iter().filter(is_an_opener).collect() } else { in_bars }
+}
+
+fn in_bars(all: &[Entry]) -> Vec<Entry> {
+    let is_in_a_bar = |entry: &&Entry| {
+        entry.node.parent.is_some_and(|at| all[at as usize].node.role == "menu bar")
+    };
+    all.iter().filter(is_in_a_bar).cloned().collect()
 }
 
 /// Those of a menu that is open already. Qt has a menu between an item and its entries.

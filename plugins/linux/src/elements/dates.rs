@@ -85,8 +85,13 @@ impl Field {
     }
 }
 
+/// Firefox gives it only as text.
 fn number(item: &Item) -> u32 {
-    item.number.unwrap_or_default() as u32
+    match item.text.as_deref().unwrap_or_default().trim() {
+        "AM" => 1,
+        "PM" => 2,
+        text => text.parse().unwrap_or(item.number.unwrap_or_default() as u32),
+    }
 }
 
 pub fn value(view: &View, own: usize) -> Option<String> {

@@ -11,7 +11,7 @@ pub const EDITABLE: u64 = 1 << 7;
 const ENABLED: u64 = 1 << 8;
 pub const EXPANDABLE: u64 = 1 << 9;
 pub const EXPANDED: u64 = 1 << 10;
-const FOCUSABLE: u64 = 1 << 11;
+pub const FOCUSABLE: u64 = 1 << 11;
 pub const FOCUSED: u64 = 1 << 12;
 pub const HORIZONTAL: u64 = 1 << 14;
 pub const MODAL: u64 = 1 << 16;
@@ -30,7 +30,11 @@ pub const HAS_POPUP: u64 = 1 << 42;
 const READ_ONLY: u64 = 1 << 43;
 
 const CHECK_MENU_ITEM: u32 = 8;
+pub const DATE_EDITOR: u32 = 12;
 pub const DIRECTORY_PANE: u32 = 17;
+pub const FILLER: u32 = 20;
+pub const INTERNAL_FRAME: u32 = 28;
+pub const LABEL: u32 = 29;
 const MENU: u32 = 33;
 const PASSWORD_TEXT: u32 = 40;
 pub const POPUP_MENU: u32 = 41;
@@ -38,10 +42,12 @@ const RADIO_MENU_ITEM: u32 = 45;
 pub const ROOT_PANE: u32 = 46;
 const WINDOW: u32 = 69;
 pub const PARAGRAPH: u32 = 73;
+pub const ENTRY: u32 = 79;
 pub const PAGE: u32 = 84;
 pub const SPREADSHEET: u32 = 92;
 pub const TEXT_DOCUMENT: u32 = 94;
 pub const WEB_DOCUMENT: u32 = 95;
+pub const STATIC: u32 = 116;
 
 pub trait Facts {
     fn is(&self, state: u64) -> bool;
@@ -82,7 +88,7 @@ impl Facts for Item {
             9 | 16 | 19 | 22 => "dialog",
             10 | 57 => "column header",
             11 => "combo box",
-            12 => super::dates::ROLE,
+            DATE_EDITOR => super::dates::ROLE,
             23 | WINDOW => "window",
             26 | 27 => "image",
             29 | 81 | 116 => "label",

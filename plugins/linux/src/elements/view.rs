@@ -2,7 +2,7 @@
 
 use super::identity::identities;
 use super::roles::{ACTIVE, Facts, ROOT_PANE};
-use super::{eclipse, formula_bar};
+use super::{eclipse, formula_bar, markup};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
@@ -20,6 +20,9 @@ const ONE_AIM: Duration = Duration::from_millis(15);
 
 /// How much borders and shadows can add to a frame's width and height together.
 const TRIMMINGS: f64 = 200.0;
+
+/// How many of a tree's first items can stand for the whole window.
+const NEAR_THE_FRAME: usize = 8;
 
 /// What the positions that apps give are relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,7 +143,7 @@ impl View {
         frame: &Item,
         space: Space,
     ) -> Result<Option<Self>> {
-        let quirks = Quirks::of(app.toolkit);
+        let quirks = Quirks::of_running(app);
         let open = match space {
             Space::Screen if quirks.has_phantom_menus => popups_of(window)?,
             _ => Vec::new(),
@@ -170,11 +173,16 @@ impl View {
         let mut is_in_page = Vec::with_capacity(items.len());
         for item in &mut items {
             let inherited = item.parent.is_some_and(|parent| is_in_page[parent as usize]);
-            is_in_page.push(inherited || quirks.has_pages && item.kind() == "document");
-            let placement = if is_in_page.last() == Some(&true) { &of_pages } else { &placement };
+            is_in_page.push(inherited || quirks.pages_count_pixels && item.kind() == "document");
+            let is_in_pixels = is_in_page.last() == Some(&true)
+                || quirks.points_count_pixels && markup::is_a_run(item);
+            let placement = if is_in_pixels { &of_pages } else { &placement };
             item.extents = item.extents.map(|extents| placement.apply(extents));
         }
         items[0].extents = Some(bounds);
+        if quirks.is_made_of_markup {
+            markup::tidy(&mut items);
+        }
         let identities = identities(&items, quirks);
         Self { quirks, items, identities, cut, scale: placement.scale, origin: placement.origin }
     }
@@ -189,7 +197,7 @@ impl View {
 
     /// A point of the screen, as the frame or a page counts.
     pub fn as_in(&self, root: usize, Point { x, y }: Point) -> Point {
-        let scale = if root == 0 { self.scale } else { 1.0 };
+        let scale = if root == 0 && !self.quirks.points_count_pixels { self.scale } else { 1.0 };
         let own = |at: i32, origin: f64| ((f64::from(at) - origin.round()) / scale).round() as i32;
         Point { x: own(x, self.origin.0), y: own(y, self.origin.1) }
     }
@@ -212,7 +220,9 @@ impl View {
     }
 
     pub fn awaits_content(&self) -> bool {
+        let is_unplaced = |item: &Item| item.kind() == "document" && item.extents.is_none();
         self.quirks.content_advice.is_some() && self.items.len() == 1
+            || self.quirks.is_made_of_markup && self.items.iter().any(is_unplaced)
     }
 
     pub fn position(&self, node: &Node) -> Option<usize> {
@@ -261,7 +271,7 @@ fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
 
 /// Nothing links a frame to a window, so it is the one most alike in title and geometry.
 fn frame_of<'a>(window: &Window, app: &'a Application, space: Space) -> Option<Result<&'a Item>> {
-    let (bounds, quirks) = (window.bounds, Quirks::of(app.toolkit));
+    let (bounds, quirks) = (window.bounds, Quirks::of_running(app));
     let unlikeness = |frame: &Item| {
         let extents = frame.extents.unwrap_or(Rect { x: 0, y: 0, width: 0, height: 0 });
         let scale = scale(extents, bounds, quirks);
@@ -354,7 +364,16 @@ impl Placement {
         if !is_relative(quirks, space) {
             return Self { scale, origin: (0.0, 0.0) };
         }
-        // The frame includes its shadow. That is even at the sides, and ends at the title bar.
+        // The frame includes its shadow. Something near it in the tree may be the window proper.
+        let fills = |own: u32, real: u32| (f64::from(own) - f64::from(real) / scale).abs() < 1.0;
+        let mut places = items.iter().take(NEAR_THE_FRAME).filter_map(|item| item.extents);
+        if let Some(own) =
+            places.find(|it| fills(it.width, bounds.width) && fills(it.height, bounds.height))
+        {
+            let at = |real: i32, own: i32| f64::from(real) - f64::from(own) * scale;
+            return Self { scale, origin: (at(bounds.x, own.x), at(bounds.y, own.y)) };
+        }
+        // Otherwise the shadow is even at the sides, and ends at the title bar.
         let excess = |own: u32, real: u32| f64::from(own) - f64::from(real) / scale;
         let (wide, high) = (excess(frame.width, bounds.width), excess(frame.height, bounds.height));
         let children = items.iter().filter(|item| item.parent == Some(0));

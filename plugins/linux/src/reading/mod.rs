@@ -9,17 +9,20 @@ mod walk;
 
 pub use flow::paragraphs;
 
-use crate::elements::Space;
-use crate::elements::roles::{Facts, PAGE, SPREADSHEET, TEXT_DOCUMENT};
+use crate::elements::roles::{Facts, HORIZONTAL, PAGE, SPREADSHEET, TEXT_DOCUMENT};
 use crate::elements::view::View;
+use crate::elements::{Space, visible_part};
 use agent_plugin_kit::Result;
-use agent_plugin_kit::atspi::Item;
+use agent_plugin_kit::atspi::{self, Item};
 use agent_plugin_kit::atspi_text::{self, Part};
 use agent_plugin_kit::types::{Error, ErrorCode, Excerpt, Passage, TextRequest};
 use std::time::{Duration, Instant};
 
 /// After this long an excerpt ends where it is, and gives the offset to go on at.
 const TIME_TO_READ: Duration = Duration::from_secs(4);
+
+const ONLY_THE_SCREEN: &str = "a terminal gives only the lines in view; for earlier ones, press \
+    shift+pageup and read again, or send the output to a file";
 
 /// An excerpt that is being put together.
 struct Gathering {
@@ -40,7 +43,7 @@ pub fn read(request: &TextRequest, space: Space) -> Result<Excerpt> {
         Gathering { passages: Vec::new(), room: request.bytes as usize, began: Instant::now() };
     let is_in_a_page =
         view.ancestors(root).any(|at| view.items[at].kind() == "document") && view.quirks.has_pages;
-    if let Some(size) = part.size.filter(|_| !is_in_a_page) {
+    if let Some(size) = part.size.filter(|_| !is_in_a_page && !view.quirks.is_made_of_markup) {
         return table::read(&view, root, size, request, gathering);
     }
     if request.range.is_some() {
@@ -58,7 +61,12 @@ pub fn read(request: &TextRequest, space: Space) -> Result<Excerpt> {
             flow::read(&view, root, request.offset, gathering)
         }
         "document" if has_pages => plain::pages(&part, request.offset, gathering),
-        "text area" | "terminal" if part.children.is_empty() => {
+        "terminal" if part.children.is_empty() => {
+            let excerpt = plain::lines(&part, view.quirks, request.offset, gathering)?;
+            let note = may_have_scrolled(&view, root)?.then(|| ONLY_THE_SCREEN.into());
+            Ok(Excerpt { note: excerpt.note.or(note), ..excerpt })
+        }
+        "text area" if part.children.is_empty() => {
             plain::lines(&part, view.quirks, request.offset, gathering)
         }
         "entry" | "spin button" => {
@@ -73,7 +81,7 @@ pub fn read(request: &TextRequest, space: Space) -> Result<Excerpt> {
 /// For the window or a pane, the largest thing in it that holds text, if it takes up a good part.
 fn content_of(view: &View, root: usize) -> usize {
     let area = |index: &usize| {
-        view.items[*index].extents.map_or(0, |it| u64::from(it.width) * u64::from(it.height))
+        visible_part(view, *index).map_or(0, |it| u64::from(it.width) * u64::from(it.height))
     };
     let holds_text = |item: &Item| {
         matches!(item.kind(), "document" | "terminal" | "text area" | "table" | "tree" | "list")
@@ -88,6 +96,14 @@ fn content_of(view: &View, root: usize) -> usize {
         largest.filter(|_| root == 0 || view.items[root].kind() == "scroll area").unwrap_or(root);
     let sheet = view.descendants(content).find(|index| view.items[*index].kind() == "table");
     sheet.filter(|_| view.items[content].role == SPREADSHEET).unwrap_or(content)
+}
+
+/// False only if a terminal's scroll bar says that it has no more lines.
+fn may_have_scrolled(view: &View, terminal: usize) -> Result<bool> {
+    let mut beside = view.ancestors(terminal).take(1).flat_map(|parent| view.descendants(parent));
+    let is_its_bar = |item: &Item| item.kind() == "scroll bar" && !item.is(HORIZONTAL);
+    let Some(bar) = beside.find(|index| is_its_bar(&view.items[*index])) else { return Ok(true) };
+    atspi::number_range(&view.items[bar].object).map(|(least, greatest)| least < greatest)
 }
 
 /// None if the object has gone.

@@ -1,11 +1,13 @@
 //! Reading whole documents, and the actions for menus, windows and files.
 
 mod files;
+mod firefox;
 mod gestures;
 mod menus;
 mod pages;
 mod pixels;
 mod reading;
+mod terminal;
 mod trees;
 mod windows;
 
