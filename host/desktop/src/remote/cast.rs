@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 use xkeysym::Keysym;
 use zbus::wire::StructureBuilder;
-use zbus::{Connection, OwnedObjectPath, Variant};
+use zbus::{Connection, Message, OwnedObjectPath, Variant};
 
 const KEY_CAPS_LOCK: u32 = 58;
 
@@ -115,8 +115,19 @@ impl Session {
         let method =
             if code & HARDWARE == 0 { "NotifyKeyboardKeysym" } else { "NotifyKeyboardKeycode" };
         let code = code & !HARDWARE;
+        if self.handle.is_none() && stroke == Stroke::Down {
+            return finish(ticket, self.press_unanswered(method, code));
+        }
         let code = if self.handle.is_some() { (code as i32).into() } else { code.into() };
         self.notify(method, &[code, self.state(stroke)], ticket)
+    }
+
+    /// The release must not wait for a stalled shell's answer, or the app would repeat the key.
+    /// It also reports any failure. The portal is always awaited, since it could swap the two.
+    async fn press_unanswered(&self, method: &str, code: u32) -> zbus::Result<()> {
+        let Object { bus, service, path, interface } = &self.input;
+        let call = Message::method_call(&**path, method).destination(&**service);
+        bus.send(&call.interface(&**interface).build(&(code, true))?).await
     }
 
     fn tap(&self, code: u32, ticket: &Ticket) -> Result<()> {
