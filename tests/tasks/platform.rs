@@ -5,7 +5,7 @@ use agent_rigs::desktop::Desktop;
 use clap::ValueEnum;
 
 /// These cannot draw on Wayland, and the desktops have no Xwayland. A task's name has its apps.
-const APPS_THAT_NEED_X11: [&str; 1] = ["gimp"];
+const APPS_THAT_NEED_X11: [&str; 2] = ["gimp", "vlc"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Platform {
