@@ -1,4 +1,4 @@
-//! A window's class, which accessibility does not give, where its title tells it.
+//! A window's class, which accessibility does not give, where its title or program tells it.
 
 use agent_core::backend::{Window, WindowKind};
 
@@ -25,6 +25,10 @@ pub fn name_dialogs(front_to_back: &mut [Window]) {
 }
 
 fn class_in(program: &str, title: &str) -> Option<String> {
+    // Mozilla's apps are started by a wrapper that has their name.
+    if let Some(app) = program.strip_suffix("-bin") {
+        return Some(app.into());
+    }
     let (_, suite) = SUITES.iter().find(|(known, _)| *known == program)?;
     let (rest, app) = title.rsplit_once(' ')?;
     rest.ends_with(suite).then(|| format!("{suite}-{app}").to_lowercase())
