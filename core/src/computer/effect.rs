@@ -130,12 +130,14 @@ pub fn only_focus_moved(input: &Input, before: &Elements, after: &Elements) -> b
 
 /// Whether a page has a new address and still its old view, as a single-page app has for a moment.
 pub fn only_the_address_changed(before: &Elements, after: &Elements) -> bool {
-    let (then, now) = (page(before), page(after));
-    let is_readdressed = in_both(before, after).any(|(old, new)| {
-        let is_outside = !now.iter().any(|(identity, ..)| *identity == new.identity);
-        new.role == "entry" && old.value != new.value && !new.states.focused && is_outside
-    });
-    is_readdressed && !now.is_empty() && then == now
+    let is_rewritten = |(old, new): &(&Node, &Node)| {
+        new.role == "entry" && old.value != new.value && !new.states.focused
+    };
+    // If the page is as it was, that field is outside it.
+    in_both(before, after).any(|pair| is_rewritten(&pair)) && {
+        let now = page(after);
+        !now.is_empty() && page(before) == now
+    }
 }
 
 /// What is in a window's documents.

@@ -171,6 +171,10 @@ impl Memory {
         self.trees.iter_mut().for_each(|known| known.baseline = None);
     }
 
+    pub fn has_secrets(&self) -> bool {
+        !self.withheld.is_empty() || !self.exposed.is_empty()
+    }
+
     pub fn withheld(&mut self) -> &mut Withheld {
         &mut self.withheld
     }

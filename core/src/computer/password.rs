@@ -38,6 +38,10 @@ impl Withheld {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn mask(&self, text: &mut String) {
         for value in &self.0 {
             let escaped = quoted(value, usize::MAX);
@@ -138,9 +142,8 @@ impl Exposed {
         self.0.iter().any(|(_, secret)| secrets.contains(secret))
     }
 
-    /// If so, nothing may search that window's text before it is masked.
-    pub fn is_in(&self, window: &Window) -> bool {
-        self.0.iter().any(|(id, _)| *id == Some(window.id))
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(super) fn take_from(&self, window: &Window, tree: &mut Tree) {

@@ -94,7 +94,7 @@ fn of_value(
     let holds_it = now == value || is_equivalent && !is_plain;
     match then == now {
         false if holds_it => changed(None),
-        false if has_lost_some(value, now) => lost(now),
+        false if is_plain && has_lost_some(value, now) => lost(now),
         false => changed(Some(reformatted(now))),
         true if holds_it => unchanged(Some(HAD_IT.into())),
         true => {
@@ -143,15 +143,20 @@ fn of_typing(
     Some(changed((!was_inserted(own, then, now)).then(|| reformatted(changed_lines(then, now)))))
 }
 
-/// Whether a field holds the text but for some letters or digits. To drop a zero is to reformat.
+/// Whether a field holds the text but for some letters or digits.
 fn has_lost_some(text: &str, now: &str) -> bool {
-    let counts = |it: &char| it.is_alphanumeric() && *it != '0';
-    let (mut sent, held) = (text.chars().filter(counts), now.chars().filter(counts));
-    // A number is rounded, and an address loses its scheme.
-    let is_shortened = text.parse::<f64>().is_ok() && text.contains('.') || text.contains("://");
-    !is_shortened
-        && (1..sent.clone().count()).contains(&held.clone().count())
-        && held.into_iter().all(|held| sent.any(|it| it == held))
+    let number = |it: &str| it.trim().parse::<f64>().ok();
+    // A number is rounded or loses its leading zeros, and an address loses its scheme.
+    let is_rounded =
+        number(text).zip(number(now)).is_some_and(|(sent, held)| (sent - held).abs() < 1.0);
+    let text =
+        text.split_once("://").filter(|_| !now.contains("://")).map_or(text, |(_, rest)| rest);
+    let [sent, held] = [text.trim_start_matches("www."), now]
+        .map(|it| it.chars().filter(|it| it.is_alphanumeric()));
+    let mut rest = sent.clone();
+    !is_rounded
+        && held.clone().count() < sent.count()
+        && held.into_iter().all(|held| rest.any(|it| it == held))
 }
 
 fn lost(now: &str) -> Assessment {
@@ -250,9 +255,13 @@ mod tests {
 
     #[test]
     fn text_that_lost_a_letter_fails() {
-        for (text, now, fails) in
-            [("quiet.conf", "qiet.conf", true), ("12345", "1234", true), ("2.468", "2.4", false)]
-        {
+        for (text, now, fails) in [
+            ("quiet.conf", "qiet.conf", true),
+            ("1000", "100", true),
+            ("12.75", "1", true),
+            ("https://a.org/", "a.org", false),
+            ("2.468", "2.4", false),
+        ] {
             let typed = of_typing(&field(""), text, ["", now], || false).unwrap();
             let set = of_value(&field(""), text, ["", now], || false);
             assert_eq!([typed, set].map(|it| it.failure.is_some()), [fails; 2], "{text}");

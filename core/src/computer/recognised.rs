@@ -1,7 +1,9 @@
 //! Rows of text that were read from a window's pixels, where its app publishes none.
 
-use super::{Elements, Match, windows};
-use crate::backend::{Desktop, Excerpt, Hints, Node, Passage, Point, Rect, Tree, Window};
+use super::{Elements, Match, tree, windows};
+use crate::backend::{
+    Desktop, Excerpt, Hints, Node, Passage, Point, Rect, TextRequest, Tree, Window,
+};
 use crate::{CallError, ErrorCode};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -35,17 +37,21 @@ pub fn phrases(table: &str, area: Rect, zoom: f64) -> Vec<Phrase> {
             height: length(height)?,
         };
         let is_sure = confidence.parse::<f32>().ok()? >= LEAST_CONFIDENCE;
-        (is_sure && !text.trim().is_empty()).then(|| Phrase { text: text.trim().into(), bounds })
+        (!text.trim().is_empty()).then(|| (Phrase { text: text.trim().into(), bounds }, is_sure))
     };
-    let mut phrases: Vec<Phrase> = Vec::new();
-    for word in table.lines().filter_map(word) {
-        match phrases.last_mut().filter(|last| goes_on(last.bounds, word.bounds)) {
-            Some(last) => last.take(" ", &word),
-            None => phrases.push(word),
+    // A doubtful word stays in its phrase, or "Don't save" could read as "save".
+    let mut phrases: Vec<(Phrase, bool)> = Vec::new();
+    for (word, is_sure) in table.lines().filter_map(word) {
+        match phrases.last_mut().filter(|(last, _)| goes_on(last.bounds, word.bounds)) {
+            Some((last, has_a_sure_word)) => {
+                last.take(" ", &word);
+                *has_a_sure_word |= is_sure;
+            }
+            None => phrases.push((word, is_sure)),
         }
     }
-    phrases.retain(|phrase| phrase.text.contains(char::is_alphanumeric));
-    phrases
+    phrases.retain(|(phrase, is_sure)| *is_sure && phrase.text.contains(char::is_alphanumeric));
+    phrases.into_iter().map(|(phrase, _)| phrase).collect()
 }
 
 /// Whether a word is on the same line, and no more than a wide space away.
@@ -138,6 +144,11 @@ fn node(Phrase { text, bounds }: &Phrase, parent: u32, same_line: bool) -> Node 
     }
 }
 
+/// Whether a match's name could be this phrase.
+pub fn is_called(phrase: &Phrase, wanted: &Match) -> bool {
+    tree::plain(&phrase.text) == tree::plain(&wanted.name)
+}
+
 /// Whether only such a row could be meant.
 pub fn is_asked_for(wanted: &Match) -> bool {
     wanted.role.as_deref() == Some(ROLE)
@@ -154,19 +165,20 @@ pub fn point(node: &Node, window: Option<&Window>, now: &Desktop) -> Result<Poin
 }
 
 /// Those rows as `read` gives them, one passage for each line.
-pub fn excerpt(elements: &Elements, offset: u64) -> Excerpt {
+pub fn excerpt(elements: &Elements, request: &TextRequest) -> Result<Excerpt, CallError> {
     let nodes = Vec::from_iter(elements.nodes().iter().filter(|node| node.hints.from_pixels));
-    let lines = nodes.chunk_by(|_, next| next.hints.same_line).zip(0..).skip(offset as usize);
+    let lines = nodes.chunk_by(|_, next| next.hints.same_line).zip(0..);
     let passage = |(line, offset): (&[&Node], u64)| {
         let text = Vec::from_iter(line.iter().map(|node| &*node.name)).join("  ");
         Passage { offset, text, ..Passage::default() }
     };
-    let note = "this is only what is in view, read from pixels, so it may be misread";
-    Excerpt {
-        passages: lines.map(passage).collect(),
-        note: Some(note.into()),
-        ..Excerpt::default()
+    let passages = Vec::from_iter(lines.skip(request.offset as usize).map(passage));
+    if request.range.is_some() || request.offset > 0 && passages.is_empty() {
+        return Err(ErrorCode::InvalidArgument
+            .because("this is read from pixels, and has no such range or offset; leave it out"));
     }
+    let note = "this is only what is in view, read from pixels, so it may be misread";
+    Ok(Excerpt { passages, note: Some(note.into()), ..Excerpt::default() })
 }
 
 #[cfg(test)]
@@ -182,9 +194,9 @@ mod tests {
     }
 
     #[test]
-    fn near_words_are_one_phrase_and_doubtful_ones_are_dropped() {
+    fn near_words_are_one_phrase_and_a_wholly_doubtful_one_is_dropped() {
         let found = read(&[
-            (0, 0, 40, 90, "Save"),
+            (0, 0, 40, 20, "Save"),
             (50, 0, 30, 90, "as"),
             (200, 0, 40, 90, "Quit"),
             (0, 50, 40, 12, "Ea"),

@@ -110,11 +110,12 @@ impl DesktopCall<'_> {
             with_the_likely_cause(error, sequence, placed.window.as_ref(), elements.as_deref())
         })?;
         refuse_unchecked_paste(&grounded.input, ticket.permit())?;
-        if let backend::Input::Named { action: "select_text", .. } = grounded.input
-            && placed.window.as_ref().is_some_and(|it| self.computer.memory.exposed().is_in(it))
+        if let (backend::Input::Named { action: "select_text", .. }, Some(window)) =
+            (&grounded.input, &placed.window)
+            && let Gesture::SelectText { prefix, text, suffix, .. } = gesture
+            && self.computer.memory.has_secrets()
         {
-            return Err(ErrorCode::NotSelectable
-                .because("a secret went into this window, so it is not searched; pick a field"));
+            self.require_readable(ticket, window, &[&**prefix, text, suffix].concat())?;
         }
         let is_published = |it: &Arc<Elements>| it.note() != Some(recognised::NOTE);
         let published = || placed.window.as_ref().and_then(|window| self.already_read(window));
@@ -132,7 +133,7 @@ impl DesktopCall<'_> {
         })
     }
 
-    /// Pixels are read only for a target that the app's own tree does not have.
+    /// Pixels are read only if the app's own tree may not have the target that is meant.
     fn read_for_aims(
         &mut self,
         ticket: &Ticket,
@@ -141,7 +142,9 @@ impl DesktopCall<'_> {
     ) -> Result<Arc<Elements>, CallError> {
         let read = self.read(ticket, window);
         let has = |own: &Elements, aim: &Aim| match aim {
-            Aim::Match(wanted) => !own.matches(wanted).is_empty(),
+            Aim::Match(wanted) => {
+                !own.matches(wanted).is_empty() && !self.may_mean_pixels(window, wanted)
+            }
             Aim::Element(_) => own.find(aim).is_ok(),
             Aim::Pixel(_) => true,
         };

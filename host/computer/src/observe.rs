@@ -183,8 +183,7 @@ impl DesktopCall<'_> {
     ) -> Result<Fetched, CallError> {
         let mut fetched = self.fetch_as_published(ticket, view, show, tree)?;
         if let Some(window) = view.window.as_ref().filter(|_| show.tree())
-            && (fetched.elements.as_ref())
-                .is_none_or(|it| it.nodes().iter().any(|it| it.hints.mute))
+            && fetched.elements.as_deref().is_none_or(Elements::has_a_mute_pane)
         {
             fetched.elements =
                 self.read_with_pixels(ticket, window, true).ok().or(fetched.elements);

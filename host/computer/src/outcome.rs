@@ -6,7 +6,7 @@ use crate::input::Sent;
 use agent_core::ErrorCode;
 use agent_core::backend::{self, Desktop, InputEffect, Window};
 use agent_core::computer::{
-    Assessment, Evidence, is_a_press, may_begin_work, only_focus_moved, quoted, settle, windows,
+    Assessment, Evidence, is_a_press, only_focus_moved, quoted, settle, windows,
 };
 use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
@@ -26,8 +26,7 @@ impl DesktopCall<'_> {
         {
             last.advice = Some("the window has closed".into());
         }
-        if may_begin_work(&sent.aimed.grounded.input)
-            && last.failure.is_none()
+        if last.failure.is_none()
             && let Some(name) = self.written_file(ticket, &sent.aimed)
         {
             let earlier = last.advice.filter(|_| last.effect != InputEffect::Unchanged);

@@ -2,7 +2,7 @@
 
 use crate::call::DesktopCall;
 use crate::found;
-use agent_core::backend::{Node, TextRequest};
+use agent_core::backend::{Node, TextRequest, Window};
 use agent_core::computer::{Aim, Page, Reading, Selector, recognised, windows};
 use agent_core::facts::Facts;
 use agent_core::{CallError, CallResult, ErrorCode, Finished};
@@ -38,25 +38,54 @@ impl DesktopCall<'_> {
         let element = reading.aim.as_ref().map(|aim| elements.find(aim).cloned()).transpose()?;
         let mut page = Page::new(reading.query.as_deref(), self.row_bytes());
         let (range, offset, bytes) = (reading.range, reading.offset, page.wanted_bytes());
-        let mut request = TextRequest { window, element, range, offset, bytes };
+        let name = windows::name(&window);
+        let request = TextRequest { window, element, range, offset, bytes };
         let is_pixels = |node: &Node| node.hints.from_pixels || node.hints.mute;
-        let from_pixels = elements.note() == Some(recognised::NOTE)
-            && request.element.as_ref().is_none_or(is_pixels);
+        if elements.note() == Some(recognised::NOTE)
+            && request.element.as_ref().is_none_or(is_pixels)
+        {
+            page.add(recognised::excerpt(&elements, &request)?);
+        } else {
+            self.fill(ticket, &mut page, request)?;
+        }
+        let (frame_id, window) = (frame.map(|it| it.id), Some(name));
+        let facts = Facts { frame_id, window, busy: elements.is_busy(), ..page.into_facts() };
+        Ok(found(facts, CallResult::default()))
+    }
+
+    /// A backend searches text as it is, so its answers could spell out a password that shows.
+    pub fn require_readable(
+        &mut self,
+        ticket: &Ticket,
+        window: &Window,
+        text: &str,
+    ) -> Result<(), CallError> {
+        let mut page = Page::new(Some(text), self.row_bytes());
+        let (window, bytes) = (window.clone(), page.wanted_bytes());
+        let request = TextRequest { window, element: None, range: None, offset: 0, bytes };
+        self.fill(ticket, &mut page, request)?;
+        if page.into_facts().text.is_empty() {
+            return Err(ErrorCode::NotSelectable
+                .because("the document does not hold that text; read it with a `query`"));
+        }
+        Ok(())
+    }
+
+    fn fill(
+        &mut self,
+        ticket: &Ticket,
+        page: &mut Page,
+        mut request: TextRequest,
+    ) -> Result<(), CallError> {
         loop {
-            let mut excerpt = match from_pixels {
-                true => recognised::excerpt(&elements, offset),
-                false => self.computer.backend.read_text(ticket, &request)?,
-            };
+            let mut excerpt = self.computer.backend.read_text(ticket, &request)?;
             self.computer.memory.mask(&request.window, &mut excerpt);
             match page.add(excerpt) {
                 Some(next) if next > request.offset && ticket.remaining() > TIME_TO_GO_ON => {
                     request.offset = next;
                 }
-                _ => break,
+                _ => return Ok(()),
             }
         }
-        let (frame_id, window) = (frame.map(|it| it.id), Some(windows::name(&request.window)));
-        let facts = Facts { frame_id, window, busy: elements.is_busy(), ..page.into_facts() };
-        Ok(found(facts, CallResult::default()))
     }
 }

@@ -3,8 +3,8 @@
 use crate::call::DesktopCall;
 use crate::observe::part_of;
 use agent_core::backend::{Rect, Subject, Window};
-use agent_core::computer::Elements;
 use agent_core::computer::recognised::{self, Phrase};
+use agent_core::computer::{Elements, Match};
 use agent_core::{CallError, ErrorCode};
 use agent_image::Pixels;
 use agent_process::{Spec, find_program};
@@ -69,15 +69,14 @@ impl DesktopCall<'_> {
     ) -> Result<Arc<Elements>, CallError> {
         let read = self.read(ticket, window);
         let mut tree = match &read {
-            Ok(own) if own.nodes().iter().any(|node| node.hints.mute) => own.to_tree(),
+            Ok(own) if own.has_a_mute_pane() => own.to_tree(),
             Err(error) if is_wanted && error.code == ErrorCode::StructuredStateUnavailable => {
                 recognised::bare_tree(window)
             }
             _ => return read,
         };
         // A secret that is misread could not be masked.
-        if self.computer.recogniser.program.is_none()
-            || self.computer.memory.exposed().is_in(window)
+        if self.computer.recogniser.program.is_none() || !self.computer.memory.exposed().is_empty()
         {
             return read;
         }
@@ -100,6 +99,12 @@ impl DesktopCall<'_> {
     /// Whether the caller may have rows of this window that came from pixels.
     pub fn was_read_from_pixels(&self, window: &Window) -> bool {
         self.computer.read_from_pixels == Some(window.id)
+    }
+
+    /// Whether the caller may have been shown a row from pixels that this match would find.
+    pub fn may_mean_pixels(&self, window: &Window, wanted: &Match) -> bool {
+        let mut phrases = self.computer.recogniser.last.iter().flat_map(|(.., phrases)| phrases);
+        self.was_read_from_pixels(window) && phrases.any(|it| recognised::is_called(it, wanted))
     }
 
     /// Reading takes a while, so a row's own pixels are looked at again just before an input.

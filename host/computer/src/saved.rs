@@ -2,30 +2,36 @@
 
 use crate::aim::Aimed;
 use crate::call::DesktopCall;
-use agent_core::backend::Window;
-use agent_core::computer::{is_a_save, settle, windows};
+use agent_core::backend::{Window, WindowKind};
+use agent_core::computer::{is_a_save, may_begin_work, settle, windows};
 use agent_ticket::Ticket;
 use std::fs;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 impl DesktopCall<'_> {
     /// The name of such a file that has been written since the input was aimed.
     pub fn written_file(&mut self, ticket: &Ticket, aimed: &Aimed) -> Option<String> {
         let (own, started) = (aimed.window.as_ref()?, Instant::now());
+        let input = &aimed.grounded.input;
+        // A dialog may have asked in which format to save.
+        if !(is_a_save(input) || own.kind == WindowKind::Dialog && may_begin_work(input)) {
+            return None;
+        }
         let before = windows::front_of(&aimed.desktop, own).map(|front| front.id);
         loop {
             let now = self.survey(ticket).ok()?;
             let files = shown_files(own.app.pid, &now.windows);
             let is_new = |(path, _): &&(PathBuf, String)| {
-                fs::metadata(path)
-                    .is_ok_and(|it| it.is_file() && it.modified().is_ok_and(|at| at > aimed.at))
+                let written = fs::metadata(path).ok().filter(fs::Metadata::is_file);
+                let at = written.and_then(|it| it.modified().ok());
+                at.is_some_and(|at| (aimed.at..SystemTime::now()).contains(&at))
             };
             if let Some((_, name)) = files.iter().find(is_new) {
                 return Some(name.clone());
             }
             // A dialog may be asking how to save it.
-            let may_come = is_a_save(&aimed.grounded.input)
+            let may_come = is_a_save(input)
                 && !files.is_empty()
                 && windows::front_of(&now, own).map(|front| front.id) == before;
             if !may_come || started.elapsed() > settle::SAVE {

@@ -137,8 +137,14 @@ impl DesktopCall<'_> {
             Sign::Target(_) => self.was_read_from_pixels(window),
             Sign::Text(_) => !self.computer.apps_with_trees.contains(&window.app.pid),
         };
-        let shows = sign.is_in_title_of(window)
-            || self.read_with_pixels(ticket, window, may_be_pixels)?.shows(sign);
+        let shows = sign.is_in_title_of(window) || {
+            let now = self.read_with_pixels(ticket, window, may_be_pixels)?;
+            let is_unread = now.has_a_mute_pane() && now.note() != Some(recognised::NOTE);
+            if is_unread && self.was_read_from_pixels(window) && !now.shows(sign) {
+                return Ok(None);
+            }
+            now.shows(sign)
+        };
         if shows {
             sequence.advance(Some(window));
         }

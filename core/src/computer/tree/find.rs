@@ -202,7 +202,7 @@ fn has_role(node: &Node, role: &str) -> bool {
 }
 
 /// As [`spaced`], and without the dots or colon that a toolkit puts after a name.
-fn plain(name: &str) -> String {
+pub(in crate::computer) fn plain(name: &str) -> String {
     let bare = name.trim().trim_end_matches(['.', '…', ':']);
     spaced(if bare.is_empty() { name } else { bare })
 }

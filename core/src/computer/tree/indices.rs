@@ -13,8 +13,16 @@ pub(in crate::computer) struct Indices {
     known: HashMap<(u64, u32), Entry>,
     highest: u32,
     reads: u64,
-    /// The identity of each node of the last read, with a digest of what it said.
-    last: Vec<(u64, u64)>,
+    last: Vec<Sketch>,
+}
+
+/// What is kept of each node of the last read.
+#[derive(Clone, Copy, Debug)]
+struct Sketch {
+    identity: u64,
+    parent: Option<u32>,
+    /// A digest of its role, name and value.
+    said: u64,
 }
 
 #[derive(Debug)]
@@ -34,7 +42,7 @@ impl Indices {
 
     pub fn assign(&mut self, nodes: &[Node]) -> Vec<u32> {
         self.reads += 1;
-        let now = Vec::from_iter(nodes.iter().map(|node| (node.identity, digest(node))));
+        let now = Vec::from_iter(nodes.iter().map(sketch));
         self.hand_on(&now);
         self.last = now;
         let mut repeats: HashMap<u64, u32> = HashMap::with_capacity(nodes.len());
@@ -57,33 +65,43 @@ impl Indices {
     }
 
     /// An app that redraws its content makes new elements, which take the indices of the old.
-    fn hand_on(&mut self, now: &[(u64, u64)]) {
-        let is_new = |identity: u64| !self.known.contains_key(&(identity, 0));
-        if !now.iter().any(|(identity, _)| is_new(*identity)) {
+    fn hand_on(&mut self, now: &[Sketch]) {
+        let is_new = |node: &Sketch| !self.known.contains_key(&(node.identity, 0));
+        if !now.iter().any(is_new) {
             return;
         }
-        let living: HashSet<u64> = now.iter().map(|(identity, _)| *identity).collect();
-        let mut pairs = plainly_the_same(&self.last, now);
-        pairs.retain(|((old, _), (new, _))| !living.contains(old) && is_new(*new));
+        let living: HashSet<u64> = now.iter().map(|node| node.identity).collect();
+        let mut heirs: HashMap<usize, usize> = HashMap::new();
+        let mut pairs = Vec::new();
+        for (then_at, now_at) in plainly_the_same(&self.last, now) {
+            let (old, new) = (self.last[then_at], now[now_at]);
+            let parent = old.parent.map(|parent| heirs.get(&(parent as usize)).copied());
+            if parent == new.parent.map(|parent| Some(parent as usize)) {
+                heirs.insert(then_at, now_at);
+                pairs.extend(
+                    (!living.contains(&old.identity) && is_new(&new)).then_some((old, new)),
+                );
+            }
+        }
         // Rows that all read alike may have scrolled.
         let mut counts: HashMap<u64, u32> = HashMap::new();
-        now.iter().for_each(|(_, said)| *counts.entry(*said).or_default() += 1);
-        if !pairs.iter().any(|(_, (_, said))| counts[said] == 1) {
+        now.iter().for_each(|node| *counts.entry(node.said).or_default() += 1);
+        if !pairs.iter().any(|(_, new)| counts[&new.said] == 1) {
             return;
         }
-        for ((old, _), (new, _)) in pairs {
-            if let Some(entry) = self.known.remove(&(old, 0)) {
-                self.known.insert((new, 0), entry);
+        for (old, new) in pairs {
+            if let Some(entry) = self.known.remove(&(old.identity, 0)) {
+                self.known.insert((new.identity, 0), entry);
             }
         }
     }
 }
 
-/// Pairs the nodes of two reads that say the same, but for one stretch that only one of them has.
-/// A node is left out if it could be on either side of that stretch.
-fn plainly_the_same(then: &[(u64, u64)], now: &[(u64, u64)]) -> Vec<((u64, u64), (u64, u64))> {
-    let is_alike = |(old, new): &((u64, u64), (u64, u64))| old.1 == new.1;
-    let (old, new) = (then.iter().copied(), now.iter().copied());
+/// Pairs the positions in two reads that say the same, but for one stretch that only one of them
+/// has. A node is left out if it could be on either side of that stretch.
+fn plainly_the_same(then: &[Sketch], now: &[Sketch]) -> Vec<(usize, usize)> {
+    let is_alike = |(old, new): &(usize, usize)| then[*old].said == now[*new].said;
+    let (old, new) = (0..then.len(), 0..now.len());
     let mut head = Vec::from_iter(old.clone().zip(new.clone()).take_while(is_alike));
     if head.len() == then.len().max(now.len()) {
         return head;
@@ -94,12 +112,11 @@ fn plainly_the_same(then: &[(u64, u64)], now: &[(u64, u64)]) -> Vec<((u64, u64),
     };
     head.truncate(head.len() - doubtful);
     tail.truncate(tail.len() - doubtful);
-    head.append(&mut tail);
-    head
+    head.into_iter().chain(tail.into_iter().rev()).collect()
 }
 
-fn digest(node: &Node) -> u64 {
+fn sketch(node: &Node) -> Sketch {
     let mut hasher = DefaultHasher::new();
     (&node.role, &node.name, &node.value).hash(&mut hasher);
-    hasher.finish()
+    Sketch { identity: node.identity, parent: node.parent, said: hasher.finish() }
 }

@@ -8,7 +8,7 @@ mod rows;
 mod seen;
 mod trim;
 
-pub(super) use find::{action, range, spaced};
+pub(super) use find::{action, plain, range, spaced};
 pub(super) use indices::Indices;
 pub(super) use listing::Baseline;
 pub use listing::Listing;
@@ -64,6 +64,10 @@ impl Elements {
     /// The tree that it was made of.
     pub fn to_tree(&self) -> Tree {
         Tree { nodes: self.nodes.clone(), note: self.note.clone(), busy: self.busy }
+    }
+
+    pub fn has_a_mute_pane(&self) -> bool {
+        self.nodes.iter().any(|node| node.hints.mute)
     }
 
     pub fn is_busy(&self) -> bool {

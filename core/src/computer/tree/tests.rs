@@ -131,6 +131,10 @@ fn a_redrawn_element_keeps_its_index_only_if_it_is_plainly_the_same() {
         let redrawn = memory.read(&Window::default(), tree(&drawn(now, 2)));
         assert_eq!(&redrawn.indices[1..], indices, "{then} to {now}");
     }
+    let mut memory = Memory::default();
+    memory.read(&Window::default(), tree("table\n row #1\n  cell:Ann #2\n  button:Drop #3"));
+    let later = "table\n row #4\n  cell:Ann #5\n row #6\n  cell:Bob #7\n  button:Drop #8";
+    assert_eq!(memory.read(&Window::default(), tree(later)).indices, [1, 2, 3, 5, 6, 7]);
 }
 
 #[test]

@@ -76,10 +76,8 @@ impl Peer {
     pub async fn line_to_operate(&mut self) -> Line {
         let idle = self.operations.take_idle();
         let own = if idle.is_some() { idle } else { dial(self.socket.as_deref()).await };
+        own.iter().for_each(|own| self.operations.park(own.clone()));
         let connection = own.unwrap_or_else(|| self.line.connection.clone());
-        if self.has_own_socket() {
-            self.operations.park(connection.clone());
-        }
         Line { connection, ..self.line.clone() }
     }
 }

@@ -81,7 +81,19 @@ impl Field {
             }
             (piece.len() == digits).then(|| keys.push((at, format!("{number:0digits$}"))))?;
         }
-        (pieces.len() == self.parts.len()).then_some(keys)
+        (pieces.len() == self.parts.len() && is_in_its_month(value)).then_some(keys)
+    }
+}
+
+/// A field shows the 31st of any month, and then has no value.
+fn is_in_its_month(value: &str) -> bool {
+    let numbers = value.trim().split(['-', 'T', ' ']).map_while(|it| it.parse::<u32>().ok());
+    let [year, month, day] = Vec::from_iter(numbers)[..] else { return true };
+    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    day <= match month {
+        2 => 28 + u32::from(is_leap),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
     }
 }
 
@@ -129,7 +141,8 @@ pub fn set(
             .collect(),
         Some(field) => field.keys_for(value).ok_or_else(|| {
             let form = field.write(|part, _| ["YYYY", "MM", "DD", "hh", "mm", "ss"][part].into());
-            ErrorCode::InvalidArgument.because(format!("write the value as {form}"))
+            ErrorCode::InvalidArgument
+                .because(format!("give a value that exists, written as {form}"))
         })?,
         None => {
             return Err(ErrorCode::NotSettable.because("set each of its spin buttons to a number"));

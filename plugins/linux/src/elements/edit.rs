@@ -199,7 +199,9 @@ pub fn select_text(element: &Element, range: (u32, u32), settle: Settle) -> Resu
     match element.read_back(settle, read, |after| *after == range)? {
         Some(after) if after == range => Ok(Effect::Changed),
         _ if !accepted => Err(not_selectable()),
-        Some(after) if after == before => Ok(Effect::Unchanged),
+        // Keys that follow would replace something else.
+        Some(after) if after == before || item.is(EDITABLE) => Err(ErrorCode::NotSelectable
+            .because("the app did not make that selection; click in the text, and use keys")),
         _ => Ok(Effect::Unknown),
     }
 }

@@ -4,11 +4,13 @@ use super::element::{Element, gone, handle};
 use super::outline::CHILD;
 use super::roles::{EDITABLE, Facts, TEXT_DOCUMENT};
 use super::view::{Space, View};
-use super::{edit, touched};
+use super::{edit, reach, touched};
 use crate::act::window_of;
 use crate::reading;
 use agent_plugin_kit::atspi::{self, Item, Operation};
-use agent_plugin_kit::types::{ActRequest, Acted, Error, ErrorCode, NamedInput, Target, Window};
+use agent_plugin_kit::types::{
+    ActRequest, Acted, Error, ErrorCode, NamedInput, Node, Target, Window,
+};
 use agent_plugin_kit::{Properties, Result, atspi_hits, atspi_text};
 use std::time::{Duration, Instant};
 
@@ -22,7 +24,12 @@ pub fn select(request: &ActRequest, named: &NamedInput, space: Space) -> Result<
     let view = View::read(window, space)?;
     let root = view.position(node).ok_or_else(gone)?;
     let passages = match view.items[root].role {
-        TEXT_DOCUMENT => reading::paragraphs(&view, root)?,
+        TEXT_DOCUMENT => reading::paragraphs(&view, root)?.ok_or_else(|| {
+            ErrorCode::NotSelectable.because(
+                "Writer gives only a part of this document; go to the text with ctrl+f, then give \
+                 its paragraph as the target",
+            )
+        })?,
         _ => passages_in(&view.items[root])?,
     };
     let [prefix, text, suffix, selection] = ["prefix", "text", "suffix", "selection"]
@@ -40,6 +47,9 @@ pub fn select(request: &ActRequest, named: &NamedInput, space: Space) -> Result<
     if view.position_of(&passage.object).is_none() {
         bring_into_view(window, space, passage, start)?;
     }
+    let view = View::read(window, space)?;
+    let identity = view.identities[view.position_of(&passage.object).ok_or_else(gone)?];
+    reach::require_uncovered(window, &Node { identity, ..node.clone() })?;
     let element = Element::find(window, &handle(passage, &view.items[0]))?;
     let effect = edit::select_text(&element, range, request.settle)?;
     if !element.item.is(EDITABLE) {

@@ -53,9 +53,10 @@ pub fn read(
     })
 }
 
-/// All that can be had of them.
-pub fn paragraphs(view: &View, document: usize) -> Result<Vec<atspi::Item>> {
-    Ok(gather(view, document)?.0.into_iter().map(|paragraph| paragraph.part.item).collect())
+/// None if some may be missing.
+pub fn paragraphs(view: &View, document: usize) -> Result<Option<Vec<atspi::Item>>> {
+    let (found, doubt) = gather(view, document)?;
+    Ok(doubt.is_none().then(|| found.into_iter().map(|it| it.part.item).collect()))
 }
 
 fn gather(view: &View, document: usize) -> Result<(VecDeque<Paragraph>, Option<&'static str>)> {

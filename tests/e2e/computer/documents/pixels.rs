@@ -21,6 +21,7 @@ fn an_app_with_no_tree_gives_its_image_and_rows_that_take_a_click() {
     assert!(sitting.call(json!({"action": "observe", "pid": app.pid()})).image.is_some());
     assert_eq!(read_all(sitting, json!({})).0, ["Choose a fruit", "Green pears  Plums"]);
 
+    refused(sitting, json!({"action": "read", "offset": 9}), "INVALID_ARGUMENT", "no such range");
     let set = json!({"action": "set_value", "match": {"name": "Plums"}, "value": "1"});
     refused(sitting, set, "ACTION_UNAVAILABLE", "only read from pixels");
     sitting.act(json!({"action": "click", "match": {"name": "Plums"}})).ok();

@@ -70,6 +70,22 @@ fn a_sheet_is_read_by_pages_ranges_and_phrases_and_any_cell_takes_input() {
 }
 
 #[test]
+fn the_end_of_ten_thousand_rows_is_read_and_searched() {
+    let mut sitting = Sitting::begin();
+    let rows = Vec::from_iter((1..=10_000).map(|row| format!("item {row}|{row}")));
+    let path = file(&sitting, "stock.fods", &spreadsheet(&texts(&rows)));
+    let _calc = office(&sitting, &[path.to_str().unwrap()]);
+    assert_has(
+        &tree_with(&mut sitting, "LibreOffice Calc", "A2=\"item 2\" | B2=\"2\""),
+        "more-below",
+    );
+    let (lines, _) = read_all(&mut sitting, json!({"range": "A10000:B20000"}));
+    assert_eq!(lines[2..], ["| 10000 | item 10000 | 10000 |"]);
+    let (lines, _) = read_all(&mut sitting, json!({"query": "item 9876", "offset": 9500}));
+    assert_eq!(lines[2..], ["| 9876 | item 9876 | 9876 |"]);
+}
+
+#[test]
 fn writer_gives_every_page_of_a_letter_and_says_that_it_cannot_of_a_book() {
     let mut sitting = Sitting::begin();
     let paragraph = |number| format!("Paragraph {number} {}ends.", "goes on and on, ".repeat(25));

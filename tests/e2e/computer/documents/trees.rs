@@ -28,7 +28,9 @@ fn a_page_reads_as_lines_keeps_its_indices_and_takes_dates_and_selections() {
     assert_has(&redrawn, "label \"Saved just now\"");
     assert!(!redrawn.contains("\n+"), "{redrawn}");
 
-    refused(sitting, set("Start", "3/4/2027"), "INVALID_ARGUMENT", "YYYY-MM-DD");
+    for day in ["3/4/2027", "2027-02-29"] {
+        refused(sitting, set("Start", day), "INVALID_ARGUMENT", "YYYY-MM-DD");
+    }
     let book =
         json!({"action": "click", "element": index_of(&tree, |row| row.contains("\"Book\""))});
     let filled = batch(sitting, json!([set("Start", "2027-01-09"), set("Alarm", "15:05"), book]));
@@ -45,6 +47,11 @@ fn a_page_reads_as_lines_keeps_its_indices_and_takes_dates_and_selections() {
     assert_eq!(page.sent(), "last-words");
     batch(sitting, json!([select("every plan"), key("f8")]));
     assert_eq!(page.sent(), "every-plan");
+    sitting.act(set("Code", "dummy-pw-4821")).ok();
+    for guess in ["dummy-p", "dummy-q"] {
+        refused(sitting, select(guess), "NOT_SELECTABLE", "does not hold that text");
+    }
+    sitting.act(select("Plans")).ok();
 
     assert_has(sitting.act(named("Archive")).ok(), "Old plans");
 }
