@@ -40,8 +40,8 @@ pub use view::Space;
 
 use agent_plugin_kit::atspi;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Click, Delivery, Effect, ErrorCode, Input, Node, Settle, Strategy, Target,
-    Tree, Window,
+    ActRequest, Acted, Button, Click, Delivery, Effect, ErrorCode, Input, Node, Settle, Strategy,
+    Target, Tree, Window,
 };
 use agent_plugin_kit::{Properties, Result};
 use element::Element;
@@ -123,7 +123,15 @@ fn act_on(window: &Window, request: &ActRequest, space: Space) -> Result<Option<
             Target::Element(node) if !insists && is_a_pages_tab(window, node) => Ok(None),
             Target::Element(node) => match find(node)? {
                 element if !insists && press::skips_the_click(&element) => Ok(None),
-                element => press::click(&element, click, *settle),
+                element => {
+                    if click.button == Button::Left
+                        && click.count == 1
+                        && click.modifiers.is_empty()
+                    {
+                        press::close_the_menu_around(window, &element)?;
+                    }
+                    press::click(&element, click, *settle)
+                }
             },
             Target::Point(_) => Ok(None),
         },

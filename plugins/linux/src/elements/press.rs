@@ -2,9 +2,10 @@
 
 use super::element::Element;
 use super::roles::{Facts, SELECTABLE, SELECTED};
+use super::view::View;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::atspi::{self, Item, Operation};
-use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle};
+use agent_plugin_kit::types::{Button, Click, Effect, ErrorCode, Settle, Window};
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
@@ -46,6 +47,26 @@ pub fn click(element: &Element, click: &Click, settle: Settle) -> Result<Option<
 pub fn skips_the_click(Element { item, quirks, .. }: &Element) -> bool {
     quirks.toggles_without_a_click
         && item.action(&["toggle"]).is_some_and(|toggle| item.action(&CLICK) == Some(toggle))
+}
+
+/// Where a menu would stay open after its item's action, its entry in the bar is made to close it.
+pub fn close_the_menu_around(window: &Window, element: &Element) -> Result<()> {
+    let Some(view) = View::latest(window).filter(|it| it.quirks.menus_outlast_actions) else {
+        return Ok(());
+    };
+    let is_final =
+        element.item.kind() == "menu item" && element.item.action(&["showMenu"]).is_none();
+    let own = view.position_of(&element.item.object).filter(|_| is_final);
+    let is_in_the_bar = |at: &usize| {
+        view.ancestors(*at).next().is_some_and(|it| view.items[it].kind() == "menu bar")
+    };
+    let opener =
+        own.and_then(|own| view.ancestors(own).find(is_in_the_bar)).map(|at| &view.items[at]);
+    if let Some((opener, action)) = opener.and_then(|it| Some((it, it.action(&["showMenu"])?))) {
+        element.send_to(opener, &Operation::DoAction(action))?;
+        atspi::await_quiet(super::FOCUSING)?;
+    }
+    Ok(())
 }
 
 fn stands_for(element: &Element, click: &Click) -> Option<Operation> {

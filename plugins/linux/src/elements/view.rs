@@ -1,7 +1,7 @@
 //! Finding a window's frame in its app's tree, and where its elements are on the screen.
 
 use super::identity::identities;
-use super::roles::{ACTIVE, Facts, ROOT_PANE};
+use super::roles::{ACTIVE, Facts, PARAGRAPH, ROOT_PANE};
 use super::{eclipse, formula_bar, markup};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
@@ -167,6 +167,10 @@ impl View {
     /// `reading` begins with the frame of a window that is at `bounds`.
     pub fn of(reading: Reading, quirks: &'static Quirks, bounds: Rect, space: Space) -> Self {
         let Reading { mut items, cut } = reading;
+        // Writer puts a paragraph that it made out of view in a corner, until the next scroll.
+        for item in items.iter_mut().filter(|it| it.role == PARAGRAPH || it.kind() == "heading") {
+            item.extents.take_if(|it| (it.width, it.height) == (1, 1) && !quirks.has_pages);
+        }
         align_embedded(&mut items);
         let placement = Placement::of(&items, bounds, quirks, space);
         let of_pages = Placement { scale: 1.0, ..placement };
