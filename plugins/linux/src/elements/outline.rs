@@ -1,6 +1,6 @@
 //! The order in which a person reads a window's elements, and what they would call each.
 
-use super::roles::{Facts, PARAGRAPH, SELECTED, TEXT_DOCUMENT};
+use super::roles::{Facts, PARAGRAPH, SELECTABLE, SELECTED, TEXT_DOCUMENT};
 use super::view::View;
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::Item;
@@ -59,7 +59,7 @@ impl<'a> Outline<'a> {
         }
         let is_chosen = kind == "combo box" && self.quirks.names_combo_by_choice;
         let has_a_mnemonic = self.quirks.keeps_mnemonics && kind == "tab" && own.contains('_');
-        if let Some(label) = self.label_instead_of_group(index) {
+        if let Some(label) = self.label_instead_of_group(index).or_else(|| self.lead_of(index)) {
             return without_colon(&self.own_names[label]).into();
         }
         if !own.is_empty() && !is_chosen && !has_a_mnemonic {
@@ -150,6 +150,17 @@ impl<'a> Outline<'a> {
             placed.filter(|(_, it)| is_left_of(*it, place)).max_by_key(|(_, it)| it.x)?;
         (self.items[nearest].kind() == "label" && !self.own_names[nearest].is_empty())
             .then_some(nearest)
+    }
+
+    /// The text that a list's item begins with, if its name only says all of its parts again.
+    fn lead_of(&self, index: usize) -> Option<usize> {
+        let item = &self.items[index];
+        let is_plain = item.kind() == "list item" && !item.is(SELECTABLE);
+        let lead =
+            *self.children[index].first().filter(|_| is_plain && self.quirks.is_made_of_markup)?;
+        let text = &self.own_names[lead];
+        let repeats = !text.is_empty() && self.own_names[index].starts_with(text);
+        (repeats && self.items[lead].kind() == "label").then_some(lead)
     }
 
     fn descendant(&self, index: usize, fits: &dyn Fn(&Item) -> bool) -> Option<usize> {
