@@ -16,10 +16,10 @@ pub const KATE_TO_CHROMIUM: Task = Task {
     set_up: |stage| {
         stage.chromium(include_str!("../../pages/order.html"), 1.0);
         stage
-            .kate("note.txt", "Crates for the fair\nhow many: 24\nsize: Medium\nsend to: Tromsø\n");
+            .kate("note.txt", "Crates for the fair\nhow many: 14\nsize: Medium\nsend to: Tromsø\n");
     },
     changes: &[],
-    check: |stage| same(stage.posts(), ["order town=Troms%C3%B8&size=Medium&count=24"]),
+    check: |stage| same(stage.posts(), ["order town=Troms%C3%B8&size=Medium&count=14"]),
     solve: |solver| {
         solver.look("Kate", ("text area", "note.txt"));
         solver.act(read());

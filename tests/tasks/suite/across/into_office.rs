@@ -121,9 +121,9 @@ pub const WRITER_TO_IMPRESS: Task = Task {
     instruction: "The memo that is open in Writer says where the outing goes. Put the name of that \
                   town in place of the title Somewhere in the slides, and save them.",
     set_up: |stage| {
+        stage.office("outing.fodp", &presentation(&["Our outing", "Somewhere", "What to bring"]));
         let memo = ["# Memo", "Filey was too dear.", "The outing will go to Alnwick this year."];
         stage.office("memo.fodt", &letter(&memo));
-        stage.office("outing.fodp", &presentation(&["Our outing", "Somewhere", "What to bring"]));
     },
     changes: &["outing.fodp"],
     check: |stage| {
