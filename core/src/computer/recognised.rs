@@ -1,9 +1,7 @@
 //! Rows of text that were read from a window's pixels, where its app publishes none.
 
-use super::{Elements, Match, tree, windows};
-use crate::backend::{
-    Desktop, Excerpt, Hints, Node, Passage, Point, Rect, TextRequest, Tree, Window,
-};
+use super::{Elements, Match, tree};
+use crate::backend::{Excerpt, Hints, Node, Passage, Point, Rect, TextRequest, Tree, Window};
 use crate::{CallError, ErrorCode};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -60,6 +58,11 @@ fn goes_on(before: Rect, word: Rect) -> bool {
     are_level(before, word) && (-2..=height).contains(&gap)
 }
 
+pub fn are_in_one_place(one: &Phrase, other: &Phrase) -> bool {
+    let edges = |it: Rect| [it.x, it.y, right(it), bottom(it)];
+    edges(one.bounds).into_iter().zip(edges(other.bounds)).all(|(a, b)| a.abs_diff(b) <= CENTRED)
+}
+
 fn are_level(one: Rect, other: Rect) -> bool {
     one.y < bottom(other) && other.y < bottom(one)
 }
@@ -103,6 +106,8 @@ pub fn as_captions(mut lines: Vec<Phrase>) -> Vec<Phrase> {
             None => captions.push(line),
         }
     }
+    // The icons themselves pass for a sign or a letter.
+    captions.retain(|it| it.text.chars().filter(|it| it.is_alphanumeric()).count() > 1);
     captions
 }
 
@@ -154,16 +159,6 @@ pub fn is_asked_for(wanted: &Match) -> bool {
     wanted.role.as_deref() == Some(ROLE)
 }
 
-/// Where an input for such a row goes.
-pub fn point(node: &Node, window: Option<&Window>, now: &Desktop) -> Result<Point, CallError> {
-    let is_clear =
-        |point: &Point| windows::at(now, *point).map(|it| it.id) == window.map(|it| it.id);
-    node.bounds.map(middle).filter(is_clear).ok_or_else(|| {
-        ErrorCode::StaleState
-            .because("another window covers that text; bring this one forward with window focus")
-    })
-}
-
 /// Those rows as `read` gives them, one passage for each line.
 pub fn excerpt(elements: &Elements, request: &TextRequest) -> Result<Excerpt, CallError> {
     let nodes = Vec::from_iter(elements.nodes().iter().filter(|node| node.hints.from_pixels));
@@ -184,7 +179,7 @@ pub fn excerpt(elements: &Elements, request: &TextRequest) -> Result<Excerpt, Ca
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::computer::fixtures::{desktop, rect, window};
+    use crate::computer::fixtures::rect;
 
     fn read(words: &[(u32, u32, u32, u32, &str)]) -> Vec<Phrase> {
         let line = |(x, y, width, confidence, text): &(u32, u32, u32, u32, &str)| {
@@ -209,21 +204,10 @@ mod tests {
     #[test]
     fn a_caption_on_two_lines_is_one_name() {
         let lines =
-            read(&[(0, 0, 80, 90, "draft-"), (200, 0, 60, 90, "b"), (20, 28, 40, 90, "old")]);
+            read(&[(0, 0, 80, 90, "draft-"), (200, 0, 60, 90, "be"), (20, 28, 40, 90, "old")]);
         assert_eq!(
             Vec::from_iter(as_captions(lines).into_iter().map(|it| it.text)),
-            ["draft-old", "b"]
+            ["draft-old", "be"]
         );
-    }
-
-    #[test]
-    fn covered_text_takes_no_click() {
-        let (own, other) =
-            (window(1, "a", rect(100, 0, 500, 500)), window(2, "b", rect(0, 0, 150, 50)));
-        let mut tree = bare_tree(&own);
-        add(&mut tree, 0, read(&[(0, 0, 40, 90, "Under"), (400, 0, 40, 90, "Clear")]));
-        let now = desktop(rect(0, 0, 900, 900), &[&other, &own]);
-        let points = [1, 2].map(|at| point(&tree.nodes[at], Some(&own), &now).ok());
-        assert_eq!(points, [None, Some(Point { x: 310, y: 5 })]);
     }
 }

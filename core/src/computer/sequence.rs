@@ -158,7 +158,6 @@ impl InputSequence {
         gesture: &Gesture,
         placed: &Placed,
         elements: Option<&Elements>,
-        now: &Desktop,
     ) -> Result<Grounded, CallError> {
         let find = |aim: &Aim| elements.ok_or_else(no_window)?.find(aim);
         let node = |aim: &Aim| -> Result<Node, CallError> {
@@ -182,7 +181,7 @@ impl InputSequence {
             Aim::Pixel(_) => points.next().map(Target::Point).ok_or_else(no_window),
             _ => match find(aim)? {
                 text if text.hints.from_pixels => {
-                    recognised::point(text, placed.window.as_ref(), now).map(Target::Point)
+                    text.bounds.map(recognised::middle).map(Target::Point).ok_or_else(no_window)
                 }
                 _ => node(aim).map(Target::Element),
             },

@@ -115,6 +115,41 @@ pub fn select<'a>(
     }
 }
 
+/// As [`select`], for a look, whose result names what it found. Some words of an app's name or of a
+/// title will do then, if they fit one app.
+pub fn select_loosely<'a>(
+    desktop: &'a Desktop,
+    selector: &Selector,
+    permit: &Permit,
+) -> Result<&'a Window, CallError> {
+    select(desktop, selector, permit).or_else(|error| {
+        let Selector { app: Some(wanted), pid: None, window_id: None } = selector else {
+            return Err(error);
+        };
+        let wanted = words(wanted);
+        let those = |text: fn(&Window) -> &str| {
+            let fits =
+                |it: &&Window| !wanted.trim().is_empty() && words(text(it)).contains(&wanted);
+            let found = Vec::from_iter(listed(desktop, permit).filter(fits));
+            Some(found).filter(|found| !found.is_empty())
+        };
+        let found = those(|it| &it.app.name).or_else(|| those(|it| &it.title)).unwrap_or_default();
+        match found.first().filter(|_| error.code == ErrorCode::AppNotFound) {
+            Some(first) if found.iter().all(|it| it.app == first.app) => {
+                let dialog = front(desktop, &first.app).filter(|it| it.kind == WindowKind::Dialog);
+                Ok(dialog.unwrap_or(first))
+            }
+            _ => Err(error),
+        }
+    })
+}
+
+/// In lower case, with a space on each side of each word.
+fn words(text: &str) -> String {
+    let words = text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase())
+}
+
 fn summary(desktop: &Desktop, apps: &[&App]) -> String {
     let entry = |app: &&App| {
         let title = front(desktop, app).map_or("", |window| &window.title);

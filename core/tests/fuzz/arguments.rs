@@ -55,9 +55,7 @@ impl Scene {
         }
         let Self { now, sequence, elements } = self;
         let placed = sequence.place(gesture, now, &Permit::inert());
-        if let Ok(grounded) =
-            placed.and_then(|it| sequence.ground(gesture, &it, Some(elements), &Default::default()))
-        {
+        if let Ok(grounded) = placed.and_then(|it| sequence.ground(gesture, &it, Some(elements))) {
             assert!(grounded.marks.iter().all(|mark| mark.x < 150 && mark.y < 100));
         }
         let parts = pieces(gesture, Some(elements)).into_iter().map(|piece| piece.text);

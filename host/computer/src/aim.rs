@@ -20,6 +20,8 @@ pub struct Aimed {
     /// The window's latest tree, which an earlier call may have read.
     pub recalled: Option<Arc<Elements>>,
     pub at: SystemTime,
+    /// A target is a row that was read from pixels, which another window may cover.
+    pub is_at_pixels: bool,
 }
 
 impl DesktopCall<'_> {
@@ -87,12 +89,13 @@ impl DesktopCall<'_> {
             },
             window => window.as_ref().and_then(|window| self.already_read(window)),
         };
+        let mut is_at_pixels = false;
         if let (Some(window), Some(now)) = (&placed.window, &elements) {
             for aim in aims {
                 let drawn = now.find(aim).ok().filter(|node| node.hints.from_pixels);
                 if let Some(place) = drawn.and_then(|node| node.bounds) {
                     self.require_still_drawn(ticket, window, place)?;
-                    self.forget_survey();
+                    is_at_pixels = true;
                 }
                 if let Aim::Element(index) = aim {
                     self.computer.memory.require_as_seen(
@@ -104,8 +107,7 @@ impl DesktopCall<'_> {
                 }
             }
         }
-        let desktop = self.survey(ticket)?;
-        let grounded = sequence.ground(gesture, &placed, elements.as_deref(), &desktop);
+        let grounded = sequence.ground(gesture, &placed, elements.as_deref());
         let grounded = grounded.map_err(|error| {
             with_the_likely_cause(error, sequence, placed.window.as_ref(), elements.as_deref())
         })?;
@@ -130,6 +132,7 @@ impl DesktopCall<'_> {
             elements,
             recalled,
             at: SystemTime::now(),
+            is_at_pixels,
         })
     }
 

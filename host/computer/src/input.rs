@@ -3,7 +3,7 @@
 use crate::aim::Aimed;
 use crate::call::DesktopCall;
 use crate::failed;
-use agent_core::backend::{self, ActRequest, Acted, InputEffect, Settle, WindowKind};
+use agent_core::backend::{self, ActRequest, Acted, Delivery, InputEffect, Settle, WindowKind};
 use agent_core::computer::{
     Aim, Assessment, Gesture, Input, InputSequence, Show, may_begin_work, pieces, secret_piece,
     secrets, settle, unread_pieces, windows,
@@ -155,7 +155,10 @@ impl DesktopCall<'_> {
             }),
             input: grounded.input.clone(),
             strategy: input.strategy,
-            delivery: input.delivery,
+            delivery: match input.delivery {
+                Delivery::Auto if aimed.is_at_pixels => Delivery::Foreground,
+                delivery => delivery,
+            },
             settle,
             then_capture,
         };

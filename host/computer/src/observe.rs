@@ -71,7 +71,7 @@ impl DesktopCall<'_> {
         show: Option<Show>,
         full: bool,
     ) -> Result<Finished, CallError> {
-        let view = self.select(ticket, selector)?;
+        let view = self.select_loosely(ticket, selector)?;
         let tree = match (full, show) {
             (true, _) => Tree::Whole,
             (false, Some(_)) => Tree::Required,
@@ -93,6 +93,23 @@ impl DesktopCall<'_> {
         let desktop = self.survey(ticket)?;
         let window = windows::select(&desktop, selector, ticket.permit())?;
         Ok(View { window: Some(window.clone()), pinned: selector.window_id.is_some() })
+    }
+
+    /// Not for `open` or a `wait`, whose app may be one that has yet to start.
+    pub fn select_loosely(
+        &mut self,
+        ticket: &Ticket,
+        selector: &Selector,
+    ) -> Result<View, CallError> {
+        match self.select(ticket, selector) {
+            Err(error) if error.code == ErrorCode::AppNotFound => {
+                let desktop = self.survey(ticket)?;
+                let window = windows::select_loosely(&desktop, selector, ticket.permit())?;
+                let pinned = windows::front_of(&desktop, window) != Some(window);
+                Ok(View { window: Some(window.clone()), pinned })
+            }
+            selected => selected,
+        }
     }
 
     pub fn usual_show(&self, view: &View) -> Show {

@@ -3,7 +3,7 @@
 use crate::call::DesktopCall;
 use crate::found;
 use agent_core::backend::{Node, TextRequest, Window};
-use agent_core::computer::{Aim, Page, Reading, Selector, recognised, windows};
+use agent_core::computer::{Aim, Page, Reading, Selector, Show, recognised, windows};
 use agent_core::facts::Facts;
 use agent_core::{CallError, CallResult, ErrorCode, Finished};
 use agent_ticket::Ticket;
@@ -25,11 +25,20 @@ impl DesktopCall<'_> {
         let frame = frame.filter(|frame| {
             frame.view.window.as_ref().map_or(selector.is_desktop(), |it| selector.names(it))
         });
-        let window = match &frame {
-            Some(frame) => frame.window(&*self.survey(ticket)?)?.clone(),
-            None => (self.select(ticket, selector)?.window)
-                .ok_or_else(|| ErrorCode::InvalidArgument.because("name the app to read"))?,
+        let frame = match frame {
+            Some(frame) => frame,
+            None => {
+                let (view, now) = (self.select_loosely(ticket, selector)?, self.survey(ticket)?);
+                if view.window.is_none() {
+                    return Err(ErrorCode::InvalidArgument.because("name the app to read"));
+                }
+                self.computer
+                    .memory
+                    .add_detail(ticket.permit().call(), view, Show::Tree, None, &now)
+                    .clone()
+            }
         };
+        let window = frame.window(&*self.survey(ticket)?)?.clone();
         let elements = self.read_with_pixels(ticket, &window, true)?;
         if let Some(Aim::Element(index)) = reading.aim {
             let caller = ticket.permit().caller();
@@ -48,7 +57,7 @@ impl DesktopCall<'_> {
         } else {
             self.fill(ticket, &mut page, request)?;
         }
-        let (frame_id, window) = (frame.map(|it| it.id), Some(name));
+        let (frame_id, window) = (Some(frame.id), Some(name));
         let facts = Facts { frame_id, window, busy: elements.is_busy(), ..page.into_facts() };
         Ok(found(facts, CallResult::default()))
     }

@@ -35,16 +35,32 @@ impl Recogniser {
         let is_the_same =
             |(then, at, _): &(Pixels, Rect, _)| *at == area && then.bgrx() == pixels.bgrx();
         if !self.last.as_ref().is_some_and(is_the_same) {
-            let phrases = run(self.program.as_ref()?, ticket, &pixels, area)?;
+            let mut phrases = run(self.program.as_ref()?, ticket, &pixels, area)?;
+            // The same pixels can be read differently among other neighbours, and lose their index.
+            for phrase in &mut phrases {
+                let is_in_its_place = |it: &&Phrase| recognised::are_in_one_place(it, phrase);
+                let earlier = self.last.iter().flat_map(|(.., all)| all).find(is_in_its_place);
+                if let Some(earlier) = earlier.filter(|it| self.was_drawn(&pixels, area, it.bounds))
+                {
+                    phrase.clone_from(earlier);
+                }
+            }
             self.last = Some((pixels, area, phrases));
         }
         self.last.as_ref().map(|(.., phrases)| phrases.clone())
+    }
+
+    /// Whether a place in this image of `area` is as it was in the last one that was read.
+    fn was_drawn(&self, pixels: &Pixels, area: Rect, place: Rect) -> bool {
+        let drawn = |pixels, area| part_of(pixels, area, place).map(|(part, _)| part.to_rgb());
+        let then = self.last.as_ref().and_then(|(pixels, area, _)| drawn(pixels, *area));
+        then.is_some() && then == drawn(pixels, area)
     }
 }
 
 fn run(program: &Path, ticket: &Ticket, pixels: &Pixels, area: Rect) -> Option<Vec<Phrase>> {
     let times = if pixels.width().max(pixels.height()) < ENLARGED_BELOW { 2 } else { 1 };
-    let png = pixels.to_png_scaled(times * pixels.width(), times * pixels.height());
+    let png = pixels.as_ink().to_png_scaled(times * pixels.width(), times * pixels.height());
     let (input, mut feed) = std::io::pipe().ok()?;
     std::thread::spawn(move || feed.write_all(&png.bytes));
     // Its threads spin while they wait, which makes it many times slower on a busy machine.
@@ -114,11 +130,9 @@ impl DesktopCall<'_> {
         window: &Window,
         place: Rect,
     ) -> Result<(), CallError> {
-        let now = self.computer.backend.capture(ticket, &Subject::Window(window.clone()))?;
-        let drawn = |pixels, area| part_of(pixels, area, place).map(|(part, _)| part.to_rgb());
-        let last = self.computer.recogniser.last.as_ref();
-        let then = last.and_then(|(pixels, area, _)| drawn(pixels, *area));
-        if then.is_some() && then == drawn(&now.0, now.1) {
+        let (now, area) =
+            self.computer.backend.capture(ticket, &Subject::Window(window.clone()))?;
+        if self.computer.recogniser.was_drawn(&now, area, place) {
             return Ok(());
         }
         Err(ErrorCode::ElementUnavailable.because("that text has just changed; observe again"))

@@ -57,7 +57,7 @@ pub const DEFINITIONS: &[Definition] = &[
         needs: Needs::Declaration,
         is_step: false,
         arguments: "frame_id app pid window_id element match query range offset",
-        usage: "{frame_id or app, <target>?, query?, range?, offset?}: all the text of a document, page, sheet or list, in view or not; with query, the passages that have it; range is like A1:D200; offset comes from a result.",
+        usage: "{frame_id or app, <target>?, query?, range?, offset?}: all the text of a document, page, sheet or list, in view or not; with query, the passages that have it; range is like A1:D200.",
     },
     Definition {
         name: "zoom",

@@ -61,8 +61,7 @@ fn a_click_on_a_monitor_left_of_the_origin_has_a_negative_x() {
     let (sequence, click) =
         (InputSequence::from_frame(frame), gesture(json!({"action": "click", "x": 200, "y": 300})));
     let placed = sequence.place(&click, &now, &Permit::inert()).unwrap();
-    let Grounded { input, marks } =
-        sequence.ground(&click, &placed, None, &Desktop::default()).unwrap();
+    let Grounded { input, marks } = sequence.ground(&click, &placed, None).unwrap();
     let Input::Click { target, .. } = input else { panic!("{input:?}") };
     assert_eq!(target, Target::Point(Point { x: -1400, y: 300 }));
     assert_eq!(marks, [Mark { frame_id: "f1".into(), x: 200, y: 300 }]);
@@ -189,7 +188,7 @@ fn an_element_must_be_there_enabled_and_able() {
         let gesture = gesture(step);
         let placed = sequence.place(&gesture, &desktop(SCREEN, &[&editor()]), &Permit::inert());
         sequence
-            .ground(&gesture, &placed.unwrap(), Some(&elements), &Desktop::default())
+            .ground(&gesture, &placed.unwrap(), Some(&elements))
             .map(|_| ())
             .map_err(|it| it.code)
     };

@@ -29,6 +29,8 @@ struct Earlier {
     digest: u64,
     /// The row without its value. None if it was trimmed, so that its going is no news.
     outline: Option<ElementRow>,
+    /// The index of the row that started its line.
+    line: u32,
 }
 
 impl Elements {
@@ -47,7 +49,8 @@ impl Elements {
             self.lay_out(&mut rows, Toolbars::Folded);
         }
         let kept = self.trim(&rows, budget);
-        let baseline = rows.iter().zip(&kept).map(|(row, kept)| self.entry(row, *kept)).collect();
+        let baseline =
+            rows.iter().zip(&kept).map(|(row, kept)| self.entry(&rows, row, *kept)).collect();
         let trimmed = kept.iter().filter(|kept| !**kept).count();
         let shown = rows.into_iter().zip(kept).filter(|(_, kept)| *kept);
         let rows = shown.map(|(row, _)| ElementRow { depth: row.depth, ..row.facts }).collect();
@@ -95,7 +98,7 @@ impl Elements {
         rows
     }
 
-    fn entry(&self, row: &Row, shown: bool) -> (u32, Earlier) {
+    fn entry(&self, rows: &[Row], row: &Row, shown: bool) -> (u32, Earlier) {
         let (node, ElementRow { index, role, name, states, joint, form, .. }) =
             (&self.nodes[row.at], &row.facts);
         let mut hasher = DefaultHasher::new();
@@ -109,16 +112,16 @@ impl Elements {
             form: *form,
             ..ElementRow::default()
         });
-        (*index, Earlier { digest: hasher.finish(), outline })
+        (*index, Earlier { digest: hasher.finish(), outline, line: rows[row.line].facts.index })
     }
 
     fn diff(&self, rows: &[Row], earlier: Baseline, budget: usize) -> Option<(Listing, Baseline)> {
         let (Baseline(mut earlier), mut baseline) = (earlier, BTreeMap::new());
         let mut lines = Vec::new();
         for row in rows {
-            let (index, mut now) = self.entry(row, true);
+            let (index, mut now) = self.entry(rows, row, true);
             let marked = |change| ElementRow { change: Some(change), ..row.facts.clone() };
-            let line = rows[row.line].facts.index;
+            let line = now.line;
             match earlier.remove(&index) {
                 Some(then) if then.digest == now.digest => now = then,
                 Some(then) => {
@@ -136,11 +139,11 @@ impl Elements {
             }
             baseline.insert(index, now);
         }
-        for gone in earlier.into_values().filter_map(|then| then.outline) {
+        for (line, gone) in earlier.into_values().filter_map(|it| Some((it.line, it.outline?))) {
             // A sheet's cells that have gone share one line.
             let (line, joint) = match gone.form {
                 Some(Form::Address) => (0, Some(Joint::Bar)),
-                _ => (gone.index, None),
+                _ => (line, gone.joint),
             };
             let (change, states) = (Some(Change::Removed), Vec::new());
             push_to_diff(&mut lines, line, ElementRow { change, states, joint, ..gone });

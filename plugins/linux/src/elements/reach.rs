@@ -28,7 +28,7 @@ enum Hit {
     Itself,
     /// Something around it, or nothing that is known. Nothing says that it is covered.
     Unclear,
-    /// One of its own buttons or links, which would do something else.
+    /// One of its own buttons, links or lower rows, which would do something else.
     Control,
     Other(usize),
 }
@@ -190,7 +190,11 @@ fn controls_in(view: &View, own: usize) -> Vec<Rect> {
 /// One that fills the element is only what the element wraps.
 fn is_a_control(view: &View, part: usize, own: usize) -> bool {
     let size = |index: usize| view.items[index].extents.map(|it| (it.width, it.height));
-    matches!(view.items[part].kind(), "button" | "toggle button" | "link" | "checkbox" | "switch")
+    let kind = view.items[part].kind();
+    // An expanded row's box takes in the rows below it.
+    let is_a_lower_row = matches!(kind, "tree item" | "list item" | "menu item" | "row")
+        && kind == view.items[own].kind();
+    (is_a_lower_row || matches!(kind, "button" | "toggle button" | "link" | "checkbox" | "switch"))
         && size(part) != size(own)
 }
 

@@ -5,7 +5,7 @@ use super::element::handle;
 use super::outline::{Outline, without_colon};
 use super::roles::{BUSY, DIRECTORY_PANE, EXPANDED, Facts, SHOWING};
 use super::view::View;
-use super::{dates, sentences};
+use super::{dates, formula_bar, sentences};
 use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::types::{Node, Tree};
 
@@ -21,7 +21,10 @@ struct Builder<'a> {
 
 pub fn build(view: &View) -> Tree {
     let outline = Outline::new(view);
-    let names = (0..view.items.len()).map(|index| outline.name(index)).collect();
+    let mut names = Vec::from_iter((0..view.items.len()).map(|index| outline.name(index)));
+    if let Some(name_box) = formula_bar::name_box(view).filter(|at| names[*at].is_empty()) {
+        names[name_box] = "Name Box".into();
+    }
     let mut builder = Builder { outline, names, rows: Vec::new() };
     builder.visit(0, None);
     Tree::new(builder.nodes(view), note(view)).busy(is_busy(view))

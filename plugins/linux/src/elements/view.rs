@@ -7,7 +7,7 @@ use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, atspi_hits, display};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -56,6 +56,8 @@ struct Latest {
 
 thread_local! {
     static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
+    /// A window whose tree was waited for in vain, and is not waited for again.
+    static BARE: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
 impl Latest {
@@ -107,7 +109,7 @@ impl View {
     }
 
     fn read_afresh(window: &Window, space: Space) -> Result<Self> {
-        let began = Instant::now();
+        let (began, was_bare) = (Instant::now(), BARE.take() == Some(window.id));
         loop {
             let app = application(window)?;
             let view = match frame_of(window, &app, space).transpose()? {
@@ -116,12 +118,15 @@ impl View {
                 }
                 _ => None,
             };
-            let late = began.elapsed() > CATCHING_UP;
+            let late = began.elapsed() > CATCHING_UP || view.is_none() && was_bare;
             match view {
                 Some(mut view) if late || !view.awaits_content() => {
                     return formula_bar::correct(&mut view).map(|()| view);
                 }
-                None if late => return Err(no_tree(window)),
+                None if late => {
+                    BARE.set(Some(window.id));
+                    return Err(no_tree(window));
+                }
                 _ => std::thread::sleep(Duration::from_millis(25)),
             }
         }
@@ -263,6 +268,9 @@ pub fn application(window: &Window) -> Result<Application> {
 fn no_tree(window: &Window) -> agent_plugin_kit::types::Error {
     let name = &window.app.name;
     let advice = match Quirks::of_app(&window.app.id).content_advice {
+        Some(_) if window.kind == WindowKind::Dialog => {
+            "In a file chooser, type the whole path, then press alt+o: Enter may cancel it"
+        }
         _ if window.kind == WindowKind::Dialog => "Its other windows may have one",
         Some(advice) => advice,
         None => "If the app was running already, it may publish one when open starts it afresh",

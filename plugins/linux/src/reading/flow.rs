@@ -9,7 +9,7 @@ use crate::elements::outline::CHILD;
 use crate::elements::roles::{Facts, HORIZONTAL, PARAGRAPH};
 use crate::elements::view::View;
 use agent_plugin_kit::atspi_text::{self, Part};
-use agent_plugin_kit::types::Excerpt;
+use agent_plugin_kit::types::{ErrorCode, Excerpt};
 use agent_plugin_kit::{Result, atspi};
 use std::collections::VecDeque;
 
@@ -69,6 +69,14 @@ fn gather(view: &View, document: usize) -> Result<(VecDeque<Paragraph>, Option<&
         let parent = view.ancestors(index).next().unwrap_or(document);
         paragraph([index, parent].map(|at| view.items[at].object.clone()))
     });
+    let is_apart = |index: usize| APART.contains(&view.items[index].role);
+    let has_no_body = !view.descendants(document).any(|index| is_in_the_flow(&index));
+    if has_no_body && view.descendants(document).any(is_apart) {
+        return Err(ErrorCode::ElementUnavailable.because(
+            "only a header, a footer or a note is in view, and the text is read from a paragraph \
+             that shows; scroll up, and read again",
+        ));
+    }
     if is_long(view, document)? {
         return Ok((in_view.collect::<Result<_>>()?, Some(ONLY_IN_VIEW)));
     }

@@ -1,7 +1,7 @@
 //! Text that is read from pixels, where an app publishes none.
 
 use super::{read_all, refused};
-use crate::computer::elements::everyday::{batch, file, tree_with};
+use crate::computer::elements::everyday::{batch, file, key, tree_with};
 use crate::computer::elements::sitting::{Sitting, assert_has, await_line};
 use agent_rigs::wait::wait_until;
 use serde_json::json;
@@ -24,6 +24,8 @@ fn an_app_with_no_tree_gives_its_image_and_rows_that_take_a_click() {
     refused(sitting, json!({"action": "read", "offset": 9}), "INVALID_ARGUMENT", "no such range");
     let set = json!({"action": "set_value", "match": {"name": "Plums"}, "value": "1"});
     refused(sitting, set, "ACTION_UNAVAILABLE", "only read from pixels");
+    let _cover = sitting.desktop.spawn("xterm", &["-T", "Cover", "-maximized"]);
+    sitting.desktop.activate(sitting.desktop.wait_for_window("Cover"));
     sitting.act(json!({"action": "click", "match": {"name": "Plums"}})).ok();
     await_line(&app, "Plums");
     assert_has(sitting.call(wait("You chose Plums")).ok(), "until=found");
@@ -38,6 +40,9 @@ fn thunars_icons_have_rows() {
     let folder = draft.parent().unwrap();
     let _thunar = sitting.desktop.spawn("thunar", &[folder.to_str().unwrap()]);
     assert_has(&tree_with(sitting, "thunar", "text \"budget.txt\""), names[2]);
+    batch(sitting, json!([key("ctrl+a")]));
+    assert_has(&tree_with(sitting, "thunar", "Selection"), "text \"budget.txt\"");
+    batch(sitting, json!([key("escape")]));
     let rename = json!({"action": "menu", "match": {"name": "draft.txt"}, "path": "Rename"});
     batch(
         sitting,

@@ -24,6 +24,10 @@ fn a_page_reads_as_lines_keeps_its_indices_and_takes_dates_and_selections() {
     assert_has(line("document"), "more-below");
     assert!(!tree.contains("more-above"));
 
+    let home = json!({"role": "tree item", "name": "Home"});
+    sitting.act(json!({"action": "click", "match": home, "button": "right"})).ok();
+    assert_eq!(page.sent(), "Home");
+
     let redrawn = sitting.act(named("Dismiss")).ok().to_owned();
     assert_has(&redrawn, "label \"Saved just now\"");
     assert!(!redrawn.contains("\n+"), "{redrawn}");
@@ -65,6 +69,12 @@ fn a_phrase_on_a_later_page_is_replaced_and_the_save_is_reported() {
     let path = file(sitting, "terms.fodt", &letter(&texts(&all)));
     let _writer = office(sitting, &[path.to_str().unwrap()]);
     assert_has(&tree_with(sitting, "LibreOffice Writer", "Paragraph 1 "), "more-below");
+    for word in ["writer", "terms.fodt"] {
+        assert_has(
+            sitting.call(json!({"action": "read", "app": word, "query": "fee"})).ok(),
+            "40 crowns",
+        );
+    }
     let select = json!({"action": "select_text", "text": "40", "prefix": "fee is "});
     let typed = batch(sitting, json!([select, {"action": "type", "text": "55"}]));
     assert!(!typed.contains("written to disk"), "{typed}");
