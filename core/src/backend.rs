@@ -112,7 +112,8 @@ impl Node {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hints {
     pub same_line: bool,
-    pub joined_by: Option<String>,
+    pub joined: bool,
+    pub spaced: bool,
     pub more_above: bool,
     pub more_below: bool,
     pub mute: bool,

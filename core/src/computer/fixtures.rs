@@ -38,7 +38,8 @@ pub fn tree(outline: &str) -> Tree {
                 .find_map(|it| Some(rect(0, it.strip_prefix('@')?.parse().ok()?, 9, 9))),
             hints: Hints {
                 same_line: has("same_line"),
-                joined_by: has("joined").then(|| " ".into()),
+                joined: has("joined"),
+                spaced: true,
                 more_below: has("more_below"),
                 finds_text: role == "document",
                 ..Hints::default()

@@ -38,11 +38,13 @@ impl Elements {
         let (mut sentences, mut first) = (BTreeMap::new(), 0);
         for at in 0..nodes.len() {
             let goes_on = at > 0 && nodes[at - 1..=at].iter().all(|node| node.role == "label");
-            nodes[at].hints.joined_by.take_if(|_| !goes_on);
-            match &nodes[at].hints.joined_by {
-                Some(gap) => (sentences.entry(first).or_insert_with(|| nodes[first].name.clone()))
-                    .extend([&**gap, &nodes[at].name]),
-                None => first = at,
+            nodes[at].hints.joined &= goes_on;
+            if nodes[at].hints.joined {
+                let gap = if nodes[at].hints.spaced { " " } else { "" };
+                let sentence = sentences.entry(first).or_insert_with(|| nodes[first].name.clone());
+                sentence.extend([gap, &nodes[at].name]);
+            } else {
+                first = at;
             }
         }
         Self { nodes, indices, sentences, note, busy }

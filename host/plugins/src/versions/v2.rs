@@ -129,13 +129,10 @@ impl From<wit::Node> for own::Node {
     fn from(node: wit::Node) -> Self {
         let wit::Node { identity, handle, parent, role, name, value, actions, .. } = node;
         let flag = |name| has_flag(&node.attributes, name);
-        let joined_by = node.attributes.iter().find_map(|it| match &it.value {
-            wit::Value::Text(gap) if it.name == "joined_by" => Some(gap.clone()),
-            _ => None,
-        });
         let hints = own::Hints {
             same_line: flag("same_line"),
-            joined_by,
+            joined: flag("joined"),
+            spaced: flag("spaced"),
             more_above: flag("more_above"),
             more_below: flag("more_below"),
             mute: flag("mute"),

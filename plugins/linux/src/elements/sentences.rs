@@ -2,7 +2,7 @@
 
 use super::roles::Facts;
 use super::view::View;
-use agent_plugin_kit::types::{Node, Property, Value};
+use agent_plugin_kit::types::Node;
 
 pub fn is_in_a_page(view: &View, index: usize) -> bool {
     view.quirks.has_pages && view.ancestors(index).any(|at| view.items[at].kind() == "document")
@@ -23,19 +23,13 @@ pub fn note_flow(view: &View, before: usize, own: usize, node: &mut Node) {
     node.flag_if(true, "same_line");
     let is_plain =
         [first, second].iter().all(|it| it.kind() == "label" && it.action(&["click"]).is_none());
-    let gap = gap(&first.name, &second.name).filter(|_| is_plain);
-    node.attributes.extend(
-        gap.map(|gap| Property { name: "joined_by".into(), value: Value::Text(gap.into()) }),
-    );
-}
-
-/// None unless the two read as one sentence. Words that are only side by side may be controls.
-fn gap(first: &str, second: &str) -> Option<&'static str> {
-    let is_spaced = first.ends_with(char::is_whitespace) || second.starts_with(char::is_whitespace);
-    if is_spaced && [first, second].iter().all(|it| it.contains(char::is_alphanumeric)) {
-        return Some(" ");
-    }
+    let (first, second) = (&first.name, &second.name);
+    // Words that are only side by side, or parted by a sign, may be controls.
+    let is_spaced = (first.ends_with(char::is_whitespace)
+        || second.starts_with(char::is_whitespace))
+        && [first, second].iter().all(|it| it.contains(char::is_alphanumeric));
     let is_attached =
         second.starts_with(['.', ',', ';', ':', '!', '?', ')']) || first.ends_with('(');
-    is_attached.then_some("")
+    node.flag_if(is_plain && (is_spaced || is_attached), "joined");
+    node.flag_if(is_spaced, "spaced");
 }
