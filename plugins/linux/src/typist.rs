@@ -4,12 +4,17 @@ use crate::act::{Settling, effect_of};
 use crate::elements::completion::{self, ACCEPTING};
 use crate::elements::{self, Space};
 use crate::keys;
-use agent_plugin_kit::types::{ActRequest, Chord, Effect, ErrorCode, Key, Paste, Window};
+use agent_plugin_kit::types::{
+    ActRequest, Chord, Effect, ErrorCode, Key, Paste, Settle, Window, WindowKind,
+};
 use agent_plugin_kit::{Result, display};
 use std::time::{Duration, Instant};
 
 /// Half of a call's usual time. Running out of that would leave the outcome unknown.
 const TIME_TO_TYPE: Duration = Duration::from_secs(15);
+
+/// A file chooser lists the folder before it suggests, and a list that opens late swallows Enter.
+const COMPLETING: Settle = Settle { first_ms: 250, quiet_ms: 150, cap_ms: 1500 };
 
 pub struct Typist<'a> {
     pub request: &'a ActRequest,
@@ -41,6 +46,10 @@ impl Typist<'_> {
             }
             let send = || keys::type_text(self.window(), entry);
             effects.push(self.read_back(entry, || self.settled(entry.ends_with('\n'), send))?);
+            let is_in_a_dialog = self.window().is_some_and(|it| it.kind == WindowKind::Dialog);
+            if is_cut && is_in_a_dialog && entry.contains('/') && !entry.ends_with('\n') {
+                elements::Watch::begin(self.window()).settle(COMPLETING)?;
+            }
             is_cut.then(|| self.drop_guess(entry)).transpose()?;
             typed += entry.chars().count();
         }

@@ -122,6 +122,6 @@ fn in_calc_keys_follow_the_name_box_and_each_app_of_the_suite_is_found_by_its_na
     assert_has(behind.ok(), "title=\"sheet.fods");
     let flow = sitting.agent.run(&["replay", "--flow", "/dev/stdout"]).json();
     let open = json!({"app": "libreoffice-calc", "action": "open"});
-    assert_eq!((&flow["steps"][0], flow["steps"].as_array().unwrap().len()), (&open, 2));
-    assert_has(&flow["notes"].to_string(), "ends before the set_value");
+    assert_eq!((&flow["steps"][0], flow["steps"].as_array().unwrap().len()), (&open, 6));
+    assert_eq!(flow["steps"][2]["match"]["name"], "Name Box");
 }
