@@ -129,6 +129,12 @@ impl Elements {
             .of_role(outer)
             .filter(|at| name.is_empty() || plain(&self.nodes[*at].name) == name);
         let mut holders = Vec::from_iter(named.map(holder));
+        if let (true, Some(role)) = (holders.is_empty(), outer.role.as_deref().map(fold)) {
+            let of_any_role = Match { role: None, ..outer.clone() };
+            let texts =
+                self.of_role(&of_any_role).filter(|at| plain(&self.nodes[*at].name) == name);
+            holders.extend(texts.map(holder).filter(|at| has_role(&self.nodes[*at], &role)));
+        }
         holders.dedup();
         let holders: HashSet<usize> = pick(holders, outer).into_iter().collect();
         let mut inside = Vec::with_capacity(self.nodes.len());

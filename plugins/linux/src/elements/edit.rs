@@ -103,7 +103,11 @@ fn set_checked(element: &Element, value: &str, settle: Settle) -> Result<Option<
     let wanted = match value.trim().to_lowercase().as_str() {
         "true" | "on" | "checked" | "1" => true,
         "false" | "off" | "unchecked" | "0" => false,
-        _ => return Err(ErrorCode::InvalidArgument.because("the value must be true or false")),
+        _ => {
+            return Err(ErrorCode::InvalidArgument.because(
+                "the value must be true or false; if it opens a list, click it and then the choice",
+            ));
+        }
     };
     if element.item.is_checked() == wanted {
         return Ok(Some(Effect::Unchanged));

@@ -182,6 +182,10 @@ fn is_in_a_held_menu(window: &Window, node: &Node, space: Space) -> bool {
     }
     let is_in_a_menu = view.ancestors(own).any(|index| view.items[index].kind() == "menu");
     let is_apart = view.ancestors(own).last() != Some(0);
+    // To select a row of an open list is not to choose it, and Enter would then choose another.
+    if is_apart && node.role == "cell" {
+        return true;
+    }
     window.active
         && is_in_a_menu
         && !view.quirks.has_phantom_menus

@@ -71,6 +71,9 @@ fn a_match_is_narrowed_or_scrolled_to_and_a_hover_opens_a_menu() {
     assert_eq!(page.sent(), "delete-Bob");
     sitting.act(click(json!({"role": "button", "name": "Delete", "nth": 1}))).ok();
     assert_eq!(page.sent(), "delete-Ann");
+    let row = json!({"role": "row", "name": "Bob"});
+    sitting.act(click(json!({"role": "button", "name": "Delete", "within": row}))).ok();
+    assert_eq!(page.sent(), "delete-Bob");
 
     let submit = |name| json!({"action": "set_value", "match": {"name": name}, "value": "false", "submit": true});
     refused(&mut sitting, submit("Gift"), "INVALID_ARGUMENT", "only for a text field");

@@ -5,7 +5,7 @@ use crate::computer::elements::everyday::{batch, file, key, named, office, tree_
 use crate::computer::elements::page::Page;
 use crate::computer::elements::sitting::{Sitting, assert_has, await_line};
 use crate::computer::elements::tasks::index_of;
-use agent_rigs::documents::{letter, paragraphs, texts};
+use agent_rigs::documents::{letter, paragraphs, spreadsheet, texts};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -81,6 +81,23 @@ fn a_phrase_on_a_later_page_is_replaced_and_the_save_is_reported() {
     assert_has(sitting.act(key("ctrl+s")).ok(), "note: \"terms.fodt\" was written to disk");
     all[33] = "The fee is 55 crowns a year.".into();
     assert_eq!(paragraphs(&fs::read_to_string(&path).unwrap()).unwrap(), all);
+}
+
+#[test]
+fn a_click_on_a_row_of_an_open_list_chooses_it() {
+    let sitting = &mut Sitting::begin();
+    let path = file(sitting, "tickets.fods", &spreadsheet(&["Status"]));
+    let _calc = office(sitting, &[path.to_str().unwrap()]);
+    tree_with(sitting, "LibreOffice Calc", "Status");
+    let opener =
+        json!({"action": "click", "match": {"role": "toggle button", "name": "", "nth": 1}});
+    let dialog = json!({"action": "wait", "until": {"name": "Criteria"}});
+    let chosen = batch(
+        sitting,
+        json!([{"action": "menu", "path": "Data > Validity"}, dialog, opener, named("List")]),
+    );
+    assert!(!chosen.contains("Whole Numbers"), "{chosen}");
+    tree_with(sitting, "LibreOffice Calc", "Entries");
 }
 
 #[test]
