@@ -137,7 +137,11 @@ fn parse(xml: &str) -> Result<Document<'_>, String> {
 }
 
 fn body<'a>(document: &'a Document) -> Result<Node<'a, 'a>, String> {
-    within(document.root(), "body").next().ok_or("the document has no body".into())
+    document
+        .root_element()
+        .children()
+        .find(|it| it.tag_name().name() == "body")
+        .ok_or("the document has no body".into())
 }
 
 fn within<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {

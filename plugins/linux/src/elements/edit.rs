@@ -193,7 +193,8 @@ pub fn select_text(element: &Element, range: (u32, u32), settle: Settle) -> Resu
     let read = || atspi::selected_range(&item.object);
     let before = read()?;
     touched::note(element, item);
-    if before == range {
+    // A paragraph that the cursor is not in reads as if it were at its start.
+    if before == range && (range != (0, 0) || item.is(FOCUSED)) {
         return Ok(Effect::Unchanged);
     }
     if element.quirks.selects_without_the_cursor && range.0 != range.1 {

@@ -75,6 +75,11 @@ fn a_phrase_on_a_later_page_is_replaced_and_the_save_is_reported() {
             "40 crowns",
         );
     }
+    let before =
+        json!({"action": "select_text", "text": "Paragraph 2 ", "selection": "cursor_before"});
+    batch(sitting, json!([before, {"action": "menu", "path": "Styles > Heading 1"}]));
+    let heading = sitting.act(json!({"action": "read", "query": "# Paragraph"}));
+    assert_has(heading.ok(), "# Paragraph 2 ");
     let select = json!({"action": "select_text", "text": "40", "prefix": "fee is "});
     let typed = batch(sitting, json!([select, {"action": "type", "text": "55"}]));
     assert!(!typed.contains("written to disk"), "{typed}");
