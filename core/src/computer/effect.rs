@@ -128,16 +128,23 @@ pub fn only_focus_moved(input: &Input, before: &Elements, after: &Elements) -> b
     alike(input, before, after) && !focused(before).eq(focused(after))
 }
 
-/// Whether a page has a new address and still its old view, as a single-page app has for a moment.
-pub fn only_the_address_changed(before: &Elements, after: &Elements) -> bool {
+/// Whether a window that showed a page has another address in a field outside that page.
+pub fn has_a_new_address(before: &Elements, after: &Elements) -> bool {
     let is_rewritten = |(old, new): &(&Node, &Node)| {
         new.role == "entry" && old.value != new.value && !new.states.focused
     };
-    // If the page is as it was, that field is outside it.
-    in_both(before, after).any(|pair| is_rewritten(&pair)) && {
-        let now = page(after);
-        !now.is_empty() && page(before) == now
-    }
+    let is_an_address = |node: &Node| node.value.as_ref().is_some_and(|it| it.contains('/'));
+    in_both(before, after).filter(is_rewritten).any(|(_, new)| {
+        is_an_address(new) && {
+            let old = page(before);
+            !old.is_empty() && old.iter().all(|(identity, ..)| *identity != new.identity)
+        }
+    })
+}
+
+/// Whether a page has a new address and still its old view, as a single-page app has for a moment.
+pub fn only_the_address_changed(before: &Elements, after: &Elements) -> bool {
+    has_a_new_address(before, after) && page(before) == page(after)
 }
 
 /// What is in a window's documents.

@@ -30,7 +30,8 @@ pub use action::{
     Selector, Show, Sign, Step, StepKind, Wait,
 };
 pub use effect::{
-    Assessment, Evidence, is_a_press, may_begin_work, only_focus_moved, only_the_address_changed,
+    Assessment, Evidence, has_a_new_address, is_a_press, may_begin_work, only_focus_moved,
+    only_the_address_changed,
 };
 pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;

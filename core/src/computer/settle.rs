@@ -6,7 +6,7 @@ use std::time::Duration;
 /// Before a look that follows no input of ours. A quiet UI costs nothing.
 pub const BEFORE_LOOKING: Settle = Settle { first_ms: 0, quiet_ms: 10, cap_ms: 150 };
 
-/// After an app's first window has appeared.
+/// After an app's first window, or a page's new view, has appeared.
 pub const AFTER_LAUNCH: Settle = Settle { first_ms: 50, quiet_ms: 50, cap_ms: 1000 };
 
 /// For a launched app's first window.

@@ -1,8 +1,10 @@
 //! Work that an input began, and that goes on after the app has taken the input.
 
 use crate::call::DesktopCall;
-use agent_core::backend::{Desktop, Window};
-use agent_core::computer::{Elements, only_the_address_changed, settle, windows};
+use agent_core::backend::{Desktop, Subject, Window};
+use agent_core::computer::{
+    Elements, has_a_new_address, only_the_address_changed, settle, windows,
+};
 use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
 
@@ -18,6 +20,9 @@ impl DesktopCall<'_> {
     }
 
     pub fn await_late_view(&mut self, ticket: &Ticket, before: &Elements, window: &Window) {
+        if !self.already_read(window).is_some_and(|now| has_a_new_address(before, &now)) {
+            return;
+        }
         let started = Instant::now();
         while self.already_read(window).is_some_and(|now| only_the_address_changed(before, &now))
             && started.elapsed() < settle::LATE_VIEW
@@ -29,6 +34,10 @@ impl DesktopCall<'_> {
                 let _ = self.read(ticket, now);
             }
         }
+        // The last read may have met the page halfway through its change.
+        let subject = Subject::Window(window.clone());
+        let _ = self.computer.backend.await_quiet(ticket, &subject, settle::AFTER_LAUNCH, false);
+        self.forget_reads();
     }
 
     /// Waits while the app says that the window is busy. Says whether it did at all.
