@@ -19,7 +19,7 @@ pub const TASKS: &[Task] = &[
         solve: |solver| {
             solver.look("thunar", "View");
             solver.batch([
-                // The icon view has no rows.
+                // The icon view has rows only from pixels.
                 key("ctrl+2"),
                 right_click("draft.txt"),
                 click("Rename..."),

@@ -37,7 +37,9 @@ impl Peer {
         let (window, slots) = (ask(root), Vec::from_iter(left_out.iter().copied().map(ask)));
         let replies = batch.send().await?;
         let place = |slot| replies.get(slot).and_then(|(extents,)| rect(extents));
-        let is_far = |own: Option<Rect>| own.zip(place(window)).is_some_and(|(a, b)| !meet(a, b));
+        let is_far = |own: Option<Rect>| {
+            own.zip(place(window)).is_some_and(|(a, b)| a.intersection(&b).is_none())
+        };
         let near = left_out.into_iter().zip(slots).filter(|(_, slot)| !is_far(place(*slot)));
         let near = self.describe(&Vec::from_iter(near.map(|(path, _)| path))).await?;
 
@@ -50,11 +52,4 @@ impl Peer {
         });
         Ok(bare.collect())
     }
-}
-
-fn meet(one: Rect, other: Rect) -> bool {
-    let reaches = |from: i32, length: u32, to: i32| from.saturating_add_unsigned(length) > to;
-    [(one, other), (other, one)]
-        .iter()
-        .all(|(a, b)| reaches(a.x, a.width, b.x) && reaches(a.y, a.height, b.y))
 }

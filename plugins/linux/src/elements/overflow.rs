@@ -1,5 +1,6 @@
 //! Whether a pane would scroll to more, above or below what it shows.
 
+use super::layers::bottom;
 use super::roles::{Facts, HORIZONTAL, SPREADSHEET};
 use super::view::View;
 use crate::reading;
@@ -97,8 +98,4 @@ fn of_a_page(view: &View, pane: usize, area: Rect) -> Result<More> {
         above: places.iter().any(|it| it.y + MARGIN < area.y),
         below: places.iter().any(|it| bottom(*it) - MARGIN > bottom(area)),
     })
-}
-
-fn bottom(of: Rect) -> i32 {
-    of.y.saturating_add_unsigned(of.height)
 }

@@ -1,6 +1,6 @@
 //! Pages in Firefox, as a desktop app.
 
-use super::{read_all, refused};
+use super::{assert_is_the_manual, read_all, refused};
 use crate::computer::elements::everyday::{batch, named, tree_with};
 use crate::computer::elements::page::Page;
 use crate::computer::elements::sitting::{Sitting, assert_has};
@@ -37,25 +37,7 @@ fn a_long_page_is_read_hovered_over_and_scrolled_to_a_match() {
     assert!(!tree.contains("dummy-pw") && !tree.contains("Line 300"), "{tree}");
 
     let (lines, pages) = read_all(&mut sitting, json!({}));
-    let top = [
-        "# The manual",
-        "![More]",
-        "See [the end] or run it.",
-        "- One",
-        "  - Inner",
-        "- Two",
-        "| Name | Action |",
-        "|-|-|",
-        "| Ann | [button \"Delete\"] |",
-        "| Bob | [button \"Delete\"] |",
-        "Word [entry \"Word\" = \"old\"]",
-        "Code [entry \"Code\" password]",
-        "[checkbox \"Gift\" checked] Gift",
-        "[button \"Save\"]",
-    ];
-    assert_eq!(lines[..top.len()], top);
-    let long = (0..400).map(|line| format!("Line {line} of the long part, which goes on"));
-    assert_eq!(lines[top.len()..][..400], Vec::from_iter(long));
+    assert_is_the_manual(&lines, "[checkbox \"Gift\" checked] Gift");
     assert!(pages > 1);
     assert_eq!(read_all(&mut sitting, json!({"query": "line 377 of the long"})).0.len(), 1);
 

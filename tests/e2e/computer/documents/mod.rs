@@ -40,3 +40,28 @@ fn refused(sitting: &mut Sitting, arguments: Value, code: &str, part: &str) {
     assert_has(&result.text, &format!("code={code} action_sent=false"));
     assert_has(&result.text, part);
 }
+
+/// Gives the lines of `page.html` above its long part. Browsers differ only in its check box.
+#[track_caller]
+fn assert_is_the_manual<'a>(lines: &[String], check_box: &'a str) -> [&'a str; 14] {
+    let top = [
+        "# The manual",
+        "![More]",
+        "See [the end] or run it.",
+        "- One",
+        "  - Inner",
+        "- Two",
+        "| Name | Action |",
+        "|-|-|",
+        "| Ann | [button \"Delete\"] |",
+        "| Bob | [button \"Delete\"] |",
+        "Word [entry \"Word\" = \"old\"]",
+        "Code [entry \"Code\" password]",
+        check_box,
+        "[button \"Save\"]",
+    ];
+    assert_eq!(lines[..top.len()], top);
+    let long = (0..400).map(|line| format!("Line {line} of the long part, which goes on"));
+    assert_eq!(lines[top.len()..][..400], Vec::from_iter(long));
+    top
+}

@@ -1,6 +1,6 @@
 //! A long page in Chromium, as a desktop app.
 
-use super::{read_all, refused};
+use super::{assert_is_the_manual, read_all, refused};
 use crate::computer::elements::everyday::{batch, named, tree_with};
 use crate::computer::elements::page::Page;
 use crate::computer::elements::sitting::{Sitting, assert_has};
@@ -19,25 +19,7 @@ fn manual() -> (Sitting, Page, App) {
 fn a_page_is_read_as_markdown_with_no_password() {
     let (mut sitting, _page, _browser) = manual();
     let (lines, pages) = read_all(&mut sitting, json!({}));
-    let top = [
-        "# The manual",
-        "![More]",
-        "See [the end] or run it.",
-        "- One",
-        "  - Inner",
-        "- Two",
-        "| Name | Action |",
-        "|-|-|",
-        "| Ann | [button \"Delete\"] |",
-        "| Bob | [button \"Delete\"] |",
-        "Word [entry \"Word\" = \"old\"]",
-        "Code [entry \"Code\" password]",
-        "[checkbox \"Gift\" checked]",
-        "[button \"Save\"]",
-    ];
-    assert_eq!(lines[..top.len()], top);
-    let long = (0..400).map(|line| format!("Line {line} of the long part, which goes on"));
-    assert_eq!(lines[top.len()..][..400], Vec::from_iter(long));
+    let top = assert_is_the_manual(&lines, "[checkbox \"Gift\" checked]");
     assert!(pages > 1 && lines[top.len() + 400] == "## The end");
     assert_eq!(read_all(&mut sitting, json!({"query": "see the end"})).0.len(), 1);
     assert_eq!(read_all(&mut sitting, json!({"query": "dummy-pw"})).0.len(), 0);
