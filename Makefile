@@ -1,18 +1,20 @@
 # `make run` and `make test` do all set-up on a fresh machine with Rust, git, make and a C compiler.
 
 VENV := target/venv
-DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator
+DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator chromium
+BIOME := target/biome/node_modules/.bin/biome
+PEERS := @playwright/mcp@0.0.86 agent-browser@0.41.2
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
 # The plugins are the same for every profile and platform, so they are compiled once.
 export AGENT_PLUGIN_TARGET_DIR := $(CURDIR)/target/plugins
 
-.PHONY: run build test-build test tasks test-local-model lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target
+.PHONY: run build test-build test tasks miniwob test-local-model lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target npm
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
-		.ci/install-packages $(DESKTOP_PACKAGES) || echo "The private desktop needs them."; \
+		.ci/install-packages $(DESKTOP_PACKAGES) || echo "The private desktop and the browser need them."; \
 	fi
 	target/release/agent $(ARGS)
 
@@ -27,15 +29,21 @@ test: test-setup
 
 tasks: test-setup
 	cargo test --locked -p agent --test tasks -- --all $(ARGS)
+	$(if $(ARGS),,$(MAKE) miniwob)
+
+miniwob: test-setup
+	cargo build --locked -p agent
+	$(VENV)/bin/python tests/miniwob $(ARGS)
 
 test-local-model: test-setup
 	tests/local-model/run
 
-lint: test-setup
+lint: test-setup $(BIOME)
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	git grep -lE '^#!.*(/| )(ba)?sh$$|^# shellcheck shell=' | xargs shellcheck
 	$(VENV)/bin/ruff check --no-cache .
+	$(BIOME) ci
 
 # A C build script cannot run for macOS from here, so only the crates without one are checked.
 cross-check: wasm-target
@@ -44,7 +52,8 @@ cross-check: wasm-target
 	cargo clippy --locked --target aarch64-apple-darwin -p agent-broker -p agent-desktop -p agent-process -- -D warnings
 	cargo clippy --locked --target x86_64-pc-windows-gnu --workspace -- -D warnings
 
-bench: test-setup
+bench: test-setup npm
+	npm install --prefix target/peers --ignore-scripts --no-audit --no-fund $(PEERS)
 	cargo bench --locked -p agent --bench bench -- $(ARGS)
 
 pictures: test-setup
@@ -56,6 +65,12 @@ test-setup: wasm-target $(VENV)/installed
 
 wasm-target:
 	rustup target add wasm32-wasip2
+
+npm:
+	command -v npm || .ci/install-packages npm
+
+$(BIOME): | npm
+	npm install --prefix target/biome --ignore-scripts --no-audit --no-fund @biomejs/biome@2.6.12
 
 $(VENV)/installed: tests/requirements.txt
 	.ci/install-packages python3-venv

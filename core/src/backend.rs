@@ -51,6 +51,15 @@ pub struct Window {
     pub protected: bool,
     /// The app that this is a dialog of, if another process shows it. Only the host sets it.
     pub shown_for: Option<Box<App>>,
+    /// Only a browser's tab has one, and a dialog of its page.
+    pub url: Option<String>,
+}
+
+impl Window {
+    /// It takes input of its own, whatever covers it on a desktop.
+    pub fn is_a_page(&self) -> bool {
+        self.url.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,6 +127,8 @@ pub struct Hints {
     pub more_below: bool,
     pub mute: bool,
     pub finds_text: bool,
+    pub covered_by: Option<String>,
+    pub aliases: Vec<String>,
     /// Only the host sets it. No backend knows such a node, so input goes to its place.
     pub from_pixels: bool,
 }
@@ -285,6 +296,8 @@ pub struct Acted {
     pub background: bool,
     /// The input was not sent: its target was scrolled into view or focused, and must be aimed at again.
     pub only_prepared: bool,
+    /// Work that the input began has outlasted the wait for it.
+    pub busy: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

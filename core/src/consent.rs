@@ -134,7 +134,8 @@ mod tests {
             (Terms { ask: AskBefore::Risky, ..whole }, false),
             (Terms::whole(Place::ConfinedDesktop(confinement)), false),
             (Terms::whole(Place::ConfinedShell(confinement)), false),
-            (Terms::whole(Place::Browser { profile: None, confinement: None }), false),
+            (Terms::whole(Place::browser(None)), true),
+            (Terms::whole(Place::Browser { profile: None, confinement: Some(confinement) }), false),
         ];
         let record = |seq, event: Event| Entry::from(event).at(Seq(seq), Time(0), None);
         for (terms, is_allowed) in cases {

@@ -124,6 +124,16 @@ pub enum Reason {
     Unenforceable,
 }
 
+impl Place {
+    pub fn browser(profile: Option<String>) -> Self {
+        Self::Browser { profile, confinement: None }
+    }
+
+    pub fn is_a_browser(&self) -> bool {
+        matches!(self, Self::Browser { .. })
+    }
+}
+
 impl Terms {
     /// Every app, with no expiry.
     pub fn whole(place: Place) -> Self {
@@ -137,7 +147,8 @@ impl Terms {
     /// A log can hold terms that this version has no means to keep to. Nothing runs under those.
     pub fn can_be_enforced(&self) -> bool {
         let Self { place, apps: _, expires: _, sites, ask } = self;
-        matches!(place, Place::Mine | Place::Private | Place::Sandbox(_))
+        let is_a_plain_browser = matches!(place, Place::Browser { confinement: None, .. });
+        (is_a_plain_browser || matches!(place, Place::Mine | Place::Private | Place::Sandbox(_)))
             && sites.is_empty()
             && *ask == AskBefore::Never
     }

@@ -5,7 +5,7 @@ use std::process::{Command, exit};
 use std::{env, fs};
 
 const TARGET: &str = "wasm32-wasip2";
-const PLUGINS: [&str; 4] = ["linux", "macos", "cua", "aio"];
+const PLUGINS: [&str; 5] = ["linux", "macos", "cua", "aio", "browser"];
 
 fn main() {
     let root = PathBuf::from(variable("CARGO_MANIFEST_DIR")).join("../..");

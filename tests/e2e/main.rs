@@ -3,6 +3,7 @@
 mod architecture;
 mod audit;
 mod backends;
+mod browser;
 mod computer;
 mod consent;
 mod faults;

@@ -25,7 +25,12 @@ pub fn describe(status: &Status) -> String {
         _ => "none is ready".into(),
     };
     let driver = status.driver.as_ref().map_or("not found".into(), |path| path.to_string_lossy());
-    let mut lines = vec![format!("Backend:    {backend}"), format!("Cua Driver: {driver}")];
+    let browser = status.browser.as_ref().map_or("not found".into(), |path| path.to_string_lossy());
+    let mut lines = vec![
+        format!("Backend:    {backend}"),
+        format!("Cua Driver: {driver}"),
+        format!("Browser:    {browser}"),
+    ];
     lines.extend(status.missing.iter().map(|missing| format!("Missing:    {missing}")));
     lines.extend(status.desktop_warning.iter().map(|warning| format!("Warning:    {warning}")));
     inert(&lines.join("\n")).into()

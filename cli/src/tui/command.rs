@@ -61,9 +61,13 @@ const fn usage(words: &'static str, arguments: &'static str, summary: &'static s
 
 pub const USAGES: &[Usage] = &[
     usage("/computer", "", "Open the dashboard"),
-    usage("/computer on", "[private|mine] [--app NAME]… [--for 30m]", "Allow desktop access"),
+    usage(
+        "/computer on",
+        "[browser|private|mine] [--app NAME]… [--for 30m]",
+        "Allow desktop access",
+    ),
     usage("/computer off", "", "End all access, at once"),
-    usage("/computer close", "", "End the private desktop and its apps"),
+    usage("/computer close", "", "End the browser, or the private desktop and its apps"),
     usage("/computer setup", "", "Find or install Cua Driver"),
     usage("/computer share", "", "Lend desktop access to your other programs"),
     usage("/computer status", "", "The same as /computer"),
@@ -153,6 +157,7 @@ fn on_request(arguments: &str) -> Result<OnRequest, BadOption> {
         };
         match flag.to_lowercase().as_str() {
             "private" if joined.is_none() => request.place = Some(Place::Private),
+            "browser" if joined.is_none() => request.place = Some(Place::browser(None)),
             "mine" if joined.is_none() => request.place = Some(Place::Mine),
             "--app" => request.apps.push(value()?),
             "--for" => request.duration = Some(duration(&value()?)?),

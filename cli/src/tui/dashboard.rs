@@ -5,12 +5,12 @@ use super::words;
 use super::wrap::{Lines, labelled, wrap, wrap_text};
 use agent_core::consent::LiveGrant;
 use agent_core::session::{Connection, Status};
-use agent_core::{Lifetime, Scope};
+use agent_core::{Lifetime, Place, Scope};
 use ratatui::text::{Line, Span};
 
 const ACTIONS: &[(&str, &str)] = &[
     ("r", "Revoke all access now, as /computer off does"),
-    ("/computer on", "Allow access; add private, --app NAME or --for 30m to narrow it"),
+    ("/computer on", "Allow access; add browser, private, --app NAME or --for 30m to narrow it"),
     ("/computer share", "Lend it to your other programs"),
     ("/computer setup", "Find or install Cua Driver"),
 ];
@@ -62,7 +62,11 @@ pub fn text(status: &Status, explanation: Option<&str>, width: usize) -> Lines {
 }
 
 fn frozen(status: &Status) -> Option<String> {
-    let apps = status.private_desktop.as_ref()?.frozen.as_ref()?;
+    let kept = status.private_desktop.as_ref()?;
+    let apps = kept.frozen.as_ref()?;
+    if !kept.places.contains(&Place::Private) {
+        return Some("The browser is frozen, with its tabs. The next `/computer on` for its place thaws it, and `/computer close` ends it.".into());
+    }
     let apps = if apps.is_empty() { "no apps".into() } else { apps.join(", ") };
     Some(format!(
         "Frozen on the private desktop: {apps}. `/computer on private` thaws it, and \

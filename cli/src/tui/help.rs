@@ -8,6 +8,7 @@ use ratatui::text::{Line, Span};
 
 const FIRST_STEPS: &[(&str, &str)] = &[
     ("/computer on", "Let the model see and use your desktop"),
+    ("/computer on browser", "Give it only a browser of its own; needs no display"),
     ("/computer on private", "Give it a desktop of its own, and keep your mouse"),
     ("/computer off", "End that at once, even in the middle of a step"),
     ("/help", "List all commands and keys"),

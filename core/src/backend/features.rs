@@ -10,6 +10,7 @@ const EXTRAS: &[&str] = &[
     "drag.via",
     "elements.find",
     "open.path",
+    "open.url",
     "reveal",
     "scroll.modifiers",
     "set_value.submit",
@@ -44,6 +45,12 @@ impl Features {
         app_grants: true,
         actions: ActionSet((1 << (ACTIONS.len() + EXTRAS.len())) - 1),
     };
+
+    /// With what a browser beside this backend would add.
+    pub fn with_a_browser(self) -> Self {
+        let actions = ActionSet::from_iter(["open", "open.url", "navigate", "upload"]);
+        self.with(Self { actions, ..self })
+    }
 
     /// What two backends can do together. They keep to some apps only if both do.
     pub fn with(self, other: Self) -> Self {

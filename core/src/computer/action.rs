@@ -114,6 +114,8 @@ pub enum Opening {
         path: String,
         app: Option<String>,
     },
+    /// In a new tab of the session's browser.
+    Url(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -297,6 +299,7 @@ impl StepKind {
         match self {
             Self::Input(input) => input.option(),
             Self::Open(Opening::File { .. }) => Some("open.path"),
+            Self::Open(Opening::Url(_)) => Some("open.url"),
             Self::Open(Opening::App(_)) | Self::Wait(_) => None,
         }
     }

@@ -37,6 +37,7 @@ pub struct Assessment {
 impl Assessment {
     pub fn of(input: &Input, window: Option<&Window>, acted: Acted, evidence: Evidence) -> Self {
         let Evidence { trees, older_trees, desktops, pixels_differ } = evidence;
+        let is_a_page = window.is_some_and(Window::is_a_page);
         let tree_differs = trees.map(|(before, after)| !alike(input, before, after));
         let has_drifted = older_trees.is_some_and(|(before, after)| is_reworded(before, after));
         let windows_differ = desktops.is_some_and(|(before, after)| {
@@ -46,7 +47,7 @@ impl Assessment {
             trees.and_then(|(before, after)| read_back::assess(input, acted.effect, before, after))
             && !(assessment.effect == InputEffect::Unchanged && windows_differ)
         {
-            return assessment.advised(input, acted);
+            return assessment.advised(input, acted, is_a_page);
         }
         let effect = match (acted.effect, tree_differs, pixels_differ) {
             _ if windows_differ => InputEffect::Changed,
@@ -60,7 +61,7 @@ impl Assessment {
             (_, Some(false), _) if operated(input).is_some() => InputEffect::Unchanged,
             _ => InputEffect::Unknown,
         };
-        Self { effect, advice: None, failure: None }.advised(input, acted)
+        Self { effect, advice: None, failure: None }.advised(input, acted, is_a_page)
     }
 
     /// Of a value that was set, and the Enter that followed it.
@@ -72,7 +73,7 @@ impl Assessment {
     }
 
     /// Another try is advised only where the element itself would have shown that the first worked.
-    fn advised(mut self, input: &Input, acted: Acted) -> Self {
+    fn advised(mut self, input: &Input, acted: Acted, is_a_page: bool) -> Self {
         if self.effect == InputEffect::Unchanged && self.advice.is_none() && self.failure.is_none()
         {
             let shows_it = matches!(input, Input::Scroll { .. } | Input::SelectText { .. })
@@ -84,6 +85,8 @@ impl Assessment {
                 }
                 Input::Named { action: "select_text", .. } => "that text was selected already",
                 Input::Named { action: "hover", .. } => "an image may show more",
+                Input::Scroll { .. } if is_a_page => "it is at that end, or does not scroll there",
+                _ if shows_it && is_a_page => "observe again, then try another element or a key",
                 _ if !shows_it => {
                     "it may have worked unseen or still be at work, so wait and look for its result"
                 }
@@ -100,6 +103,7 @@ impl Assessment {
 pub fn may_begin_work(input: &Input) -> bool {
     match input {
         Input::Click { .. } | Input::Perform { .. } | Input::Named { action: "menu", .. } => true,
+        Input::Named { action: "navigate" | "upload", .. } => true,
         Input::Type(text) => text.contains('\n'),
         Input::Key(chord) => match &chord.key {
             Some(Key::Named(name)) => matches!(&**name, "Return" | "KP_Enter" | "F5"),
@@ -220,7 +224,7 @@ mod tests {
     ) -> Assessment {
         let (before, after) = (elements(before), elements(after));
         let evidence = Evidence { trees: Some((&before, &after)), ..Evidence::default() };
-        let acted = Acted { effect: said, background: true, only_prepared: false };
+        let acted = Acted { effect: said, background: true, only_prepared: false, busy: false };
         Assessment::of(&input(before.nodes()[0].clone()), None, acted, evidence)
     }
 
@@ -267,8 +271,12 @@ mod tests {
         let effect = |after| {
             let (before, after) = (elements("entry=ab"), elements(after));
             let evidence = Evidence { older_trees: Some((&before, &after)), ..Evidence::default() };
-            let acted =
-                Acted { effect: InputEffect::Unchanged, background: true, only_prepared: false };
+            let acted = Acted {
+                effect: InputEffect::Unchanged,
+                background: true,
+                only_prepared: false,
+                busy: false,
+            };
             Assessment::of(&Input::Key(Default::default()), None, acted, evidence).effect
         };
         assert_eq!(

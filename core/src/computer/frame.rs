@@ -98,6 +98,9 @@ impl Frame {
         };
         let point = self.picture_holding(pixel, 1, 1)?.to_screen(pixel);
         let own = self.unmoved(now)?;
+        if own.is_some_and(Window::is_a_page) {
+            return Ok((point, own));
+        }
         if !now.monitors.is_empty() && !now.monitors.iter().any(|it| it.bounds.contains(point)) {
             return Err(self.stale("that point is on no display; choose one that is"));
         }
@@ -186,6 +189,9 @@ impl Frame {
         }
         let Some(then) = &self.view.window else { return Ok(None) };
         match windows::current(now, then) {
+            Some(window) if window.url != then.url => {
+                Err(self.stale("its tab shows another address now; observe again"))
+            }
             Some(window) if window.bounds == then.bounds && !window.hidden => Ok(Some(window)),
             _ => Err(self.stale("its window has moved, changed size or closed; observe again")),
         }

@@ -1,6 +1,6 @@
 //! What a connection remembers of its frames and trees. It is bounded, however long it runs.
 
-use super::tree::{Baseline, Indices, SeenRows};
+use super::tree::{Baseline, Brevity, Indices, SeenRows};
 use super::{Elements, Exposed, Frame, Listing, Picture, Show, View, Withheld, quoted, windows};
 use crate::backend::{Desktop, Excerpt, Tree, Window};
 use crate::{CallError, Caller, ErrorCode, Seq};
@@ -142,7 +142,9 @@ impl Memory {
     /// The rows to show: what differs from the last ones, unless `whole` or there are none.
     pub fn show(&mut self, window: &Window, of: &Elements, whole: bool, budget: usize) -> Listing {
         let known = self.known(window);
-        let (listing, baseline) = of.listing(known.baseline.take().filter(|_| !whole), budget);
+        let brevity = if window.is_a_page() { Brevity::Terse } else { Brevity::Full };
+        let earlier = known.baseline.take().filter(|_| !whole);
+        let (listing, baseline) = of.listing(earlier, budget, brevity);
         known.baseline = Some(baseline);
         listing
     }
@@ -160,6 +162,11 @@ impl Memory {
         index: u32,
     ) -> Result<(), CallError> {
         self.known(window).seen.require_same(caller, now, index)
+    }
+
+    /// Of an element that has had this index, in view or not.
+    pub fn identity_of(&mut self, window: &Window, index: u32) -> Option<u64> {
+        self.known(window).indices.identity_of(index)
     }
 
     pub fn forget_baseline(&mut self, window: &Window) {

@@ -52,6 +52,8 @@ pub(crate) use parse::{
 };
 
 pub const TOOL: &str = "computer";
+/// The session's own browser, as an app.
+pub const BROWSER: &str = "Browser";
 
 #[cfg(test)]
 pub(crate) mod fixtures;

@@ -21,6 +21,8 @@ const MAX_SCROLL: i32 = 10;
 const MAX_REPEAT: u32 = 100;
 const MAX_MENU_DEPTH: usize = 8;
 const MAX_PATH: usize = 4096;
+const MAX_URL: usize = 8192;
+const MAX_UPLOADS: usize = 50;
 
 pub fn parse(arguments: &str) -> Result<Action, CallError> {
     if arguments.len() > MAX_ARGUMENT_BYTES {
@@ -183,6 +185,8 @@ fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
             let names = Arrangement::ALL.map(|it| (it.name(), it));
             Gesture::Window(required("name", f.choice("name", &names)?)?)
         }
+        "navigate" => Gesture::Navigate(required("url", f.text("url", MAX_URL)?)?),
+        "upload" => Gesture::Upload { aim: aim(f)?, paths: upload_paths(f)? },
         _ => return Err(invalid(format!("`{name}` is no input; use another action"))),
     };
     let repeat = if name == "key" { f.positive("repeat", MAX_REPEAT)? } else { None };
@@ -227,6 +231,18 @@ fn menu_path(f: &mut Fields) -> Parsed<Vec<String>> {
             Err(wrong("path", &expected, &given))
         }
     }
+}
+
+/// A list, or one path.
+fn upload_paths(f: &mut Fields) -> Parsed<Vec<String>> {
+    let given = required("paths", f.nested("paths"))?;
+    let listed = given.as_array().map_or(std::slice::from_ref(&given), Vec::as_slice);
+    let is_a_path = |path: &&str| (1..=MAX_PATH).contains(&path.len()) && !path.contains('\0');
+    let paths: Option<Vec<String>> =
+        listed.iter().map(|it| it.as_str().filter(is_a_path).map(String::from)).collect();
+    paths
+        .filter(|paths| (1..=MAX_UPLOADS).contains(&paths.len()))
+        .ok_or_else(|| wrong("paths", &format!("a list of 1 to {MAX_UPLOADS} files"), &given))
 }
 
 fn reading(f: &mut Fields) -> Parsed<Reading> {
@@ -281,10 +297,15 @@ fn optional_frame(f: &mut Fields) -> Parsed<Option<String>> {
 
 fn opening(f: &mut Fields) -> Parsed<Opening> {
     let app = f.text("app", MAX_NAME)?;
-    Ok(match f.text("path", MAX_PATH)? {
-        Some(path) => Opening::File { path, app },
-        None => Opening::App(required("app", app)?),
-    })
+    let is_ours = app.as_ref().is_none_or(|app| app.eq_ignore_ascii_case(BROWSER));
+    match (f.text("path", MAX_PATH)?, f.text("url", MAX_URL)?) {
+        (Some(path), None) => Ok(Opening::File { path, app }),
+        (None, None) => Ok(Opening::App(required("app", app)?)),
+        (None, Some(url)) if is_ours => Ok(Opening::Url(url)),
+        (_, Some(_)) => {
+            Err(invalid("`url` opens in this session's own browser; leave out `app` and `path`"))
+        }
+    }
 }
 
 fn selector(f: &mut Fields) -> Parsed<Selector> {

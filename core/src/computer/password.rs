@@ -118,8 +118,9 @@ impl Withheld {
                 node.name.clear();
             }
         }
-        let texts =
-            tree.nodes.iter_mut().flat_map(|node| node.value.iter_mut().chain([&mut node.name]));
+        let texts = tree.nodes.iter_mut().flat_map(|Node { name, value, hints, .. }| {
+            value.iter_mut().chain([name]).chain(&mut hints.aliases).chain(&mut hints.covered_by)
+        });
         texts.chain(&mut tree.note).for_each(|text| self.mask(text));
     }
 }

@@ -229,6 +229,9 @@ impl InputSequence {
     }
 
     fn followed<'a>(&self, window: &Window, now: &'a Desktop) -> Result<&'a Window, CallError> {
+        if self.is_held_to_its_page() {
+            return windows::current(now, window).ok_or_else(closed);
+        }
         let front = windows::front_of(now, window).ok_or_else(closed)?;
         let pinned = windows::current(now, window).filter(|_| self.view.pinned);
         Ok(pinned.filter(|_| !self.follows(front)).unwrap_or(front))
@@ -247,6 +250,9 @@ impl InputSequence {
                 _ => Err(stale("the keyboard's focus has moved to another window")),
             };
         };
+        if self.is_held_to_its_page() {
+            return windows::current(now, window).ok_or_else(closed).map(Some);
+        }
         match windows::front_of(now, window) {
             Some(front) if front.id == window.id || self.follows(front) => {
                 self.refuse_bypassed_front(front).map(|()| Some(front))
@@ -258,6 +264,11 @@ impl InputSequence {
             ))),
             None => Err(stale("the window has closed")),
         }
+    }
+
+    /// Tabs have nothing to do with each other, so only a step can lead from one to another.
+    fn is_held_to_its_page(&self) -> bool {
+        !self.under_way && self.view.window.as_ref().is_some_and(Window::is_a_page)
     }
 
     fn refuse_bypassed_front(&self, window: &Window) -> Result<(), CallError> {
@@ -293,7 +304,8 @@ impl InputSequence {
             Aim::Pixel(pixel) => (pixel.x, pixel.y),
             _ => {
                 let (then, now) = (frame.view.window.as_ref(), placed.window.as_ref()?);
-                if then.is_some_and(|then| then.id != now.id || then.bounds != now.bounds) {
+                // Where a page lies within its browser's window is not known.
+                if then.map_or(now.is_a_page(), |it| it.id != now.id || it.bounds != now.bounds) {
                     return None;
                 }
                 let bounds = elements?.find(aim).ok()?.bounds?;

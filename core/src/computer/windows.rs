@@ -69,9 +69,9 @@ pub fn at(desktop: &Desktop, point: Point) -> Option<&Window> {
 
 /// Whether an app's windows have changed, apart from their order and focus, which input moves.
 pub fn differ(before: &Desktop, after: &Desktop, app: &App) -> bool {
-    let outline = |desktop: &Desktop| -> HashMap<u64, (String, Rect)> {
+    let outline = |desktop: &Desktop| -> HashMap<u64, (String, Option<String>, Rect)> {
         let own = desktop.windows.iter().filter(|it| is_part_of(it, app) && !it.hidden);
-        own.map(|window| (window.id, (window.title.clone(), window.bounds))).collect()
+        own.map(|it| (it.id, (it.title.clone(), it.url.clone(), it.bounds))).collect()
     };
     outline(before) != outline(after)
 }
@@ -220,6 +220,7 @@ pub fn name(window: &Window) -> WindowName {
         pid: window.app.pid,
         window_id: window.id,
         title: shortened(&window.title, 150).into(),
+        url: window.url.as_deref().map(|url| shortened(url, 200).into()),
     }
 }
 

@@ -187,7 +187,9 @@ impl Facts {
         } = self;
         let mut quoted: Vec<_> = tool.iter_mut().chain(active).chain(text).collect();
         let windows = window.iter_mut().chain(windows.iter_mut().map(|row| &mut row.window));
-        quoted.extend(windows.flat_map(|window| [&mut window.app, &mut window.title]));
+        for WindowName { app, title, url, .. } in windows {
+            quoted.extend([app, title].into_iter().chain(url));
+        }
         quoted.extend(apps.iter_mut().flat_map(|row| [&mut row.app, &mut row.id]));
         if let Some(CallTarget { app, window, role, name }) = target {
             quoted.extend([app, window, role, name]);

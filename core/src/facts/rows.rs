@@ -14,13 +14,16 @@ pub struct ElementRow {
     /// Only in a diff.
     #[serde(skip_serializing_if = "is_unset")]
     pub change: Option<Change>,
-    /// How many of its ancestors have a row. Only in a whole tree.
+    /// How many of its ancestors have a row. In a diff, only those that it adds count.
     #[serde(skip_serializing_if = "is_unset")]
     pub depth: usize,
     /// The index of the row that it is in. Only for one that a diff adds.
     #[serde(skip_serializing_if = "is_unset")]
     pub parent: Option<u32>,
     pub index: u32,
+    /// The last of a run of indices that a diff removes.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub through: Option<u32>,
     pub role: String,
     #[serde(skip_serializing_if = "is_unset")]
     pub name: String,
@@ -64,6 +67,8 @@ pub enum Form {
     Address,
     /// `"Save"`
     Name,
+    /// `[7]` or `[7..31]`
+    Indices,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +85,8 @@ pub struct WindowName {
     pub pid: u32,
     pub window_id: u64,
     pub title: String,
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub url: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,6 +129,10 @@ impl ElementRow {
             }
             Some(Form::Address) => return write!(f, "{}={value}", self.name),
             Some(Form::Name) => return name.fmt(f),
+            Some(Form::Indices) => {
+                let last = self.through.map(|last| format!("..{last}")).unwrap_or_default();
+                return write!(f, "[{}{last}]", self.index);
+            }
             Some(Form::NoRole) => write!(f, "[{}]", self.index)?,
             None => write!(f, "[{}] {}", self.index, self.role)?,
         }
@@ -166,7 +177,8 @@ impl Display for ElementRow {
 impl Display for WindowName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (app, title) = (Quoted(&self.app), Quoted(&self.title));
-        write!(f, "app={app} pid={} window_id={} title={title}", self.pid, self.window_id)
+        write!(f, "app={app} pid={} window_id={} title={title}", self.pid, self.window_id)?;
+        self.url.iter().try_for_each(|url| write!(f, " url={}", Quoted(url)))
     }
 }
 

@@ -3,8 +3,8 @@
 use super::text_field;
 use crate::backend::{Chord, Key, Modifiers, ScrollUnit, Window, WindowKind};
 use crate::computer::{
-    Aim, BUTTONS, DELIVERIES, DIRECTIONS, Elements, FORMATS, Gesture, Input, Piece, SELECTIONS,
-    STRATEGIES, Sign, Wait, pieces,
+    Aim, BROWSER, BUTTONS, DELIVERIES, DIRECTIONS, Elements, FORMATS, Gesture, Input, Piece,
+    SELECTIONS, STRATEGIES, Sign, Wait, pieces,
 };
 use serde_json::{Value, json};
 
@@ -14,6 +14,10 @@ pub fn open(app: &str) -> String {
 
 pub fn open_file(app: &str, path: &str) -> String {
     json!({"app": app, "action": "open", "path": path}).to_string()
+}
+
+pub fn open_url(url: &str) -> String {
+    json!({"app": BROWSER, "action": "open", "url": url}).to_string()
 }
 
 /// The steps that [`input`] gave, for a target that had to be scrolled to.
@@ -158,6 +162,8 @@ fn arguments(gesture: &Gesture, elements: Option<&Elements>) -> Option<Vec<(&'st
             vec![("match", found(aim)?), ("path", json!(path))]
         }
         Gesture::Window(arrangement) => vec![("name", arrangement.name().into())],
+        Gesture::Navigate(url) => vec![("url", json!(url))],
+        Gesture::Upload { aim, paths } => vec![("match", found(aim)?), ("paths", json!(paths))],
     })
 }
 

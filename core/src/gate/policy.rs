@@ -11,6 +11,8 @@ pub struct Policy {
     pub unattended: bool,
     /// The desktop that the settings name.
     pub place: Place,
+    /// The profile that the settings give the browser.
+    pub browser_profile: Option<String>,
     /// A backend could serve that desktop.
     pub backend_ready: bool,
     /// Where commands run. None is shell mode `none`.
@@ -33,15 +35,22 @@ impl Policy {
             may_ask: false,
             unattended: false,
             place: Place::Mine,
+            browser_profile: None,
             backend_ready: false,
             shell: None,
         }
     }
 
     /// Whether a grant for `place` can be used under these settings. A private desktop can always
-    /// stand in for the person's own, since a command can pick it and it shows less.
+    /// stand in for the person's own, and the browser for either, since they show less.
     pub fn reaches(&self, place: &Place) -> bool {
-        *place == self.place || (*place == Place::Private && self.place == Place::Mine)
+        *place == self.place
+            || (*place == Place::Private && self.place == Place::Mine)
+            || (*place == self.browser() && matches!(self.place, Place::Mine | Place::Private))
+    }
+
+    pub fn browser(&self) -> Place {
+        Place::browser(self.browser_profile.clone())
     }
 }
 

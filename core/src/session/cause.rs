@@ -53,6 +53,8 @@ pub enum Cause {
     /// The apps of the private desktop that are frozen now. None while all of it runs.
     Frozen(Option<Vec<String>>),
     PrivateDesktopLost(Problem),
+    /// A call has started the session's browser on the person's desktop.
+    BrowserStarted,
 
     /// A running call wants to take a step.
     Step {

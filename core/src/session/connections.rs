@@ -1,5 +1,5 @@
 //! Keeps the desktop connection and the shell exactly as alive as their grants, and the private
-//! desktop as alive as the session.
+//! desktop and the browser as alive as the session.
 
 use super::context::{Outbox, SessionView, Signal};
 use super::{Connection, Effect, PrivateDesktopStatus, Problem};
@@ -78,8 +78,8 @@ impl Connections {
             out.effect(Effect::EndPrivateDesktop);
         } else if let Some(live) = desktop.filter(|_| self.desktop.is_none()) {
             let terms = live.grant.terms.clone();
-            if terms.place == Place::Private {
-                self.private.get_or_insert_default();
+            if terms.place == Place::Private || terms.place.is_a_browser() {
+                self.keep(terms.place.clone());
             }
             self.desktop = Some(DesktopLink { grant: live.seq, features: None });
             out.effect(Effect::Connect { grant: live.seq, terms, lasts });
@@ -136,6 +136,11 @@ impl Connections {
         self.closing = self.closing.saturating_sub(1);
     }
 
+    pub fn keep(&mut self, place: Place) {
+        let places = &mut self.private.get_or_insert_default().places;
+        places.extend(Some(place).filter(|place| !places.contains(place)));
+    }
+
     pub fn frozen(&mut self, apps: Option<Vec<String>>) {
         if let Some(private) = &mut self.private {
             private.frozen = apps;
@@ -144,20 +149,19 @@ impl Connections {
 
     /// `/computer close`.
     pub fn close_private(&mut self, view: &SessionView, out: &mut Outbox) {
-        if self.private.is_none() {
-            return out.info("This session has no private desktop to close.");
+        let Some(kept) = &self.private else {
+            return out.info("This session has no private desktop or browser to close.");
+        };
+        if view.ledger.consent.desktop_place().is_some_and(|it| kept.places.contains(it)) {
+            out.facts(Gate::end_desktop(Reason::Person, format!("You closed {}.", kept.name())));
         }
-        if view.ledger.consent.desktop_place() == Some(&Place::Private) {
-            out.facts(Gate::end_desktop(Reason::Person, "The private desktop was closed.".into()));
-        }
-        out.fact(Event::PlaceClosed { place: Place::Private });
+        kept.places.iter().for_each(|place| out.fact(Event::PlaceClosed { place: place.clone() }));
         self.end_private();
     }
 
     pub fn private_lost(&mut self, problem: &Problem, view: &SessionView, out: &mut Outbox) {
-        if self.private.is_none() || self.ending_private {
-            return;
-        }
+        let Some(kept) = self.private.as_mut().filter(|_| !self.ending_private) else { return };
+        let Some(at) = kept.places.iter().position(|it| *it == Place::Private) else { return };
         let why = format!(
             "The private desktop is gone, with its apps: {problem}. `/computer on private` starts a new one."
         );
@@ -168,7 +172,10 @@ impl Connections {
             out.warn(why);
         }
         out.fact(Event::PlaceClosed { place: Place::Private });
-        self.end_private();
+        if kept.places.len() == 1 {
+            return self.end_private();
+        }
+        kept.places.remove(at);
     }
 
     pub fn end_private(&mut self) {

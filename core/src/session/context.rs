@@ -39,7 +39,8 @@ pub struct Activity {
     pub connected: bool,
     /// Access has ended and its clean-up has not. No new grant starts meanwhile.
     pub closing: bool,
-    pub keeping_private_desktop: bool,
+    /// What to call the private desktop or the browser, if the session has one.
+    pub keeping_private_desktop: Option<&'static str>,
     pub in_turn: bool,
     /// Messages wait for their turns.
     pub has_messages: bool,

@@ -7,6 +7,9 @@ use crate::gate::Gate;
 use crate::{Entry, Event, Grant, Place, Record, Scope, Source, Terms};
 use std::time::Duration;
 
+const NO_DISPLAY: &str = "DISPLAY is not set, so a private desktop is offered. For the web alone, \
+                          cancel and use /computer on browser.";
+
 #[derive(Default)]
 pub struct Granting {
     /// It waits for word of whether a backend can honour it.
@@ -77,8 +80,11 @@ impl Granting {
         let policy = view.gate.policy();
         let chosen = request.place.as_ref().or(view.ledger.consent.desktop_place());
         let stands_in = chosen.is_none() && policy.place == Place::Mine && !view.config.has_display;
-        let place =
-            if stands_in { Place::Private } else { chosen.unwrap_or(&policy.place).clone() };
+        let place = match chosen.unwrap_or(&policy.place) {
+            _ if stands_in => Place::Private,
+            Place::Browser { .. } => policy.browser(),
+            place => place.clone(),
+        };
         if !policy.reaches(&place) {
             return out.warn(format!(
                 "Cannot turn access on: the settings name {}, not {place}; change computer.backend",
@@ -105,9 +111,10 @@ impl Granting {
                     "Cannot turn access on: the {name} backend cannot enforce --app; leave it out"
                 ));
             }
-            Ok(_) if stands_in => {
-                Some("DISPLAY is not set, so a private desktop is offered.".into())
+            Ok(_) if !apps.is_empty() && place.is_a_browser() => {
+                return out.warn("Cannot turn access on: the browser has no apps; leave out --app");
             }
+            Ok(_) if stands_in => Some(NO_DISPLAY.into()),
             Ok(backend) => backend.desktop_warning,
         };
         let terms = Terms { apps, ..Terms::whole(place) };

@@ -15,7 +15,7 @@ const QUITTING_TIME: Duration = Duration::from_secs(5);
 pub struct Lifecycle {
     phase: Phase,
     /// It waits for word of whether it would lose entered text.
-    ending: Option<ClosingCommand>,
+    ending: Option<(ClosingCommand, &'static str)>,
     no_socket: bool,
 }
 
@@ -89,8 +89,8 @@ impl Lifecycle {
 
     /// Goes ahead, or first finds out whether the person has to be asked.
     pub fn request(&mut self, ending: ClosingCommand, view: &SessionView, out: &mut Outbox) {
-        if view.is.keeping_private_desktop {
-            self.ending = Some(ending);
+        if let Some(kept) = view.is.keeping_private_desktop {
+            self.ending = Some((ending, kept));
             out.signal(Signal::Errand(Errand::FindEnteredText));
         } else {
             out.signal(Signal::End(ending));
@@ -99,10 +99,11 @@ impl Lifecycle {
 
     pub fn entered_text_found(&mut self, windows: &[String], out: &mut Outbox) {
         match self.ending.take() {
-            Some(ending) if windows.is_empty() => out.signal(Signal::End(ending)),
-            Some(ending) => {
-                out.signal(Signal::Ask(wording::discard(&ending, windows), Purpose::End(ending)))
-            }
+            Some((ending, _)) if windows.is_empty() => out.signal(Signal::End(ending)),
+            Some((ending, kept)) => out.signal(Signal::Ask(
+                wording::discard(&ending, kept, windows),
+                Purpose::End(ending),
+            )),
             None => {}
         }
     }
@@ -143,7 +144,8 @@ impl Lifecycle {
 
     /// After a stop, no session takes a saved grant up by itself.
     pub fn stop(&mut self, out: &mut Outbox) {
-        let switching = self.ending.take_if(|it| matches!(it, ClosingCommand::Switch(_))).is_some();
+        let switching =
+            self.ending.take_if(|it| matches!(it.0, ClosingCommand::Switch(_))).is_some();
         if switching || matches!(self.phase, Phase::Seeking | Phase::Switching(_)) {
             out.effect(Effect::ReleaseFound);
             out.warn("Access was stopped, so this session stays open. Switch again.");

@@ -87,6 +87,7 @@ impl Parts {
             }
             Cause::Closed => self.connections.closed(),
             Cause::Frozen(apps) => self.connections.frozen(apps),
+            Cause::BrowserStarted => self.connections.keep(view.gate.policy().browser()),
             Cause::PrivateDesktopLost(problem) => {
                 self.connections.private_lost(&problem, view, out)
             }
@@ -273,7 +274,7 @@ impl Parts {
             granting: self.granting.is_confirmed(),
             connected: self.connections.is_connected(),
             closing: self.connections.is_closing() || self.setup.is_closing(),
-            keeping_private_desktop: self.connections.private_desktop().is_some(),
+            keeping_private_desktop: self.connections.private_desktop().map(|kept| kept.name()),
             in_turn: self.turn.is_running(),
             has_messages: self.turn.has_messages(),
             in_flow: self.flow.is_running(),

@@ -150,11 +150,19 @@ pub struct Status {
     pub backend: Vec<(&'static str, String)>,
 }
 
-/// It belongs to the session, and outlasts each grant.
+/// What belongs to the session, and outlasts each grant: a private desktop, or a browser.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PrivateDesktopStatus {
+    /// The private desktop, the browser, or both. Never empty.
+    pub places: Vec<Place>,
     /// The names of its apps that are frozen. None while all of it runs.
     pub frozen: Option<Vec<String>>,
+}
+
+impl PrivateDesktopStatus {
+    pub fn name(&self) -> &'static str {
+        if self.places.contains(&Place::Private) { "the private desktop" } else { "the browser" }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -111,7 +111,9 @@ fn computer_call(random: &mut Rng, scene: &Scene, others: &Value) -> bool {
         match kind {
             StepKind::Input(input) => scene.check(&input.gesture),
             StepKind::Wait(wait) => assert!((1..=10_000).contains(&wait.duration_ms)),
-            StepKind::Open(Opening::App(name) | Opening::File { path: name, .. }) => {
+            StepKind::Open(
+                Opening::App(name) | Opening::File { path: name, .. } | Opening::Url(name),
+            ) => {
                 assert!(!name.is_empty() && !name.contains('\0'));
             }
         }

@@ -96,12 +96,20 @@ impl Surroundings {
 
     pub fn config(&mut self) -> Config {
         let (may_ask, unattended) = (self.chance(70), self.chance(60));
-        let place = if self.chance(70) { Place::Mine } else { Place::Private };
+        let own = if self.chance(50) { Place::Private } else { Place::browser(None) };
+        let place = if self.chance(70) { Place::Mine } else { own };
         let shells =
             [None, Some(Place::Mine), Some(Place::Mine), Some(Place::Sandbox("box".into()))];
         let shell = self.rng.choice(shells).unwrap();
-        let policy =
-            Policy { bar: None, may_ask, unattended, place, backend_ready: may_ask, shell };
+        let policy = Policy {
+            bar: None,
+            may_ask,
+            unattended,
+            place,
+            browser_profile: None,
+            backend_ready: may_ask,
+            shell,
+        };
         let limits = Limits { tokens: 100_000, images: 4, image_bytes: 1 << 20 };
         Config {
             surface: Surface::Tui,

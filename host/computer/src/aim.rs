@@ -52,7 +52,8 @@ impl DesktopCall<'_> {
                     ..
                 }) if by_match
                     && (was_sought || sequence.is_under_way())
-                    && started.elapsed() < settle::MATCH =>
+                    && started.elapsed() < settle::MATCH
+                    && (was_sought || !self.is_further_on_its_page(ticket, sequence, gesture)) =>
                 {
                     self.pause(ticket, started)?;
                 }
@@ -87,6 +88,13 @@ impl DesktopCall<'_> {
                 }
                 read => read.ok(),
             },
+            // A page is quick to read, and only its tree tells what an input did.
+            Some(window)
+                if window.is_a_page()
+                    && !matches!(gesture, Gesture::Window(_) | Gesture::Navigate(_)) =>
+            {
+                self.read(ticket, window).ok()
+            }
             window => window.as_ref().and_then(|window| self.already_read(window)),
         };
         let mut is_at_pixels = false;

@@ -16,6 +16,7 @@ impl DriverLock {
         let name = match place {
             Place::Mine => own_display(),
             Place::Private => format!("private-{session}"),
+            Place::Browser { confinement: None, .. } => format!("browser-{session}"),
             Place::Sandbox(endpoint) => endpoint.trim_end_matches('/').to_owned(),
             place => {
                 let why = format!("this version cannot drive {place}; run /computer on again");

@@ -150,7 +150,10 @@ impl DesktopCall<'_> {
         let request = ActRequest {
             // A menu or a panel takes a point where it is, and is never brought forward.
             window: window.clone().filter(|window| {
-                !matches!(window.kind, WindowKind::Popup | WindowKind::Shell)
+                // So does a page that was seen on the desktop, which alone knows where it lies.
+                let was_on_the_desktop = window.is_a_page() && sequence.view().window.is_none();
+                !(matches!(window.kind, WindowKind::Popup | WindowKind::Shell)
+                    || was_on_the_desktop)
                     || !matches!(gesture.aims()[..], [Aim::Pixel(_), ..])
             }),
             input: grounded.input.clone(),
@@ -203,6 +206,7 @@ impl DesktopCall<'_> {
             }
             recalled.iter().for_each(|before| self.await_late_view(ticket, before, window));
         }
+        self.left_busy |= acted.busy;
         if let backend::Input::Type(text) | backend::Input::SetValue { value: text, .. } =
             &mut aimed.grounded.input
             && is_secret

@@ -13,6 +13,7 @@ mod moment;
 mod observe;
 mod open;
 mod open_file;
+mod open_url;
 mod outcome;
 mod own;
 mod private;
@@ -25,7 +26,7 @@ mod wait;
 mod work;
 
 pub use agent_desktop::clipboard::await_returns as await_clipboard;
-pub use private::PrivatePlace;
+pub use private::{PlaceNews, PrivatePlace};
 pub use secrets::SessionSecrets;
 
 use agent_core::backend::{OwnTool, Readiness, Window};
@@ -61,6 +62,11 @@ pub struct Computer {
     backend: Backend,
     driver_lock: DriverLock,
     visit: Option<Visit>,
+    catalogue: Catalogue,
+    settings: Arc<Settings>,
+    /// The browser is the place, so there is no desktop to look at.
+    is_only_a_browser: bool,
+    has_had_control: bool,
     max_output_bytes: usize,
     memory: Memory,
     /// The latest tree, for telling a password when a fresh one cannot be had.
@@ -86,7 +92,7 @@ pub struct Computer {
 }
 
 impl Computer {
-    /// Starts or thaws the private desktop first, if that is the place.
+    /// Starts or thaws the private desktop or the browser first, if that is the place.
     pub fn connect(setup: Setup, ticket: &Ticket) -> Result<Self, CallError> {
         let Setup { home, settings, session, terms, plugins, private, secrets } = &setup;
         let place = &terms.place;
@@ -95,16 +101,20 @@ impl Computer {
         let choice =
             catalogue.choose(place).map_err(|why| ErrorCode::HelperUnavailable.because(why))?;
         let driver_lock = DriverLock::new(home, *session, place)?;
-        let visit = || private.visit(&terms.apps, &settings.secret_variables(), ticket);
-        let visit = (*place == Place::Private).then(visit).transpose()?;
+        let visit = || private.visit(terms, home, settings, ticket);
+        let visit = (!matches!(place, Place::Sandbox(_))).then(visit).transpose()?;
         let environment = visit.as_ref().map(|it| it.environment.clone()).unwrap_or_default();
         let backend = catalogue.connect(&choice.name, place, environment, ticket)?;
         let mut memory = Memory::default();
         secrets.swap_with(&mut memory);
-        Ok(Self {
+        let mut computer = Self {
             backend,
             driver_lock,
             visit,
+            catalogue,
+            settings: Arc::clone(settings),
+            is_only_a_browser: place.is_a_browser(),
+            has_had_control: false,
             max_output_bytes,
             memory,
             last_tree: None,
@@ -118,7 +128,12 @@ impl Computer {
             own_tools_saw_password: false,
             secrets: Vec::new(),
             session_secrets: secrets.clone(),
-        })
+        };
+        if !place.is_a_browser() && computer.visit.as_ref().is_some_and(|it| it.browser().is_some())
+        {
+            computer.add_the_browser(ticket)?;
+        }
+        Ok(computer)
     }
 
     pub fn readiness(&self) -> &Readiness {
@@ -150,7 +165,9 @@ impl Computer {
     ) -> Finished {
         let finished = DesktopCall::new(self, limits).run(action, ticket, steps);
         self.secrets.clear();
-        self.conclude(finished.unwrap_or_else(Finished::from), ticket)
+        let mut finished = finished.unwrap_or_else(Finished::from);
+        self.browser_news(ticket).iter().for_each(|news| finished.result.facts.note(news));
+        self.conclude(finished, ticket)
     }
 
     pub fn limit_output(&mut self, bytes: usize) {

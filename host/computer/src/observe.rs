@@ -83,6 +83,12 @@ impl DesktopCall<'_> {
     }
 
     pub fn select(&mut self, ticket: &Ticket, selector: &Selector) -> Result<View, CallError> {
+        if selector.is_desktop() && self.computer.is_only_a_browser {
+            let window = self.survey(ticket)?.windows.first().cloned().ok_or_else(|| {
+                ErrorCode::AppNotFound.because("the browser has no tab; `open` a url")
+            })?;
+            return Ok(View { window: Some(window), pinned: false });
+        }
         if selector.is_desktop() {
             return Ok(View::default());
         }
@@ -169,6 +175,9 @@ impl DesktopCall<'_> {
         loop {
             let desktop = self.survey(ticket)?;
             let followed = view.follow(&desktop);
+            if followed.is_none() && self.computer.is_only_a_browser {
+                return Err(ErrorCode::AppNotFound.because("the browser has no tab; `open` a url"));
+            }
             let now = followed.clone().unwrap_or_default();
             let started = Instant::now();
             let fetched = self.fetch(ticket, &now, show, tree);

@@ -37,6 +37,7 @@ impl DesktopCall<'_> {
         self.forget_old_reads();
         let name = match opening {
             Opening::App(name) => name,
+            Opening::Url(url) => return self.open_url(ticket, url),
             Opening::File { path, app } => return self.open_file(ticket, path, app.as_deref()),
         };
         let selector = Selector { app: Some(name.into()), ..Selector::default() };

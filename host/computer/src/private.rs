@@ -1,73 +1,157 @@
-//! A session's private desktop, which outlasts each grant and is frozen between them.
+//! A session's private desktop and browsers, which outlast each grant and are frozen between them.
 
+use agent_browser::{Access, Browser, Launch, Slot};
 use agent_core::backend::{App, Window};
-use agent_core::computer::quoted;
-use agent_core::{CallError, ErrorCode};
+use agent_core::computer::{BROWSER, quoted};
+use agent_core::{CallError, ErrorCode, Place, Terms};
 use agent_desktop::private::{self, PrivateDesktop};
+use agent_home::Home;
+use agent_home::settings::Settings;
 use agent_plugins::Environment;
 use agent_ticket::Ticket;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// It holds no desktop until a grant first needs one.
+/// It holds nothing until a grant first needs it.
 #[derive(Clone)]
 pub struct PrivatePlace {
-    kept: Arc<Mutex<Option<KeptDesktop>>>,
-    on_loss: Arc<dyn Fn(&str) + Send + Sync>,
+    kept: Arc<Mutex<Kept>>,
+    tell: Arc<dyn Fn(PlaceNews) + Send + Sync>,
+}
+
+pub enum PlaceNews {
+    /// It has ended of its own accord, for this reason.
+    DesktopLost(&'static str),
+    BrowserStartedOnThePersonsDesktop,
+}
+
+#[derive(Default)]
+struct Kept {
+    // They end before the desktop that one of them may show on.
+    browsers: Vec<KeptBrowser>,
+    desktop: Option<KeptDesktop>,
+}
+
+struct KeptBrowser {
+    /// The grant's place, and the profile.
+    key: (Place, Option<String>),
+    slot: Slot,
+    /// The address and the title of each page in which text was entered.
+    with_text: Vec<(String, String)>,
 }
 
 struct KeptDesktop {
     desktop: PrivateDesktop,
+    is_lost: Arc<AtomicBool>,
     /// The windows in which text was entered.
     with_text: Vec<Window>,
 }
 
-/// One grant's use of the desktop. Dropping it freezes the desktop.
+/// One grant's use of what is kept. Dropping it freezes that.
 pub struct Visit {
     place: PrivatePlace,
+    key: (Place, Option<String>),
+    slot: Slot,
     pub environment: Environment,
 }
 
 impl PrivatePlace {
-    /// `on_loss` hears why, if the desktop ends of its own accord.
-    pub fn new(on_loss: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { kept: Arc::default(), on_loss: Arc::new(on_loss) }
+    pub fn new(tell: impl Fn(PlaceNews) + Send + Sync + 'static) -> Self {
+        Self { kept: Arc::default(), tell: Arc::new(tell) }
     }
 
-    /// The names of the apps that are frozen. None if the desktop runs whole, or there is none.
+    /// The names of the apps that are frozen. None if all that is kept runs.
     pub fn frozen(&self) -> Option<Vec<String>> {
-        self.kept().as_ref()?.desktop.frozen()
+        let kept = self.kept();
+        let mut apps = kept.desktop.as_ref().and_then(|it| it.desktop.frozen());
+        if kept.browsers.iter().any(|browser| browser.slot.is_frozen()) {
+            apps.get_or_insert_default().push(BROWSER.into());
+        }
+        apps
     }
 
     /// The windows that may hold unsaved text, as the person knows them.
     pub fn windows_with_text(&self) -> Vec<String> {
         let mut kept = self.kept();
-        let Some(KeptDesktop { desktop, with_text }) =
-            kept.as_mut().filter(|it| !it.with_text.is_empty())
-        else {
-            return Vec::new();
-        };
-        let mut open = desktop.windows().unwrap_or_else(|| with_text.clone());
-        open.retain(|window| with_text.iter().any(|entered| is_same(entered, window)));
-        open.iter()
-            .map(|window| format!("{} {}", window.app.name, quoted(&window.title, 50)))
-            .collect()
+        let tabs = kept.browsers.iter().flat_map(|KeptBrowser { slot, with_text, .. }| {
+            with_text.iter().filter(|(url, _)| slot.shows(url))
+        });
+        let mut named =
+            Vec::from_iter(tabs.map(|(_, title)| format!("{BROWSER} {}", quoted(title, 50))));
+        if let Some(KeptDesktop { desktop, with_text, .. }) =
+            kept.desktop.as_mut().filter(|it| !it.with_text.is_empty())
+        {
+            let mut open = desktop.windows().unwrap_or_else(|| with_text.clone());
+            open.retain(|window| with_text.iter().any(|entered| is_same(entered, window)));
+            named
+                .extend(open.iter().map(|it| format!("{} {}", it.app.name, quoted(&it.title, 50))));
+        }
+        named
     }
 
-    /// Ends the desktop with its apps, and waits until they are gone.
+    /// Ends the browsers and the desktop with its apps, and waits until they are gone.
     pub fn end(&self) {
-        let kept = self.kept().take();
+        let mut kept = self.kept();
+        // A grant for the person's desktop goes on, and may start its browser again.
+        let slots = Vec::from_iter(kept.browsers.iter().map(|browser| browser.slot.clone()));
+        let desktop = kept.desktop.take();
         drop(kept);
+        slots.iter().for_each(Slot::end);
+        drop(desktop);
+    }
+
+    /// Thaws what these terms cover, and starts the private desktop if that is their place.
+    pub(crate) fn visit(
+        &self,
+        terms: &Terms,
+        home: &Home,
+        settings: &Arc<Settings>,
+        ticket: &Ticket,
+    ) -> Result<Visit, CallError> {
+        let Terms { place, apps, .. } = terms;
+        let mut environment = match place {
+            Place::Private => self.visit_desktop(apps, &settings.secret_variables(), ticket)?,
+            _ => Environment::default(),
+        };
+        let profile = match place {
+            Place::Browser { profile, .. } => profile.clone(),
+            _ => settings.browser.profile.clone(),
+        };
+        let key = (place.clone(), profile.clone());
+        let slot = self.kept().browser(&key).slot.clone();
+        ticket.check()?;
+        slot.thaw_if(|app| apps.is_empty() || apps.iter().any(|name| app.is_called(name)));
+        let variables = environment.overrides().map(|(name, to)| (name.into(), to.map(Into::into)));
+        let launch = Launch {
+            home: home.clone(),
+            settings: Arc::clone(settings),
+            profile,
+            is_headless: place.is_a_browser(),
+            variables: variables.collect(),
+        };
+        let tell = (*place == Place::Mine).then(|| Arc::clone(&self.tell));
+        let on_start = Arc::new(move || {
+            tell.iter().for_each(|tell| tell(PlaceNews::BrowserStartedOnThePersonsDesktop));
+        });
+        environment.browser = Some(Access { slot: slot.clone(), launch, on_start });
+        Ok(Visit { place: self.clone(), key, slot, environment })
     }
 
     /// Starts the desktop, whose apps get no `hidden` variable, or thaws it with these `apps`.
-    pub(crate) fn visit(
+    fn visit_desktop(
         &self,
         apps: &[String],
         hidden: &[String],
         ticket: &Ticket,
-    ) -> Result<Visit, CallError> {
+    ) -> Result<Environment, CallError> {
         let mut kept = self.kept();
-        let KeptDesktop { desktop, .. } = match &mut *kept {
+        if kept.desktop.take_if(|it| it.is_lost.load(Ordering::SeqCst)).is_some() {
+            kept.browsers
+                .iter()
+                .filter(|it| it.key.0 == Place::Private)
+                .for_each(|it| it.slot.end());
+        }
+        let KeptDesktop { desktop, .. } = match &mut kept.desktop {
             Some(kept) => {
                 ticket.check()?;
                 if !apps.is_empty() && kept.desktop.windows().is_none() {
@@ -77,28 +161,55 @@ impl PrivatePlace {
                 }
                 kept
             }
-            None => {
-                let (desktop, on_loss) =
-                    (private::start(hidden, ticket)?, Arc::clone(&self.on_loss));
-                desktop.on_loss(move || on_loss("its X server has ended"))?;
-                kept.insert(KeptDesktop { desktop, with_text: Vec::new() })
+            none => {
+                let (desktop, is_lost) = (private::start(hidden, ticket)?, Arc::default());
+                let (tell, flag): (_, Arc<AtomicBool>) =
+                    (Arc::clone(&self.tell), Arc::clone(&is_lost));
+                desktop.on_loss(move || {
+                    flag.store(true, Ordering::SeqCst);
+                    tell(PlaceNews::DesktopLost("its X server has ended"));
+                })?;
+                none.insert(KeptDesktop { desktop, is_lost, with_text: Vec::new() })
             }
         };
         let is_named = |app: &App| apps.iter().any(|name| app.is_called(name));
         desktop.thaw(|app| apps.is_empty() || app.is_some_and(is_named));
         let mut environment: Environment = desktop.env().into_iter().collect();
         environment.keeper = Some(desktop.keeper());
-        Ok(Visit { place: self.clone(), environment })
+        Ok(environment)
     }
 
-    fn kept(&self) -> MutexGuard<'_, Option<KeptDesktop>> {
+    fn kept(&self) -> MutexGuard<'_, Kept> {
         self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
+impl Kept {
+    fn browser(&mut self, key: &(Place, Option<String>)) -> &mut KeptBrowser {
+        let at =
+            self.browsers.iter().position(|browser| browser.key == *key).unwrap_or_else(|| {
+                let (key, slot, with_text) = (key.clone(), Slot::default(), Vec::new());
+                self.browsers.push(KeptBrowser { key, slot, with_text });
+                self.browsers.len() - 1
+            });
+        &mut self.browsers[at]
+    }
+}
+
 impl Visit {
+    /// None while none runs, or if the grant does not cover it.
+    pub fn browser(&self) -> Option<Arc<Browser>> {
+        self.slot.browser()
+    }
+
     pub fn note_text_in(&self, window: &Window) {
-        if let Some(KeptDesktop { with_text, .. }) = &mut *self.place.kept()
+        let mut kept = self.place.kept();
+        if let Some(url) = &window.url {
+            let with_text = &mut kept.browser(&self.key).with_text;
+            with_text.retain(|(own, _)| own != url && self.slot.shows(own));
+            with_text.push((url.clone(), window.title.clone()));
+        } else if let Some(KeptDesktop { with_text, .. }) = &mut kept.desktop
+            && self.key.0 == Place::Private
             && !with_text.iter().any(|entered| is_same(entered, window))
         {
             with_text.push(window.clone());
@@ -108,7 +219,10 @@ impl Visit {
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        if let Some(kept) = &mut *self.place.kept() {
+        self.slot.freeze();
+        if let Some(kept) =
+            self.place.kept().desktop.as_mut().filter(|_| self.key.0 == Place::Private)
+        {
             kept.desktop.freeze();
         }
     }

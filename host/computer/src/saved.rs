@@ -15,7 +15,9 @@ impl DesktopCall<'_> {
         let (own, started) = (aimed.window.as_ref()?, Instant::now());
         let input = &aimed.grounded.input;
         // A dialog may have asked in which format to save.
-        if !(is_a_save(input) || own.kind == WindowKind::Dialog && may_begin_work(input)) {
+        if own.is_a_page()
+            || !(is_a_save(input) || own.kind == WindowKind::Dialog && may_begin_work(input))
+        {
             return None;
         }
         let before = windows::front_of(&aimed.desktop, own).map(|front| front.id);

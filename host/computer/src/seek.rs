@@ -3,7 +3,7 @@
 //! No input is ever sent to what was found here. It is aimed afresh at what then shows.
 
 use crate::call::DesktopCall;
-use agent_core::backend::{self, ActRequest, Argument, Target, Window};
+use agent_core::backend::{self, ActRequest, Argument, Node, Target, Window};
 use agent_core::computer::{Aim, Elements, Gesture, Input, InputSequence, Match, quoted, settle};
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
@@ -18,22 +18,8 @@ impl DesktopCall<'_> {
         sequence: &InputSequence,
         input: &Input,
     ) -> Result<bool, CallError> {
-        let Some((window, wanted)) = self.missing_match(ticket, sequence, &input.gesture) else {
+        let Some((window, node)) = self.hidden_target(ticket, sequence, &input.gesture)? else {
             return Ok(false);
-        };
-        let Some(hidden) = self.out_of_view(ticket, &window, &wanted.name)? else {
-            return Ok(false);
-        };
-        let node = match hidden.matches(wanted)[..] {
-            [] => return Ok(false),
-            [only] => only.clone(),
-            ref several => {
-                return Err(ErrorCode::ElementUnavailable.because(format!(
-                    "{wanted} is ambiguous, with {} matches that are all out of view; give a role \
-                     or `within`, or scroll to it",
-                    several.len()
-                )));
-            }
         };
         let may_select = Argument::Flag(input.gesture.selects_its_target());
         let request = ActRequest {
@@ -51,6 +37,56 @@ impl DesktopCall<'_> {
         self.forget_reads();
         self.computer.untouched = None;
         self.computer.backend.act(ticket, &request).map(|_| true)
+    }
+
+    /// A page has come to rest by the end of each step, so its target need not be waited for.
+    pub fn is_further_on_its_page(
+        &mut self,
+        ticket: &Ticket,
+        sequence: &InputSequence,
+        gesture: &Gesture,
+    ) -> bool {
+        sequence.view().window.as_ref().is_some_and(Window::is_a_page)
+            && !matches!(self.hidden_target(ticket, sequence, gesture), Ok(None))
+    }
+
+    fn hidden_target(
+        &mut self,
+        ticket: &Ticket,
+        sequence: &InputSequence,
+        gesture: &Gesture,
+    ) -> Result<Option<(Window, Node)>, CallError> {
+        if let [Aim::Element(index)] = gesture.aims()[..] {
+            return Ok(self.scrolled_away(ticket, sequence, *index));
+        }
+        let Some((window, wanted)) = self.missing_match(ticket, sequence, gesture) else {
+            return Ok(None);
+        };
+        let Some(hidden) = self.out_of_view(ticket, &window, &wanted.name)? else {
+            return Ok(None);
+        };
+        match hidden.matches(wanted)[..] {
+            [] => Ok(None),
+            [only] => Ok(Some((window, only.clone()))),
+            ref several => Err(ErrorCode::ElementUnavailable.because(format!(
+                "{wanted} is ambiguous, with {} matches that are all out of view; give a role or \
+                 `within`, or scroll to it",
+                several.len()
+            ))),
+        }
+    }
+
+    /// A page's backend knows an element by its identity alone, for as long as it lives.
+    fn scrolled_away(
+        &mut self,
+        ticket: &Ticket,
+        sequence: &InputSequence,
+        index: u32,
+    ) -> Option<(Window, Node)> {
+        let desktop = self.survey(ticket).ok()?;
+        let window = sequence.frame()?.window(&desktop).ok().filter(|it| it.is_a_page())?;
+        let identity = self.computer.memory.identity_of(window, index)?;
+        Some((window.clone(), Node { identity, ..Node::default() }))
     }
 
     /// For a search that found nothing in view.

@@ -7,5 +7,10 @@ macro_rules! component {
 }
 
 /// Each built-in backend's name and component.
-pub static COMPONENTS: [(&str, &[u8]); 4] =
-    [component!("linux"), component!("macos"), component!("cua"), component!("aio")];
+pub static COMPONENTS: [(&str, &[u8]); 5] = [
+    component!("linux"),
+    component!("macos"),
+    component!("cua"),
+    component!("aio"),
+    component!("browser"),
+];

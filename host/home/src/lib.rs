@@ -1,6 +1,7 @@
 //! The home folder: its paths, settings and locks.
 
 mod export;
+pub mod files;
 mod locks;
 mod paths;
 pub mod settings;

@@ -34,6 +34,16 @@ impl Home {
         self.lock(format!("desktop-{}", name.take(200).collect::<String>()))
     }
 
+    /// Held by whoever uses a folder of the browser's.
+    pub fn browser_lock(&self, folder: &str) -> Lock {
+        self.lock(format!("browser-{folder}"))
+    }
+
+    /// Held while one of our own pages is served on this port, which our browser then keeps off.
+    pub fn page_lock(&self, port: u16) -> Lock {
+        self.lock(format!("page-{port}"))
+    }
+
     /// Shared by every process that is showing a prompt.
     pub fn prompt_lock(&self) -> Lock {
         self.lock("prompt".into())

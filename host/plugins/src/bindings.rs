@@ -17,11 +17,13 @@ pub mod added {
             import agent:backend/apps-files@2.0.0;
             import agent:backend/atspi-hits@2.0.0;
             import agent:backend/atspi-text@2.0.0;
+            import agent:backend/devtools@2.0.0;
             import agent:backend/display-windows@2.0.0;
         }",
         world: "agent:host/importer",
         with: {
             "agent:backend/types@1.0.0": crate::bindings::types,
+            "agent:backend/images@1.0.0": crate::bindings::images,
             "agent:backend/atspi@1.0.0": crate::bindings::atspi,
         },
     });

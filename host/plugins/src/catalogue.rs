@@ -21,6 +21,7 @@ use std::{fs, io};
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio_util::sync::CancellationToken;
 
+pub const BROWSER_BACKEND: &str = "browser";
 const AUTO: &str = "auto";
 const PROBE_TIME: Duration = Duration::from_secs(3);
 /// Room for two of Cua Driver's checks, which get ten seconds each.
@@ -46,6 +47,7 @@ pub struct Status {
     pub backend: Option<String>,
     pub mechanism: Option<String>,
     pub driver: Option<PathBuf>,
+    pub browser: Option<PathBuf>,
     pub desktop_warning: Option<String>,
     /// What each backend that was passed over lacks, and what would make the chosen one better.
     pub missing: Vec<String>,
@@ -101,14 +103,18 @@ impl Catalogue {
     }
 
     pub fn status(&self) -> Status {
-        let place = self.place_for(self.drives_sandbox());
+        let place = self.place();
         let (choice, passed_over) = self.weigh(&place);
         let mut missing = passed_over.lacks();
         let (backend, readiness) = choice.map(|choice| (choice.name, choice.readiness)).unzip();
         let (mechanism, advice) = readiness.map(|ready| (ready.mechanism, ready.advice)).unzip();
         missing.extend(advice.flatten());
         let desktop_warning = desktop_warning().filter(|_| place == Place::Mine);
-        Status { backend, mechanism, driver: agent_cua::find_driver(), desktop_warning, missing }
+        let browser = agent_browser::find_program(&self.settings.browser);
+        let lack = browser.as_ref().err().filter(|_| !place.is_a_browser());
+        missing.extend(lack.map(|lack| format!("{BROWSER_BACKEND}: {lack}")));
+        let (driver, browser) = (agent_cua::find_driver(), browser.ok());
+        Status { backend, mechanism, driver, browser, desktop_warning, missing }
     }
 
     /// [`Router::add`] connects more backends beside this one.
@@ -119,18 +125,38 @@ impl Catalogue {
         environment: Environment,
         ticket: &Ticket,
     ) -> Result<Router, CallError> {
-        Ok(Router::new(self.connection(name, place, environment, ticket)?, place))
+        let first = self.connection(name, place, environment, ticket)?;
+        let together = self.with_a_browser(first.readiness().clone(), place);
+        Ok(Router::new(first, together, place))
+    }
+
+    /// A browser can join a backend that tells this machine's windows apart.
+    fn with_a_browser(&self, mut readiness: Readiness, place: &Place) -> Readiness {
+        if matches!(place, Place::Mine | Place::Private)
+            && readiness.features.windows
+            && readiness.features.elements
+            && agent_browser::find_program(&self.settings.browser).is_ok()
+        {
+            readiness.features = readiness.features.with_a_browser();
+        }
+        readiness
     }
 
     /// A bounded check that neither captures nor sends input.
     pub fn diagnose(&self, name: &str) -> Diagnosis {
+        if name == BROWSER_BACKEND {
+            return self.diagnose_browser();
+        }
         let diagnose = || {
             let package = self.package(name)?;
             let place = match reaches_sandbox(&package.manifest) {
+                _ if reaches_browser(&package.manifest) => self.browser_place(),
                 true if self.uses_sandbox() => self.place_for(true),
                 // Whatever listens at the default endpoint is then some other program.
                 true => return Err(NotReady::SandboxUnused),
-                false => self.place_for(false),
+                false => Some(self.place_for(false))
+                    .filter(|it| !it.is_a_browser())
+                    .unwrap_or(Place::Mine),
             };
             let plugin = self.load(package, Purpose::Diagnose(&place), Environment::default())?;
             let ticket = self.inert_ticket(DIAGNOSIS_TIME);
@@ -141,6 +167,16 @@ impl Catalogue {
             cause: cause.to_string(),
             fix: None,
         })
+    }
+
+    fn diagnose_browser(&self) -> Diagnosis {
+        match agent_browser::version(&self.settings, &self.inert_ticket(DIAGNOSIS_TIME)) {
+            Ok(cause) => Diagnosis { health: Health::Healthy, cause, fix: None },
+            Err(lack) => {
+                let (cause, fix) = lack.rsplit_once("; ").unwrap_or((&lack, ""));
+                Diagnosis { health: Health::Unknown, cause: cause.into(), fix: Some(fix.into()) }
+            }
+        }
     }
 
     /// Whether a package could be installed and loaded. None of its code runs.
@@ -210,6 +246,8 @@ impl Catalogue {
     fn weigh(&self, place: &Place) -> (Option<ChosenBackend>, NoBackend) {
         let candidates = match (self.settings.computer.backend.as_str(), place) {
             (AUTO, Place::Sandbox(_)) => vec!["aio"],
+            // The setting is for desktops, unless it names a plugin for the browser.
+            (named, Place::Browser { .. }) if !self.drives_browser(named) => vec![BROWSER_BACKEND],
             (AUTO, _) if matches!(OS, "linux" | "macos") => vec![OS, "cua"],
             (AUTO, _) => vec!["cua"],
             (named, _) => vec![named],
@@ -218,6 +256,7 @@ impl Catalogue {
         for name in candidates {
             match self.probe(name, place) {
                 Ok(readiness) => {
+                    let readiness = self.with_a_browser(readiness, place);
                     return (Some(ChosenBackend { name: name.into(), readiness }), passed_over);
                 }
                 Err(lack) => passed_over.0.push((name.into(), lack)),
@@ -231,8 +270,13 @@ impl Catalogue {
             return Err(NotReady::NoDriver);
         }
         let package = self.package(name)?;
-        if reaches_sandbox(&package.manifest) != matches!(place, Place::Sandbox(_)) {
+        if reaches_sandbox(&package.manifest) != matches!(place, Place::Sandbox(_))
+            || reaches_browser(&package.manifest) != place.is_a_browser()
+        {
             return Err(NotReady::WrongPlace(place.clone()));
+        }
+        if place.is_a_browser() {
+            agent_browser::find_program(&self.settings.browser).map_err(NotReady::NoBrowser)?;
         }
         let environment = match place {
             // That desktop is not running yet. It will be an X server.
@@ -250,9 +294,24 @@ impl Catalogue {
         self.settings.shell.mode == ShellMode::Sandbox || self.drives_sandbox()
     }
 
+    fn drives_browser(&self, name: &str) -> bool {
+        self.package(name).is_ok_and(|package| reaches_browser(&package.manifest))
+    }
+
+    fn browser_place(&self) -> Place {
+        Place::browser(self.settings.browser.profile.clone())
+    }
+
+    /// The place that the settings name.
+    pub fn place(&self) -> Place {
+        self.place_for(self.drives_sandbox())
+    }
+
     fn place_for(&self, sandbox: bool) -> Place {
         match self.settings.computer.desktop {
             _ if sandbox => Place::Sandbox(self.settings.shell.endpoint.clone()),
+            _ if self.drives_browser(&self.settings.computer.backend) => self.browser_place(),
+            DesktopSetting::Browser => self.browser_place(),
             DesktopSetting::Mine => Place::Mine,
             DesktopSetting::Private => Place::Private,
         }
@@ -278,6 +337,10 @@ fn reaches_sandbox(manifest: &Manifest) -> bool {
     manifest.imports.iter().filter_map(|name| imports::named(name)).any(|it| it.in_sandbox)
 }
 
+fn reaches_browser(manifest: &Manifest) -> bool {
+    manifest.imports.iter().filter_map(|name| imports::named(name)).any(|it| it.in_browser)
+}
+
 fn misfit(name: &str, cause: wasmtime::Error) -> LoadError {
     LoadError::Misfit { name: name.into(), cause: cause.into() }
 }
@@ -288,7 +351,7 @@ fn desktop_warning() -> Option<String> {
         "X11 apps cannot be reached; Wayland may still work"
     } else {
         "there may be no desktop to use; start agent in a graphical session, or use \
-         `/computer on private`"
+         `/computer on private` or `/computer on browser`"
     };
     (OS == "linux" && !is_set("DISPLAY")).then(|| format!("DISPLAY is empty or unset, so {rest}"))
 }

@@ -123,10 +123,10 @@ impl Connection {
         &mut self,
         ticket: &Ticket,
         name: &str,
-        path: Option<&str>,
+        with: Option<(&str, &str)>,
     ) -> Result<App, CallError> {
-        self.require(if path.is_some() { "open.path" } else { "open" })?;
-        self.call(ticket, |guest, store| guest.launch(store, name, path))
+        self.require(&with.map_or("open".into(), |(option, _)| format!("open.{option}")))?;
+        self.call(ticket, |guest, store| guest.launch(store, name, with))
     }
 
     pub fn act(&mut self, ticket: &Ticket, request: ActRequest) -> Result<Acted, CallError> {

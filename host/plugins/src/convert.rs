@@ -4,18 +4,18 @@
 //! build without, and it is frozen with its version while the host's goes on changing.
 
 /// Both directions, for structs. Fields after `each` are options or lists. One after `blank` is
-/// only in the generated type, and is left empty. One after `unsaid` is only in the host's.
+/// only in the generated type, and is left empty. Those after `unsaid` are only in the host's.
 macro_rules! records {
     ($($name:ident {
         $($field:ident),* $(; each $($each:ident),*)? $(; blank $blank:ident)?
-        $(; unsaid $unsaid:ident)?
+        $(; unsaid $($unsaid:ident),*)?
     })*) => {$(
         impl From<wit::$name> for own::$name {
             fn from(value: wit::$name) -> Self {
                 Self {
                     $($field: value.$field.into(),)*
                     $($($each: $crate::convert::Each::each(value.$each),)*)?
-                    $($unsaid: Default::default(),)?
+                    $($($unsaid: Default::default(),)*)?
                 }
             }
         }

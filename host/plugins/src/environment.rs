@@ -12,6 +12,7 @@ pub struct Environment {
     overrides: BTreeMap<String, Option<String>>,
     /// What takes the apps that are opened on a private desktop.
     pub keeper: Option<Keeper>,
+    pub browser: Option<agent_browser::Access>,
 }
 
 impl Environment {
@@ -52,6 +53,6 @@ impl Environment {
 impl<V: Into<Option<String>>> FromIterator<(String, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (String, V)>>(overrides: I) -> Self {
         let overrides = overrides.into_iter().map(|(name, value)| (name, value.into())).collect();
-        Self { overrides, keeper: None }
+        Self { overrides, keeper: None, browser: None }
     }
 }

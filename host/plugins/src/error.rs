@@ -64,6 +64,8 @@ pub(crate) enum NotReady {
     Load(#[from] LoadError),
     #[error("{}", agent_cua::NOT_FOUND)]
     NoDriver,
+    #[error("{0}")]
+    NoBrowser(String),
     #[error("it cannot drive {0}; change computer.backend")]
     WrongPlace(Place),
     #[error("not checked, since the settings use no sandbox")]

@@ -26,6 +26,9 @@ pub struct Manifest {
     /// The class of each MCP tool that it may call.
     #[serde(default)]
     pub mcp: BTreeMap<String, Class>,
+    /// The class of each DevTools method and each of the host's scripts that it may use.
+    #[serde(default)]
+    pub devtools: BTreeMap<String, Class>,
     #[serde(default)]
     pub http: Vec<Route>,
     /// Environment variables that it may read.
@@ -99,11 +102,13 @@ impl Manifest {
         let imports = self.imports.iter().filter_map(|name| imports::named(name));
         let imports = imports.map(|listed| format!("import {}: {}", listed.import, listed.gives));
         let tools = self.mcp.iter().map(|(tool, class)| format!("MCP tool {tool} ({class:?})"));
+        let methods =
+            self.devtools.iter().map(|(name, class)| format!("DevTools {name} ({class:?})"));
         let routes = self.http.iter();
         let routes = routes.map(|it| format!("HTTP {} {} ({:?})", it.method, it.path, it.class));
         let variables = self.variables.iter().map(|name| format!("variable {name}"));
         let facts = self.facts.iter().map(|fact| format!("fact {fact}"));
-        imports.chain(tools).chain(routes).chain(variables).chain(facts).collect()
+        imports.chain(tools).chain(methods).chain(routes).chain(variables).chain(facts).collect()
     }
 
     pub fn declares(&self, import: &str) -> bool {

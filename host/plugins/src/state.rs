@@ -167,7 +167,10 @@ impl Context {
             Some(place) if permit.place().is_some_and(|granted| granted != place) => {
                 format!("leads to {place}, which the grant does not cover")
             }
-            Some(place) if matches!(place, Place::Sandbox(_)) != M::IN_SANDBOX => {
+            Some(place)
+                if matches!(place, Place::Sandbox(_)) != M::IN_SANDBOX
+                    || place.is_a_browser() && !M::IN_BROWSER =>
+            {
                 format!("does not lead to {place}")
             }
             Some(_) if !permit.apps().is_empty() && !M::ENFORCES_APPS => {

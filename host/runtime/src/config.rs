@@ -5,7 +5,7 @@ use agent_core::gate::{Bar, Gate, Policy};
 use agent_core::session::{Config, ModelInfo, Problem};
 use agent_core::{Hash, Place, Surface};
 use agent_home::Home;
-use agent_home::settings::{DesktopSetting, Settings, SettingsError, ShellMode};
+use agent_home::settings::{Settings, SettingsError, ShellMode};
 use agent_models::Model;
 use agent_plugins::Catalogue;
 use agent_shell::Workspace;
@@ -118,7 +118,7 @@ impl Loaded {
         if self.surface != Surface::Tui {
             return Gate::headless(self.no_tools);
         }
-        let Settings { computer, shell, .. } = &*self.settings;
+        let Settings { computer, shell, browser, .. } = &*self.settings;
         let sandbox = || Place::Sandbox(shell.endpoint.clone());
         let bars = [
             (self.unreadable, Bar::UnreadableSettings),
@@ -129,11 +129,8 @@ impl Loaded {
             bar: bars.into_iter().find_map(|(applies, bar)| applies.then_some(bar)),
             may_ask: computer.enabled == Some(true),
             unattended: computer.unattended,
-            place: match computer.desktop {
-                _ if catalogue.drives_sandbox() => sandbox(),
-                DesktopSetting::Mine => Place::Mine,
-                DesktopSetting::Private => Place::Private,
-            },
+            place: catalogue.place(),
+            browser_profile: browser.profile.clone(),
             backend_ready: matches!(self.backend, Some(Ok(_))),
             shell: match shell.mode {
                 ShellMode::None => None,

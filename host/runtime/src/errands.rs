@@ -117,7 +117,8 @@ impl Errands {
             Loaded::read(&self.shared.home, surface, no_tools, name).map_err(Problem::new)?;
         loaded.keep_model_of(&self.loaded);
         let (old, new) = (mem::replace(&mut self.loaded, loaded).settings, &self.loaded.settings);
-        let changes_backend = old.computer.backend != new.computer.backend;
+        let changes_backend =
+            (&old.computer.backend, &old.browser) != (&new.computer.backend, &new.browser);
         let changes_shell = old.shell != new.shell;
         Ok(Profile { config: self.probe(), changes_backend, changes_shell })
     }

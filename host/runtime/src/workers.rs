@@ -5,7 +5,7 @@ use crate::handle::{Handle, Inbound};
 use crate::running::{Admission, RunningCall, guarded};
 use crate::runtime::Shared;
 use crate::worker::Worker;
-use agent_computer::{Computer, PrivatePlace, SessionSecrets, Setup};
+use agent_computer::{Computer, PlaceNews, PrivatePlace, SessionSecrets, Setup};
 use agent_core::gate::Permit;
 use agent_core::session::{Cause, Problem, Work};
 use agent_core::workspace::MAX_TIMEOUT;
@@ -33,8 +33,12 @@ pub struct Workers {
 impl Workers {
     pub fn new(shared: &Shared) -> Self {
         let handle = shared.handle.clone();
-        let private =
-            PrivatePlace::new(move |why| handle.tell(Cause::PrivateDesktopLost(Problem::new(why))));
+        let private = PrivatePlace::new(move |news| {
+            handle.tell(match news {
+                PlaceNews::DesktopLost(why) => Cause::PrivateDesktopLost(Problem::new(why)),
+                PlaceNews::BrowserStartedOnThePersonsDesktop => Cause::BrowserStarted,
+            });
+        });
         Self {
             shared: shared.clone(),
             desktop: None,

@@ -63,6 +63,11 @@ pub trait Backend {
         Err(lacks("open files"))
     }
 
+    /// For the option `url` of `open`.
+    fn open_url(_url: &str) -> Result<App> {
+        Err(lacks("open addresses"))
+    }
+
     fn act(_request: ActRequest) -> Result<Acted> {
         Err(lacks("send input"))
     }
@@ -121,9 +126,12 @@ impl<B: Backend> Guest for B {
     }
 
     fn launch(name: String, options: Vec<Property>) -> Result<Launched> {
-        let app = match options.text("path") {
-            Some(path) => <B as Backend>::open_file(path, Some(&*name).filter(|it| !it.is_empty())),
-            None => <B as Backend>::launch(name),
+        let app = match (options.text("path"), options.text("url")) {
+            (Some(path), _) => {
+                <B as Backend>::open_file(path, Some(&*name).filter(|it| !it.is_empty()))
+            }
+            (None, Some(url)) => <B as Backend>::open_url(url),
+            (None, None) => <B as Backend>::launch(name),
         };
         app.map(|app| Launched { app, attributes: Vec::new() })
     }

@@ -54,6 +54,13 @@ impl Acted {
         Self { effect, background, attributes: Vec::new() }
     }
 
+    /// Says whether work that the input began is still going on.
+    pub fn busy(mut self, busy: bool) -> Self {
+        self.attributes
+            .extend(busy.then(|| Property { name: "busy".into(), value: Value::Flag(true) }));
+        self
+    }
+
     /// The input was not sent: its target was scrolled into view or focused, so aim again.
     pub fn only_prepared() -> Self {
         let flag = Property { name: "only_prepared".into(), value: Value::Flag(true) };

@@ -206,6 +206,7 @@ impl<'a> Pairs<'a> {
 
     fn window(&self) -> Option<WindowName> {
         Some(WindowName {
+            url: None,
             app: self.get("app")?,
             pid: self.get("pid").unwrap_or(0),
             window_id: self.get("window_id")?,

@@ -10,4 +10,5 @@ pub mod documents;
 pub mod permits;
 pub mod provider;
 pub mod rows;
+pub mod site;
 pub mod wait;

@@ -1,4 +1,3 @@
-"use strict";
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const rows = () => all(".rows > li");
@@ -24,10 +23,13 @@ function markMissing(image) {
 }
 
 const nearScreen = new IntersectionObserver(
-  (entries) => entries.filter((e) => e.isIntersecting).forEach((e) => all("img", e.target).forEach(fill)),
+  (entries) =>
+    entries.filter((e) => e.isIntersecting).forEach((e) => all("img", e.target).forEach(fill)),
   { rootMargin: "800px" },
 );
-rows().filter((row) => one("img[data-image]", row)).forEach((row) => nearScreen.observe(row));
+rows()
+  .filter((row) => one("img[data-image]", row))
+  .forEach((row) => nearScreen.observe(row));
 document.addEventListener("error", (event) => markMissing(event.target), true);
 
 const zoomed = one("#zoom");
@@ -64,7 +66,9 @@ function chooseFilter(tag) {
   applyFilters();
 }
 
-all("[data-filter]").forEach((button) => (button.onclick = () => chooseFilter(button.dataset.filter)));
+all("[data-filter]").forEach(
+  (button) => (button.onclick = () => chooseFilter(button.dataset.filter)),
+);
 one("#find")?.addEventListener("input", applyFilters);
 
 // Stepping
@@ -133,7 +137,9 @@ const remember = (row) => asServed.set(row.id, row.outerHTML.replace(" current",
 function patchRows(fresh) {
   const list = one(".rows");
   const ids = new Set([...fresh.children].map((row) => row.id));
-  rows().filter((row) => !ids.has(row.id)).forEach((row) => row.remove());
+  rows()
+    .filter((row) => !ids.has(row.id))
+    .forEach((row) => row.remove());
   let previous = null;
   for (const row of [...fresh.children]) {
     let shown = document.getElementById(row.id);

@@ -6,7 +6,7 @@ mod views;
 
 use crate::page::{self, random_token};
 use agent_core::text::inert;
-use agent_home::Home;
+use agent_home::{Held, Home};
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
@@ -28,6 +28,7 @@ const TABS: [(&str, &str); 4] = [
 pub struct Server {
     listener: TcpListener,
     site: Arc<Site>,
+    _serving: Held,
 }
 
 struct Site {
@@ -47,8 +48,9 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         let port = listener.local_addr()?.port();
+        let serving = home.page_lock(port).share()?;
         let site = Site { home, port, token: random_token()?, nonce: random_token()? };
-        Ok(Self { listener, site: Arc::new(site) })
+        Ok(Self { listener, site: Arc::new(site), _serving: serving })
     }
 
     pub fn address(&self) -> String {

@@ -58,6 +58,12 @@ pub enum Gesture {
         path: Vec<String>,
     },
     Window(Arrangement),
+    /// To an address, or `back`, `forward` or `reload`.
+    Navigate(String),
+    Upload {
+        aim: Aim,
+        paths: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +107,8 @@ impl Gesture {
             Self::Hover(_) => "hover",
             Self::Menu { .. } => "menu",
             Self::Window(_) => "window",
+            Self::Navigate(_) => "navigate",
+            Self::Upload { .. } => "upload",
         }
     }
 
@@ -134,10 +142,12 @@ impl Gesture {
             | Self::SetValue { aim, .. }
             | Self::SelectText { aim, .. }
             | Self::Perform { aim, .. }
+            | Self::Upload { aim, .. }
             | Self::Hover(aim) => vec![aim],
             Self::Drag { from, via, to, .. } => [from].into_iter().chain(via).chain([to]).collect(),
             Self::Menu { aim, .. } => aim.iter().collect(),
-            Self::Type(_) | Self::Key(_) | Self::Paste { .. } | Self::Window(_) => Vec::new(),
+            Self::Type(_) | Self::Key(_) | Self::Paste { .. } => Vec::new(),
+            Self::Window(_) | Self::Navigate(_) => Vec::new(),
         }
     }
 
@@ -214,6 +224,16 @@ impl Gesture {
                 action: "window",
                 targets: Vec::new(),
                 arguments: vec![("name", Argument::Text(arrangement.name().into()))],
+            },
+            Self::Navigate(url) => Input::Named {
+                action: "navigate",
+                targets: Vec::new(),
+                arguments: vec![("url", Argument::Text(url))],
+            },
+            Self::Upload { aim, paths } => Input::Named {
+                action: "upload",
+                targets: vec![target(&aim)?],
+                arguments: vec![("paths", Argument::Texts(paths))],
             },
         })
     }

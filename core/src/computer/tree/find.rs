@@ -5,7 +5,7 @@ use super::rows::title;
 use crate::backend::{Node, Window};
 use crate::computer::keys::fold;
 use crate::computer::quote::word;
-use crate::computer::{Aim, Match, Selection, Sign, quoted};
+use crate::computer::{Aim, Match, Selection, Sign, line, quoted};
 use crate::redact::MASK;
 use crate::{CallError, ErrorCode};
 use std::collections::HashSet;
@@ -29,7 +29,10 @@ impl Elements {
                     (Some(nth), count @ 1..) => {
                         format!("`nth` is {nth}, and only {count} of {wanted} are showing")
                     }
-                    _ => format!("no {wanted} is showing{}", self.near(wanted)),
+                    _ => match self.cover_of(wanted) {
+                        Some(cover) => format!("{wanted} is behind {cover}; deal with that first"),
+                        None => format!("no {wanted} is showing{}", self.near(wanted)),
+                    },
                 }),
                 ref several => unavailable(format!(
                     "{wanted} is ambiguous, with {} matches; give {}an index, `within` or `nth`: {}",
@@ -50,11 +53,14 @@ impl Elements {
     pub fn shows(&self, sign: &Sign) -> bool {
         let wanted = match sign {
             Sign::Target(Aim::Match(wanted)) => wanted,
-            Sign::Target(aim) => return self.find(aim).is_ok(),
+            Sign::Target(aim) => {
+                return self.find(aim).is_ok_and(|node| node.hints.covered_by.is_none());
+            }
             Sign::Text(part) => {
-                let (part, nodes) = (spaced(part), self.nodes.iter());
-                let texts = nodes.flat_map(|node| node.value.iter().chain([&node.name]));
-                let mut texts = texts.chain(self.sentences.values());
+                let (part, of) = (spaced(part), |at: usize| &self.nodes[at]);
+                let mut texts = self.uncovered().flat_map(|at| {
+                    of(at).value.iter().chain([&of(at).name]).chain(self.sentences.get(&at))
+                });
                 return texts.any(|text| spaced(text).contains(&part));
             }
         };
@@ -94,7 +100,11 @@ impl Elements {
             return found.to_vec();
         }
         let loosely = loosely();
-        let named = [controls(&loosely), exact, loosely].into_iter().find(|it| !it.is_empty());
+        let has_alias =
+            |at: &usize| self.nodes[*at].hints.aliases.iter().any(|it| plain(it) == loose);
+        let aliased = Vec::from_iter(self.of_role(wanted).filter(has_alias));
+        let named = [controls(&loosely), controls(&aliased), exact, loosely, aliased];
+        let named = named.into_iter().find(|it| !it.is_empty());
         // With no role, a paragraph that says "Save" could pass for a button that is yet to come.
         let holds_it = |at: &usize| {
             let Node { name, value, .. } = &self.nodes[*at];
@@ -108,7 +118,7 @@ impl Elements {
     fn of_role(&self, wanted: &Match) -> impl Iterator<Item = usize> {
         let role = wanted.role.as_deref().map(fold);
         let inside = wanted.within.as_deref().map(|outer| self.inside(outer));
-        (0..self.nodes.len())
+        self.uncovered()
             .filter(move |at| inside.as_ref().is_none_or(|inside| inside[*at]))
             .filter(move |at| role.as_ref().is_none_or(|role| has_role(&self.nodes[*at], role)))
     }
@@ -121,18 +131,22 @@ impl Elements {
         let holder = |at: usize| {
             let row = std::iter::successors(parent(&at), parent)
                 .find(|it| is(*it, &["row", "list item"]));
-            row.filter(|_| is(at, &["cell", "row header", "label", "link", "heading"]))
-                .unwrap_or(at)
+            let is_text = is(at, &["cell", "row header", "label", "link", "heading"]);
+            let holds_nothing =
+                self.nodes.get(at + 1).is_none_or(|it| it.parent != Some(at as u32));
+            row.filter(|_| is_text || holds_nothing).unwrap_or(at)
         };
         let name = plain(&outer.name);
-        let named = self
-            .of_role(outer)
-            .filter(|at| name.is_empty() || plain(&self.nodes[*at].name) == name);
+        let is_named = |at: &usize| {
+            let Node { name: own, hints, .. } = &self.nodes[*at];
+            let mut names = [own].into_iter().chain(self.sentences.get(at)).chain(&hints.aliases);
+            names.any(|it| plain(it) == name)
+        };
+        let named = self.of_role(outer).filter(|at| name.is_empty() || is_named(at));
         let mut holders = Vec::from_iter(named.map(holder));
         if let (true, Some(role)) = (holders.is_empty(), outer.role.as_deref().map(fold)) {
             let of_any_role = Match { role: None, ..outer.clone() };
-            let texts =
-                self.of_role(&of_any_role).filter(|at| plain(&self.nodes[*at].name) == name);
+            let texts = self.of_role(&of_any_role).filter(is_named);
             holders.extend(texts.map(holder).filter(|at| has_role(&self.nodes[*at], &role)));
         }
         holders.dedup();
@@ -144,13 +158,23 @@ impl Elements {
         inside
     }
 
+    fn cover_of(&self, wanted: &Match) -> Option<String> {
+        let (name, role) = (plain(&wanted.name), wanted.role.as_deref().map(fold));
+        let is_it = |node: &&Node| {
+            node.hints.aliases.iter().chain([&node.name]).any(|it| plain(it) == name)
+                && role.as_ref().is_none_or(|role| has_role(node, role))
+        };
+        let cover = self.nodes.iter().filter(is_it).find_map(|it| it.hints.covered_by.as_ref())?;
+        Some(line(cover, 120))
+    }
+
     fn near(&self, wanted: &Match) -> String {
         let part = plain(&wanted.name);
         let is_near = |at: &usize| {
             let Node { name, value, .. } = &self.nodes[*at];
             plain(name).contains(&part) || value.as_deref().is_some_and(|it| plain(it) == part)
         };
-        let mut near: Vec<usize> = (0..self.nodes.len()).filter(is_near).collect();
+        let mut near: Vec<usize> = self.uncovered().filter(is_near).collect();
         if (near.is_empty() || part.is_empty()) && wanted.role.is_some() {
             near = self.of_role(wanted).collect();
         }

@@ -40,6 +40,13 @@ impl Indices {
         self.highest
     }
 
+    pub fn identity_of(&self, index: u32) -> Option<u64> {
+        self.known
+            .iter()
+            .find(|(_, entry)| entry.index == index)
+            .map(|((identity, _), _)| *identity)
+    }
+
     pub fn assign(&mut self, nodes: &[Node]) -> Vec<u32> {
         self.reads += 1;
         let now = Vec::from_iter(nodes.iter().map(sketch));

@@ -1,5 +1,6 @@
 //! One read of a window's tree, with an index for each element.
 
+mod diff;
 mod find;
 mod indices;
 mod lines;
@@ -8,9 +9,9 @@ mod rows;
 mod seen;
 mod trim;
 
+pub(super) use diff::{Baseline, Brevity};
 pub(super) use find::{action, plain, range, spaced};
 pub(super) use indices::Indices;
-pub(super) use listing::Baseline;
 pub use listing::Listing;
 pub(super) use rows::title;
 pub(super) use seen::SeenRows;
@@ -53,6 +54,10 @@ impl Elements {
     /// What a node's row calls it.
     fn name(&self, at: usize) -> &str {
         self.sentences.get(&at).unwrap_or(&self.nodes[at].name)
+    }
+
+    fn uncovered(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len()).filter(|at| self.nodes[*at].hints.covered_by.is_none())
     }
 
     pub fn nodes(&self) -> &[Node] {

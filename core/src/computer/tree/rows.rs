@@ -100,7 +100,7 @@ impl Elements {
             // Without the empty ones, a row's later cells would seem to be in other columns.
             let is_a_cell = role == "cell" && parent.role != "cell";
             let has_more = node.hints.more_above || node.hints.more_below;
-            if node.hints.joined {
+            if node.hints.joined || node.hints.covered_by.is_some() {
                 false
             } else if focused || editable || checkable || is_a_cell || has_more || has_text {
                 true

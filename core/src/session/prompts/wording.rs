@@ -10,6 +10,9 @@ const SCREENSHOTS: &str =
     "Screenshots and screen text go to the model's provider and stay in the log.";
 const CONTROL: &str = "You are not asked before each action. Control can launch commands, and so \
                        can change whatever you can, these settings included.";
+const BROWSER_CONTROL: &str = "You are not asked before each action. It can open any site that \
+                               this machine reaches, upload files of the workspace, and save \
+                               downloads there. It cannot open other apps.";
 const ENDING: &str =
     "/computer off ends it at once, as does `agent computer stop` in any terminal.";
 
@@ -25,7 +28,7 @@ pub fn turn_on(terms: &Terms, duration: Option<Duration>, note: Option<String>) 
     let reach = format!("The model will see and control {}", desktop(terms));
     let text = note.into_iter().chain([
         format!("{reach} {SCREENSHOTS}"),
-        CONTROL.into(),
+        control(terms).into(),
         format!("{saving} {ENDING}"),
     ]);
     prompt("Turn on computer access?", "Turn on", text)
@@ -49,7 +52,11 @@ pub fn allow(grant: &Grant, workspace: &str) -> Prompt {
         ),
         _ => ("Allow capture and control?", format!("The model will see and control {desktop}")),
     };
-    prompt(title, "Allow", [format!("{reach} {SCREENSHOTS}"), CONTROL.into(), lasting])
+    prompt(
+        title,
+        "Allow",
+        [format!("{reach} {SCREENSHOTS}"), control(&grant.terms).into(), lasting],
+    )
 }
 
 pub fn share() -> Prompt {
@@ -75,22 +82,21 @@ pub fn secret(label: &str) -> Prompt {
     Prompt { secret: true, ..prompt("Password for the flow", "Use", [text]) }
 }
 
-pub fn discard(ending: &ClosingCommand, windows: &[String]) -> Prompt {
+pub fn discard(ending: &ClosingCommand, kept: &str, windows: &[String]) -> Prompt {
     const NAMED: usize = 4;
     let (title, confirm) = match ending {
-        ClosingCommand::Close => ("Close the private desktop?", "Close"),
-        ClosingCommand::Switch(_) => ("Switch sessions, and close the private desktop?", "Switch"),
-        ClosingCommand::Quit => ("Quit, and close the private desktop?", "Quit"),
+        ClosingCommand::Close => (format!("Close {kept}?"), "Close"),
+        ClosingCommand::Switch(_) => (format!("Switch sessions, and close {kept}?"), "Switch"),
+        ClosingCommand::Quit => (format!("Quit, and close {kept}?"), "Quit"),
     };
     let mut names: Vec<String> = windows.iter().take(NAMED).map(|it| one_line(it, 70)).collect();
     names.extend((windows.len() > NAMED).then(|| format!("{} more", windows.len() - NAMED)));
     let text = [
         format!("Text was entered in what is still open there: {}.", names.join("; ")),
-        "Its apps end with it, and whatever they have not saved is lost. To keep that, cancel and \
-         have it saved first."
+        "Whatever has not been saved there is lost. To keep that, cancel and have it saved first."
             .into(),
     ];
-    prompt(title, confirm, text)
+    prompt(&title, confirm, text)
 }
 
 /// Such as `1h 30m`.
@@ -116,8 +122,16 @@ fn desktop(terms: &Terms) -> String {
         Place::Sandbox(endpoint) => {
             format!("the whole desktop of the sandbox at {endpoint}, with every signed-in app.")
         }
+        Place::Browser { profile: None, .. } => "a browser of its own, which starts empty.".into(),
+        Place::Browser { profile: Some(name), .. } => {
+            format!("a browser of its own, with whatever is signed in under its profile {name}.")
+        }
         place => format!("{place}."),
     }
+}
+
+fn control(terms: &Terms) -> &'static str {
+    if terms.place.is_a_browser() { BROWSER_CONTROL } else { CONTROL }
 }
 
 fn shell(grant: &Grant, workspace: &str) -> String {

@@ -298,6 +298,7 @@ fn describe(
             protected: is_our_terminal || shows_agent(&title) || apps.is_protected(pid),
             title,
             shown_for: None,
+            url: None,
         };
         let is_decorated = top.id != id && top.frame != whole;
         let (frame, border) = (top.frame, top.border);

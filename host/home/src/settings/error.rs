@@ -25,8 +25,8 @@ pub enum SettingsError {
 #[derive(Debug, thiserror::Error)]
 pub enum BadSetting {
     #[error(
-        "unknown key `{}`. Settings go in lower case under [model], [computer] or [shell], or \
-         under one such as [profiles.NAME.shell]",
+        "unknown key `{}`. Settings go in lower case under [model], [computer], [shell] or \
+         [browser], or under one such as [profiles.NAME.shell]",
         one_line(.0, 60)
     )]
     UnknownSection(String),
@@ -47,6 +47,8 @@ pub enum Expected {
     Switch,
     #[error("a whole number from {} to {}, without quotes", .0.start(), .0.end())]
     Number(RangeInclusive<u64>),
+    #[error("a short name of letters, digits, - and _, such as \"work\", and not a path")]
+    FolderName,
     #[error("text in quotes")]
     Text,
     #[error("at most {0} bytes")]

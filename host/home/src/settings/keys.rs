@@ -9,7 +9,7 @@ use toml_edit::Value;
 use url::Url;
 
 pub const PROFILES: &str = "profiles";
-pub const SECTIONS: [&str; 3] = ["model", "computer", "shell"];
+pub const SECTIONS: [&str; 4] = ["model", "computer", "shell", "browser"];
 
 /// Each profile holds a copy of every value, so these two bound what a file costs to read.
 pub const MAX_PROFILES: usize = 100;
@@ -141,6 +141,18 @@ pub const SETTINGS: &[Setting] = &[
         write: |s, v| text(v).map(|v| s.shell.workspace = v.map(Into::into)),
         read: |s| s.shell.workspace.as_ref().map(|v| v.display().to_string().into()),
     },
+    Setting {
+        section: "browser",
+        name: "program",
+        write: |s, v| text(v).map(|v| s.browser.program = v),
+        read: |s| s.browser.program.as_ref().map(Value::from),
+    },
+    Setting {
+        section: "browser",
+        name: "profile",
+        write: |s, v| folder_name(v).map(|v| s.browser.profile = v),
+        read: |s| s.browser.profile.as_ref().map(Value::from),
+    },
 ];
 
 impl Setting {
@@ -250,6 +262,15 @@ fn backend(value: &Value) -> Checked<String> {
     let is_name = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
     let name = text(value)?.filter(is_name).map(|name| name.to_ascii_lowercase());
     name.ok_or(Expected::Backend)
+}
+
+/// Some disks ignore letter case, and one folder must not pass for two places.
+fn folder_name(value: &Value) -> Checked<Option<String>> {
+    let name = text(value)?.map(|name| name.to_lowercase());
+    let is_plain = |name: &String| {
+        name.len() <= 64 && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+    };
+    if name.iter().all(is_plain) { Ok(name) } else { Err(Expected::FolderName) }
 }
 
 fn variable(value: &Value) -> Checked<Option<String>> {

@@ -31,6 +31,15 @@ pub struct Settings {
     pub model: ModelSettings,
     pub computer: ComputerSettings,
     pub shell: ShellSettings,
+    pub browser: BrowserSettings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BrowserSettings {
+    /// A path, or a name on PATH.
+    pub program: Option<String>,
+    /// None is a fresh one for each session.
+    pub profile: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,6 +79,7 @@ pub enum DesktopSetting {
     #[default]
     Mine,
     Private,
+    Browser,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,7 +140,8 @@ impl Word for Provider {
 }
 
 impl Word for DesktopSetting {
-    const WORDS: &[(&str, Self)] = &[("mine", Self::Mine), ("private", Self::Private)];
+    const WORDS: &[(&str, Self)] =
+        &[("mine", Self::Mine), ("private", Self::Private), ("browser", Self::Browser)];
 }
 
 impl Word for ShellMode {

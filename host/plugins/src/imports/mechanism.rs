@@ -15,6 +15,8 @@ pub(crate) trait Mechanism: Any + Default + Send {
     const ENFORCES_APPS: bool = false;
     /// Whether it reaches the sandbox. If not, it reaches this machine.
     const IN_SANDBOX: bool = false;
+    /// Whether it reaches the session's browser. No other may be used where that is the place.
+    const IN_BROWSER: bool = false;
 
     /// Answers those of a manifest's facts that are this mechanism's, without starting anything.
     fn holds(_fact: &str, _site: &Site) -> bool {
@@ -32,6 +34,7 @@ pub(crate) struct Listed {
     pub gives: &'static str,
     pub enforces_apps: bool,
     pub in_sandbox: bool,
+    pub in_browser: bool,
     pub holds: fn(&str, &Site) -> bool,
 }
 
@@ -42,6 +45,7 @@ impl Listed {
             gives: M::GIVES,
             enforces_apps: M::ENFORCES_APPS,
             in_sandbox: M::IN_SANDBOX,
+            in_browser: M::IN_BROWSER,
             holds: M::holds,
         }
     }

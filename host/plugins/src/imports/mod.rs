@@ -6,6 +6,7 @@ mod apps;
 mod atspi;
 mod ax;
 mod cg;
+mod devtools;
 mod display;
 mod http;
 mod mcp;
@@ -20,7 +21,9 @@ pub(crate) use mechanism::{Mechanism, Mechanisms};
 pub(crate) use site::Site;
 
 use crate::bindings::Plugin;
-use crate::bindings::added::{apps_files, atspi_hits, atspi_text, display_windows};
+use crate::bindings::added::{
+    apps_files, atspi_hits, atspi_text, devtools as devtools_import, display_windows,
+};
 use crate::state::State;
 use mechanism::Listed;
 use wasmtime::component::{HasSelf, Linker};
@@ -30,6 +33,7 @@ static ALL: &[Listed] = &[
     Listed::of::<atspi::Atspi>(),
     Listed::of::<ax::Ax>(),
     Listed::of::<cg::Cg>(),
+    Listed::of::<devtools::Devtools>(),
     Listed::of::<display::Display>(),
     Listed::of::<http::Http>(),
     Listed::of::<mcp::Mcp>(),
@@ -48,6 +52,7 @@ pub(crate) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     atspi_hits::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     atspi_text::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     apps_files::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    devtools_import::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     display_windows::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     Plugin::add_to_linker::<_, HasSelf<_>>(linker, |state| state)
 }

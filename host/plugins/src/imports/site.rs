@@ -44,6 +44,7 @@ impl Site {
             Some(("place", "mine")) => *place == Place::Mine,
             Some(("place", "private")) => *place == Place::Private,
             Some(("place", "sandbox")) => matches!(place, Place::Sandbox(_)),
+            Some(("place", "browser")) => place.is_a_browser(),
             Some(("program", agent_cua::DRIVER)) => agent_cua::find_driver().is_some(),
             Some(("program", name)) => self.environment.program(name).is_some(),
             Some(("file", path)) => Path::new(path).exists(),

@@ -17,6 +17,8 @@ pub fn merge(seen: Vec<Window>, added: Vec<Window>) -> Vec<Window> {
             Some(at) => {
                 window.active &= seen[at].active;
                 window.hidden |= seen[at].hidden;
+                // A browser's units may not be the screen's.
+                window.bounds = if window.is_a_page() { seen[at].bounds } else { window.bounds };
                 claims[at].push(window);
             }
             // It is not on the desktop, so it must take no point or key from a window that is.

@@ -28,8 +28,8 @@ pub struct Router {
 }
 
 impl Router {
-    pub(crate) fn new(first: Connection, place: &Place) -> Self {
-        let together = first.readiness().clone();
+    /// `together` has what the first can do, and what a browser would add on its first use.
+    pub(crate) fn new(first: Connection, together: Readiness, place: &Place) -> Self {
         Self { backends: vec![first], place: place.clone(), together, ids: WindowIds::default() }
     }
 
@@ -59,10 +59,7 @@ impl Router {
 
     /// What the first backend said when it connected, with the features of them all.
     pub fn readiness(&self) -> &Readiness {
-        match &self.backends[..] {
-            [only] => only.readiness(),
-            _ => &self.together,
-        }
+        &self.together
     }
 
     /// Fails if any backend does, since its windows would otherwise pass for another's.
@@ -146,7 +143,12 @@ impl Router {
         app: Option<&str>,
     ) -> Result<App, CallError> {
         let backend = self.first_with(|features| features.actions.contains("open.path"));
-        backend.launch(ticket, app.unwrap_or_default(), Some(path))
+        backend.launch(ticket, app.unwrap_or_default(), Some(("path", path)))
+    }
+
+    pub fn open_url(&mut self, ticket: &Ticket, url: &str) -> Result<App, CallError> {
+        let backend = self.first_with(|features| features.actions.contains("open.url"));
+        backend.launch(ticket, "", Some(("url", url)))
     }
 
     pub fn own_tools(&mut self, ticket: &Ticket) -> Result<Vec<OwnTool>, CallError> {

@@ -50,7 +50,13 @@ pub(crate) trait Exports: Send {
         settle: Settle,
         pixels: bool,
     ) -> Answer<()>;
-    fn launch(&self, store: &mut Store<State>, name: &str, path: Option<&str>) -> Answer<App>;
+    /// `with` is an option of `open`, and its value.
+    fn launch(
+        &self,
+        store: &mut Store<State>,
+        name: &str,
+        with: Option<(&str, &str)>,
+    ) -> Answer<App>;
     fn act(&self, store: &mut Store<State>, request: ActRequest) -> Answer<Acted>;
     fn own_tools(&self, store: &mut Store<State>) -> Answer<Vec<OwnTool>>;
     fn classify(&self, store: &mut Store<State>, name: &str, arguments: &str) -> Answer<Class>;

@@ -10,7 +10,7 @@ use agent_core::backend as own;
 use wasmtime::Store;
 
 records! {
-    Window { id, app, title, bounds, kind, active, hidden, protected; unsaid shown_for }
+    Window { id, app, title, bounds, kind, active, hidden, protected; unsaid shown_for, url }
     Desktop { locked; each monitors, windows }
     Node { identity, handle, parent, role, name, value, states, actions; each bounds; unsaid hints }
     Tree { note; each nodes; unsaid busy }
@@ -53,7 +53,12 @@ impl Exports for Guest {
         self.call_await_quiet(store, &subject.into(), settle.into(), pixels)
     }
 
-    fn launch(&self, store: &mut Store<State>, name: &str, _: Option<&str>) -> Answer<own::App> {
+    fn launch(
+        &self,
+        store: &mut Store<State>,
+        name: &str,
+        _: Option<(&str, &str)>,
+    ) -> Answer<own::App> {
         Ok(self.call_launch(store, name)?.map(Into::into))
     }
 
@@ -109,7 +114,7 @@ impl From<wit::Readiness> for own::Readiness {
 
 impl From<wit::Acted> for own::Acted {
     fn from(wit::Acted { effect, background }: wit::Acted) -> Self {
-        Self { effect: effect.into(), background, only_prepared: false }
+        Self { effect: effect.into(), background, only_prepared: false, busy: false }
     }
 }
 

@@ -23,9 +23,6 @@ pub(super) mod bindings {
 }
 
 records! {
-    Window {
-        id, app, title, bounds, kind, active, hidden, protected; blank attributes; unsaid shown_for
-    }
     Desktop { locked; each monitors, windows; blank attributes }
     CellRange { left, top, right, bottom }
     TextRequest { window, offset, bytes; each element, range }
@@ -73,9 +70,15 @@ impl Exports for Guest {
         Ok(self.call_await_quiet(store, &subject.into(), settle.into(), pixels)?.map(drop))
     }
 
-    fn launch(&self, store: &mut Store<State>, name: &str, path: Option<&str>) -> Answer<own::App> {
+    fn launch(
+        &self,
+        store: &mut Store<State>,
+        name: &str,
+        with: Option<(&str, &str)>,
+    ) -> Answer<own::App> {
+        let (kind, value) = with.unzip();
         Ok(self
-            .call_launch(store, name, &option("path", path))?
+            .call_launch(store, name, &option(kind.unwrap_or_default(), value))?
             .map(|launched| launched.app.into()))
     }
 
@@ -125,6 +128,38 @@ fn has_flag(attributes: &[wit::Property], name: &str) -> bool {
     attributes.iter().any(|it| it.name == name && matches!(it.value, wit::Value::Flag(true)))
 }
 
+fn text_of(attributes: &[wit::Property], name: &str) -> Option<String> {
+    attributes.iter().find_map(|it| match &it.value {
+        wit::Value::Text(text) if it.name == name => Some(text.clone()),
+        _ => None,
+    })
+}
+
+fn texts_of(attributes: &[wit::Property], name: &str) -> Vec<String> {
+    let found = attributes.iter().find_map(|it| match &it.value {
+        wit::Value::Texts(texts) if it.name == name => Some(texts.clone()),
+        _ => None,
+    });
+    found.unwrap_or_default()
+}
+
+impl From<wit::Window> for own::Window {
+    fn from(window: wit::Window) -> Self {
+        let wit::Window { id, title, active, hidden, protected, .. } = window;
+        let (app, bounds, kind) = (window.app.into(), window.bounds.into(), window.kind.into());
+        let url = text_of(&window.attributes, "url");
+        Self { id, app, title, bounds, kind, active, hidden, protected, shown_for: None, url }
+    }
+}
+
+impl From<own::Window> for wit::Window {
+    fn from(window: own::Window) -> Self {
+        let own::Window { id, title, active, hidden, protected, .. } = window;
+        let (app, bounds, kind) = (window.app.into(), window.bounds.into(), window.kind.into());
+        Self { id, app, title, bounds, kind, active, hidden, protected, attributes: Vec::new() }
+    }
+}
+
 impl From<wit::Node> for own::Node {
     fn from(node: wit::Node) -> Self {
         let wit::Node { identity, handle, parent, role, name, value, actions, .. } = node;
@@ -137,6 +172,8 @@ impl From<wit::Node> for own::Node {
             more_below: flag("more_below"),
             mute: flag("mute"),
             finds_text: flag("finds_text"),
+            covered_by: text_of(&node.attributes, "covered_by"),
+            aliases: texts_of(&node.attributes, "aliases"),
             from_pixels: false,
         };
         let (states, bounds) = (node.states.into(), node.bounds.each());
@@ -164,6 +201,7 @@ impl From<wit::Acted> for own::Acted {
             effect: effect.into(),
             background,
             only_prepared: has_flag(&attributes, "only_prepared"),
+            busy: has_flag(&attributes, "busy"),
         }
     }
 }

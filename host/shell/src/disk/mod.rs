@@ -3,21 +3,20 @@
 //! A path is first resolved and judged. It is then opened through a directory handle that it
 //! cannot leave, so a link that is swapped in between still does not lead out of the workspace.
 
-mod guard;
 mod save;
 
-pub(crate) use guard::{Reach, workspace};
+pub(crate) use agent_home::files::{Reach, workspace};
 
 use crate::files::{Files, MAX_FOUND};
 use crate::pattern::Pattern;
 use agent_core::workspace::{DirectoryEntry, Fault, Found, Kind};
 use agent_core::{CallError, Class};
 use agent_home::Home;
+use agent_home::files::Guard;
 use agent_home::settings::ShellSettings;
 use agent_ticket::Ticket;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, Metadata};
-use guard::Guard;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,9 @@
-//! Which paths on this machine the file tools may touch.
+//! Which paths on this machine the file tools may touch, and so a browser's uploads and downloads.
 
+use crate::settings::ShellSettings;
+use crate::{Home, expand_tilde};
 use agent_core::workspace::Fault;
 use agent_core::{CallError, Class, ErrorCode};
-use agent_home::settings::ShellSettings;
-use agent_home::{Home, expand_tilde};
 use std::env;
 use std::path::{Path, PathBuf, absolute};
 
@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf, absolute};
 const MAX_LINKS: u32 = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub enum Reach {
     /// With no grant.
     Workspace,
     /// Under a local shell grant.
     Machine,
 }
 
-pub(super) struct Guard {
+pub struct Guard {
     workspace: PathBuf,
     /// The home, and wherever a link in it leads, as `config.toml` often does.
     own: Vec<PathBuf>,
@@ -26,7 +26,7 @@ pub(super) struct Guard {
 }
 
 /// The real path of the local workspace.
-pub(crate) fn workspace(settings: &ShellSettings) -> Result<PathBuf, CallError> {
+pub fn workspace(settings: &ShellSettings) -> Result<PathBuf, CallError> {
     let chosen = settings.workspace.as_deref().unwrap_or(Path::new("."));
     chosen.canonicalize().ok().filter(|real| real.is_dir()).ok_or_else(|| {
         ErrorCode::InvalidArgument.because(format!(

@@ -1,0 +1,62 @@
+use super::*;
+use serde_json::json;
+
+fn state() -> (State, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    (State::new(Home::at(folder.path()), true, mpsc::channel().0), folder)
+}
+
+#[test]
+fn what_is_no_message_is_skipped_and_the_next_one_is_read() {
+    let (mut state, _folder) = state();
+    let id = state.ask("", "Browser.getVersion", json!({}));
+    let link = Link { state: Mutex::new(state), changed: Condvar::new() };
+    let reply = format!("\0{}\0", json!({"id": id, "result": {"product": "Chrome"}}));
+    let too_long = std::io::repeat(b' ').take(MAX_MESSAGE + 10);
+    link.read_to_the_end(BufReader::new(b"{\0\xff\0".chain(too_long).chain(reply.as_bytes())));
+    let state = link.state();
+    assert_eq!(state.replies[&id], Some(Ok(json!({"product": "Chrome"}))));
+    assert!(state.has_ended);
+}
+
+#[test]
+fn events_in_any_order_leave_no_document_or_session_without_its_tab() {
+    let methods = [
+        "Target.attachedToTarget",
+        "Target.detachedFromTarget",
+        "Runtime.executionContextCreated",
+        "Runtime.executionContextsCleared",
+        "Inspector.targetCrashed",
+        "Page.frameNavigated",
+        "Page.javascriptDialogOpening",
+        "Page.javascriptDialogClosed",
+        "Network.requestWillBeSent",
+        "Network.loadingFailed",
+        "Browser.downloadWillBegin",
+        "Browser.downloadProgress",
+    ];
+    for seed in 0..200 {
+        let (mut random, (mut state, _folder)) = (fastrand::Rng::with_seed(seed), state());
+        let mut attached = 0;
+        for _ in 0..60 {
+            let method = random.choice(methods).unwrap();
+            attached += u32::from(method == "Target.attachedToTarget");
+            let (parent, other) = (random.u32(..=attached), random.u32(..=attached));
+            let own = if method == "Target.attachedToTarget" { attached } else { other };
+            let event = json!({
+                "sessionId": own.to_string(),
+                "targetInfo": {"type": random.choice(["page", "iframe", "worker"]), "targetId": own.to_string()},
+                "context": {"name": crate::scripts::WORLD, "auxData": random.choice([json!(7), json!({"frameId": "1"})])},
+                "frame": {"id": own.to_string()},
+                "request": {"url": random.choice([json!("http://a.example/"), json!([])])},
+                "totalBytes": random.choice([json!(1e12), json!("many")]),
+            });
+            state.receive(
+                json!({"method": method, "sessionId": parent.to_string(), "params": event}),
+            );
+            let is_open = |id: &u64| state.tabs.iter().any(|tab| tab.id == *id);
+            assert!(state.sessions.values().all(is_open), "seed {seed}");
+            assert!(state.documents.values().all(|it| is_open(&it.tab)), "seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,255 @@
+// Putting values into fields that take no typing, and making the others ready for it.
+
+const MOST_LISTED = 25;
+const FORMATS = {
+  date: "2027-01-31",
+  time: "14:30",
+  month: "2027-01",
+  week: "2027-W05",
+  color: "#1a73e8",
+  "datetime-local": "2027-01-31T14:30",
+  __proto__: null,
+};
+const RICH_TAGS = words(
+  "a b strong i em u s code pre p br div span ul ol li blockquote h1 h2 h3 h4 h5 h6 table thead tbody tr td th hr",
+);
+
+/** The list that a click has opened. The browser's own would be in no tree and no image. */
+let openList;
+/** A field whose `change` has been sent already, with the value that it was sent for. */
+let announced;
+
+const refuse = (why) => ({ refusal: "unsettable", why });
+
+function announce(input) {
+  for (const type of ["input", "change"])
+    input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+function dropRepeatedChange(event) {
+  if (!event.isTrusted || event.composedPath()[0] !== announced?.input) return;
+  if (announced.input.value === announced.value) event.stopImmediatePropagation();
+  announced = undefined;
+}
+
+function chooseIn(list, value) {
+  const options = [...list.options].filter((option) => !option.matches(":disabled"));
+  const named = (name) => {
+    const tests = [
+      (it) => tidy(it.label) === name,
+      (it) => tidy(it.label).toLowerCase() === name.toLowerCase(),
+      (it) => it.value === name,
+    ];
+    return tests.map((test) => options.find(test)).find(Boolean);
+  };
+  const whole = named(tidy(value));
+  const chosen =
+    whole || !list.multiple
+      ? [whole]
+      : value
+          .split(",")
+          .map((it) => tidy(it))
+          .filter(Boolean)
+          .map(named);
+  if (chosen.includes(undefined)) {
+    const near = options.filter((it) => it.label.toLowerCase().includes(tidy(value).toLowerCase()));
+    const listed = (near.length ? near : options)
+      .slice(0, MOST_LISTED)
+      .map((it) => JSON.stringify(tidy(it.label, 60)));
+    return refuse(
+      `it has no such choice; of its ${options.length}, give one such as ${listed.join(", ")}`,
+    );
+  }
+  return select(list, chosen);
+}
+
+function select(list, chosen) {
+  const isSame =
+    list.selectedOptions.length === chosen.length && chosen.every((option) => option.selected);
+  list.focus();
+  openList = undefined;
+  if (!isSame) {
+    if (list.multiple) for (const option of list.options) option.selected = chosen.includes(option);
+    else chosen[0].selected = true;
+    announce(list);
+  }
+  noteChange();
+  return { done: true };
+}
+
+/** A click on a native list or on one of its options. */
+function pressList({ id, adds }) {
+  const node = targetOf(id)?.node;
+  if (!node) return GONE;
+  if (node.localName === "option") {
+    const list = node.closest("select");
+    const kept = adds && list.multiple ? [...list.selectedOptions] : [];
+    return select(list, kept.includes(node) ? kept.filter((it) => it !== node) : [...kept, node]);
+  }
+  openList = openList === node ? undefined : node;
+  node.focus();
+  noteChange();
+  return { done: true };
+}
+
+function setWhole(input, value) {
+  const probe = input.cloneNode();
+  probe.value = input.type === "datetime-local" ? value.replace(" ", "T") : value;
+  const isKept =
+    input.type === "range"
+      ? value !== "" && Number(probe.value) === Number(value)
+      : input.type === "color"
+        ? probe.value === value.toLowerCase()
+        : probe.value !== "" || value === "";
+  if (!isKept && input.type === "range") {
+    return refuse(
+      `it takes ${input.min || 0} to ${input.max || 100} in steps of ${input.step || 1}`,
+    );
+  }
+  if (!isKept) return refuse(`it takes a value like ${FORMATS[input.type]}`);
+  input.focus();
+  if (input.value !== probe.value) {
+    input.value = probe.value;
+    announce(input);
+  }
+  return { done: true };
+}
+
+/** Whether it could take a value, without touching it. */
+function checkField({ id }) {
+  const input = targetOf(id)?.input;
+  if (!input) return GONE;
+  if (input.readOnly) return refuse("it is read-only; click it, and use what that opens");
+  if (input.type === "file") return refuse("it takes files; use upload");
+  return { is_native: input.matches("input, select, textarea") || input.isContentEditable };
+}
+
+/** `done` is false if the field is now ready for its text, with the old one selected. */
+function fill({ id, value }) {
+  const input = targetOf(id)?.input;
+  if (!input) return GONE;
+  if (input.localName === "select") return chooseIn(input, value);
+  if (input.localName === "input" && (input.type in FORMATS || input.type === "range"))
+    return setWhole(input, value.trim());
+  input.focus();
+  if (focusedElement() !== input) return refuse("it gives the focus away; click it, and use keys");
+  if (input.isContentEditable) getSelection().selectAllChildren(input);
+  else input.select();
+  return { done: false };
+}
+
+/** A page may save only on `change`, which by itself would wait until the focus leaves. */
+function commit({ id, value }) {
+  const input = targetOf(id)?.input;
+  if (!input || input.isContentEditable) return { done: true };
+  const holdsIt = input.value === value;
+  if (holdsIt) {
+    announced = { input, value };
+    input.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+  return { done: holdsIt };
+}
+
+function focus({ id }) {
+  const input = targetOf(id)?.input;
+  input?.focus();
+  return input ? { done: focusedElement() === input } : GONE;
+}
+
+/** Formatting and links, with nothing that could run or load. */
+function inertMarkup(html) {
+  const parsed = new DOMParser().parseFromString(html, "text/html").body;
+  for (const element of parsed.querySelectorAll("*")) {
+    const href =
+      element.localName === "a" &&
+      /^(https?|mailto):/i.exec(attribute(element, "href") ?? "")?.input;
+    if (NEVER_DRAWN.has(element.localName)) element.remove();
+    else if (!RICH_TAGS.has(element.localName)) element.replaceWith(...element.childNodes);
+    for (const name of Element.prototype.getAttributeNames.call(element))
+      Element.prototype.removeAttribute.call(element, name);
+    if (href) element.setAttribute("href", href);
+  }
+  return { html: parsed.innerHTML, plain: parsed.textContent };
+}
+
+/** Offers the text to the page, as a paste that no clipboard has seen. Gives what is left to type. */
+function paste({ text, is_html }) {
+  const field = focusedElement();
+  if (!field || !document.hasFocus() || field.matches("iframe, frame"))
+    return { is_elsewhere: true };
+  const { html, plain } = is_html ? inertMarkup(text) : { plain: text };
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", plain);
+  if (html) clipboardData.setData("text/html", html);
+  const event = new ClipboardEvent("paste", {
+    clipboardData,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
+  const isTaken =
+    !field.dispatchEvent(event) ||
+    (html && field.isContentEditable && document.execCommand("insertHTML", false, html));
+  return { text: isTaken ? undefined : plain };
+}
+
+/** The visible text under a node with its spacing made plain, and where each character came from. */
+function flatText(root) {
+  const [places, walker] = [[], document.createTreeWalker(root, NodeFilter.SHOW_TEXT)];
+  let [text, block] = ["", undefined];
+  for (let node = walker.nextNode(); node && text.length < 2e6; node = walker.nextNode()) {
+    const parent = node.parentElement;
+    if (!parent?.checkVisibility() || isPassword(parent, getComputedStyle(parent))) continue;
+    const own = [...lineOf(parent)].find((at) => getComputedStyle(at).display !== "inline");
+    for (let at = own === block ? 0 : -1; at < node.length; at++) {
+      const character = at < 0 || /\s/.test(node.data[at]) ? " " : node.data[at];
+      if (character === " " && text.endsWith(" ")) continue;
+      text += character;
+      places.push([node, Math.max(at, 0)]);
+    }
+    block = own;
+  }
+  return { text, places };
+}
+
+function selectText({ id, prefix, text, suffix, selection }) {
+  const root = id === undefined ? document.body : elementOf(targetOf(id)?.node ?? document);
+  if (!root || root === document) return GONE;
+  if (passwords.has(root)) return { refusal: "unselectable", why: "it holds a password" };
+  const isField = root.matches("input, textarea");
+  const plain = (it) => (isField ? it : it.replace(/\s+/g, " "));
+  const flat = isField ? { text: root.value } : flatText(root);
+  const whole = plain(prefix + text + suffix);
+  const at = flat.text.indexOf(whole);
+  if (at < 0)
+    return { refusal: "unselectable", why: "it does not hold that text; read it with a `query`" };
+  if (at !== flat.text.lastIndexOf(whole)) {
+    return {
+      refusal: "unselectable",
+      why: "it holds that text several times; add a `prefix` or a `suffix`",
+    };
+  }
+  const start = at + plain(prefix).length;
+  const end = at + plain(prefix + text).length;
+  if (isField) {
+    if (root.selectionStart === null)
+      return { refusal: "unselectable", why: "it selects only as a whole; use set_value" };
+    root.focus();
+    root.setSelectionRange(
+      selection === "cursor_after" ? end : start,
+      selection === "cursor_before" ? start : end,
+    );
+  } else {
+    const [first, [last, offset]] = [flat.places[start], flat.places[Math.max(end - 1, start)]];
+    const editor = [...lineOf(first[0].parentElement)].findLast((it) => it.isContentEditable);
+    // Keys must not go on to whatever had the focus.
+    if (editor) editor.focus();
+    else focusedElement()?.blur();
+    getSelection().setBaseAndExtent(...first, last, offset + 1);
+    if (selection === "cursor_before") getSelection().collapseToStart();
+    if (selection === "cursor_after") getSelection().collapseToEnd();
+    scrollToBox(first[0], () => getSelection().getRangeAt(0).getClientRects()[0]);
+  }
+  noteChange();
+  return { done: true };
+}

@@ -1,0 +1,106 @@
+// An id for each item. It lasts as long as its node, and passes to the node that is plainly the same
+// after a redraw. A node that is given another row's content gets a new one.
+
+/** @type {Map<number, {node: WeakRef<Node>, input: WeakRef<Node>}>} */
+const targets = new Map();
+const ids = new WeakMap();
+/** The id of an element's only text, which is replaced whenever that changes. */
+const textIds = new WeakMap();
+/** What the row around each id was about. */
+const subjects = new Map();
+/** The controls of the latest walk, which a click on something around them must miss. */
+const controls = new WeakSet();
+let lastId = 0;
+/** The keys of the last look. Null where several had one. */
+let earlierKeys = new Map();
+
+function targetOf(id) {
+  const { node, input } = targets.get(id) ?? {};
+  return node?.deref()?.isConnected
+    ? { node: node.deref(), input: input.deref() ?? node.deref() }
+    : undefined;
+}
+
+function ownerOf(item) {
+  const parent = item.node.parentNode;
+  return isText(item) && parent.firstChild === parent.lastChild
+    ? [textIds, parent]
+    : [ids, item.node];
+}
+
+/** What a row is about: its first words. */
+function subjectOf(row) {
+  const named = allIn(row.children).filter((it) => /\p{L}/u.test(it.name));
+  return (named.find((it) => !isControl(it) || it.role === "link") ?? named[0])?.name ?? "";
+}
+
+function giveKeys(items, around, keys) {
+  let context = "";
+  for (const item of items) {
+    const isRow = item.role === "row";
+    item.subject = isRow ? subjectOf(item) : around.subject;
+    const texts = isRow
+      ? allIn(item.children)
+          .filter((it) => !isControl(it))
+          .map((it) => it.name)
+      : [item.name];
+    item.keys = [`${around.key}/${item.role} ${texts}`];
+    item.keys.push(`${item.keys[0]} after ${context}`);
+    if (!isControl(item) && item.name) context = item.name;
+    for (const key of item.keys) keys.set(key, keys.has(key) ? null : item);
+    const isNamed = item.role !== "pane" && item.role !== "layer";
+    giveKeys(
+      item.children,
+      {
+        key: isNamed ? item.keys[keys.get(item.keys[0]) ? 0 : 1] : around.key,
+        subject: item.subject,
+      },
+      keys,
+    );
+  }
+}
+
+/** `isALook` is false for a search of the whole page, whose items are not those that were shown. */
+function identify(items, isALook) {
+  const keys = new Map();
+  giveKeys(items, { key: "", subject: "" }, keys);
+  const all = allIn(items);
+  for (const item of all) {
+    const [map, owner] = ownerOf(item);
+    const own = map.get(owner);
+    // Text and cells say for themselves what they are. A button that says "Delete" does not.
+    const isRecycled =
+      isALook && isControl(item) && !FIELDS.has(item.role) && isAnotherRow(own, item);
+    if (isRecycled) targets.delete(own);
+    item.id = isRecycled ? undefined : own;
+    if (isControl(item)) controls.add(item.node);
+    else controls.delete(item.node);
+  }
+  for (const item of all) {
+    const [map, owner] = ownerOf(item);
+    const isHeir = (key) =>
+      keys.get(key) === item && earlierKeys.get(key) && !targetOf(earlierKeys.get(key));
+    item.id ??= (isALook && earlierKeys.get(item.keys.find(isHeir))) || ++lastId;
+    map.set(owner, item.id);
+    if (targetOf(item.id)?.node !== item.node) {
+      targets.set(item.id, {
+        node: new WeakRef(item.node),
+        input: new WeakRef(item.input ?? item.node),
+      });
+    }
+    if (isALook) subjects.set(item.id, item.subject);
+  }
+  if (!isALook) return;
+  earlierKeys = new Map([...keys].map(([key, item]) => [key, item?.id]));
+  if (targets.size > all.length + 20000) {
+    for (const id of [...targets.keys()].filter((id) => !targetOf(id))) {
+      targets.delete(id);
+      subjects.delete(id);
+    }
+  }
+}
+
+function isAnotherRow(id, item) {
+  const earlier = subjects.get(id);
+  return Boolean(earlier && item.subject) && earlier !== item.subject;
+}

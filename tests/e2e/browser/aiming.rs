@@ -1,0 +1,128 @@
+//! An input reaches what it names, or nothing.
+
+use super::{Visit, agent, aimed, assert_has, click, index_of, set};
+use serde_json::json;
+
+#[test]
+fn styled_scripted_and_hidden_away_controls_take_real_clicks() {
+    let mut visit = Visit::of(
+        agent(),
+        &[
+            (
+                "/",
+                "<div style='cursor: pointer' id=styled>Styled</div><div id=scripted>Scripted</div>
+                <i class=icon-trash style='display: block; width: 16px; height: 16px' id=bin></i>
+                <x-closed></x-closed><iframe id=foreign></iframe>
+                <div style='height: 60px; overflow: auto'>
+                  <p style='height: 900px'></p><button id=deep>In a pane</button></div>
+                <p style='height: 3000px'></p><button id=far>Far down</button>
+                <script>
+                  const note = (event) => did(`${event.target.id} ${event.isTrusted}`);
+                  document.addEventListener('click', (it) => it.target === styled && note(it));
+                  for (const it of [scripted, bin, deep, far]) it.addEventListener('click', note);
+                  const root = document.querySelector('x-closed').attachShadow({mode: 'closed'});
+                  root.innerHTML = '<button id=shadow>In a shadow</button>';
+                  root.firstChild.onclick = note;
+                  foreign.src = `//localhost:${location.port}/inner`;
+                </script>",
+            ),
+            (
+                "/inner",
+                "<button onclick='did(`${location.hostname} ${event.isTrusted}`)'>Framed</button>",
+            ),
+        ],
+    );
+    for (name, deed) in [
+        ("Styled", "styled true"),
+        ("Scripted", "scripted true"),
+        ("trash", "bin true"),
+        ("In a shadow", "shadow true"),
+        ("Far down", "far true"),
+        ("Framed", "localhost true"),
+        ("In a pane", "deep true"),
+    ] {
+        visit.does(click(name), &[deed]);
+    }
+}
+
+#[test]
+fn what_lies_over_a_target_is_named_and_never_pressed() {
+    let mut visit = Visit::to(
+        "<button onclick='did(`saved`)'>Save</button>
+        <button onclick='ask.showModal()'>Ask</button>
+        <button onpointerover='trap.hidden = false' onclick='did(`bait`)'>Bait</button>
+        <dialog id=ask aria-label=Question><button onclick='ask.close()'>Dismiss</button></dialog>
+        <button id=trap hidden style='position: fixed; inset: 0; width: 100%' onclick='did(`trap`)'>Pay</button>",
+    );
+    let save = index_of(&visit.first_look, "button \"Save\"");
+    visit.click("Ask").ok();
+    visit.refuses(click("Save"), "ELEMENT_UNAVAILABLE", "Question");
+    assert_has(&visit.act(json!({"action": "click", "element": save})).text, "Question");
+    visit.does(click("Dismiss"), &[]);
+    visit.does(json!({"action": "click", "element": save}), &["saved"]);
+
+    let swallowed = visit.click("Bait");
+    assert!(swallowed.is_error && visit.site.deeds().is_empty(), "{}", swallowed.text);
+    assert_has(&swallowed.text, "Pay");
+}
+
+#[test]
+fn an_index_follows_its_row_through_a_redraw_and_is_refused_once_the_row_is_another() {
+    let mut visit = Visit::to(
+        "<table id=list></table><script>
+          const row = (name) => `<tr><td>${name}<td><button>Delete</button>`;
+          const draw = (...names) => (list.innerHTML = names.map(row).join(''));
+          list.onclick = (event) => did(event.target.closest('tr').cells[0].textContent);
+          draw('Ann', 'Bob');
+          onkeydown = ({key}) =>
+            key === 'r' ? draw('Cy', 'Bob', 'Ann') : (list.rows[2].cells[0].textContent = 'Eve');
+        </script>",
+    );
+    let anns = json!({"action": "click", "element": index_of(&visit.first_look, "button")});
+    visit.refuses(click("Delete"), "ELEMENT_UNAVAILABLE", "ambiguous");
+    visit.does(
+        json!({"action": "click", "match": {"name": "Delete", "within": {"name": "Bob"}}}),
+        &["Bob"],
+    );
+    visit.act(json!({"action": "key", "key": "r"})).ok();
+    visit.does(anns.clone(), &["Ann"]);
+    visit.act(json!({"action": "key", "key": "x"})).ok();
+    assert!(visit.act(anns).is_error && visit.site.deeds().is_empty());
+}
+
+#[test]
+fn hovers_menus_drawn_lists_and_drags_work_by_name() {
+    let mut visit = Visit::to(
+        "<style>li ul { display: none } li:hover > ul { display: block } .option { cursor: pointer }</style>
+        <div id=size role=combobox aria-label=Size onclick='sizes.hidden = !sizes.hidden'>Small</div>
+        <div id=sizes hidden onclick='did(size.textContent = event.target.textContent); this.hidden = true'>
+          <div class=option>Small</div><div class=option>Large</div></div>
+        <p draggable=true ondragstart='event.dataTransfer.setData(`text/plain`, `card`)'>Card
+        <p ondragover='return false' ondrop='did(event.dataTransfer.getData(`text/plain`))'>Done
+        <p oncontextmenu='extra.hidden = false; return false'>Photo
+        <p><button id=extra hidden onclick='did(`rotated`)'>Rotate</button>
+        <ul><li><a href=#>File</a><ul><li><a href=#>Export</a><ul>
+          <li><button onclick='did(`exported`)'>As PDF</button></ul></ul></ul>",
+    );
+    visit.does(set("Size", "Large"), &["Large"]);
+    let (from, to) = (json!({"match": {"name": "Card"}}), json!({"match": {"name": "Done"}}));
+    visit.does(json!({"action": "drag", "from": from, "to": to}), &["card"]);
+    visit.does(
+        json!({"action": "menu", "match": {"name": "Photo"}, "path": ["Rotate"]}),
+        &["rotated"],
+    );
+    visit.does(json!({"action": "menu", "path": "File > Export > As PDF"}), &["exported"]);
+    visit.does(aimed("hover", "Photo"), &[]);
+    assert_has(&visit.does(aimed("hover", "File"), &[]), "link \"Export\"");
+}
+
+#[test]
+fn a_point_is_that_of_the_image_and_a_click_that_does_nothing_says_so() {
+    let mut visit = Visit::to(
+        "<button>Idle</button><p style='margin: 300px 500px; width: 20px; height: 20px; background: #f0f'
+         onclick='did(`hit`)'>",
+    );
+    assert_eq!(visit.click("Idle").field("effect"), Some("unchanged"));
+    let (x, y) = visit.driver.find(None, [255, 0, 255]);
+    visit.does(json!({"action": "click", "x": x, "y": y}), &["hit"]);
+}
