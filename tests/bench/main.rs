@@ -15,6 +15,7 @@ mod starting;
 mod stopping;
 mod sway;
 mod tasks;
+mod web;
 
 /// The end-to-end tests' tasks, with their judges.
 #[path = "../e2e/computer/elements"]
@@ -32,6 +33,7 @@ const BINARY: &str = env!("CARGO_BIN_EXE_agent");
 const SECTIONS: &[(&str, fn())] = &[
     ("peer", peer::run),
     ("tasks", tasks::run),
+    ("web", web::run),
     ("starting", starting::run),
     ("overhead", overhead::run),
     ("long-session", long_session::run),

@@ -66,12 +66,15 @@ pub fn row(
     ratio: f64,
     goal: Goal,
 ) {
+    println!("| {work} | {first} | {second} | {ratio:.2} | {} |", verdict(ratio, goal));
+}
+
+pub fn verdict(ratio: f64, goal: Goal) -> String {
     let (bound, limit, met) = match goal {
         Goal::AtLeast(limit) => ("at least", limit, ratio >= limit),
         Goal::AtMost(limit) => ("at most", limit, ratio <= limit),
     };
-    let verdict = if met { "met" } else { "MISSED" };
-    println!("| {work} | {first} | {second} | {ratio:.2} | {bound} {limit}: {verdict} |");
+    format!("{bound} {limit}: {}", if met { "met" } else { "MISSED" })
 }
 
 /// A row whose ratio is the first median over the second.
