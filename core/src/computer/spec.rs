@@ -56,7 +56,7 @@ fn description(features: Features) -> String {
         ),
         (
             elements,
-            "A tree's rows read [index] role \"name\" = \"value\" states. A table's row is one line; a sheet's cell is A1=\"text\". Later trees of a window list only rows added (+), removed (-) or changed (~). A <target> is one of these arguments: element (an index, good while the element lives); match {role?, name, within?: match, nth?} (the whole name, looked up when the step runs in the app's front window; must be unique); x, y (pixels of that frame's image). delivery=foreground forces the real pointer and focus. Leave strategy out: it only forces a route. busy=true means that the app is still at work: wait.",
+            "A tree's rows read [index] role \"name\" = \"value\" states. A table's row is one line; a sheet's cell is A1=\"text\". Later trees of a window list only rows added (+), removed (-) or changed (~). A <target> is one of these arguments: element (an index, good while the element lives); match {role?, name, within?: match, nth?} (the whole name, looked up when the step runs in the app's front window; must be unique; within names a row by one of its texts); x, y (pixels of that frame's image). delivery=foreground forces the real pointer and focus. Leave strategy out: it only forces a route. busy=true means that the app is still at work: wait.",
         ),
         (
             features.actions.contains("reveal"),
@@ -138,9 +138,10 @@ fn schema(features: Features) -> Value {
         |matcher: Value| [(elements, "element", integer()), (elements, "match", matcher)];
     let point = [(true, "x", integer()), (true, "y", integer())];
     let target = [&by_element(object([named, narrowed].concat()))[..], &point].concat();
-    // A match is spelled out once for each action, which keeps the schema small.
+    // A match is spelled out only once, which keeps the schema small.
     let nested = by_element(any_object());
-    let end = object([&nested[..], &point].concat());
+    let short_target = [&nested[..], &point].concat();
+    let end = object(short_target.clone());
     let signs = [(true, "text", text()), (true, "gone", flag())];
     let of_steps = [
         (windows || offers(features, "open"), "app", text()),
@@ -170,12 +171,11 @@ fn schema(features: Features) -> Value {
         (true, "name", text()),
         (true, "duration_ms", within(1, 10_000)),
         (elements, "until", object([nested, signs].concat())),
-        (elements, "strategy", choices(STRATEGIES)),
         (windows, "delivery", choices(DELIVERIES)),
     ];
     let taken: Vec<_> = offered(features).flat_map(Definition::arguments).collect();
-    let action = |head: &[Property], tail: &[Property]| {
-        let mut properties = [&target, &of_steps[..], tail].concat();
+    let action = |head: &[Property], target: &[Property], tail: &[Property]| {
+        let mut properties = [target, &of_steps[..], tail].concat();
         properties.retain(|(_, name, _)| taken.contains(name));
         let mut schema = object([head, &properties].concat());
         schema["required"] = json!(["action"]);
@@ -185,7 +185,9 @@ fn schema(features: Features) -> Value {
         if elements { &["none", "tree", "image", "both"] } else { &["none", "image"] };
     action(
         &[(true, "action", actions(ACTIONS)), (true, "frame_id", text())],
+        &target,
         &[
+            (elements, "strategy", choices(STRATEGIES)),
             (windows, "pid", integer()),
             (windows, "window_id", integer()),
             (elements, "show", one_of(kinds[1..].iter())),
@@ -200,7 +202,11 @@ fn schema(features: Features) -> Value {
             (true, "offset", integer()),
             (true, "width", integer()),
             (true, "height", integer()),
-            (true, "steps", list(action(&[(true, "action", actions(&steps()))], &[]))),
+            (
+                true,
+                "steps",
+                list(action(&[(true, "action", actions(&steps()))], &short_target, &[])),
+            ),
             (true, "tool", text()),
             (true, "arguments", any_object()),
             (true, "reason", text()),

@@ -106,7 +106,7 @@ fn a_batch_is_checked_whole_before_any_of_it_runs() {
     let batch = |steps| json!({"action": "batch", "frame_id": "f1", "steps": steps});
     let key = json!({"action": "key", "key": "a"});
     refused(batch(json!([key, {"action": "key"}])), "step 2: `key` is missing");
-    refused(batch(json!([batch(json!([key]))])), "window, not \"batch\"");
+    refused(batch(json!([batch(json!([key]))])), "upload, not \"batch\"");
     refused(batch(json!([{"action": "key", "key": "a", "frame_id": "f2"}])), "another frame");
     refused(batch(json!(vec![&key; 51])), "at most 50");
     refused(batch(json!([])), "`steps` is missing");

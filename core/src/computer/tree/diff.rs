@@ -1,7 +1,7 @@
 //! How a tree's rows differ from those that were last shown.
 
 use super::lines::Row;
-use super::trim::{bytes, size};
+use super::trim::bytes;
 use super::{Elements, Listing};
 use crate::facts::{Change, ElementRow, Form, Joint};
 use std::collections::{BTreeMap, HashMap};
@@ -69,10 +69,22 @@ impl Elements {
         brevity: Brevity,
     ) -> Option<(Listing, Baseline)> {
         let is_terse = brevity == Brevity::Terse;
-        if is_terse && self.is_rearranged(rows, &earlier) {
-            return None;
-        }
         let (Baseline(mut earlier), mut baseline) = (earlier, BTreeMap::new());
+        if is_terse {
+            // A row that has moved to another parent is added anew.
+            for row in rows {
+                let (index, (_, parent)) = (row.facts.index, self.place(row.at));
+                if earlier.get(&index).is_some_and(|then| then.place.1 != parent) {
+                    earlier.remove(&index);
+                }
+            }
+            let positions =
+                rows.iter().filter_map(|row| Some(earlier.get(&row.facts.index)?.place.0));
+            // A diff cannot say that the order has changed.
+            if !positions.is_sorted() {
+                return None;
+            }
+        }
         let (mut lines, mut added_depths) = (Vec::new(), HashMap::new());
         for (own, row) in rows.iter().enumerate() {
             let (index, mut now) = self.entry(rows, row, true);
@@ -93,7 +105,10 @@ impl Elements {
                     let above =
                         row.parent.filter(|_| is_terse).and_then(|it| added_depths.get(&it));
                     let depth = above.map_or(0, |above| above + 1);
-                    let parent = row.parent.filter(|it| !is_terse || depth == 0 && *it != 0);
+                    let says_little =
+                        |it: usize| matches!(&*rows[it].facts.role, "document" | "scroll area");
+                    let parent =
+                        row.parent.filter(|it| !is_terse || depth == 0 && !says_little(*it));
                     let parent = parent.map(|parent| rows[parent].facts.index);
                     let parent = parent.filter(|_| row.facts.form != Some(Form::Address));
                     added_depths.insert(own, depth);
@@ -110,17 +125,9 @@ impl Elements {
         let gone = earlier.into_values().filter_map(|it| Some((it.line, it.outline?)));
         push_gone(&mut lines, gone.collect(), brevity);
         let changes = Vec::from_iter(lines.into_iter().map(|(_, row)| row));
-        let most = if is_terse { budget.min(size(rows)) } else { budget };
-        let fits = changes.iter().map(bytes).sum::<usize>() <= most;
+        let is_all_new = is_terse && baseline.len() <= added_depths.len() + 1;
+        let fits = !is_all_new && changes.iter().map(bytes).sum::<usize>() <= budget;
         fits.then_some((Listing { rows: changes, is_diff: true, trimmed: 0 }, Baseline(baseline)))
-    }
-
-    /// Whether rows that stay have changed their order or their parent, which a diff cannot say.
-    fn is_rearranged(&self, rows: &[Row], Baseline(earlier): &Baseline) -> bool {
-        let then = |row: &Row| Some((earlier.get(&row.facts.index)?.place, self.place(row.at)));
-        let places = Vec::from_iter(rows.iter().filter_map(then));
-        !places.is_sorted_by_key(|(then, _)| then.0)
-            || places.iter().any(|(then, now)| then.1 != now.1)
     }
 }
 

@@ -27,12 +27,12 @@ impl Elements {
         brevity: Brevity,
     ) -> (Listing, Baseline) {
         let mut rows = self.rows(budget / 16);
-        self.lay_out(&mut rows, Toolbars::Open);
+        self.lay_out(&mut rows, Toolbars::Open, brevity);
         if let Some(diff) = earlier.and_then(|earlier| self.diff(&rows, earlier, budget, brevity)) {
             return diff;
         }
         if size(&rows) > budget {
-            self.lay_out(&mut rows, Toolbars::Folded);
+            self.lay_out(&mut rows, Toolbars::Folded, brevity);
         }
         let kept = self.trim(&rows, budget);
         let baseline = self.baseline(&rows, &kept);

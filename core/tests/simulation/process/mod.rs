@@ -290,7 +290,8 @@ impl Process {
                     "a grant before clean-up ends"
                 );
                 assert!(self.desktop.replace(is_live).is_none(), "two connections");
-                self.has_private_desktop |= terms.place == Place::Private;
+                self.has_private_desktop |=
+                    terms.place == Place::Private || terms.place.is_a_browser();
                 self.tasks.push(Task::Connect(grant));
             }
             Effect::Disconnect => {

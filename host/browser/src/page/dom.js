@@ -11,7 +11,9 @@ const passwords = new WeakSet();
 const range = new Range();
 
 const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
-const parentOf = (node) => node.assignedSlot ?? node.parentNode?.host ?? node.parentElement;
+const parentOf = (node) =>
+  node.assignedSlot ??
+  (node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentElement);
 const elementOf = (node) => (node.nodeType === Node.TEXT_NODE ? parentOf(node) : node);
 // A form's fields hide its properties of the same name, such as `id` and `title`.
 const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);

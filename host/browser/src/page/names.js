@@ -77,6 +77,20 @@ function hintOf(element, style) {
   return "";
 }
 
+/** Without the words that only say what its role says. */
+function plainHintOf(element, style) {
+  return tidy(hintOf(element, style).replace(/\b(checkbox|input|field|form|control|row)\b/g, ""));
+}
+
+/** The heading of the table's column that it is in. */
+function columnOf(element) {
+  const cell = element.closest("td");
+  const headings = cell?.closest("table")?.rows[0].cells;
+  const heading =
+    headings?.length === cell?.parentElement.cells?.length && headings?.[cell.cellIndex];
+  return heading?.localName === "th" ? textIn(heading) : "";
+}
+
 /** Of a swatch or a shape, as #rrggbb. */
 function colourOf(element, style) {
   const isShape = SHAPES.has(element.localName);

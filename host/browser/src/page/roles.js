@@ -88,7 +88,8 @@ function isScripted(element, style, cursor) {
   return (
     (style.cursor !== cursor && HANDS.test(style.cursor)) ||
     listening.has(element) ||
-    (element.hasAttributes() && (element.matches(HOOKS) || /^\d/.test(attribute(element, "tabindex"))))
+    (element.hasAttributes() &&
+      (element.matches(HOOKS) || /^\d/.test(attribute(element, "tabindex"))))
   );
 }
 

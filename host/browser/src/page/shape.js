@@ -47,6 +47,7 @@ function shape(item, outer) {
     (item.style.position === "fixed" || item.style.position === "absolute") &&
     fillsTheView(item.whole);
   if (isALayer) return [{ ...item, role: "layer" }];
+  if (children.length === 2 && children.every(isText)) children[1].isPaired = true;
   return isOneOfAList(item) ? [asRow(item, outer)] : children;
 }
 
@@ -54,10 +55,9 @@ function counted(item, outer) {
   outer.run.room -= 1;
   item.states ??= statesOf(item.input, item.role);
   const hasFocus = item.input === outer.run.focused;
-  // A ring that a click leaves behind is no news.
   if (
     hasFocus &&
-    (FIELDS.has(item.role) || item.role === "frame" || item.input.matches(":focus-visible"))
+    (FIELDS.has(item.role) || item.role === "frame" || item.input === watch.keyedTo)
   ) {
     item.states.push("focused");
   }
@@ -71,7 +71,8 @@ function asField(item, outer) {
     100,
   );
   const name = givenName(input) || captionOf(input);
-  item.name = name || placeholder || tipOf(input) || hintOf(input, item.style);
+  item.name =
+    name || placeholder || tipOf(input) || columnOf(input) || plainHintOf(input, item.style);
   item.wantsAName = !name;
   item.aliases = [placeholder].filter((it) => it && it !== item.name);
   item.states = statesOf(input, role);
@@ -109,7 +110,8 @@ function optionsOf({ input, box }, outer) {
 function asControl(item, outer) {
   const { node, input, children } = item;
   // The icon that a real button starts with does nothing of its own.
-  if (children[0]?.isWeak && node.matches("button, a")) children.splice(0, 1, ...children[0].content);
+  if (children[0]?.isWeak && node.matches("button, a"))
+    children.splice(0, 1, ...children[0].content);
   const plain = children.filter(isPlain);
   const texts = plain.filter(isText);
   const worded = texts.filter((text) => !isGlyph(text.name));
@@ -124,18 +126,23 @@ function asControl(item, outer) {
   item.children = children.filter((child) => !isPlain(child));
   item.name =
     given ||
-    (isWorded ? own : tip || own || colourOf(node, item.style) || hintOf(node, item.style));
+    (isWorded ? own : tip || own || colourOf(node, item.style) || plainHintOf(node, item.style));
   item.wantsAName = !given && !isWorded && !tip && TICKED.has(item.role);
   const parts = worded.flatMap((text) => text.aliases ?? [text.name]);
   item.aliases = [...new Set([own, joinedText(texts), tip, ...parts])].filter(
     (it) => it && it !== item.name,
   );
   if (FIELDS.has(item.role)) {
-    item.value = heldBy(input, item.role) ?? (given ? own : undefined);
+    item.value = heldBy(input, item.role) ?? own;
     item.wantsAName = !given && item.role === "combobox";
+    // A list's text is its choice.
+    if (item.wantsAName && isWorded) {
+      item.aliases.push(own);
+      item.name = tipOf(node) || columnOf(node);
+    }
   } else if (STATE_GLYPHS.test(own) && own !== item.name) {
     item.value = own;
-  } else if (!item.name || SHAPES.has(node.localName)) {
+  } else if ((!item.name && !TICKED.has(item.role)) || SHAPES.has(node.localName)) {
     item.value = `at ${middleOf(item.box).map(Math.round)}`;
   } else {
     item.value = markOf(node);
@@ -230,6 +237,8 @@ function isOneOfAList({ node, children }) {
 function nameFields(items) {
   const controls = items.filter(isControl);
   for (const field of controls.filter((it) => it.wantsAName)) {
+    const mark = items[items.indexOf(field) - 1];
+    if (mark?.name === "*" && isText(mark)) items.splice(items.indexOf(mark), 1);
     const at = items.indexOf(field);
     const [before, after] = [items[at - 1], items[at + 1]].map((it) =>
       it && isText(it) && !isGlyph(it.name) ? it : undefined,
@@ -251,14 +260,12 @@ function nameFields(items) {
     )
       caption = after;
     if (!caption || caption.name.length > LONGEST_BUTTON || isGlyph(caption.name)) continue;
-    if (field.role === "combobox") field.value ??= field.name;
     Object.assign(field, {
       aliases: [...field.aliases, field.name].filter(Boolean),
       name: caption.name,
       wantsAName: false,
       isCaptioned: true,
     });
-    if (isTicked && field.value?.startsWith("at ")) field.value = undefined;
     items.splice(items.indexOf(caption), 1);
   }
 }
@@ -289,6 +296,8 @@ function asStructure(item, outer) {
     if (children[0]?.name === item.name && isText(children[0])) children.shift();
   }
   nameFields(item.children);
+  if (role === "cell" && !item.name && children.length === 1 && isControl(children[0]))
+    return children;
   const isIdle =
     ["group", "radiogroup", "img"].includes(role) ||
     (isWorded && !role.includes("cell") && !role.endsWith("header"));

@@ -58,7 +58,7 @@ function linkTo(row, item, before, isInARow) {
   if (isText(item) && isText(before) && (isInARow || (isBeside && isNear) || wraps)) {
     Object.assign(row, { joined: true, spaced: item.isSpaced || !isInBlock });
   }
-  if (row.joined || isBeside || wraps) row.same_line = true;
+  if (row.joined || isBeside || wraps || item.isPaired) row.same_line = true;
 }
 
 function flatten(items, parent, rows, covers, isInARow) {

@@ -270,7 +270,7 @@ function visitText(node, into, { run, clip, block }) {
   };
   // A line that is cut off takes only the room that it has on the screen.
   const fitting = Math.ceil((name.length * widthOf(box)) / whole.width) + 3;
-  if (fitting < name.length && fitting > 24 && !run.takesAll) {
+  if (fitting + 10 < name.length && fitting > 24 && !run.takesAll) {
     Object.assign(item, {
       name: `${name.slice(0, fitting).toWellFormed()}…`,
       aliases: [tidy(name)],

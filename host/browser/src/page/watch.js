@@ -68,6 +68,11 @@ function noteCaret() {
   if (focusedElement()?.matches(":read-write")) noteChange();
 }
 
+/** The ring also comes with any key that is pressed later, which is no news. */
+function noteFocus() {
+  watch.keyedTo = focusedElement()?.matches(":focus-visible") ? focusedElement() : undefined;
+}
+
 function noteLoad() {
   watch.isUnexplored = true;
 }
@@ -77,6 +82,7 @@ function listen() {
   for (const type of ["input", "change", "toggle"]) addEventListener(type, noteChange, true);
   for (const type of ["focusin", "selectionchange"])
     document.addEventListener(type, noteCaret, true);
+  document.addEventListener("focusin", noteFocus, true);
   addEventListener("agent-timers", noteTimers);
   for (const type of ["DOMContentLoaded", "load"]) addEventListener(type, noteLoad);
 }
