@@ -1,0 +1,74 @@
+"""Links and files to find, in plain view or behind tabs, sections and folders."""
+
+from itertools import pairwise
+
+from registry import solves
+from rows import Row
+from solutions._forms import SUBMIT
+from solver import Solver
+from targets import match, step
+
+# Nothing in the tree tells when a section has finished sliding open.
+SLIDE_MS = 500
+
+
+def click_if_showing(page: Solver, name: str) -> bool:
+    """Unlike a match, this never settles for a name that differs in case."""
+    for row in page.rows():
+        if row.name == name and row.role in ("link", "button"):
+            page.click(row)
+            return True
+    return False
+
+
+def closed_tabs(page: Solver) -> list[Row]:
+    return [tab for tab in page.rows("tab") if "selected" not in tab.states]
+
+
+@solves(
+    "click-link", "click-tab-2", "click-tab-2-easy", "click-tab-2-medium", "click-tab-2-hard"
+)
+def find_the_link_in_the_tabs(page: Solver) -> None:
+    [name] = page.asked(r'the link "(.+?)"')
+    unseen = closed_tabs(page)
+    while not click_if_showing(page, name) and unseen:
+        # Each tab is filled by a link of the same name.
+        page.click(match(unseen.pop(0).name, "link"))
+
+
+@solves("click-tab")
+def click_the_named_tab(page: Solver) -> None:
+    [name] = page.asked(r"Click on (Tab #\d+)")
+    page.click(match(name, "link"))
+
+
+@solves("click-collapsible", "click-collapsible-nodelay")
+def expand_the_section(page: Solver) -> None:
+    section = page.rows("tab")[0]
+    page.batch(step("click", section), SUBMIT)
+
+
+@solves("click-collapsible-2", "click-collapsible-2-nodelay")
+def find_the_link_in_the_sections(page: Solver) -> None:
+    [name] = page.asked(r'the link "(.+?)"')
+    for section in closed_tabs(page):
+        page.click(section)
+        page.wait(SLIDE_MS)
+        if click_if_showing(page, name):
+            return
+
+
+@solves("navigate-tree")
+def find_the_file_in_the_folders(page: Solver) -> None:
+    [name] = page.asked(r'named "(.+?)"')
+    opened: set[int] = set()
+    while not click_if_showing(page, name):
+        # Only a folder has something before its name, the box that expands it.
+        rows = [row for row in page.rows() if row.role != "row"]
+        folder = next(
+            row
+            for before, row in pairwise(rows)
+            if before.line == row.line and row.index not in opened
+        )
+        opened.add(folder.index)
+        page.click(folder)
