@@ -1,14 +1,13 @@
 """Date pickers, a day's calendar, and tickets."""
 
 import re
-from itertools import groupby, islice
+from itertools import dropwhile, groupby
 from time import strptime
 
 from PIL import Image
 from registry import solves
 from rows import Row
-from solutions._panes import scroll_through
-from solver import Solver
+from solver import CallFailed, Solver
 from targets import Target, match, step
 
 DATE = r"(\d+/\d+/\d{4})"
@@ -34,15 +33,14 @@ def choose_the_date(page: Solver) -> None:
 
 
 def book_the_best(page: Solver, wish: str) -> None:
-    text = page.read()
-    if wish in ("shortest", "longest"):
-        durations = re.findall(r"(\d+)h (\d+)m", text)
-        amounts = [60 * int(hours) + int(minutes) for hours, minutes in durations]
-    else:
-        amounts = [int(price) for price in re.findall(r"\$(\d+)", text)]
-    best = min(amounts) if wish in ("shortest", "cheapest") else max(amounts)
-    offers = scroll_through(page, lambda row: row.role == "button" and "$" in row.name)
-    page.click(next(islice(offers, amounts.index(best), None)))
+    offers = re.findall(r"(\d+)h (\d+)m.*?(Book[\w ]+\$(\d+))", page.read(), re.DOTALL)
+    by_time = wish in ("shortest", "longest")
+    amounts = {
+        button: 60 * int(hours) + int(minutes) if by_time else int(price)
+        for hours, minutes, button, price in offers
+    }
+    choose = min if wish in ("shortest", "cheapest") else max
+    page.click(match(choose(amounts, key=amounts.__getitem__), "button"))
 
 
 @solves("buy-ticket")
@@ -82,7 +80,9 @@ def book_the_best_flight(page: Solver) -> None:
 
 
 SLOT_HEIGHT = 20
-CALENDAR_MIDDLE = (80, 130)
+CALENDAR_MIDDLE_Y = 130
+EVENT_X = 120
+STRIP_X = 31
 
 
 def middle_label_top(image: Image.Image) -> int:
@@ -91,9 +91,26 @@ def middle_label_top(image: Image.Image) -> int:
     def has_ink(y: int) -> bool:
         return any(max(image.getpixel((x, y))) < 100 for x in range(25))
 
-    middle = CALENDAR_MIDDLE[1]
+    middle = CALENDAR_MIDDLE_Y
     lines = groupby(range(middle - 50, middle + 50), has_ink)
     return min((next(ys) for inked, ys in lines if inked), key=lambda y: abs(y + 10 - middle))
+
+
+def hour_label(hour: int) -> str:
+    return f"{hour % 12 or 12}{'am' if hour < 12 else 'pm'}"
+
+
+def slots_from(page: Solver, hour: int) -> list[Row]:
+    rows = dropwhile(lambda row: row.name != hour_label(hour), page.rows())
+    return [row for row in rows if row.name == "half hour"]
+
+
+def name_the_new_event(page: Solver, name: str) -> None:
+    # With a wide font the slots lie an hour below their events, and the page waits for the
+    # button to come up over the new one.
+    if not page.rows("entry"):
+        page.click("New event")
+    page.batch(step("set_value", "Event name", value=name), step("click", "Create"))
 
 
 @solves("daily-calendar")
@@ -103,20 +120,24 @@ def create_an_event_in_a_free_time(page: Solver) -> None:
     )
     length = round(float(amount) / 30 if unit == "min" else float(amount) * 2)
     opens, closes = (strptime(time, "%I%p").tm_hour for time in (earliest, latest))
-    x = CALENDAR_MIDDLE[0]
     for hour in range(opens, closes):
         # What comes from out of view is brought to the middle.
         page.hover("12am")
-        page.hover(f"{hour % 12 or 12}{'am' if hour < 12 else 'pm'}")
+        page.hover(hour_label(hour + 1))
         image = page.image()
-        first_slot = middle_label_top(image) + 6
+        top = middle_label_top(image) - 2 * SLOT_HEIGHT
+        # Events are coloured, and free time is grey.
+        colours = [image.getpixel((EVENT_X, top + 6 + SLOT_HEIGHT * slot)) for slot in range(4)]
+        is_free = [max(colour) - min(colour) < 20 for colour in colours]
         for half in (0, 1):
-            slots = [first_slot + SLOT_HEIGHT * (half + slot) for slot in range(length)]
-            # Events are coloured, and free slots are grey.
-            colours = [image.getpixel((x + 40, y)) for y in slots]
-            is_free = all(max(colour) - min(colour) < 20 for colour in colours)
-            if is_free and 2 * hour + half + length <= 2 * closes:
-                page.drag((x, slots[0]), (x + 10, slots[-1]))
-                page.batch(step("set_value", "Event name", value=name), step("click", "Create"))
+            if all(is_free[half : half + length]) and 2 * hour + half + length <= 2 * closes:
+                slots = slots_from(page, hour)[half : half + length]
+                try:
+                    page.drag(slots[0], slots[-1])
+                except CallFailed:
+                    # A later event lies over them, but for a strip beside the labels.
+                    y = top + 6 + SLOT_HEIGHT * (2 + half)
+                    page.drag((STRIP_X, y), (STRIP_X, y + SLOT_HEIGHT * (length - 1) + 4))
+                name_the_new_event(page, name)
                 return
     raise LookupError("no time is free")

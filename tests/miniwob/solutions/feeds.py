@@ -1,40 +1,44 @@
 """Long lists in which each item has the same buttons: posts, and a menu's dishes."""
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
 
 from registry import solves
-from rows import Row
-from solutions._panes import scroll_through
 from solver import Solver
 from targets import match
 
 
-def buttons_of(page: Solver, user: str, action: str) -> Iterator[Row]:
-    """One on each of the user's posts. A post at the pane's edge may not show its author."""
-    authors = re.findall(r"@\S+", page.read().strip().partition("\n")[2])
-    # An icon's name gains a word while the pointer is on it.
-    buttons = scroll_through(page, lambda row: row.role == "button" and row.name.startswith(action))
-    return (button for author, button in zip(authors, buttons, strict=True) if author == user)
+def posts_by(page: Solver, user: str) -> list[str]:
+    """Their texts, each of which is on the line after its author."""
+    _, *lines = page.read().strip().split("\n")
+    return [text.strip() for author, text in pairwise(lines) if user in author.split()]
+
+
+def press(page: Solver, icon: str, post: str) -> None:
+    """Under the pointer an icon is swapped for another, which takes no click until it loads."""
+    page.hover(post)
+    page.hover(match(icon, "button", within=post))
+    lit = match(f"{icon} hover", "button", within=post)
+    page.wait(1000, until=lit)
+    page.click(lit)
 
 
 @solves("social-media")
 def act_on_a_post(page: Solver) -> None:
     user, action = page.asked(r'For the user (\S+), click on the "(.+?)" button')
+    post = posts_by(page, user)[0]
     if action in ("Reply", "Retweet", "Like"):
-        page.click(next(buttons_of(page, user, action.lower())))
+        press(page, action.lower(), post)
     else:
-        page.click(next(buttons_of(page, user, "more")))
+        press(page, "more", post)
         page.click(f"{action} {user}" if action in ("Mute", "Block") else action)
 
 
 @solves("social-media-all", "social-media-some")
 def act_on_several_posts(page: Solver) -> None:
     action, amount, user = page.asked(r'Click the "(\w+)" button on (\w+) posts? by (\S+)')
-    for count, button in enumerate(buttons_of(page, user, action.lower()), start=1):
-        page.click(button)
-        if str(count) == amount:
-            break
+    for post in posts_by(page, user)[: None if amount == "all" else int(amount)]:
+        press(page, action.lower(), post)
     page.click(match("Submit", "button"))
 
 

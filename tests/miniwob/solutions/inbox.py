@@ -8,6 +8,7 @@ from targets import match, step
 
 NAME = r"[A-Z][\w-]+"
 NOT_NAMES = {"Email", "Gmail", "Inbox", "Primary"}
+AFTER_AUTHOR = r"('?s\b| sent| wrote| wants his)"
 DELETION = r"delet|remove|rid of|trash|throw|recycl|don't want|out of my"
 
 
@@ -16,7 +17,7 @@ def find_sender(request: str, senders: list[str]) -> str:
 
     def is_called_author(name: str) -> bool:
         name = re.escape(name)
-        return bool(re.search(rf"(from|by) {name}\b|\b{name}('?s\b| sent| wants his)", request))
+        return bool(re.search(rf"(from|by) {name}\b|\b{name}{AFTER_AUTHOR}", request))
 
     # The recipient may have written too.
     return max(named, key=is_called_author)
@@ -48,9 +49,11 @@ def handle_the_email(page: Solver) -> None:
     if reply:
         request = request.replace(reply[0], "")
     # A summary has three lines: the sender, the subject and the start of the text.
-    senders = inbox.strip().split("\n")[::3]
-    sender = find_sender(request, senders)
-    page.click(match(sender, within=match("", "scroll area")))
+    lines = inbox.strip().split("\n")
+    previews = dict(zip(lines[::3], lines[2::3], strict=True))
+    sender = find_sender(request, list(previews))
+    # The sender's name is in the request too.
+    page.click(previews[sender].strip())
 
     if reply:
         page.click("Reply")
@@ -58,7 +61,7 @@ def handle_the_email(page: Solver) -> None:
         page.batch(step("set_value", body, value=reply[1]), step("click", "send"))
     elif re.search(DELETION, request, re.IGNORECASE):
         page.click("delete")
-    elif recipient := find_recipient(request, sender):
+    elif "important" not in request and (recipient := find_recipient(request, sender)):
         page.batch(
             step("click", "Forward"),
             step("set_value", match("to:", "entry"), value=recipient),

@@ -134,11 +134,11 @@ def play_for_a_win(page: Solver) -> None:
     mine: Squares = frozenset()
     while not has_line(mine):
         squares = page.rows("button")
+        if len(squares) != len(BOARD):
+            return  # The game is lost or drawn.
         marked = frozenset(i for i, square in enumerate(squares) if "mark" in square.name)
         theirs = marked - mine
-        if has_line(theirs) or marked == BOARD:
-            return
         chances = {move: chance_to_win(mine | {move}, theirs) for move in sorted(BOARD - marked)}
-        move = max(chances, key=chances.__getitem__)
+        move = max(chances, key=lambda move: (has_line(mine | {move}), chances[move]))
         page.click(squares[move])
         mine |= {move}
