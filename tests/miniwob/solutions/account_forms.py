@@ -41,7 +41,8 @@ def search_for_movies(page: Solver) -> None:
     values = {"Genre": genre, "Director": director, "Year": year, "Date": year}
     rows = page.rows()
     # A caption names its field, or stands before or after it, but they come in the same order.
-    answers = [values[word] for row in rows for word in row.name.split() if word in values]
+    words = [word.rstrip(":") for row in rows for word in row.name.split()]
+    answers = [values[word] for word in words if word in values]
     fields = [row for row in rows if row.role == "entry"]
     [button] = (row for row in rows if row.role == "button")
     page.batch(

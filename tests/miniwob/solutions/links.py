@@ -1,7 +1,5 @@
 """Links and files to find, in plain view or behind tabs, sections and folders."""
 
-from itertools import pairwise
-
 from registry import solves
 from rows import Row
 from solutions._forms import SUBMIT
@@ -63,12 +61,8 @@ def find_the_file_in_the_folders(page: Solver) -> None:
     [name] = page.asked(r'named "(.+?)"')
     opened: set[int] = set()
     while not click_if_showing(page, name):
-        # Only a folder has something before its name, the box that expands it.
-        rows = [row for row in page.rows() if row.role != "row"]
-        folder = next(
-            row
-            for before, row in pairwise(rows)
-            if before.line == row.line and row.index not in opened
-        )
-        opened.add(folder.index)
-        page.click(folder)
+        # Files and folders have people's names, unlike the box that expands a folder.
+        boxes = (row for row in page.rows("button") if not row.name[:1].isupper())
+        box = next(box for box in boxes if box.index not in opened)
+        opened.add(box.index)
+        page.click(box)
