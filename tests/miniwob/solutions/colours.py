@@ -9,10 +9,6 @@ from solver import Solver
 from targets import step
 
 
-def hex_code(colour: tuple[int, ...]) -> str:
-    return bytes(colour).hex()
-
-
 @solves("click-color")
 def click_the_box_of_a_colour(page: Solver) -> None:
     buttons = page.rows("button")
@@ -33,9 +29,7 @@ def click_every_shade(page: Solver) -> None:
 
 def enter_colour(page: Solver, colour: tuple[int, ...]) -> None:
     [field] = page.rows("entry")
-    page.set_value(field, hex_code(colour).upper())
-    # The picker covers the button until a click goes elsewhere.
-    page.click(page.rows("label")[0])
+    page.set_value(field, bytes(colour).hex().upper())
     page.click("Submit")
 
 

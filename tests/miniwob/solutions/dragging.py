@@ -3,9 +3,8 @@
 import re
 
 from registry import solves
-from rows import Row
-from solutions._pixels import AREA, Box, boxes, find, is_ink, place
-from solver import CallFailed, Solver
+from solutions._pixels import AREA, Box, boxes, centroid, find, is_ink, place
+from solver import Solver
 
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 CUBE_CENTRE = (80, 112)
@@ -93,30 +92,21 @@ def wait_for_the_cube_to_rest(page: Solver) -> None:
         before, now = now, page.image().crop(AREA)
 
 
-def cube_face(page: Solver, number: str) -> Row:
-    rows = page.call("elements").rows
-    last_words = next(n for n, row in enumerate(reversed(rows)) if "facing" in row.name)
-    # Faces side by side share a row, which has the index of the first.
-    return next(row for row in rows[-last_words:] if row.name.split()[:1] == [number])
+def active_face(page: Solver) -> str | None:
+    """Its number is red, and the face under the pointer is the one that can be clicked."""
+    red = find(page.image(), lambda colour: colour[0] - colour[2] > 128)
+    page.hover(centroid(red), observe="none")
+    return next((row.name for row in page.rows("button") if row.name.isdigit()), None)
 
 
 @solves("drag-cube")
 def turn_the_face_to_the_front(page: Solver) -> None:
     [number] = page.asked(r'so that "\W*(\d)')
     x, y = CUBE_CENTRE
-    pulls = 0
-    for attempt in range(20):
-        try:
-            face = cube_face(page, number)
-            # The cube would count the pointer's jump to the face as a part of the drag.
-            page.hover(face, observe="none")
-            page.drag(face, CUBE_CENTRE)
-            pulls += 1
-        except (CallFailed, StopIteration):
-            # The face is at the back.
-            pulls = 0
-            page.drag(CUBE_CENTRE, (x + 45, y) if attempt % 3 else (x, y + 45))
+    while (active := active_face(page)) != number:
+        # 1 and 6 are the poles: tilt to reach or to leave them, and spin for the others.
+        tilt = number in "16" or active in ("1", "6")
+        page.hover(CUBE_CENTRE, observe="none")
+        page.drag(CUBE_CENTRE, (x, y + 35) if tilt else (x + 35, y), observe="none")
         wait_for_the_cube_to_rest(page)
-        if pulls == 4:
-            break
     page.click("Submit")

@@ -50,11 +50,15 @@ def follow_the_coloured_square(page: Solver) -> None:
 
 @solves("moving-items")
 def click_the_circles(page: Solver) -> None:
+    before: set[Pixel] = set()
     for image in watch(page):
-        if circles := patches(solid(find(image, is_dark))):
+        now = find(image, is_dark)
+        # What has just turned dark is a circle's front, where it will be when the click lands.
+        if fronts := patches(solid(now - before)):
             # They are slowest at the sides.
-            slowest = max(map(centroid, circles), key=lambda at: abs(at[0] - AREA.centre[0]))
+            slowest = max(map(centroid, fronts), key=lambda at: abs(at[0] - AREA.centre[0]))
             page.click(slowest, observe="none")
+        before = now
 
 
 @solves("simon-says")
