@@ -15,6 +15,7 @@ COLOURS = {
     for name in ("red", "green", "blue", "aqua", "black", "magenta", "yellow")
 }
 SIZES = {"small", "large"}
+SMALL_HALF_SIDE = 5
 LARGE_HALF_SIDE = 10
 
 
@@ -32,7 +33,7 @@ def describe_shape(image: Image.Image, shape: Row, reach: int = LARGE_HALF_SIDE)
     else:
         kind = "triangle" if covers(1 - half, half - 1) else "circle"
     names = {name for name, known in COLOURS.items() if known == colour}
-    return {"item", "shape", kind, "large" if half == reach else "small", *names}
+    return {"item", "shape", kind, "large" if half > SMALL_HALF_SIDE + 2 else "small", *names}
 
 
 def describe_character(character: Row) -> set[str]:
