@@ -128,6 +128,8 @@ pub struct Hints {
     pub mute: bool,
     pub finds_text: bool,
     pub covered_by: Option<String>,
+    pub below: Vec<String>,
+    pub checked_below: Vec<String>,
     pub aliases: Vec<String>,
     /// Only the host sets it. No backend knows such a node, so input goes to its place.
     pub from_pixels: bool,

@@ -67,6 +67,8 @@ def main() -> int:
             ]
             outcomes.append(Outcome(task, attempts))
             print(outcomes[-1])
+            # A session masks each password that it has typed, also where a later task shows it.
+            player.close()
     print(f"\n{summary(outcomes)}")
 
     too_few = not options.names and sum(it.passed for it in outcomes) < REQUIRED_PASSES

@@ -23,6 +23,8 @@ pub struct Features {
     pub elements: bool,
     pub own_tools: bool,
     pub app_grants: bool,
+    /// The place is the browser. Only the host sets it.
+    pub only_pages: bool,
     pub actions: ActionSet,
 }
 
@@ -43,6 +45,7 @@ impl Features {
         elements: true,
         own_tools: true,
         app_grants: true,
+        only_pages: false,
         actions: ActionSet((1 << (ACTIONS.len() + EXTRAS.len())) - 1),
     };
 
@@ -59,6 +62,7 @@ impl Features {
             elements: self.elements || other.elements,
             own_tools: self.own_tools || other.own_tools,
             app_grants: self.app_grants && other.app_grants,
+            only_pages: self.only_pages && other.only_pages,
             actions: ActionSet(self.actions.0 | other.actions.0),
         }
     }
@@ -67,7 +71,14 @@ impl Features {
 impl Default for Features {
     fn default() -> Self {
         let actions = ActionSet::from_iter(["click", "drag", "scroll", "type", "key"]);
-        Self { windows: false, elements: false, own_tools: false, app_grants: false, actions }
+        Self {
+            windows: false,
+            elements: false,
+            own_tools: false,
+            app_grants: false,
+            only_pages: false,
+            actions,
+        }
     }
 }
 

@@ -51,6 +51,12 @@ impl Assessment {
         }
         let effect = match (acted.effect, tree_differs, pixels_differ) {
             _ if windows_differ => InputEffect::Changed,
+            // The page did nothing, so its styles have probably only followed the pointer.
+            (InputEffect::Unchanged, Some(true), _)
+                if is_a_page && matches!(input, Input::Click { .. }) =>
+            {
+                InputEffect::Unknown
+            }
             (InputEffect::Changed, ..) | (_, Some(true), _) => InputEffect::Changed,
             // It may have changed before the input, or after the backend stopped watching.
             (InputEffect::Unchanged, _, Some(true)) => InputEffect::Unknown,

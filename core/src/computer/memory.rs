@@ -119,10 +119,13 @@ impl Memory {
         Arc::new(Elements::new(tree, indices))
     }
 
-    /// As [`Memory::read`], for elements that are out of view. They get no index.
+    /// As [`Memory::read`], for elements that are out of view. Only a page's get an index.
     pub fn read_aside(&mut self, window: &Window, mut tree: Tree) -> Elements {
         self.take_secrets_from(window, &mut tree);
-        let indices = vec![0; tree.nodes.len()];
+        let indices = match window.is_a_page() {
+            true => self.known(window).indices.look_up(&tree.nodes),
+            false => vec![0; tree.nodes.len()],
+        };
         Elements::new(tree, indices)
     }
 
@@ -142,7 +145,7 @@ impl Memory {
     /// The rows to show: what differs from the last ones, unless `whole` or there are none.
     pub fn show(&mut self, window: &Window, of: &Elements, whole: bool, budget: usize) -> Listing {
         let known = self.known(window);
-        let brevity = if window.is_a_page() { Brevity::Terse } else { Brevity::Full };
+        let brevity = if window.is_a_page() && !whole { Brevity::Terse } else { Brevity::Full };
         let earlier = known.baseline.take().filter(|_| !whole);
         let (listing, baseline) = of.listing(earlier, budget, brevity);
         known.baseline = Some(baseline);

@@ -119,7 +119,12 @@ impl Withheld {
             }
         }
         let texts = tree.nodes.iter_mut().flat_map(|Node { name, value, hints, .. }| {
-            value.iter_mut().chain([name]).chain(&mut hints.aliases).chain(&mut hints.covered_by)
+            value
+                .iter_mut()
+                .chain([name])
+                .chain(&mut hints.aliases)
+                .chain(&mut hints.below)
+                .chain(&mut hints.covered_by)
         });
         texts.chain(&mut tree.note).for_each(|text| self.mask(text));
     }

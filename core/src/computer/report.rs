@@ -29,13 +29,16 @@ impl Facts {
         self.notes.push(line(text, 600));
     }
 
-    pub fn list(&mut self, Listing { rows, is_diff, trimmed }: Listing) {
+    pub fn list(&mut self, Listing { rows, is_diff, trimmed, shortened }: Listing) {
         self.tree =
             is_diff.then_some(if rows.is_empty() { TreeDiff::Same } else { TreeDiff::Diff });
         if trimmed > 0 {
             self.note(&format!(
                 "{trimmed} rows were trimmed; find them with `elements` and a query"
             ));
+        }
+        if shortened > 0 {
+            self.note("rows with … have more, which a match or `elements` finds");
         }
         (self.elements, self.trimmed) = (rows, trimmed);
     }

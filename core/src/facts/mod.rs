@@ -7,7 +7,7 @@
 mod rows;
 mod text;
 
-pub use rows::{AppRow, Change, ElementRow, Form, Joint, WindowName, WindowRow};
+pub use rows::{AppRow, Below, Change, ElementRow, Form, Joint, WindowName, WindowRow};
 
 use crate::backend::InputEffect;
 use crate::{CallError, CallTarget, ErrorCode, Retry};
@@ -196,8 +196,8 @@ impl Facts {
         }
         let mut free: Vec<_> = notes.iter_mut().chain(output).collect();
         free.extend(error.iter_mut().map(|error| &mut error.message));
-        for ElementRow { role, name, value, actions, .. } in elements {
-            quoted.extend([name, value]);
+        for ElementRow { role, name, value, actions, below, .. } in elements {
+            quoted.extend([name, value].into_iter().chain(below.iter_mut().map(|it| &mut it.name)));
             free.extend([role].into_iter().chain(actions));
         }
         Texts { quoted, free }

@@ -34,6 +34,12 @@ pub struct ElementRow {
     pub characters: Option<usize>,
     #[serde(skip_serializing_if = "is_unset")]
     pub states: Vec<String>,
+    /// What a pane of a page has further down.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub below: Vec<Below>,
+    /// What follows it in its line was left out.
+    #[serde(skip_serializing_if = "is_unset")]
+    pub shortened: bool,
     /// Only from a search.
     #[serde(skip_serializing_if = "is_unset")]
     pub actions: Vec<String>,
@@ -107,6 +113,14 @@ pub struct AppRow {
     pub active: bool,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Below {
+    pub name: String,
+    #[serde(skip_serializing_if = "is_unset")]
+    pub checked: bool,
+}
+
 impl ElementRow {
     /// The role and the name, such as `button "Save"`.
     pub fn title(&self) -> String {
@@ -164,6 +178,13 @@ impl Display for ElementRow {
         self.write_what_it_is(f)?;
         self.characters.iter().try_for_each(|length| write!(f, " ({length} characters)"))?;
         self.states.iter().try_for_each(|state| write!(f, " {state}"))?;
+        for (Below { name, checked }, at) in self.below.iter().zip(0..) {
+            write!(f, "{} {}", if at == 0 { ":" } else { "," }, Quoted(name))?;
+            f.write_str(if *checked { " checked" } else { "" })?;
+        }
+        if self.shortened {
+            f.write_str(" …")?;
+        }
         if !self.actions.is_empty() {
             write!(f, " actions={}", self.actions.join(","))?;
         }

@@ -14,6 +14,7 @@ const OURS: &str = concat!(
     include_str!("page/walk.js"),
     include_str!("page/shape.js"),
     include_str!("page/identity.js"),
+    include_str!("page/outline.js"),
     include_str!("page/tree.js"),
     include_str!("page/text.js"),
     include_str!("page/aim.js"),

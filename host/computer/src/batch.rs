@@ -90,8 +90,11 @@ impl DesktopCall<'_> {
         });
 
         let ticket = &ticket.extended(started.elapsed());
+        // A page's list may have opened, though its step failed.
+        let is_untouched = done == 0
+            && !(sent && sequence.view().window.as_ref().is_some_and(|it| it.is_a_page()));
         let mut seen = match &error {
-            Some(_) if is_cut_short || refused || done == 0 => Seen::default(),
+            Some(_) if is_cut_short || refused || is_untouched => Seen::default(),
             _ => {
                 self.forget_old_reads();
                 let show = show.unwrap_or(self.usual_show(sequence.view()));

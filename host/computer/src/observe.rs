@@ -321,8 +321,13 @@ impl DesktopCall<'_> {
         let frame = self.computer.memory.frame(frame_id)?.clone();
         let desktop = self.survey(ticket)?;
         let window = frame.window(&desktop)?;
-        let listing = self.read_with_pixels(ticket, window, true)?.search(query, self.row_bytes());
-        self.computer.memory.forget_baseline(window);
+        let listing = match query.and_then(|query| self.search_page(ticket, window, query)) {
+            Some(found) => found,
+            None => self.read_with_pixels(ticket, window, true)?.search(query, self.row_bytes()),
+        };
+        if !window.is_a_page() {
+            self.computer.memory.forget_baseline(window);
+        }
         self.computer.memory.note_seen(ticket.permit().caller(), window, &listing);
         let count = Some(Count::Elements(listing.rows.len() + listing.trimmed));
         let mut facts = Facts { frame_id: Some(frame.id.clone()), count, ..Facts::default() };

@@ -4,7 +4,9 @@
 
 use crate::call::DesktopCall;
 use agent_core::backend::{self, ActRequest, Argument, Node, Target, Window};
-use agent_core::computer::{Aim, Elements, Gesture, Input, InputSequence, Match, quoted, settle};
+use agent_core::computer::{
+    Aim, Elements, Gesture, Input, InputSequence, Listing, Match, quoted, settle,
+};
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
 
@@ -62,7 +64,7 @@ impl DesktopCall<'_> {
         let Some((window, wanted)) = self.missing_match(ticket, sequence, gesture) else {
             return Ok(None);
         };
-        let Some(hidden) = self.out_of_view(ticket, &window, &wanted.name)? else {
+        let Some(hidden) = self.out_of_view(ticket, &window, sought(wanted))? else {
             return Ok(None);
         };
         match hidden.matches(wanted)[..] {
@@ -87,6 +89,17 @@ impl DesktopCall<'_> {
         let window = sequence.frame()?.window(&desktop).ok().filter(|it| it.is_a_page())?;
         let identity = self.computer.memory.identity_of(window, index)?;
         Some((window.clone(), Node { identity, ..Node::default() }))
+    }
+
+    /// Through all of a page, in view or not. None if that finds nothing.
+    pub fn search_page(
+        &mut self,
+        ticket: &Ticket,
+        window: &Window,
+        query: &str,
+    ) -> Option<Listing> {
+        let found = window.is_a_page().then(|| self.out_of_view(ticket, window, query))?.ok()??;
+        Some(found.findings(self.row_bytes())).filter(|listing| !listing.rows.is_empty())
     }
 
     /// For a search that found nothing in view.
@@ -115,7 +128,7 @@ impl DesktopCall<'_> {
         // `nth` counts what is in view.
         let is_counted = std::iter::successors(Some(wanted), |it| it.within.as_deref())
             .any(|it| it.nth.is_some());
-        if is_counted || wanted.name.is_empty() || self.left_busy {
+        if is_counted || sought(wanted).is_empty() || self.left_busy {
             return None;
         }
         let desktop = self.survey(ticket).ok()?;
@@ -135,4 +148,9 @@ impl DesktopCall<'_> {
         let tree = self.computer.backend.find(ticket, window, name)?;
         Ok(Some(self.computer.memory.read_aside(window, tree)))
     }
+}
+
+/// Something with no name is found by way of what it is within.
+fn sought(wanted: &Match) -> &str {
+    wanted.within.as_deref().filter(|_| wanted.name.is_empty()).map_or(&wanted.name, sought)
 }

@@ -139,6 +139,7 @@ impl Catalogue {
         {
             readiness.features = readiness.features.with_a_browser();
         }
+        readiness.features.only_pages = place.is_a_browser();
         readiness
     }
 

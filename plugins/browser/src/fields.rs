@@ -19,7 +19,8 @@ pub fn set_value(tab: Tab, node: &Node, value: &str, bounds: Settle) -> Result<A
     if node.states.contains(States::CHECKABLE) {
         return tick(tab, node, value, bounds);
     }
-    let is_native = element.run::<Outcome>("page.check", json!({}))?.accepted()?.is_native;
+    let is_native =
+        element.run::<Outcome>("page.check", json!({"value": value}))?.accepted()?.is_native;
     if !is_native && !matches!(&*node.role, "combo box" | "slider" | "spin button")
         || node.role == "button"
     {

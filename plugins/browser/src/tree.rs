@@ -19,6 +19,7 @@ struct Page {
     size: (u32, u32),
     more_above: bool,
     more_below: bool,
+    below: Outline,
     is_cut: bool,
 }
 
@@ -40,7 +41,15 @@ struct Row {
     spaced: bool,
     more_above: bool,
     more_below: bool,
+    below: Outline,
     inner: Option<Placement>,
+}
+
+/// What a pane has further down.
+#[derive(Default, Deserialize)]
+struct Outline {
+    names: Vec<String>,
+    checked: Vec<String>,
 }
 
 /// Where a document's viewport lies in another, or on the screen.
@@ -128,6 +137,7 @@ impl Builder<'_> {
         };
         self.nodes[holder].flag_if(page.more_above, "more_above");
         self.nodes[holder].flag_if(page.more_below, "more_below");
+        self.nodes[holder].attributes.extend(page.below.into_attributes());
         self.notes.extend(page.is_cut.then_some("too much is in view to list it all; use `read`"));
         let may_have_focus = holder == 0 || self.nodes[holder].states.contains(States::FOCUSED);
         let mut positions = Vec::with_capacity(page.rows.len());
@@ -197,12 +207,21 @@ impl Row {
         ] {
             node.flag_if(holds, name);
         }
-        let aliases = Some(self.aliases).filter(|all| !all.is_empty()).map(Value::Texts);
-        for (name, value) in
-            [("aliases", aliases), ("covered_by", self.covered_by.map(Value::Text))]
-        {
-            node.attributes.extend(value.map(|value| Property { name: name.into(), value }));
-        }
+        let cover = self
+            .covered_by
+            .map(|it| Property { name: "covered_by".into(), value: Value::Text(it) });
+        node.attributes.extend([texts("aliases", self.aliases), cover].into_iter().flatten());
+        node.attributes.extend(self.below.into_attributes());
         node
     }
+}
+
+impl Outline {
+    fn into_attributes(self) -> impl Iterator<Item = Property> {
+        [texts("below", self.names), texts("checked_below", self.checked)].into_iter().flatten()
+    }
+}
+
+fn texts(name: &str, all: Vec<String>) -> Option<Property> {
+    (!all.is_empty()).then(|| Property { name: name.into(), value: Value::Texts(all) })
 }

@@ -46,6 +46,18 @@ fn styled_scripted_and_hidden_away_controls_take_real_clicks() {
 }
 
 #[test]
+fn nothing_is_scrolled_that_a_person_could_not_scroll_back() {
+    let mut visit = Visit::to(
+        "<div style='height: 300px; overflow: hidden' onscroll='did(`moved`)'>
+          <div style='height: 200px; overflow: auto'>
+            <p style='height: 900px'></p><button onclick='did(`reached`)'>In a pane</button></div>
+          <div style='overflow: auto'><p style='height: 900px'></p><button>Cut off</button></div></div>",
+    );
+    visit.refuses(click("Cut off"), "ELEMENT_UNAVAILABLE", "no element");
+    visit.does(click("In a pane"), &["reached"]);
+}
+
+#[test]
 fn what_lies_over_a_target_is_named_and_never_pressed() {
     let mut visit = Visit::to(
         "<button onclick='did(`saved`)'>Save</button>

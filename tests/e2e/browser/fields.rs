@@ -34,12 +34,10 @@ fn every_kind_of_field_takes_its_value_once_or_says_what_it_takes() {
         ("Level", "11", "0 to 10"),
         ("Size", "Huge", "\"Small\", \"Large\""),
         ("Fixed", "new", "read-only"),
-        ("Short", "toolong", "too"),
     ] {
-        let result = visit.act(set(name, value));
-        assert!(result.is_error, "{}", result.text);
-        assert_has(&result.text, cause);
+        visit.refuses(set(name, value), "NOT_SETTABLE", cause);
     }
+    assert_has(&visit.act(set("Short", "toolong")).text, "code=NOT_SETTABLE action_sent=true");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Trees and `read`.
 
-use super::{Visit, agent, assert_has};
+use super::{Visit, agent, assert_has, index_of};
 use serde_json::json;
 
 #[test]
@@ -73,4 +73,43 @@ fn a_page_can_neither_reach_the_scripts_nor_forge_a_row() {
     assert_has(&visit.first_look, "scripts are undefined");
     assert!(!visit.first_look.contains('\u{1b}'));
     assert!(agent_rigs::rows::of(&visit.first_look).iter().all(|(index, _)| *index != 99));
+}
+
+#[test]
+fn a_long_list_is_shortened_and_all_of_it_can_still_be_found_and_pressed() {
+    let mut visit = Visit::to(
+        "<table onclick='did(event.target.closest(`tr`).cells[0].textContent)'><script>
+          for (let at = 0; at < 90; at++) document.write(`<tr><td>Order ${at} of the spring season
+            <td>Sent by the usual way<td>Paid in full ${at * 7}<td><button>Cancel</button>`);
+        </script></table>",
+    );
+    assert_has(&visit.first_look, "\"Paid in full 7\" | [");
+    assert_has(&visit.first_look, "\"Order 9 of the spring season\" | \"Sent by the usual way\" …");
+    assert_has(visit.observe().ok(), "Paid in full 63");
+
+    let within = json!({"name": "Order 9 of the spring season"});
+    let pressed =
+        visit.act(json!({"action": "click", "match": {"name": "Cancel", "within": within}}));
+    assert!(!pressed.is_error && visit.site.deeds()[0].starts_with("Order 9 "));
+    let found = visit.does(json!({"action": "elements", "query": "order 560"}), &[]);
+    visit.act(json!({"action": "click", "element": index_of(&found, "button \"Cancel\"")})).ok();
+    assert!(visit.site.deeds()[0].starts_with("Order 80 "));
+}
+
+#[test]
+fn a_pane_names_the_controls_that_it_has_further_down() {
+    let visit = Visit::to(
+        "<button>Top</button><p style='height: 1500px'></p><a href=/>Help</a>
+        <label><input type=checkbox checked> Weekly mail</label><button>Save</button>",
+    );
+    assert_has(&visit.first_look, "more-below: \"Weekly mail\" checked, \"Save\"");
+}
+
+#[test]
+fn a_diff_lists_rows_again_when_only_their_order_has_changed() {
+    let mut visit = Visit::to(
+        "<button onclick='list.append(...[...list.children].reverse())'>Sort</button>
+        <div id=list><p>Ann</p><p>Bob</p><p>Cy</p></div>",
+    );
+    assert_has(visit.click("Sort").ok(), "tree=diff\n+ \"Cy\"\n+ \"Bob\"\n+ \"Ann\"");
 }

@@ -29,10 +29,12 @@ fn an_input_waits_for_its_timers_and_requests_and_counts_what_failed() {
           const search = () => setTimeout(() => fetch('/files/a').then(show('Three hits')), 300);
         </script>
         <input aria-label=Search oninput='search()'>
+        <button onclick='let at = 0; const id = setInterval(() => (out.textContent = `Step ${++at}`, at > 8 && clearInterval(id)), 13)'>Slide</button>
         <button onclick='fetch(`/late`).then(show(`At last`))'>Slow</button>
         <button onclick='fetch(`/missing`); nothing()'>Broken</button>",
     );
     assert_has(visit.act(set("Search", "a")).ok(), "Three hits");
+    assert_has(visit.click("Slide").ok(), "Step 9");
     assert_eq!(visit.click("Slow").field("busy"), Some("true"));
     visit.site.answer_late_requests();
     visit.act(json!({"action": "wait", "until": {"text": "At last"}})).ok();

@@ -9,6 +9,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Up to this many rows that have gone are named, even in a terse diff.
 const NAMED_WHEN_GONE: usize = 4;
+/// This many added rows are more than a menu or a message.
+const NEW_VIEW: usize = 20;
 
 /// Each row of an earlier listing, by index, trimmed ones too.
 #[derive(Debug)]
@@ -42,7 +44,7 @@ impl Elements {
         let (node, ElementRow { index, role, name, states, joint, form, .. }) =
             (&self.nodes[row.at], &row.facts);
         let mut hasher = DefaultHasher::new();
-        (&node.role, self.name(row.at), &node.value, states).hash(&mut hasher);
+        (&node.role, self.name(row.at), &node.value, states, &row.facts.below).hash(&mut hasher);
         let outline = shown.then(|| ElementRow {
             index: *index,
             role: role.clone(),
@@ -71,19 +73,8 @@ impl Elements {
         let is_terse = brevity == Brevity::Terse;
         let (Baseline(mut earlier), mut baseline) = (earlier, BTreeMap::new());
         if is_terse {
-            // A row that has moved to another parent is added anew.
-            for row in rows {
-                let (index, (_, parent)) = (row.facts.index, self.place(row.at));
-                if earlier.get(&index).is_some_and(|then| then.place.1 != parent) {
-                    earlier.remove(&index);
-                }
-            }
-            let positions =
-                rows.iter().filter_map(|row| Some(earlier.get(&row.facts.index)?.place.0));
-            // A diff cannot say that the order has changed.
-            if !positions.is_sorted() {
-                return None;
-            }
+            self.forget_moved(rows, &mut earlier);
+            self.repeat_panes(rows, &mut earlier);
         }
         let (mut lines, mut added_depths) = (Vec::new(), HashMap::new());
         for (own, row) in rows.iter().enumerate() {
@@ -123,19 +114,63 @@ impl Elements {
             baseline.extend(earlier.remove(&index).map(|then| (index, Earlier { place, ..then })));
         }
         let gone = earlier.into_values().filter_map(|it| Some((it.line, it.outline?)));
-        push_gone(&mut lines, gone.collect(), brevity);
+        push_gone(&mut lines, gone.collect(), &baseline, brevity);
         let changes = Vec::from_iter(lines.into_iter().map(|(_, row)| row));
         let is_all_new = is_terse && baseline.len() <= added_depths.len() + 1;
         let fits = !is_all_new && changes.iter().map(bytes).sum::<usize>() <= budget;
-        fits.then_some((Listing { rows: changes, is_diff: true, trimmed: 0 }, Baseline(baseline)))
+        fits.then_some((
+            Listing { rows: changes, is_diff: true, ..Listing::default() },
+            Baseline(baseline),
+        ))
+    }
+
+    /// A new view in a pane would seem to be all there, unless the pane says again that it has more.
+    fn repeat_panes(&self, rows: &[Row], earlier: &mut BTreeMap<u32, Earlier>) {
+        let mut added = vec![0; rows.len()];
+        for (own, row) in rows.iter().enumerate().rev() {
+            let (then, has_more) =
+                (earlier.get_mut(&row.facts.index), self.nodes[row.at].hints.more_below);
+            let passed_on = if has_more { 0 } else { added[own] + usize::from(then.is_none()) };
+            row.parent.into_iter().for_each(|parent| added[parent] += passed_on);
+            if let Some(then) = then.filter(|_| has_more && added[own] >= NEW_VIEW) {
+                then.digest = !then.digest;
+            }
+        }
+    }
+
+    /// A diff cannot say that rows have changed their parent or their order, so it adds them anew.
+    fn forget_moved(&self, rows: &[Row], earlier: &mut BTreeMap<u32, Earlier>) {
+        let mut staying = Vec::new();
+        for row in rows {
+            match earlier.get(&row.facts.index).map(|then| then.place) {
+                Some((at, parent)) if parent == self.place(row.at).1 => {
+                    staying.push((at, row.facts.index))
+                }
+                _ => drop(earlier.remove(&row.facts.index)),
+            }
+        }
+        let mut sorted = staying.clone();
+        sorted.sort_unstable();
+        let has_moved = |at: &usize| staying[*at] != sorted[*at];
+        let mut moved = (0..staying.len()).filter(has_moved);
+        if let Some((first, last)) = moved.next().zip(moved.next_back()) {
+            staying[first..=last].iter().for_each(|(_, index)| drop(earlier.remove(index)));
+        }
     }
 }
 
 /// `gone` is in the order of its indices, each row with its line.
-fn push_gone(lines: &mut Vec<(u32, ElementRow)>, gone: Vec<(u32, ElementRow)>, brevity: Brevity) {
+fn push_gone(
+    lines: &mut Vec<(u32, ElementRow)>,
+    gone: Vec<(u32, ElementRow)>,
+    staying: &BTreeMap<u32, Earlier>,
+    brevity: Brevity,
+) {
     let change = Some(Change::Removed);
     if brevity == Brevity::Terse && gone.len() > NAMED_WHEN_GONE {
-        for run in gone.chunk_by(|(_, one), (_, next)| one.index + 1 == next.index) {
+        for run in gone
+            .chunk_by(|(_, one), (_, next)| staying.range(one.index..next.index).next().is_none())
+        {
             let (index, through) = (run[0].1.index, run[1..].last().map(|(_, row)| row.index));
             let (joint, form) = (Some(Joint::Space), Some(Form::Indices));
             push(

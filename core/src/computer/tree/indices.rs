@@ -52,6 +52,11 @@ impl Indices {
         let now = Vec::from_iter(nodes.iter().map(sketch));
         self.hand_on(&now);
         self.last = now;
+        self.look_up(nodes)
+    }
+
+    /// Also for elements that are out of view, which say nothing of what has been redrawn.
+    pub fn look_up(&mut self, nodes: &[Node]) -> Vec<u32> {
         let mut repeats: HashMap<u64, u32> = HashMap::with_capacity(nodes.len());
         let mut index = |node: &Node| {
             let repeat = repeats.entry(node.identity).and_modify(|n| *n += 1).or_default();

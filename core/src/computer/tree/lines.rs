@@ -1,6 +1,6 @@
 //! Which rows share a line: those of a table's row, of a sentence, and of a folded toolbar.
 
-use super::{Brevity, Elements};
+use super::Elements;
 use crate::backend::Node;
 use crate::facts::{ElementRow, Form, Joint};
 
@@ -24,7 +24,7 @@ pub(super) enum Toolbars {
 }
 
 impl Elements {
-    pub(super) fn lay_out(&self, rows: &mut [Row], toolbars: Toolbars, brevity: Brevity) {
+    pub(super) fn lay_out(&self, rows: &mut [Row], toolbars: Toolbars) {
         let holds_a_line = self.holders_of_lines(rows, toolbars);
         for own in 0..rows.len() {
             let (node, parent) = (&self.nodes[rows[own].at], rows[own].parent);
@@ -49,34 +49,6 @@ impl Elements {
             row.line = line.unwrap_or(own);
             row.facts.joint = line.map(|_| if starts_a_cell { Joint::Bar } else { Joint::Space });
             row.facts.form = form(node, line.is_some(), is_folded);
-        }
-        if brevity == Brevity::Terse {
-            rows.chunk_by_mut(|one, next| one.line == next.line)
-                .for_each(|line| self.tighten(line));
-        }
-    }
-
-    /// In a page's table a lone control stands for its cell. Where a row has one to aim at, the
-    /// cells around it are only read, and need no index.
-    fn tighten(&self, line: &mut [Row]) {
-        let node = |row: &Row| &self.nodes[row.at];
-        if line[0].facts.role != "row" || !line.iter().map(node).any(is_a_cell) {
-            return;
-        }
-        let has_a_control = line.iter().any(|row| !node(row).actions.is_empty());
-        let (start, mut has_a_header) = (line[0].line, false);
-        let holders = Vec::from_iter(line.iter().filter_map(|row| row.parent));
-        for (row, own) in line.iter_mut().zip(start..).filter(|(row, _)| row.parent == Some(start))
-        {
-            let facts = &mut row.facts;
-            facts.joint = Some(Joint::Bar);
-            facts.form = match &*facts.role {
-                "cell" if has_a_control && facts.states.is_empty() && !holders.contains(&own) => {
-                    Some(Form::Name)
-                }
-                "column header" if std::mem::replace(&mut has_a_header, true) => Some(Form::NoRole),
-                _ => facts.form,
-            };
         }
     }
 

@@ -3,6 +3,7 @@
 use super::Elements;
 use super::diff::{Baseline, Brevity};
 use super::lines::{Row, Toolbars};
+use super::terse::shorten_lists;
 use super::trim::{bytes, size};
 use crate::backend::Node;
 use crate::computer::quote::word;
@@ -16,6 +17,8 @@ pub struct Listing {
     pub is_diff: bool,
     /// How many rows did not fit.
     pub trimmed: usize,
+    /// How many rows of a page's lists give only their first texts.
+    pub shortened: usize,
 }
 
 impl Elements {
@@ -26,20 +29,45 @@ impl Elements {
         budget: usize,
         brevity: Brevity,
     ) -> (Listing, Baseline) {
+        let (mut listing, baseline) = self.plain_listing(earlier, budget, brevity);
+        if brevity == Brevity::Terse {
+            let mut lines = self.tighten(listing.rows);
+            listing.shortened = shorten_lists(&mut lines);
+            listing.rows = lines.concat();
+        }
+        (listing, baseline)
+    }
+
+    /// Of what a page has found for a query: each element with its row, without what holds them.
+    pub fn findings(&self, budget: usize) -> Listing {
+        let (mut listing, _) = self.plain_listing(None, budget, Brevity::Full);
+        listing
+            .rows
+            .retain(|row| !matches!(&*row.role, "document" | "scroll area" | "frame" | "table"));
+        listing.rows.iter_mut().for_each(|row| row.depth = 0);
+        Listing { rows: self.tighten(listing.rows).concat(), ..listing }
+    }
+
+    fn plain_listing(
+        &self,
+        earlier: Option<Baseline>,
+        budget: usize,
+        brevity: Brevity,
+    ) -> (Listing, Baseline) {
         let mut rows = self.rows(budget / 16);
-        self.lay_out(&mut rows, Toolbars::Open, brevity);
+        self.lay_out(&mut rows, Toolbars::Open);
         if let Some(diff) = earlier.and_then(|earlier| self.diff(&rows, earlier, budget, brevity)) {
             return diff;
         }
         if size(&rows) > budget {
-            self.lay_out(&mut rows, Toolbars::Folded, brevity);
+            self.lay_out(&mut rows, Toolbars::Folded);
         }
         let kept = self.trim(&rows, budget);
         let baseline = self.baseline(&rows, &kept);
         let trimmed = kept.iter().filter(|kept| !**kept).count();
         let shown = rows.into_iter().zip(kept).filter(|(_, kept)| *kept);
         let rows = shown.map(|(row, _)| ElementRow { depth: row.depth, ..row.facts }).collect();
-        (Listing { rows, is_diff: false, trimmed }, baseline)
+        (Listing { rows, trimmed, ..Listing::default() }, baseline)
     }
 
     /// Every element with each word of `query` in its role, name, value or actions.
@@ -64,7 +92,7 @@ impl Elements {
                 Some(row)
             })
             .collect();
-        Listing { trimmed: found.len() - rows.len(), rows, is_diff: false }
+        Listing { trimmed: found.len() - rows.len(), rows, ..Listing::default() }
     }
 
     fn rows(&self, value_limit: usize) -> Vec<Row> {

@@ -7,6 +7,7 @@ mod lines;
 mod listing;
 mod rows;
 mod seen;
+mod terse;
 mod trim;
 
 pub(super) use diff::{Baseline, Brevity};

@@ -3,10 +3,11 @@
 use super::Elements;
 use crate::backend::{Node, States};
 use crate::computer::quote::{shortened, word};
-use crate::facts::ElementRow;
+use crate::facts::{Below, ElementRow};
 use std::collections::HashSet;
 
 const NAME_LIMIT: usize = 300;
+const MOST_BELOW: usize = 40;
 /// A label's name is a page's text.
 const LABEL_LIMIT: usize = 1000;
 
@@ -79,6 +80,11 @@ impl Elements {
             (node.hints.more_above, "more-above"),
             (node.hints.more_below, "more-below"),
         ];
+        let below = |name: &String| Below {
+            name: shortened(name, 60).into(),
+            checked: node.hints.checked_below.contains(name),
+        };
+        row.below = node.hints.below.iter().take(MOST_BELOW).map(below).collect();
         row.states.extend(words.into_iter().filter(|(holds, _)| *holds).map(|(_, it)| it.into()));
         row
     }

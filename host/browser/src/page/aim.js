@@ -141,13 +141,20 @@ function disarm() {
   return blocked;
 }
 
+const hidesItsOverflow = (element) => getComputedStyle(element).overflow === "hidden";
+
 function reveal({ id }) {
   const node = targetOf(id)?.node;
   if (!node) return GONE;
   const element = node.localName === "option" ? node.closest("select") : elementOf(node);
   const place = () => JSON.stringify(boxesOf(node)[0]);
   const before = place();
+  // This also moves what hides its overflow, which no wheel could move back.
+  const held = [...lineOf(element)]
+    .filter(hidesItsOverflow)
+    .map((it) => [it, it.scrollLeft, it.scrollTop]);
   element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  for (const [pane, left, top] of held) pane.scrollTo({ left, top, behavior: "instant" });
   if (node !== element) scrollToBox(node, () => boxesOf(node)[0]);
   return { has_moved: place() !== before || self !== top };
 }

@@ -1,5 +1,7 @@
 // Putting values into fields that take no typing, and making the others ready for it.
 
+/** The target has been brought into view already. */
+const IN_PLACE = { preventScroll: true };
 const MOST_LISTED = 25;
 const FORMATS = {
   date: "2027-01-31",
@@ -32,41 +34,27 @@ function dropRepeatedChange(event) {
   announced = undefined;
 }
 
-function chooseIn(list, value) {
+/** The options that a value names, or else a refusal. */
+function choicesFor(list, value) {
   const options = [...list.options].filter((option) => !option.matches(":disabled"));
-  const named = (name) => {
-    const tests = [
-      (it) => tidy(it.label) === name,
-      (it) => tidy(it.label).toLowerCase() === name.toLowerCase(),
-      (it) => it.value === name,
-    ];
-    return tests.map((test) => options.find(test)).find(Boolean);
-  };
-  const whole = named(tidy(value));
-  const chosen =
-    whole || !list.multiple
-      ? [whole]
-      : value
-          .split(",")
-          .map((it) => tidy(it))
-          .filter(Boolean)
-          .map(named);
-  if (chosen.includes(undefined)) {
-    const near = options.filter((it) => it.label.toLowerCase().includes(tidy(value).toLowerCase()));
-    const listed = (near.length ? near : options)
-      .slice(0, MOST_LISTED)
-      .map((it) => JSON.stringify(tidy(it.label, 60)));
-    return refuse(
-      `it has no such choice; of its ${options.length}, give one such as ${listed.join(", ")}`,
-    );
-  }
-  return select(list, chosen);
+  const named = (name) =>
+    options.find((it) => tidy(it.label) === name) ??
+    options.find((it) => tidy(it.label).toLowerCase() === name.toLowerCase()) ??
+    options.find((it) => it.value === name);
+  const isOne = named(tidy(value)) || !list.multiple;
+  const names = isOne ? [value] : value.split(",").filter((it) => tidy(it));
+  const chosen = names.map((name) => named(tidy(name)));
+  if (!chosen.includes(undefined)) return { chosen };
+  const near = options.filter((it) => it.label.toLowerCase().includes(tidy(value).toLowerCase()));
+  const offered = (near.length ? near : options).slice(0, MOST_LISTED);
+  const listed = offered.map((it) => JSON.stringify(tidy(it.label, 60))).join(", ");
+  return refuse(`it has no such choice; of its ${options.length}, give one such as ${listed}`);
 }
 
 function select(list, chosen) {
   const isSame =
     list.selectedOptions.length === chosen.length && chosen.every((option) => option.selected);
-  list.focus();
+  list.focus(IN_PLACE);
   openList = undefined;
   if (!isSame) {
     if (list.multiple) for (const option of list.options) option.selected = chosen.includes(option);
@@ -87,51 +75,62 @@ function pressList({ id, adds }) {
     return select(list, kept.includes(node) ? kept.filter((it) => it !== node) : [...kept, node]);
   }
   openList = openList === node ? undefined : node;
-  node.focus();
+  node.focus(IN_PLACE);
   noteChange();
   return { done: true };
 }
 
-function setWhole(input, value) {
-  const probe = input.cloneNode();
+const hasAPicker = (input) =>
+  input.localName === "input" && (input.type in FORMATS || input.type === "range");
+
+/** The value as a field with a picker would hold it, or else a refusal. */
+function pickedValue(input, given) {
+  const [probe, value] = [input.cloneNode(), given.trim()];
   probe.value = input.type === "datetime-local" ? value.replace(" ", "T") : value;
+  if (input.type === "range") {
+    const range = `${input.min || 0} to ${input.max || 100} in steps of ${input.step || 1}`;
+    const isKept = value !== "" && Number(probe.value) === Number(value);
+    return isKept ? { picked: probe.value } : refuse(`it takes ${range}`);
+  }
   const isKept =
-    input.type === "range"
-      ? value !== "" && Number(probe.value) === Number(value)
-      : input.type === "color"
-        ? probe.value === value.toLowerCase()
-        : probe.value !== "" || value === "";
-  if (!isKept && input.type === "range") {
-    return refuse(
-      `it takes ${input.min || 0} to ${input.max || 100} in steps of ${input.step || 1}`,
-    );
-  }
-  if (!isKept) return refuse(`it takes a value like ${FORMATS[input.type]}`);
-  input.focus();
-  if (input.value !== probe.value) {
-    input.value = probe.value;
-    announce(input);
-  }
-  return { done: true };
+    input.type === "color" ? probe.value === value.toLowerCase() : probe.value || !value;
+  return isKept ? { picked: probe.value } : refuse(`it takes a value like ${FORMATS[input.type]}`);
+}
+
+/** What a value comes to for a field that takes no typing. Empty for any other. */
+function planFor(input, value) {
+  if (input.localName === "select") return choicesFor(input, value);
+  return hasAPicker(input) ? pickedValue(input, value) : {};
 }
 
 /** Whether it could take a value, without touching it. */
-function checkField({ id }) {
+function checkField({ id, value }) {
   const input = targetOf(id)?.input;
   if (!input) return GONE;
   if (input.readOnly) return refuse("it is read-only; click it, and use what that opens");
   if (input.type === "file") return refuse("it takes files; use upload");
-  return { is_native: input.matches("input, select, textarea") || input.isContentEditable };
+  const { refusal, why } = planFor(input, value);
+  return {
+    refusal,
+    why,
+    is_native: input.matches("input, select, textarea") || input.isContentEditable,
+  };
 }
 
 /** `done` is false if the field is now ready for its text, with the old one selected. */
 function fill({ id, value }) {
   const input = targetOf(id)?.input;
   if (!input) return GONE;
-  if (input.localName === "select") return chooseIn(input, value);
-  if (input.localName === "input" && (input.type in FORMATS || input.type === "range"))
-    return setWhole(input, value.trim());
-  input.focus();
+  const plan = planFor(input, value);
+  if (plan.refusal) return plan;
+  if (plan.chosen) return select(input, plan.chosen);
+  input.focus(IN_PLACE);
+  if (plan.picked !== undefined) {
+    const isNew = input.value !== plan.picked;
+    input.value = plan.picked;
+    if (isNew) announce(input);
+    return { done: true };
+  }
   if (focusedElement() !== input) return refuse("it gives the focus away; click it, and use keys");
   if (input.isContentEditable) getSelection().selectAllChildren(input);
   else input.select();
@@ -152,7 +151,7 @@ function commit({ id, value }) {
 
 function focus({ id }) {
   const input = targetOf(id)?.input;
-  input?.focus();
+  input?.focus(IN_PLACE);
   return input ? { done: focusedElement() === input } : GONE;
 }
 
@@ -234,7 +233,7 @@ function selectText({ id, prefix, text, suffix, selection }) {
   if (isField) {
     if (root.selectionStart === null)
       return { refusal: "unselectable", why: "it selects only as a whole; use set_value" };
-    root.focus();
+    root.focus(IN_PLACE);
     root.setSelectionRange(
       selection === "cursor_after" ? end : start,
       selection === "cursor_before" ? start : end,
@@ -243,7 +242,7 @@ function selectText({ id, prefix, text, suffix, selection }) {
     const [first, [last, offset]] = [flat.places[start], flat.places[Math.max(end - 1, start)]];
     const editor = [...lineOf(first[0].parentElement)].findLast((it) => it.isContentEditable);
     // Keys must not go on to whatever had the focus.
-    if (editor) editor.focus();
+    if (editor) editor.focus(IN_PLACE);
     else focusedElement()?.blur();
     getSelection().setBaseAndExtent(...first, last, offset + 1);
     if (selection === "cursor_before") getSelection().collapseToStart();

@@ -38,7 +38,9 @@ function giveKeys(items, around, keys) {
   let context = "";
   for (const item of items) {
     const isRow = item.role === "row";
-    item.subject = isRow ? subjectOf(item) : around.subject;
+    // The first words of a tall row are others once an edge cuts it.
+    const isCut = item.whole.height >= TALLEST_LINE && item.box.top > item.whole.top;
+    item.subject = !isRow ? around.subject : isCut ? "" : subjectOf(item);
     const texts = isRow
       ? allIn(item.children)
           .filter((it) => !isControl(it))
@@ -88,7 +90,7 @@ function identify(items, isALook) {
         input: new WeakRef(item.input ?? item.node),
       });
     }
-    if (isALook) subjects.set(item.id, item.subject);
+    if (isALook && item.subject) subjects.set(item.id, item.subject);
   }
   if (!isALook) return;
   earlierKeys = new Map([...keys].map(([key, item]) => [key, item?.id]));

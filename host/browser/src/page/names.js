@@ -6,7 +6,7 @@ const isGlyph = (text) => !/[\p{L}\p{N}]/u.test(text);
 const withoutIconFont = (text) => text.replace(/\p{Co}/gu, "");
 const FILLERS = words(
   "icon icons btn button fa fas far fab bi svg img image glyphicon material mdi ui js is el sm xs md lg " +
-    "png jpg jpeg gif webp active selected on state default corner all use",
+    "png jpg jpeg gif webp active selected on hover focus focused state default corner all use",
 );
 
 /** The text in an element, without that of the fields in it. */
@@ -71,7 +71,9 @@ function hintOf(element, style) {
       .replace(/([a-z])([A-Z])/g, "$1 $2")
       .toLowerCase()
       .split(/[\s_-]+/);
-    const telling = [...new Set(parts)].filter((it) => it.length > 1 && !FILLERS.has(it));
+    const tells = (part) =>
+      (part.length > 1 || (/[a-z]/.test(part) && part === parts.at(-1))) && !/\d{3}/.test(part);
+    const telling = [...new Set(parts)].filter((part) => tells(part) && !FILLERS.has(part));
     if (telling.length) return tidy(telling.slice(0, 4).join(" "), 40);
   }
   return "";
@@ -79,7 +81,12 @@ function hintOf(element, style) {
 
 /** Without the words that only say what its role says. */
 function plainHintOf(element, style) {
-  return tidy(hintOf(element, style).replace(/\b(checkbox|input|field|form|control|row)\b/g, ""));
+  return tidy(
+    hintOf(element, style).replace(
+      /\b(checkbox|toggle|switch|compact|input|field|form|control|row)\b/g,
+      "",
+    ),
+  );
 }
 
 /** The heading of the table's column that it is in. */

@@ -79,6 +79,7 @@ function declaredRole(element, tag) {
   if (element.isContentEditable && !element.parentElement?.isContentEditable) return "textarea";
   if (tag !== "textarea" && (CONTROLS.has(given) || STRUCTURES.has(given))) return given;
   if (tag === "a" && attribute(element, "href") !== null) return "link";
+  if (tag === "th" && element.nextElementSibling?.localName === "td") return "rowheader";
   return given === "presentation" || given === "none" ? undefined : TAG_ROLES[tag];
 }
 
@@ -118,7 +119,10 @@ function statesOf(input, role) {
   const says = (name) => attribute(input, `aria-${name}`);
   const isMarked = (endings) => hasClass(input, endings);
   const states = [];
-  if (input.matches(":disabled") || says("disabled") === "true") states.push("disabled");
+  // On a switch, such a class may only mean that it is off.
+  const looksDisabled = /^(menuitem|option|tab)$/.test(role) && isMarked("disabled");
+  if (input.matches(":disabled") || says("disabled") === "true" || looksDisabled)
+    states.push("disabled");
   if (TICKED.has(role)) {
     const isNative = input.localName === "input";
     const said = says("checked") ?? String(isMarked("on|checked|active|enabled|selected"));

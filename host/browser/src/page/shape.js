@@ -112,6 +112,11 @@ function asControl(item, outer) {
   // The icon that a real button starts with does nothing of its own.
   if (children[0]?.isWeak && node.matches("button, a"))
     children.splice(0, 1, ...children[0].content);
+  // A tab that holds only a link is one thing to press.
+  const [only] = children;
+  if (children.length === 1 && /^(link|button)$/.test(only.role) && !FIELDS.has(item.role)) {
+    children.splice(0, 1, { ...only, role: "text", children: [] });
+  }
   const plain = children.filter(isPlain);
   const texts = plain.filter(isText);
   const worded = texts.filter((text) => !isGlyph(text.name));
@@ -129,6 +134,8 @@ function asControl(item, outer) {
     (isWorded ? own : tip || own || colourOf(node, item.style) || plainHintOf(node, item.style));
   item.wantsAName = !given && !isWorded && !tip && TICKED.has(item.role);
   const parts = worded.flatMap((text) => text.aliases ?? [text.name]);
+  if (input === node && input.labels?.length)
+    parts.push(...[...input.labels[0].children].map(textIn));
   item.aliases = [...new Set([own, joinedText(texts), tip, ...parts])].filter(
     (it) => it && it !== item.name,
   );
@@ -296,13 +303,20 @@ function asStructure(item, outer) {
     if (children[0]?.name === item.name && isText(children[0])) children.shift();
   }
   nameFields(item.children);
-  if (role === "cell" && !item.name && children.length === 1 && isControl(children[0]))
+  if (
+    isWorded &&
+    role !== "alert" &&
+    role !== "heading" &&
+    !item.name &&
+    children.length === 1 &&
+    isControl(children[0])
+  )
     return children;
   const isIdle =
     ["group", "radiogroup", "img"].includes(role) ||
     (isWorded && !role.includes("cell") && !role.endsWith("header"));
   if (!item.name && isIdle && !item.moreBelow && !item.moreAbove) return item.children;
-  if (role === "img" && outer.isFaded) return [];
+  if (role === "img" && (outer.isFaded || outer.isCaption)) return [];
   return [counted(item, outer)];
 }
 
@@ -312,7 +326,9 @@ function asPicture(item, outer) {
   const name = givenName(node) || tipOf(node);
   if (children.length) {
     children[0].tip ||= name;
-    if (!name || outer.isInControl) return children;
+    if (!name || outer.isInControl || outer.isCaption) return children;
   }
-  return name ? [counted({ ...item, role: "img", name, children: [] }, outer)] : [];
+  return name && !outer.isCaption
+    ? [counted({ ...item, role: "img", name, children: [] }, outer)]
+    : [];
 }

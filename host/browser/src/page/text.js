@@ -12,6 +12,8 @@ function fieldText(element, role, style) {
   return `[${role === "button" ? element.value : (heldBy(element, role) ?? "")}]`;
 }
 
+const optionText = (option) => `- ${tidy(option.label)}${option.selected ? " (chosen)" : ""}`;
+
 /** Whether its children stand side by side as the cells of one row. */
 function isALine(element, style) {
   if (style.display === "table-row") return !element.querySelector("table");
@@ -35,6 +37,10 @@ function* pieces(element, isInALine, found, depth = 0) {
     return;
   if (tag === "br") return yield isInALine ? " " : "\n";
   if (role === "frame") return found.frames.push(element);
+  if (tag === "select" && role === "listbox") {
+    for (const option of element.options) yield* [null, optionText(option), null];
+    return;
+  }
   if (tag === "input" || tag === "select" || tag === "textarea")
     return yield ` ${fieldText(element, role, style)} `;
   if (isPassword(element, style)) return;
@@ -44,7 +50,8 @@ function* pieces(element, isInALine, found, depth = 0) {
   const isBlock = !style.display.startsWith("inline") && style.display !== "contents";
   const startsALine = !isInALine && isALine(element, style);
   const isCell = style.display === "table-cell" && isInALine;
-  const gap = !isBlock ? "" : isInALine ? " " : null;
+  const inlineGap = style.display.startsWith("inline-") ? " " : "";
+  const gap = !isBlock ? inlineGap : isInALine ? " " : null;
   yield gap;
   if (style.display === "table-row" && startsALine) yield "| ";
   if (role === "heading" && !isInALine) yield `${"#".repeat(Number(tag[1]) || 2)} `;
@@ -100,8 +107,7 @@ function isVirtual(element, style) {
 
 function* passagesOf(root, found) {
   if (root.localName === "select") {
-    for (const option of root.options)
-      yield { place: "", text: `- ${tidy(option.label)}${option.selected ? " (chosen)" : ""}` };
+    for (const option of root.options) yield { place: "", text: optionText(option) };
     return;
   }
   let [text, place] = ["", ""];
@@ -119,7 +125,7 @@ function* passagesOf(root, found) {
       .toWellFormed();
     text = "";
     if (line.startsWith("#")) place = tidy(line.replace(/^#+/, ""), 60);
-    return /^(-|#+|\[\])?$/.test(line) ? [] : [{ place, text: line }];
+    return /^(-|#+)?$/.test(line) ? [] : [{ place, text: line }];
   };
   for (const piece of pieces(root, false, found)) {
     text += piece ?? "";

@@ -17,7 +17,8 @@ function paints(element) {
 /** What hides the item from a person, if anything does. */
 function coverOf(item, floaters) {
   const element = elementOf(item.node);
-  const [x, y] = middleOf(item.box);
+  const [x, middle] = middleOf(item.box);
+  const y = Math.min(Math.max(middle, 0), innerHeight - 1);
   const over = floaters.filter(
     (it) => hasPoint(it.box, x, y) && !holds(it.element, element) && !holds(element, it.element),
   );
@@ -47,21 +48,26 @@ function markCovered(items, floaters, covers = new Map()) {
   return covers;
 }
 
-function linkTo(row, item, before, isInARow) {
+function linkTo(row, item, before) {
   if (!before || (before.children.length > 0 && !isControl(before)) || before.cover !== item.cover)
     return;
   if (item.children.length && !isControl(item)) return;
   const isInBlock = item.block === before.block;
-  const wraps = item.block === before.block && item.box.top < before.box.bottom;
+  const wraps = isInBlock && (item.box.top < before.box.bottom || (isText(item) && !item.isBroken));
   const isBeside = areLevel(before.box, item.box) && item.box.left >= before.box.left;
-  const isNear = item.box.left - before.box.right < 2 * heightOf(item.box);
-  if (isText(item) && isText(before) && (isInARow || (isBeside && isNear) || wraps)) {
-    Object.assign(row, { joined: true, spaced: item.isSpaced || !isInBlock });
+  const gap = isBeside ? item.box.left - before.box.right : 0;
+  if (
+    isText(item) &&
+    isText(before) &&
+    (wraps || (isBeside && !isInBlock && gap < 1)) &&
+    gap < heightOf(item.box)
+  ) {
+    Object.assign(row, { joined: true, spaced: item.isSpaced || gap > 2 });
   }
   if (row.joined || isBeside || wraps || item.isPaired) row.same_line = true;
 }
 
-function flatten(items, parent, rows, covers, isInARow) {
+function flatten(items, parent, rows, covers) {
   let before;
   for (const item of items.flatMap((it) =>
     it.role === "layer" && !covers.has(it.node) ? it.children : [it],
@@ -78,14 +84,15 @@ function flatten(items, parent, rows, covers, isInARow) {
       states,
       aliases,
       place,
+      below: item.below,
       covered_by: covers.get(item.cover),
     };
     Object.assign(row, { more_above: moreAbove || undefined, more_below: moreBelow || undefined });
     if (role === "layer") Object.assign(row, { role: "dialog", states: ["modal"] });
     if (role === "frame") row.inner = innerPlace(item.node);
-    linkTo(row, item, before, isInARow);
+    linkTo(row, item, before);
     before = item;
-    flatten(item.children, rows.push(row) - 1, rows, covers, isInARow || role === "row");
+    flatten(item.children, rows.push(row) - 1, rows, covers);
   }
 }
 
@@ -121,9 +128,14 @@ function look({ clip }) {
   const [left, top, right, bottom] = clip ?? [0, 0, FAR, FAR];
   const { items, floaters, isCut } = walk(shared(viewport(), { left, top, right, bottom }), false);
   identify(items, true);
-  const rows = [];
-  flatten(items, undefined, rows, markCovered(items, floaters), false);
-  return { ...pageOf(rows), is_cut: isCut || rows.length >= MAX_ROWS };
+  const [rows, covers] = [[], markCovered(items, floaters)];
+  const shown = new Set(allIn(items).map((item) => item.node));
+  for (const pane of allIn(items).filter((it) => it.moreBelow && !it.cover))
+    pane.below = outlineBelow(pane.node, pane.box, shown);
+  flatten(items, undefined, rows, covers);
+  const page = pageOf(rows);
+  if (page.more_below) page.below = outlineBelow(document.documentElement, viewport(), shown);
+  return { ...page, is_cut: isCut || rows.length >= MAX_ROWS };
 }
 
 /** The layers that a modal dialog leaves within reach. Undefined if there is none. */
@@ -141,7 +153,7 @@ function aboveTheBackdrop() {
   return at < 0 ? undefined : stack.slice(0, at + 1);
 }
 
-/** What may have this name anywhere in the page, with its row and what holds it. */
+/** What has all these words anywhere in the page, with its row and what holds it. */
 function find({ name }) {
   const { items, floaters } = walk(viewport(), true);
   const wanted = tidy(name)
@@ -150,9 +162,14 @@ function find({ name }) {
   const reach = aboveTheBackdrop();
   const inView = floaters.filter((it) => it.position === "absolute");
   let room = MOST_FOUND;
-  const fits = (item) =>
-    [item.name, ...(item.aliases ?? [])].some((it) => it.toLowerCase().includes(wanted));
-  const isExact = (item) => item.name.toLowerCase() === wanted;
+  const said = (item) =>
+    [item.role, item.name, item.value, ...(item.aliases ?? [])].join(" ").toLowerCase();
+  const fits = (item) => {
+    const text = (item.role === "row" ? allIn([item]) : [item]).map(said).join(" ");
+    return wanted.split(" ").every((word) => text.includes(word));
+  };
+  const isExact = (item) =>
+    (item.role === "row" ? allIn([item]) : [item]).some((it) => it.name.toLowerCase() === wanted);
   // Scrolling does not get it out from under a menu.
   const isReachable = (item) =>
     (!reach || reach.some((it) => holds(it, item.node))) &&
@@ -161,14 +178,14 @@ function find({ name }) {
     item.role === "frame" || (fits(item) && isReachable(item) && (isExact(item) || room-- > 0));
   const keep = (items) =>
     items.filter((item) => {
-      if (item.role === "row") return allIn([item]).some(isWanted);
+      if (item.role === "row") return isWanted(item);
       item.children = keep(item.children);
       return item.children.length > 0 || isWanted(item);
     });
   const found = keep(items);
   identify(found, false);
   const rows = [];
-  flatten(found, undefined, rows, new Map(), false);
+  flatten(found, undefined, rows, new Map());
   for (const row of rows) row.joined = undefined;
   return pageOf(rows);
 }

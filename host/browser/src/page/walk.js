@@ -12,6 +12,9 @@
  */
 
 const MAX_ITEMS = 20000;
+const MOST_IN_A_PART = 600;
+/** Of a row or a control, in pixels. */
+const TALLEST_LINE = 120;
 const MAX_DEPTH = 400;
 const LONG_TEXT = 600;
 const MOST_SUSPECTS = 40;
@@ -52,6 +55,15 @@ function walk(clip, takesAll) {
   return { items, floaters: run.floaters, isCut: run.room <= 0 };
 }
 
+/** The items of a pane that lie within a clip outside of the view. */
+function walkPart(pane, clip) {
+  const nowhere = { left: 0, top: 0, right: 0, bottom: 0 };
+  const run = { holders: new Set(), floaters: [], room: MOST_IN_A_PART, view: nowhere };
+  const [items, { cursor }] = [[], getComputedStyle(pane)];
+  visitChildren(pane, items, { run, clip, anchorClip: clip, cursor, depth: 0, shows: true });
+  return items;
+}
+
 /** Whether what is in an element reaches the clip, though the element does not. */
 function spills(element, box, clip) {
   if (box.left >= clip.right || box.top >= clip.bottom) return false;
@@ -85,7 +97,7 @@ function visit(element, into, outer) {
     run.floaters.push({ element, position, box: element.matches("dialog:modal") ? run.view : box });
   }
   const isInline = display === "inline" || display === "contents";
-  run.isSpaced ||= !isInline || tag === "br";
+  run.isBroken ||= !isInline || tag === "br";
 
   const input = tag === "label" ? hiddenFieldOf(element) : undefined;
   const role = input ? declaredRole(input, "input") : declaredRole(element, tag);
@@ -119,7 +131,7 @@ function visit(element, into, outer) {
     if (style.contentVisibility !== "hidden")
       visitChildren(element, item.children, inner, isDrawn && whole);
   }
-  run.isSpaced ||= !isInline;
+  run.isBroken ||= !isInline;
   // Keys go to it wherever it is, so it must be known whether it takes a password.
   const takesKeys = element === run.focused && FIELDS.has(role);
   for (const made of isDrawn || takesKeys ? shape(item, outer) : item.children) into.push(made);
@@ -171,10 +183,16 @@ function mayHideATree(element, whole) {
 
 /** Also notes on the item whether its pane would scroll to more. */
 function clipWithin(element, style, whole, clip, item, run) {
-  // A control's name must not depend on how much of it shows.
-  const isSmallControl =
-    (CONTROLS.has(item.role) || item.isScripted) && whole.height < 100 && isVisible(item.box);
-  const around = isSmallControl ? EVERYWHERE : clip;
+  // What a control or a row says must not depend on where an edge cuts it.
+  const isSmall = whole.height < TALLEST_LINE && isVisible(item.box);
+  let around = clip;
+  if (isSmall && (CONTROLS.has(item.role) || item.isScripted)) around = EVERYWHERE;
+  else if (isSmall && !clip.hidesTheRest)
+    around = {
+      ...clip,
+      top: Math.min(clip.top, whole.top),
+      bottom: Math.max(clip.bottom, whole.bottom),
+    };
   if (
     style.overflow === "visible" ||
     style.display === "inline" ||
@@ -188,13 +206,13 @@ function clipWithin(element, style, whole, clip, item, run) {
     item.moreAbove = element.scrollTop > 1;
     item.moreBelow = element.scrollHeight - element.clientHeight - element.scrollTop > 4;
   }
-  const inner = { ...around };
-  for (const [overflow, start, end] of [
-    [overflowX, "left", "right"],
-    [overflowY, "top", "bottom"],
+  const inner = { ...around, hidesTheRest: !scrolls(overflowY) };
+  for (const [overflow, start, end, spare] of [
+    [overflowX, "left", "right", element.scrollWidth - element.clientWidth],
+    [overflowY, "top", "bottom", element.scrollHeight - element.clientHeight],
   ]) {
     if (overflow === "visible") continue;
-    const isOpen = run.takesAll && scrolls(overflow) && isVisible(item.box);
+    const isOpen = run.takesAll && scrolls(overflow) && isVisible(item.box) && spare > 1;
     inner[start] = isOpen ? -FAR : Math.max(around[start], whole[start]);
     inner[end] = isOpen ? FAR : Math.min(around[end], whole[end]);
   }
@@ -266,7 +284,8 @@ function visitText(node, into, { run, clip, block }) {
     whole,
     block,
     children: [],
-    isSpaced: run.isSpaced || /^\s/.test(data),
+    isSpaced: run.isSpaced || run.isBroken || /^\s/.test(data),
+    isBroken: run.isBroken,
   };
   // A line that is cut off takes only the room that it has on the screen.
   const fitting = Math.ceil((name.length * widthOf(box)) / whole.width) + 3;
@@ -276,7 +295,7 @@ function visitText(node, into, { run, clip, block }) {
       aliases: [tidy(name)],
     });
   }
-  run.isSpaced = /\s$/.test(data);
+  [run.isSpaced, run.isBroken] = [/\s$/.test(data), false];
   run.room -= 1;
   into.push(item);
 }

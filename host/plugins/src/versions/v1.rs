@@ -102,6 +102,7 @@ impl From<wit::Readiness> for own::Readiness {
         ];
         let actions = by_flag.into_iter().filter(|(flag, _)| features.contains(*flag));
         let features = own::Features {
+            only_pages: false,
             windows: features.contains(wit::Features::WINDOWS),
             elements: features.contains(wit::Features::ELEMENTS),
             own_tools: features.contains(wit::Features::OWN_TOOLS),

@@ -174,6 +174,8 @@ impl From<wit::Node> for own::Node {
             finds_text: flag("finds_text"),
             covered_by: text_of(&node.attributes, "covered_by"),
             aliases: texts_of(&node.attributes, "aliases"),
+            below: texts_of(&node.attributes, "below"),
+            checked_below: texts_of(&node.attributes, "checked_below"),
             from_pixels: false,
         };
         let (states, bounds) = (node.states.into(), node.bounds.each());
@@ -214,6 +216,7 @@ impl From<wit::Readiness> for own::Readiness {
         };
         let declared = Vec::from_iter(actions.into_iter().flat_map(with_options));
         let features = own::Features {
+            only_pages: false,
             windows: features.contains(wit::Features::WINDOWS),
             elements: features.contains(wit::Features::ELEMENTS),
             own_tools: features.contains(wit::Features::OWN_TOOLS),
