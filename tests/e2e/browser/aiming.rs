@@ -48,13 +48,13 @@ fn styled_scripted_and_hidden_away_controls_take_real_clicks() {
 #[test]
 fn nothing_is_scrolled_that_a_person_could_not_scroll_back() {
     let mut visit = Visit::to(
-        "<div style='height: 300px; overflow: hidden' onscroll='did(`moved`)'>
+        "<div style='height: 300px; overflow: hidden' id=frame>
           <div style='height: 200px; overflow: auto'>
-            <p style='height: 900px'></p><button onclick='did(`reached`)'>In a pane</button></div>
+            <p style='height: 900px'></p><button onclick='did(frame.scrollTop)'>In a pane</button></div>
           <div style='overflow: auto'><p style='height: 900px'></p><button>Cut off</button></div></div>",
     );
     visit.refuses(click("Cut off"), "ELEMENT_UNAVAILABLE", "no element");
-    visit.does(click("In a pane"), &["reached"]);
+    visit.does(click("In a pane"), &["0"]);
 }
 
 #[test]
@@ -100,6 +100,20 @@ fn an_index_follows_its_row_through_a_redraw_and_is_refused_once_the_row_is_anot
     visit.does(anns.clone(), &["Ann"]);
     visit.act(json!({"action": "key", "key": "x"})).ok();
     assert!(visit.act(anns).is_error && visit.site.deeds().is_empty());
+}
+
+#[test]
+fn an_index_does_not_pass_to_the_row_that_takes_its_rows_place() {
+    let mut visit = Visit::to(
+        "<table id=list></table><script>
+          const draw = (name) => (list.innerHTML = `<tr><td><a href=/>${name}</a>
+            <td><button onclick=\"did('${name}'); draw('Bob')\">Delete</button>`);
+          draw('Ann');
+        </script>",
+    );
+    let anns = json!({"action": "click", "element": index_of(&visit.first_look, "button")});
+    assert!(visit.act(json!({"action": "batch", "steps": [anns, anns]})).is_error);
+    assert_eq!(visit.site.deeds(), ["Ann"]);
 }
 
 #[test]

@@ -2,7 +2,16 @@
 
 const FAR = 1e9;
 const EVERYWHERE = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
-const NEVER_DRAWN = new Set(["head", "script", "style", "template", "noscript", "defs", "title"]);
+const NEVER_DRAWN = new Set([
+  "head",
+  "script",
+  "style",
+  "template",
+  "noscript",
+  "defs",
+  "title",
+  "desc",
+]);
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();

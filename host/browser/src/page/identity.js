@@ -39,14 +39,14 @@ function giveKeys(items, around, keys) {
   for (const item of items) {
     const isRow = item.role === "row";
     // The first words of a tall row are others once an edge cuts it.
-    const isCut = item.whole.height >= TALLEST_LINE && item.box.top > item.whole.top;
+    const isCut = isRow && item.whole.height >= TALLEST_LINE && item.box.top > item.whole.top;
     item.subject = !isRow ? around.subject : isCut ? "" : subjectOf(item);
     const texts = isRow
       ? allIn(item.children)
           .filter((it) => !isControl(it))
           .map((it) => it.name)
       : [item.name];
-    item.keys = [`${around.key}/${item.role} ${texts}`];
+    item.keys = [`${around.key}/${item.role} ${isRow ? item.subject : ""} ${texts}`];
     item.keys.push(`${item.keys[0]} after ${context}`);
     if (!isControl(item) && item.name) context = item.name;
     for (const key of item.keys) keys.set(key, keys.has(key) ? null : item);

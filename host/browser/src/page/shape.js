@@ -2,6 +2,7 @@
 
 const LONGEST_BUTTON = 80;
 const MOST_IN_A_ROW = 30;
+const SMALLEST_PICTURE = 50;
 const MOST_OPTIONS = 60;
 /** Icons that do something of their own, also where they only inherit a cursor. */
 const ACTING_GLYPHS = /^[×✕✖✗☆★⋮⋯✎✏🗑]\ufe0f?$/u;
@@ -292,7 +293,8 @@ function asStructure(item, outer) {
     item.aliases = children.length > 1 ? children.map((text) => text.name) : children[0]?.aliases;
     [item.name, item.children] = [joinedText(children) || item.name, []];
   } else if (role === "img" || role === "frame" || role === "canvas" || role === "video") {
-    item.name ||= tipOf(node) || (role === "img" ? "" : hintOf(node, item.style));
+    item.name ||=
+      tipOf(node) || (role === "img" ? unnamedPicture(item, outer) : hintOf(node, item.style));
     item.children = [];
   } else if (role === "progressbar") {
     item.value = heldBy(node, role);
@@ -320,10 +322,17 @@ function asStructure(item, outer) {
   return [counted(item, outer)];
 }
 
+/** A large one may be what the page is about, unless its author says that it is decoration. */
+function unnamedPicture({ node, box, style }, outer) {
+  const isLarge = Math.min(widthOf(box), heightOf(box)) >= SMALLEST_PICTURE;
+  const counts = isLarge && !outer.isInControl && node.matches("svg, img:not([alt])");
+  return counts ? hintOf(node, style) || "picture" : "";
+}
+
 /** Something with no text: it counts if its author named it, or if it is a shape in a drawing. */
 function asPicture(item, outer) {
   const { node, children } = item;
-  const name = givenName(node) || tipOf(node);
+  const name = givenName(node) || tipOf(node) || unnamedPicture(item, outer);
   if (children.length) {
     children[0].tip ||= name;
     if (!name || outer.isInControl || outer.isCaption) return children;

@@ -56,12 +56,7 @@ function linkTo(row, item, before) {
   const wraps = isInBlock && (item.box.top < before.box.bottom || (isText(item) && !item.isBroken));
   const isBeside = areLevel(before.box, item.box) && item.box.left >= before.box.left;
   const gap = isBeside ? item.box.left - before.box.right : 0;
-  if (
-    isText(item) &&
-    isText(before) &&
-    (wraps || (isBeside && !isInBlock && gap < 1)) &&
-    gap < heightOf(item.box)
-  ) {
+  if (isText(item) && isText(before) && wraps && gap < heightOf(item.box)) {
     Object.assign(row, { joined: true, spaced: item.isSpaced || gap > 2 });
   }
   if (row.joined || isBeside || wraps || item.isPaired) row.same_line = true;
