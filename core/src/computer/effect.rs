@@ -63,8 +63,10 @@ impl Assessment {
             (InputEffect::Unchanged, None, _) if has_drifted => InputEffect::Unknown,
             (InputEffect::Unchanged, ..) | (_, _, Some(false)) => InputEffect::Unchanged,
             (_, _, Some(true)) => InputEffect::Changed,
-            // A tree says nothing of what a point or a key did to a canvas.
-            (_, Some(false), _) if operated(input).is_some() => InputEffect::Unchanged,
+            // A tree says nothing of what a point or a key did to a canvas, nor of a page's colours.
+            (_, Some(false), _) if operated(input).is_some() && !is_a_page => {
+                InputEffect::Unchanged
+            }
             _ => InputEffect::Unknown,
         };
         Self { effect, advice: None, failure: None }.advised(input, acted, is_a_page)

@@ -46,14 +46,16 @@ fn styled_scripted_and_hidden_away_controls_take_real_clicks() {
 }
 
 #[test]
-fn nothing_is_scrolled_that_a_person_could_not_scroll_back() {
+fn what_no_wheel_could_scroll_back_is_left_as_it_was() {
     let mut visit = Visit::to(
         "<div style='height: 300px; overflow: hidden' id=frame>
           <div style='height: 200px; overflow: auto'>
             <p style='height: 900px'></p><button onclick='did(frame.scrollTop)'>In a pane</button></div>
-          <div style='overflow: auto'><p style='height: 900px'></p><button>Cut off</button></div></div>",
+          <div style='overflow: auto'><p style='height: 900px'></p><button onclick='did(`cut off`)'>Cut off</button></div></div>",
     );
-    visit.refuses(click("Cut off"), "ELEMENT_UNAVAILABLE", "no element");
+    assert_has(&visit.first_look, "more-below: \"Cut off\"");
+    visit.does(click("Cut off"), &["cut off"]);
+    assert!(!visit.observe().ok().contains("button \"Cut off\""));
     visit.does(click("In a pane"), &["0"]);
 }
 

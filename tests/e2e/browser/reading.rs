@@ -83,7 +83,7 @@ fn a_long_list_is_shortened_and_all_of_it_can_still_be_found_and_pressed() {
             <td>Sent by the usual way<td>Paid in full ${at * 7}<td><button>Cancel</button>`);
         </script></table>",
     );
-    assert_has(&visit.first_look, "\"Paid in full 7\" | [");
+    assert_has(&visit.first_look, "\"Paid in full 0\" | [");
     assert_has(&visit.first_look, "\"Order 9 of the spring season\" | \"Sent by the usual way\" …");
     assert_has(visit.observe().ok(), "Paid in full 63");
 

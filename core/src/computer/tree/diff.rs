@@ -96,8 +96,9 @@ impl Elements {
                     let above =
                         row.parent.filter(|_| is_terse).and_then(|it| added_depths.get(&it));
                     let depth = above.map_or(0, |above| above + 1);
-                    let says_little =
-                        |it: usize| matches!(&*rows[it].facts.role, "document" | "scroll area");
+                    let says_little = |it: usize| {
+                        matches!(&*rows[it].facts.role, "document" | "scroll area" | "table")
+                    };
                     let parent =
                         row.parent.filter(|it| !is_terse || depth == 0 && !says_little(*it));
                     let parent = parent.map(|parent| rows[parent].facts.index);

@@ -6,10 +6,10 @@ use crate::facts::{Change, ElementRow, Form, Joint};
 use std::collections::{HashMap, HashSet};
 
 /// Past this many bytes, the later rows of long lists are shortened.
-const ROOM: usize = 1100;
-const LONG_LIST: usize = 5;
+const ROOM: usize = 800;
+const LONG_LIST: usize = 6;
 /// How many of a list's rows stay whole, to show what the others have.
-const SAMPLES: usize = 2;
+const SAMPLES: usize = 1;
 /// A shortened row takes texts until it has this many characters.
 const GIST: usize = 30;
 /// A longer text is quicker to aim at by its index.
@@ -22,7 +22,7 @@ impl Elements {
     pub(super) fn tighten(&self, rows: Vec<ElementRow>) -> Vec<Line> {
         let mut namesakes: HashMap<&str, u32> = HashMap::new();
         self.uncovered()
-            .filter(|at| self.nodes[*at].role == "label")
+            .filter(|at| matches!(&*self.nodes[*at].role, "label" | "cell"))
             .for_each(|at| *namesakes.entry(self.name(at).trim()).or_default() += 1);
         let mut lines = join_alike(rows);
         for line in lines.iter_mut().filter(|line| line[0].change != Some(Change::Removed)) {
@@ -98,12 +98,15 @@ fn abbreviate(line: &mut Line, is_findable: impl Fn(&str) -> bool) {
             row.states.is_empty() && row.value.is_empty() && row.change != Some(Change::Changed);
         let needs_no_index = match &*row.role {
             "label" => is_only_read || is_a_pair || is_findable(&row.name),
-            "cell" => is_only_read,
+            "cell" => is_only_read || is_findable(&row.name),
+            "column header" => is_a_tables && last_role == row.role && !row.name.is_empty(),
             _ => false,
         };
         if is_plain && needs_no_index && row.parent.is_none() {
             row.form = Some(Form::Name);
-            last_role.clear();
+            if is_text(row) {
+                last_role.clear();
+            }
             continue;
         }
         let is_implied = row.joint.is_some() && (row.role == last_role || row.role == "cell");

@@ -117,6 +117,7 @@ function guardPress(event) {
     if (target && reaches(target, hit)) guard.hasPassed = true;
     else guard.blocked = describe(hit);
   }
+  if (guard.hasPassed && event.type === "mouseup") setTimeout(putBack);
   if (guard.blocked) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -143,18 +144,33 @@ function disarm() {
 
 const hidesItsOverflow = (element) => getComputedStyle(element).overflow === "hidden";
 
+/** What hides its overflow is moved only if nothing else will do, since no wheel moves it back. */
+let displaced = [];
+
+function putBack() {
+  for (const { pane, left, top } of displaced) pane.scrollTo({ left, top, behavior: "instant" });
+  displaced = [];
+}
+
 function reveal({ id }) {
   const node = targetOf(id)?.node;
   if (!node) return GONE;
   const element = node.localName === "option" ? node.closest("select") : elementOf(node);
   const place = () => JSON.stringify(boxesOf(node)[0]);
   const before = place();
-  // This also moves what hides its overflow, which no wheel could move back.
-  const held = [...lineOf(element)]
+  const show = () =>
+    element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  putBack();
+  displaced = [...lineOf(element)]
     .filter(hidesItsOverflow)
-    .map((it) => [it, it.scrollLeft, it.scrollTop]);
-  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  for (const [pane, left, top] of held) pane.scrollTo({ left, top, behavior: "instant" });
+    .map((pane) => ({ pane, left: pane.scrollLeft, top: pane.scrollTop }));
+  show();
+  const moved = displaced;
+  putBack();
+  if (!boxesOf(element).some((box) => isVisible(shared(box, clipAround(element))))) {
+    show();
+    displaced = moved;
+  }
   if (node !== element) scrollToBox(node, () => boxesOf(node)[0]);
   return { has_moved: place() !== before || self !== top };
 }

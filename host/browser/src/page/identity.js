@@ -11,8 +11,10 @@ const subjects = new Map();
 /** The controls of the latest walk, which a click on something around them must miss. */
 const controls = new WeakSet();
 let lastId = 0;
-/** The keys of the last look. Null where several had one. */
-let earlierKeys = new Map();
+/** The keys of the last looks at this address, the latest last. Null where several had one. */
+let recent = { address: "", looks: [] };
+/** One input may scroll away from a view and back. */
+const LOOKS_KEPT = 3;
 
 function targetOf(id) {
   const { node, input } = targets.get(id) ?? {};
@@ -67,6 +69,8 @@ function identify(items, isALook) {
   const keys = new Map();
   giveKeys(items, { key: "", subject: "" }, keys);
   const all = allIn(items);
+  const looks = recent.address === location.href ? recent.looks : recent.looks.slice(-1);
+  const earlierKeys = new Map(isALook ? looks.flat() : []);
   for (const item of all) {
     const [map, owner] = ownerOf(item);
     const own = map.get(owner);
@@ -82,7 +86,7 @@ function identify(items, isALook) {
     const [map, owner] = ownerOf(item);
     const isHeir = (key) =>
       keys.get(key) === item && earlierKeys.get(key) && !targetOf(earlierKeys.get(key));
-    item.id ??= (isALook && earlierKeys.get(item.keys.find(isHeir))) || ++lastId;
+    item.id ??= earlierKeys.get(item.keys.find(isHeir)) || ++lastId;
     map.set(owner, item.id);
     if (targetOf(item.id)?.node !== item.node) {
       targets.set(item.id, {
@@ -93,7 +97,8 @@ function identify(items, isALook) {
     if (isALook && item.subject) subjects.set(item.id, item.subject);
   }
   if (!isALook) return;
-  earlierKeys = new Map([...keys].map(([key, item]) => [key, item?.id]));
+  const latest = [...keys].map(([key, item]) => [key, item?.id]);
+  recent = { address: location.href, looks: [...looks, latest].slice(-LOOKS_KEPT) };
   if (targets.size > all.length + 20000) {
     for (const id of [...targets.keys()].filter((id) => !targetOf(id))) {
       targets.delete(id);

@@ -40,10 +40,10 @@ function shape(item, outer) {
     if (made) return made;
   }
   if (role) return asStructure(item, outer);
-  if (isIcon && !outer.isFaded) return asPicture(item, outer);
   nameFields(children);
   if (item.moreAbove || item.moreBelow)
     return [counted({ ...item, role: "pane", name: givenName(node) }, outer)];
+  if (isIcon && !outer.isFaded) return asPicture(item, outer);
   const isALayer =
     (item.style.position === "fixed" || item.style.position === "absolute") &&
     fillsTheView(item.whole);

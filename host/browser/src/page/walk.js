@@ -204,15 +204,19 @@ function clipWithin(element, style, whole, clip, item, run) {
   const { overflowX, overflowY } = style;
   if (scrolls(overflowY) && isVisible(item.box)) {
     item.moreAbove = element.scrollTop > 1;
-    item.moreBelow = element.scrollHeight - element.clientHeight - element.scrollTop > 4;
+    const cutOff = clip.hidesTheRest ? whole.bottom - item.box.bottom : 0;
+    item.moreBelow = element.scrollHeight - element.clientHeight - element.scrollTop + cutOff > 4;
   }
-  const inner = { ...around, hidesTheRest: !scrolls(overflowY) };
-  for (const [overflow, start, end, spare] of [
-    [overflowX, "left", "right", element.scrollWidth - element.clientWidth],
-    [overflowY, "top", "bottom", element.scrollHeight - element.clientHeight],
+  const inner = {
+    ...around,
+    hidesTheRest: !scrolls(overflowY) || (clip.hidesTheRest && whole.bottom > clip.bottom),
+  };
+  for (const [overflow, start, end] of [
+    [overflowX, "left", "right"],
+    [overflowY, "top", "bottom"],
   ]) {
     if (overflow === "visible") continue;
-    const isOpen = run.takesAll && scrolls(overflow) && isVisible(item.box) && spare > 1;
+    const isOpen = run.takesAll && scrolls(overflow) && isVisible(item.box);
     inner[start] = isOpen ? -FAR : Math.max(around[start], whole[start]);
     inner[end] = isOpen ? FAR : Math.min(around[end], whole[end]);
   }
