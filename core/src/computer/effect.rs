@@ -74,7 +74,10 @@ impl Assessment {
 
     /// Of a value that was set, and the Enter that followed it.
     pub fn then(self, enter: Self) -> Self {
-        let later = enter.advice.map(|advice| format!("after Enter, {advice}"));
+        let later = enter.advice.map(|advice| match (self.effect, enter.effect) {
+            (InputEffect::Changed, InputEffect::Unchanged) => "Enter changed nothing more".into(),
+            _ => format!("after Enter, {advice}"),
+        });
         let advice = Vec::from_iter(self.advice.into_iter().chain(later)).join("; ");
         let effect = if self.effect == InputEffect::Changed { self.effect } else { enter.effect };
         Self { effect, advice: Some(advice).filter(|it| !it.is_empty()), failure: enter.failure }

@@ -3,7 +3,9 @@
 use crate::aim::Aimed;
 use crate::call::DesktopCall;
 use crate::failed;
-use agent_core::backend::{self, ActRequest, Acted, Delivery, InputEffect, Settle, WindowKind};
+use agent_core::backend::{
+    self, ActRequest, Acted, Delivery, InputEffect, Settle, Window, WindowKind,
+};
 use agent_core::computer::{
     Aim, Assessment, Gesture, Input, InputSequence, Show, may_begin_work, pieces, secret_piece,
     secrets, settle, unread_pieces, windows,
@@ -200,7 +202,9 @@ impl DesktopCall<'_> {
         {
             acted.effect = InputEffect::Unchanged;
         }
-        if let Some(window) = at_rest.filter(|_| may_begin_work(&grounded.input)) {
+        // A page's backend has waited for whatever it is sure of.
+        let is_over = |window: &&Window| window.is_a_page() && acted.effect == InputEffect::Changed;
+        if let Some(window) = at_rest.filter(|it| may_begin_work(&grounded.input) && !is_over(it)) {
             if self.await_work(ticket, &aimed.desktop, window) {
                 acted.effect = InputEffect::Changed;
             }

@@ -27,7 +27,10 @@ pub fn navigate(tab: Tab, to: &str, bounds: Settle) -> Result<Acted> {
         "forward" => step(tab, 1)?,
         _ => load(tab, to)?,
     }
-    Ok(Acted { effect: Effect::Changed, ..settling.acted()? })
+    let (acted, now) = (settling.acted()?, devtools::activity(tab.id)?);
+    // The host goes on waiting for a page that is not there yet.
+    let effect = if now.fetching || now.parsing { Effect::Unknown } else { Effect::Changed };
+    Ok(Acted { effect, ..acted })
 }
 
 fn first_result(results: Vec<String>) -> Value {

@@ -47,8 +47,9 @@ impl Ours {
         if arguments["action"] != "observe" {
             arguments["frame_id"] = self.frame.clone().into();
         }
+        let looks = arguments["observe"] != "none";
         let outcome = self.product.call(arguments);
-        self.frame = Some(outcome.frame_id());
+        self.frame = looks.then(|| outcome.frame_id());
         outcome.ok()
     }
 }
@@ -83,8 +84,9 @@ fn peer(program: &str, home: &Agent) -> Command {
 }
 
 fn reference(look: &str, role: &str, name: &str) -> Value {
-    let line = look.lines().find(|line| line.contains(&format!("{role} {name:?}")));
-    let rest = line.and_then(|line| line.split_once("ref=")).expect("the element is listed").1;
+    let line = look.lines().find(|line| line.contains(&format!("- {role} {name:?}")));
+    let rest = line.and_then(|line| line.split_once("ref="));
+    let rest = rest.unwrap_or_else(|| panic!("no {role} {name} in {look:.2000}")).1;
     rest.split(|it: char| !it.is_alphanumeric()).next().into()
 }
 
@@ -146,11 +148,13 @@ impl Tool for AgentBrowser {
     }
 
     fn look(&mut self) -> String {
-        self.call("snapshot", json!({"interactive": false, "delta": true, "full": true}))
+        self.call("snapshot", json!({"interactive": false}))
     }
 
     fn target(&self, look: &str, role: &str, name: &str) -> Value {
-        format!("@{}", reference(look, role, name).as_str().unwrap()).into()
+        // With `delta` it answers in JSON.
+        let look = look.replace("\\n", "\n").replace("\\\"", "\"");
+        format!("@{}", reference(&look, role, name).as_str().unwrap()).into()
     }
 
     fn click(&mut self, target: &Value) -> String {

@@ -4,7 +4,7 @@ use super::lines::Row;
 use super::trim::bytes;
 use super::{Elements, Listing};
 use crate::facts::{Change, ElementRow, Form, Joint};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Up to this many rows that have gone are named, even in a terse diff.
@@ -33,6 +33,12 @@ struct Earlier {
     line: u32,
     /// Its node's position, and its parent's index.
     place: (usize, Option<u32>),
+}
+
+impl Earlier {
+    fn list_again(&mut self) {
+        self.digest = 0;
+    }
 }
 
 impl Elements {
@@ -75,6 +81,7 @@ impl Elements {
         if is_terse {
             self.forget_moved(rows, &mut earlier);
             self.repeat_panes(rows, &mut earlier);
+            self.repeat_dialogs(rows, &mut earlier);
         }
         let (mut lines, mut added_depths) = (Vec::new(), HashMap::new());
         for (own, row) in rows.iter().enumerate() {
@@ -134,8 +141,19 @@ impl Elements {
             let passed_on = if has_more { 0 } else { added[own] + usize::from(then.is_none()) };
             row.parent.into_iter().for_each(|parent| added[parent] += passed_on);
             if let Some(then) = then.filter(|_| has_more && added[own] >= NEW_VIEW) {
-                then.digest = !then.digest;
+                then.list_again();
             }
+        }
+    }
+
+    /// What changes behind a dialog is not listed, so a dialog that stays open then says so.
+    fn repeat_dialogs(&self, rows: &[Row], earlier: &mut BTreeMap<u32, Earlier>) {
+        let present = HashSet::<&u32>::from_iter(&self.indices);
+        if earlier.keys().all(|index| present.contains(index)) {
+            return;
+        }
+        for row in rows.iter().filter(|row| self.nodes[row.at].states.modal) {
+            earlier.entry(row.facts.index).and_modify(Earlier::list_again);
         }
     }
 

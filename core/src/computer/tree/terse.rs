@@ -90,6 +90,7 @@ fn abbreviate(line: &mut Line, is_findable: impl Fn(&str) -> bool) {
     let is_only_read = is_a_row(line) && (!is_a_tables || line[1..].iter().any(|it| !is_text(it)));
     let is_a_pair = line.len() == 2 && line.iter().all(is_text);
     let (mut last_role, cell_depth) = (String::new(), line[0].depth + 1);
+    let mut has_no_name = false;
     for row in line {
         if is_a_tables && row.joint.is_some() && row.depth == cell_depth {
             row.joint = Some(Joint::Bar);
@@ -102,7 +103,12 @@ fn abbreviate(line: &mut Line, is_findable: impl Fn(&str) -> bool) {
             "column header" => is_a_tables && last_role == row.role && !row.name.is_empty(),
             _ => false,
         };
-        if is_plain && needs_no_index && row.parent.is_none() {
+        // Right after a control with no name, it would pass for that name.
+        let follows_no_name = std::mem::replace(
+            &mut has_no_name,
+            row.name.is_empty() && row.value.is_empty() && row.role != "row",
+        ) && row.joint == Some(Joint::Space);
+        if is_plain && needs_no_index && !follows_no_name && row.parent.is_none() {
             row.form = Some(Form::Name);
             if is_text(row) {
                 last_role.clear();

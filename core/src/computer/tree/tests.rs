@@ -18,7 +18,7 @@ struct Lines {
     trimmed: usize,
 }
 
-fn lines(Listing { rows, is_diff, trimmed }: Listing) -> Lines {
+fn lines(Listing { rows, is_diff, trimmed, .. }: Listing) -> Lines {
     let text = Facts { elements: rows, ..Facts::default() }.rows_text();
     Lines { rows: text.split('\n').skip(1).map(Into::into).collect(), is_diff, trimmed }
 }

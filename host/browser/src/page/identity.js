@@ -33,7 +33,9 @@ function ownerOf(item) {
 /** What a row is about: its first words. */
 function subjectOf(row) {
   const named = allIn(row.children).filter((it) => /\p{L}/u.test(it.name));
-  return (named.find((it) => !isControl(it) || it.role === "link") ?? named[0])?.name ?? "";
+  const texts = named.filter((it) => !isControl(it) || it.role === "link");
+  // Initials stand for a picture.
+  return (texts.find((it) => !/^\p{Lu}{1,2}$/u.test(it.name)) ?? texts[0] ?? named[0])?.name ?? "";
 }
 
 function giveKeys(items, around, keys) {

@@ -7,8 +7,17 @@ const OUTLINE_CHARACTERS = 260;
 /** A form's last controls are those that send it. */
 const KEPT_AT_THE_END = 2;
 
+const outlines = new WeakMap();
+
 /** `pane` is the page's root, or an element that scrolls. `shown` has the nodes that are listed. */
 function outlineBelow(pane, view, shown) {
+  const moment = `${watch.changes} ${view.bottom}`;
+  if (outlines.get(pane)?.moment !== moment)
+    outlines.set(pane, { moment, outline: newOutline(pane, view, shown) });
+  return outlines.get(pane).outline;
+}
+
+function newOutline(pane, view, shown) {
   const clip = { ...view, top: view.bottom, bottom: view.bottom + SCREENS_AHEAD * innerHeight };
   const found = worthNaming(walkPart(pane, clip)).filter((item) => !shown.has(item.node));
   const nameOf = (item) => tidy(item.role === "row" ? subjectOf(item) : item.name, 50);

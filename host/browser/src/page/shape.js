@@ -210,6 +210,7 @@ function asScripted(item, outer) {
       return asControl({ ...styled, isWeak: !item.isScripted, content: children }, outer);
     }
   }
+  if (children.length === 2 && children.some((it) => TICKED.has(it.role))) nameFields(children);
   if (children.length === 1 && isControl(children[0])) return children;
   const isFlat =
     inside.length <= MOST_IN_A_ROW &&
@@ -218,6 +219,7 @@ function asScripted(item, outer) {
 }
 
 function asRow(item, outer) {
+  item.aliases = [subjectOf(item)];
   return counted({ ...item, role: "row", name: "", value: markOf(item.node) }, outer);
 }
 
