@@ -17,10 +17,10 @@ def posts_by(page: Solver, user: str) -> list[str]:
 def press(page: Solver, icon: str, post: str) -> None:
     """Under the pointer an icon is swapped for another, which takes no click until it loads."""
     page.hover(post)
-    page.hover(match(icon, "button", within=post))
-    lit = match(f"{icon} hover", "button", within=post)
-    page.wait(1000, until=lit)
-    page.click(lit)
+    button = match(icon, "button", within=post)
+    page.hover(button)
+    page.wait(1000, until=button)
+    page.click(button)
 
 
 @solves("social-media")

@@ -2,12 +2,8 @@
 
 from registry import solves
 from rows import Row
-from solutions._forms import SUBMIT
 from solver import Solver
 from targets import match, step
-
-# Nothing in the tree tells when a section has finished sliding open.
-SLIDE_MS = 500
 
 
 def click_if_showing(page: Solver, name: str) -> bool:
@@ -30,20 +26,19 @@ def find_the_link_in_the_tabs(page: Solver) -> None:
     [name] = page.asked(r'the link "(.+?)"')
     unseen = closed_tabs(page)
     while not click_if_showing(page, name) and unseen:
-        # Each tab is filled by a link of the same name.
-        page.click(match(unseen.pop(0).name, "link"))
+        page.click(unseen.pop(0))
 
 
 @solves("click-tab")
 def click_the_named_tab(page: Solver) -> None:
     [name] = page.asked(r"Click on (Tab #\d+)")
-    page.click(match(name, "link"))
+    page.click(match(name, "tab"))
 
 
 @solves("click-collapsible", "click-collapsible-nodelay")
 def expand_the_section(page: Solver) -> None:
     section = page.rows("tab")[0]
-    page.batch(step("click", section), SUBMIT)
+    page.batch(step("click", section), step("click", "Submit"))
 
 
 @solves("click-collapsible-2", "click-collapsible-2-nodelay")
@@ -51,7 +46,6 @@ def find_the_link_in_the_sections(page: Solver) -> None:
     [name] = page.asked(r'the link "(.+?)"')
     for section in closed_tabs(page):
         page.click(section)
-        page.wait(SLIDE_MS)
         if click_if_showing(page, name):
             return
 

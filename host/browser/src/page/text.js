@@ -50,7 +50,7 @@ function* pieces(element, isInALine, found, depth = 0) {
   const isBlock = !style.display.startsWith("inline") && style.display !== "contents";
   const startsALine = !isInALine && isALine(element, style);
   const isCell = style.display === "table-cell" && isInALine;
-  const inlineGap = style.display.startsWith("inline-") ? " " : "";
+  const inlineGap = role === "button" ? " " : "";
   const gap = !isBlock ? inlineGap : isInALine ? " " : null;
   yield gap;
   if (style.display === "table-row" && startsALine) yield "| ";
