@@ -47,7 +47,8 @@ fn fill(tab: Tab, node: &Node, value: &str, bounds: Settle) -> Result<Acted> {
     let is_free = || devtools::activity(tab.id).map(|it| !it.dialog && !it.fetching);
     if !is_done && is_free()? {
         keyboard::insert(tab, value)?;
-        has_taken = !is_free()? || tab.operate::<Outcome>(element, "page.commit", given)?.done;
+        has_taken =
+            !is_free()? || tab.operate::<Outcome>(element, "page.commit", given)?.accepted()?.done;
     }
     let acted = settling.acted()?;
     // The host reads every other value back by itself.
@@ -122,18 +123,20 @@ pub fn select_text(
     Ok(Acted { effect: Effect::Changed, ..settling.acted()? })
 }
 
-/// The page names its field by asking for a file chooser, which never shows.
+/// The page names its field by asking for a file chooser, which never shows. Only a file field is
+/// clicked for that, since a click on anything else could do anything.
 pub fn upload(tab: Tab, target: &Target, paths: &[String], bounds: Settle) -> Result<Acted> {
     devtools::check_files(paths)?;
-    let clicked = pointer::click(tab, &plain_click(target.clone()), bounds)?;
-    if clicked.attributes.flag("only_prepared") {
-        return Ok(clicked);
+    if matches!(target, Target::Element(node) if node.role == "file field") {
+        let clicked = pointer::click(tab, &plain_click(target.clone()), bounds)?;
+        if clicked.attributes.flag("only_prepared") {
+            return Ok(clicked);
+        }
     }
     let settling = Settling::begin(tab, bounds);
     if !devtools::give_files(tab.id, paths)? {
         return Err(ErrorCode::ActionUnavailable.because(
-            "it was clicked and asked for no files, so none were given; aim at the field or the \
-             button that does",
+            "the page has not asked for files; aim at a file field, or first click the button that asks for them",
         ));
     }
     Ok(Acted { effect: Effect::Changed, ..settling?.acted()? })

@@ -2,7 +2,7 @@
 
 use crate::settle::{self, Settling};
 use crate::tab::{Tab, command};
-use agent_plugin_kit::types::{Acted, App, Effect, ErrorCode, Settle};
+use agent_plugin_kit::types::{Acted, App, Effect, Error, ErrorCode, Settle};
 use agent_plugin_kit::{Result, devtools};
 use serde_json::{Value, json};
 
@@ -21,6 +21,7 @@ pub fn open(url: &str) -> Result<App> {
 pub fn navigate(tab: Tab, to: &str, bounds: Settle) -> Result<Acted> {
     // It may be crashed or hung, which is a reason to leave it.
     let settling = Settling::from_now(tab, Settle { cap_ms: settle::AFTER_LOAD.cap_ms, ..bounds });
+    let before = tab.document().ok();
     match &*to.trim().to_lowercase() {
         "reload" => drop(tab.send(&[command("Page.reload", json!({}))])?),
         "back" => step(tab, -1)?,
@@ -29,7 +30,8 @@ pub fn navigate(tab: Tab, to: &str, bounds: Settle) -> Result<Acted> {
     }
     let (acted, now) = (settling.acted()?, devtools::activity(tab.id)?);
     // The host goes on waiting for a page that is not there yet.
-    let effect = if now.fetching || now.parsing { Effect::Unknown } else { Effect::Changed };
+    let is_there = !(now.fetching || now.parsing) && tab.document().ok() != before;
+    let effect = if is_there || now.dialog { Effect::Changed } else { Effect::Unknown };
     Ok(Acted { effect, ..acted })
 }
 
@@ -74,7 +76,9 @@ pub fn arrange(tab: Tab, how: &str, bounds: Settle) -> Result<Acted> {
                     tab.send(&[command("Page.close", json!({}))])?;
                     return settling.acted();
                 }
-                Err(_) => devtools::end_tab(tab.id)?,
+                // A crashed page has nothing left to ask about.
+                Err(Error { code: ErrorCode::HelperUnavailable, .. }) => devtools::end_tab(tab.id)?,
+                Err(error) => return Err(error),
             }
         }
         _ => {

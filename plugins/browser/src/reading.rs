@@ -57,6 +57,9 @@ pub fn read(request: &TextRequest) -> Result<Excerpt> {
         if !part.is_done && part.refusal.is_none() {
             return Ok(Excerpt { next: Some(next), ..excerpt });
         }
+        if roots.len() + part.frames.len() > MOST_DOCUMENTS {
+            excerpt.note = Some(format!("only the first {MOST_DOCUMENTS} frames are read"));
+        }
         for frame in part.frames.into_iter().take(MOST_DOCUMENTS.saturating_sub(roots.len())) {
             match devtools::inner_document(root.document, frame)? {
                 Some(document) => roots.push(Element { document, id: 0 }),

@@ -121,7 +121,10 @@ fn a_saved_grant_with_terms_that_cannot_be_enforced_gives_no_access() {
         Terms { ask: AskBefore::Always, ..private.clone() },
         Terms { sites: vec!["bank.example".into()], ..private },
         Terms::whole(Place::ConfinedDesktop(Confinement { network: false })),
-        Terms::whole(Place::Browser { profile: None, confinement: None }),
+        Terms::whole(Place::Browser {
+            profile: None,
+            confinement: Some(Confinement { network: true }),
+        }),
     ] {
         let puppet = agent_rigs::provider::Puppet::start();
         let settings = "[computer]\nenabled = true\nunattended = true\ndesktop = 'private'";

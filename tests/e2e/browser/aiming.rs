@@ -119,6 +119,34 @@ fn an_index_does_not_pass_to_the_row_that_takes_its_rows_place() {
 }
 
 #[test]
+fn a_fields_index_does_not_pass_to_a_new_line_that_looks_as_its_own_did() {
+    let mut visit = Visit::to(
+        "<table id=list></table><button onclick='draw(5, 0)'>Add</button><script>
+          const line = (sum, at) => `<tr><td><input aria-label=Count oninput='did(${at})'><td>${sum}`;
+          const draw = (...sums) => (list.innerHTML = sums.map(line).join(''));
+          draw(0);
+        </script>",
+    );
+    let first = json!({"action": "set_value", "element": index_of(&visit.first_look, "entry"), "value": "3"});
+    visit.act(json!({"action": "batch", "steps": [click("Add"), first]}));
+    assert!(!visit.site.deeds().contains(&"1".into()));
+}
+
+#[test]
+fn an_index_is_refused_once_a_row_that_is_known_by_a_number_has_another() {
+    let mut visit = Visit::to(
+        "<button onclick='[a.textContent, b.textContent] = [b.textContent, a.textContent]'>Sort</button>
+        <table onclick='did(event.target.closest(`tr`).cells[1].textContent)'>
+          <tr><td>Pending<td id=a>1001<td><button>Delete</button>
+          <tr><td>Pending<td id=b>1002<td><button>Delete</button></table>",
+    );
+    let first =
+        json!({"action": "click", "element": index_of(&visit.first_look, "button \"Delete\"")});
+    visit.act(json!({"action": "batch", "steps": [click("Sort"), first]}));
+    assert!(!visit.site.deeds().contains(&"1002".into()));
+}
+
+#[test]
 fn hovers_menus_drawn_lists_and_drags_work_by_name() {
     let mut visit = Visit::to(
         "<style>li ul { display: none } li:hover > ul { display: block } .option { cursor: pointer }</style>
@@ -142,6 +170,19 @@ fn hovers_menus_drawn_lists_and_drags_work_by_name() {
     visit.does(json!({"action": "menu", "path": "File > Export > As PDF"}), &["exported"]);
     visit.does(aimed("hover", "Photo"), &[]);
     assert_has(&visit.does(aimed("hover", "File"), &[]), "link \"Export\"");
+}
+
+#[test]
+fn an_entry_is_reached_in_a_drawn_list_that_a_low_pane_cuts_off() {
+    let mut visit = Visit::to(
+        "<div style='height: 60px; overflow: auto'><div style='position: relative'>
+          <div role=combobox aria-label=Item onclick='list.hidden = false'>None</div>
+          <div id=list hidden style='position: absolute; cursor: pointer' onclick='did(event.target.textContent)'>
+            <p role=option>One<p role=option>Two<p role=option>Three<p role=option>Four</div></div></div>
+        <button style='height: 300px' onclick='did(`sent`)'>Send it all</button>",
+    );
+    visit.act(set("Item", "Four"));
+    assert_eq!(visit.site.deeds(), ["Four"]);
 }
 
 #[test]

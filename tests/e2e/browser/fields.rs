@@ -12,6 +12,8 @@ fn every_kind_of_field_takes_its_value_once_or_says_what_it_takes() {
           <label>Tint <input type=color></label> <label>Level <input type=range max=10></label>
           <label>Size <select><option>Small<option>Large</select></label>
           <label>Wrap <input type=checkbox></label> <label>Short <input maxlength=3></label>
+          <label>Sum <input type=number value=7></label>
+          <label>Town <select><option>Oslo<option value=uk>London<option value=ca>London</select></label>
           <label>Fixed <input readonly value=old></label></form>
         <div contenteditable aria-label=Letter oninput='did(this.innerText)'>old</div>",
     );
@@ -34,6 +36,8 @@ fn every_kind_of_field_takes_its_value_once_or_says_what_it_takes() {
         ("Level", "11", "0 to 10"),
         ("Size", "Huge", "\"Small\", \"Large\""),
         ("Fixed", "new", "read-only"),
+        ("Sum", "1,5", "only a number"),
+        ("Town", "London", "several choices"),
     ] {
         visit.refuses(set(name, value), "NOT_SETTABLE", cause);
     }
@@ -57,6 +61,15 @@ fn keys_follow_the_last_field_that_was_touched() {
 }
 
 #[test]
+fn a_value_is_kept_out_of_a_field_that_steals_the_focus() {
+    let mut visit = Visit::to(
+        "<input aria-label=Email onkeydown='other.focus()'><input id=other oninput='did(this.value)'>",
+    );
+    assert_has(&visit.act(set("Email", "me@example.org")).text, "gives the focus away");
+    assert_eq!(visit.site.deeds(), [""; 0]);
+}
+
+#[test]
 fn a_password_never_leaves_the_page_even_when_the_page_shows_it() {
     let mut visit = Visit::to(
         "<label>Old <input id=old type=password></label><label>New <input id=next type=password></label>
@@ -65,6 +78,12 @@ fn a_password_never_leaves_the_page_even_when_the_page_shows_it() {
     );
     visit.act(set("New", "typed-dummy-pw")).ok();
     let shown = visit.does(click("Show"), &["typed-dummy-pw"]);
+    let pictured = |visit: &mut Visit, password| {
+        visit.act(set("New", password)).ok();
+        visit.click("Show").ok();
+        visit.driver.call(json!({"action": "observe", "show": "image"})).image.unwrap().png()
+    };
+    assert!(pictured(&mut visit, "first-dummy-pw") == pictured(&mut visit, "other-dummy-pw"));
     let read = visit.act(json!({"action": "read"})).ok().to_owned();
     let looked = visit.observe().ok().to_owned();
     let record = format!("{:?}", visit.driver.agent.events());

@@ -9,7 +9,8 @@ use std::os::unix::fs::symlink;
 const PAGE: &str = "<script>const tell = async ({files}) => did(`${files[0].name}: ${await files[0].text()}`)</script>
     <label>Receipt <input type=file onchange='tell(this)'></label>
     <input type=file id=unseen hidden onchange='tell(this)'><button onclick='unseen.click()'>Attach</button>
-    <a href=/files/report.csv>Report</a> <a href=/endless>Endless</a>";
+    <a href=/files/report.csv>Report</a> <a href=/endless>Endless</a>
+    <button onclick='did(`deleted`)'>Delete</button>";
 
 fn upload(name: &str, path: &str) -> Value {
     json!({"action": "upload", "match": {"name": name}, "paths": [path]})
@@ -20,8 +21,11 @@ fn only_a_file_that_the_file_tools_may_read_is_uploaded() {
     let mut visit = Visit::to(PAGE);
     let agent = visit.driver.agent.clone();
     fs::write(agent.workspace().join("note.txt"), "hello").unwrap();
-    for target in ["Receipt", "Attach"] {
-        visit.act(upload(target, "note.txt")).ok();
+    visit.refuses(upload("Delete", "note.txt"), "ACTION_UNAVAILABLE", "has not asked for files");
+    for steps in
+        [vec![upload("Receipt", "note.txt")], vec![click("Attach"), upload("Attach", "note.txt")]]
+    {
+        visit.act(json!({"action": "batch", "steps": steps})).ok();
         visit.site.wait_for_deed("note.txt: hello");
         visit.site.deeds();
     }

@@ -176,7 +176,7 @@ pub const DEFINITIONS: &[Definition] = &[
         needs: Needs::Declaration,
         is_step: true,
         arguments: "frame_id element match x y paths observe",
-        usage: "{<target>, paths}: clicks what asks for files, and gives it these.",
+        usage: "{<target>, paths}: to a file field, or to a button after a click on it.",
     },
     Definition {
         name: "batch",

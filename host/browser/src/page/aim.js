@@ -44,12 +44,15 @@ function reaches({ node, input }, hit) {
 
 /** What the panes around a node leave of the view. */
 function clipAround(node) {
-  let clip = viewport();
+  let [clip, floats] = [viewport(), false];
   for (const at of lineOf(node.nodeType === Node.TEXT_NODE ? parentOf(node) : node)) {
     const style = getComputedStyle(at);
+    // What floats escapes the panes between it and the element that it is placed by.
+    if (floats && style.position === "static" && style.transform === "none") continue;
+    floats = style.position === "absolute";
     if (at !== node && style.overflow !== "visible" && !isRoot(at))
       clip = shared(clip, at.getBoundingClientRect());
-    if (style.position === "fixed" || style.position === "absolute") break;
+    if (style.position === "fixed") break;
   }
   return clip;
 }
@@ -132,6 +135,7 @@ function keepMenuShut(event) {
 function arm() {
   for (const type of PRESS_EVENTS) addEventListener(type, guardPress, true);
   addEventListener("contextmenu", keepMenuShut);
+  addEventListener("beforeinput", guardText, true);
   addEventListener("change", dropRepeatedChange, true);
 }
 

@@ -2,6 +2,7 @@
 
 /** The target has been brought into view already. */
 const IN_PLACE = { preventScroll: true };
+const GIVES_THE_FOCUS_AWAY = "it gives the focus away, so no text was entered; click it, and look";
 const MOST_LISTED = 25;
 const FORMATS = {
   date: "2027-01-31",
@@ -21,11 +22,23 @@ let openList;
 /** A field whose `change` has been sent already, with the value that it was sent for. */
 let announced;
 
+/** The field that the text on its way is for. `hasStrayed` if it was kept out of another. */
+let filling;
+
 const refuse = (why) => ({ refusal: "unsettable", why });
 
 function announce(input) {
   for (const type of ["input", "change"])
     input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+/** A page may move the focus between its taking it and the text. */
+function guardText(event) {
+  if (!filling || !event.isTrusted || performance.now() > filling.until) return;
+  if (holds(filling.input, focusedElement())) return;
+  filling.hasStrayed = true;
+  event.preventDefault();
+  event.stopImmediatePropagation();
 }
 
 function dropRepeatedChange(event) {
@@ -44,6 +57,22 @@ function choicesFor(list, value) {
   const isOne = named(tidy(value)) || !list.multiple;
   const names = isOne ? [value] : value.split(",").filter((it) => tidy(it));
   const chosen = names.map((name) => named(tidy(name)));
+  const twins = options.filter((it) =>
+    names.some((name) => tidy(name).toLowerCase() === tidy(it.label).toLowerCase()),
+  );
+  const differing = twins.filter((it) =>
+    chosen.some((own) => own?.label === it.label && own.value !== it.value),
+  );
+  if (differing.length) {
+    const values = twins
+      .slice(0, MOST_LISTED)
+      .map(
+        (it) => `${JSON.stringify(tidy(it.value, 60))} ${tidy(it.closest("optgroup")?.label, 40)}`,
+      );
+    return refuse(
+      `several choices have that text; give one of these values: ${tidy(values.join(", "), 600)}`,
+    );
+  }
   if (!chosen.includes(undefined)) return { chosen };
   const near = options.filter((it) => it.label.toLowerCase().includes(tidy(value).toLowerCase()));
   const offered = (near.length ? near : options).slice(0, MOST_LISTED);
@@ -100,6 +129,10 @@ function pickedValue(input, given) {
 /** What a value comes to for a field that takes no typing. Empty for any other. */
 function planFor(input, value) {
   if (input.localName === "select") return choicesFor(input, value);
+  // It would drop the other characters, and make 15 of 1,5.
+  if (input.type === "number" && !/^(-?\d*\.?\d+(e[-+]?\d+)?)?$/i.test(value)) {
+    return refuse("it takes only a number, such as -1200.5");
+  }
   return hasAPicker(input) ? pickedValue(input, value) : {};
 }
 
@@ -131,14 +164,18 @@ function fill({ id, value }) {
     if (isNew) announce(input);
     return { done: true };
   }
-  if (focusedElement() !== input) return refuse("it gives the focus away; click it, and use keys");
+  if (focusedElement() !== input) return refuse(GIVES_THE_FOCUS_AWAY);
   if (input.isContentEditable) getSelection().selectAllChildren(input);
   else input.select();
+  filling = { input, until: performance.now() + GUARD_MS };
   return { done: false };
 }
 
 /** A page may save only on `change`, which by itself would wait until the focus leaves. */
 function commit({ id, value }) {
+  const hasStrayed = filling?.hasStrayed;
+  filling = undefined;
+  if (hasStrayed) return refuse(GIVES_THE_FOCUS_AWAY);
   const input = targetOf(id)?.input;
   if (!input || input.isContentEditable) return { done: true };
   const holdsIt = input.value === value;

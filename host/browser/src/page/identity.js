@@ -10,6 +10,7 @@ const textIds = new WeakMap();
 const subjects = new Map();
 /** The controls of the latest walk, which a click on something around them must miss. */
 const controls = new WeakSet();
+const TELLING_TEXTS = 3;
 let lastId = 0;
 /** The keys of the last looks at this address, the latest last. Null where several had one. */
 let recent = { address: "", looks: [] };
@@ -38,18 +39,32 @@ function subjectOf(row) {
   return (texts.find((it) => !/^\p{Lu}{1,2}$/u.test(it.name)) ?? texts[0] ?? named[0])?.name ?? "";
 }
 
+/** Its first texts, numbers too, which tell it from rows with the same first words. */
+function marksOf(row) {
+  const texts = allIn(row.children).filter(
+    (it) => (!isControl(it) || it.role === "link") && !isGlyph(it.name),
+  );
+  const whole = (it) => (it.name.endsWith("…") ? it.aliases?.[0] : undefined) ?? it.name;
+  return texts.length ? texts.slice(0, TELLING_TEXTS).map(whole) : [subjectOf(row)];
+}
+
 function giveKeys(items, around, keys) {
   let context = "";
   for (const item of items) {
     const isRow = item.role === "row";
     // The first words of a tall row are others once an edge cuts it.
     const isCut = isRow && item.whole.height >= TALLEST_LINE && item.box.top > item.whole.top;
-    item.subject = !isRow ? around.subject : isCut ? "" : subjectOf(item);
+    item.subject = !isRow ? around.subject : isCut ? undefined : marksOf(item);
     const texts = isRow
       ? allIn(item.children)
           .filter((it) => !isControl(it))
           .map((it) => it.name)
       : [item.name];
+    // A form's empty line looks as the one before it did, so such a row is known by its place too.
+    const fields = isRow ? allIn(item.children).filter((it) => FIELDS.has(it.role)) : [];
+    if (fields.length && !texts.some((text) => /\p{L}/u.test(text))) {
+      texts.push(items.indexOf(item), ...fields.map((field) => field.value));
+    }
     item.keys = [`${around.key}/${item.role} ${isRow ? item.subject : ""} ${texts}`];
     item.keys.push(`${item.keys[0]} after ${context}`);
     if (!isControl(item) && item.name) context = item.name;
@@ -69,7 +84,7 @@ function giveKeys(items, around, keys) {
 /** `isALook` is false for a search of the whole page, whose items are not those that were shown. */
 function identify(items, isALook) {
   const keys = new Map();
-  giveKeys(items, { key: "", subject: "" }, keys);
+  giveKeys(items, { key: "" }, keys);
   const all = allIn(items);
   const looks = recent.address === location.href ? recent.looks : recent.looks.slice(-1);
   const earlierKeys = new Map(isALook ? looks.flat() : []);
@@ -78,7 +93,7 @@ function identify(items, isALook) {
     const own = map.get(owner);
     // Text and cells say for themselves what they are. A button that says "Delete" does not.
     const isRecycled =
-      isALook && isControl(item) && !FIELDS.has(item.role) && isAnotherRow(own, item);
+      isALook && (isControl(item) || item.role === "row") && isAnotherRow(own, item);
     if (isRecycled) targets.delete(own);
     item.id = isRecycled ? undefined : own;
     if (isControl(item)) controls.add(item.node);
@@ -111,5 +126,8 @@ function identify(items, isALook) {
 
 function isAnotherRow(id, item) {
   const earlier = subjects.get(id);
-  return Boolean(earlier && item.subject) && earlier !== item.subject;
+  if (!earlier || !item.subject) return false;
+  // What is typed into a field may change its row's later texts, such as a sum.
+  const count = FIELDS.has(item.role) ? 1 : Math.min(earlier.length, item.subject.length);
+  return earlier.slice(0, count).some((text, at) => text !== item.subject[at]);
 }

@@ -11,6 +11,9 @@ const ACTING_WORDS =
 /** Glyphs that show a state, and are worth a value beside a name. */
 const STATE_GLYPHS = /^[☆★○●☐☑✓✔♡♥]$/u;
 
+/** A field keeps the text beside it as its name once that has scrolled away. */
+const borrowedNames = new WeakMap();
+
 const isText = (item) => item.role === "text";
 const isControl = (item) => CONTROLS.has(item.role);
 const isPlain = (item) => isText(item) || item.role === "img";
@@ -71,10 +74,10 @@ function asField(item, outer) {
     attribute(input, "placeholder") ?? attribute(input, "data-placeholder"),
     100,
   );
-  const name = givenName(input) || captionOf(input);
+  const name = givenName(input) || captionOf(input) || borrowedNames.get(input);
   item.name =
     name || placeholder || tipOf(input) || columnOf(input) || plainHintOf(input, item.style);
-  item.wantsAName = !name;
+  item.wantsAName = !name || name === borrowedNames.get(input);
   item.aliases = [placeholder].filter((it) => it && it !== item.name);
   item.states = statesOf(input, role);
   if (item.isSecret) item.states.push("password");
@@ -276,6 +279,7 @@ function nameFields(items) {
       wantsAName: false,
       isCaptioned: true,
     });
+    if (FIELDS.has(field.role)) borrowedNames.set(field.input, caption.name);
     items.splice(items.indexOf(caption), 1);
   }
 }

@@ -27,11 +27,17 @@ function noteChange() {
   watch.isPainted = false;
 }
 
+/** A "show password" button would put it into images, and let it be copied. */
+function keepHidden(field) {
+  passwords.add(field);
+  field.style?.setProperty("-webkit-text-security", "disc", "important");
+}
+
 function noteMutations(records) {
   let hasChanged = false;
   for (const { type, target, addedNodes, attributeName, oldValue } of records) {
     if (type === "attributes") {
-      if (attributeName === "type" && oldValue?.toLowerCase() === "password") passwords.add(target);
+      if (attributeName === "type" && oldValue?.toLowerCase() === "password") keepHidden(target);
       if (attribute(target, attributeName) === oldValue) continue;
       unscanned.add(target);
     }
