@@ -1,7 +1,8 @@
 //! The command line, and which module serves each command.
 
 use crate::commands::{
-    completions, config, doctor, mcp, plugin, replay, run, sessions, setup, status, stop, tool, web,
+    completions, config, doctor, mcp, plugin, replay, run, secret, sessions, setup, status, stop,
+    tool, web,
 };
 use crate::failure::{Failure, Outcome};
 use crate::tui;
@@ -59,6 +60,9 @@ enum Command {
     Plugin(plugin::Args),
     /// Read or change settings
     Config(config::Args),
+    /// Keep secrets in the keyring, for the model to enter and never see
+    #[command(subcommand)]
+    Secret(secret::Command),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Serve the timeline, a stop button and the shell settings on a local page
@@ -102,6 +106,7 @@ impl Cli {
             Some(Command::Mcp(args)) => mcp::run(args),
             Some(Command::Plugin(args)) => plugin::run(args),
             Some(Command::Config(args)) => config::run(args),
+            Some(Command::Secret(command)) => secret::run(command),
             Some(Command::Completions(args)) => completions::run(args),
             Some(Command::Web(args)) => web::run(args),
         }

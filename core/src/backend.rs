@@ -131,6 +131,8 @@ pub struct Hints {
     pub below: Vec<String>,
     pub checked_below: Vec<String>,
     pub aliases: Vec<String>,
+    pub submits: Option<String>,
+    pub origin: Option<String>,
     /// Only the host sets it. No backend knows such a node, so input goes to its place.
     pub from_pixels: bool,
 }
@@ -149,7 +151,7 @@ pub enum Target {
     Element(Node),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct Modifiers {
     pub shift: bool,
     pub control: bool,

@@ -1,8 +1,11 @@
 //! What one session is allowed, as a fold over its records and the kill switches among them.
 
+mod approvals;
+
 use crate::{
     Class, Ends, Event, Grant, Lifetime, Place, Reason, Record, SavedChoice, Scope, Seq, Time,
 };
+use approvals::Approvals;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LiveGrant {
@@ -32,15 +35,19 @@ pub struct Consent {
     /// What the person has said no to in this turn.
     pub declined: Vec<Scope>,
     pub open_calls: Vec<OpenCall>,
+    pub approvals: Approvals,
+    /// The person drives the private desktop or the browser.
+    pub taken_over: bool,
 }
 
 impl Consent {
     pub fn apply(&mut self, record: &Record) {
         self.choice.apply(&record.event);
+        self.approvals.apply(record, &self.open_calls);
         match &record.event {
             Event::SessionOpened { .. } | Event::KillSwitch => {
                 self.live.clear();
-                self.shared = false;
+                (self.shared, self.taken_over) = (false, false);
             }
             Event::DefaultTaken { .. } => self.chosen_at = record.seq,
             Event::Granted(grant) => {
@@ -57,12 +64,25 @@ impl Consent {
                 let had_desktop = self.desktop().is_some();
                 self.live.retain(|live| !ends.covers(&live.grant));
                 self.shared = false;
+                self.taken_over &= *ends == Ends::Shell;
                 if *ends != Ends::Shell && (had_desktop || reason.turns_off()) {
                     self.last_revocation = Some(*reason);
                 }
             }
             Event::Declined { scope } => self.declined.push(*scope),
             Event::Shared { .. } => self.shared = true,
+            Event::SiteAdded { grant, site } => {
+                // No site at all means every site, so adding one must not narrow that.
+                let limited = |live: &&mut LiveGrant| {
+                    live.seq == *grant && !live.grant.terms.sites.is_empty()
+                };
+                self.live
+                    .iter_mut()
+                    .filter(limited)
+                    .for_each(|it| it.grant.terms.sites.push(site.clone()));
+            }
+            Event::TakenOver { .. } => self.taken_over = true,
+            Event::GivenBack => self.taken_over = false,
             Event::PlanMode { on } => self.plan = *on,
             Event::UserMessage | Event::TurnEnded { .. } => self.declined.clear(),
             Event::CallStarted { class, .. } => {
@@ -92,8 +112,30 @@ impl Consent {
         self.desktop().map(|live| &live.grant.terms.place)
     }
 
-    /// Why `record`, the next one to apply, starts a call that consent does not cover.
+    /// Whether the call is open, and the grant that it began under is live.
+    pub fn still_covers(&self, call: Seq) -> bool {
+        let is_its_grant = |open: &OpenCall, live: &LiveGrant| {
+            live.seq < call && live.grant.is_desktop() != open.class.is_workspace()
+        };
+        let open = self.open_calls.iter().find(|open| open.seq == call);
+        open.is_some_and(|open| self.live.iter().any(|live| is_its_grant(open, live)))
+    }
+
+    /// Why `record`, the next one to apply, lets a call do what consent does not cover.
     pub fn violation(&self, record: &Record) -> Option<&'static str> {
+        match &record.event {
+            Event::CallAimed { call, .. }
+            | Event::Approved { call, .. }
+            | Event::SecretUsed { call, .. }
+                if !self.still_covers(*call) =>
+            {
+                Some("its call has ended, or the grant has")
+            }
+            event => self.approvals.violation(event).or_else(|| self.violation_at_start(record)),
+        }
+    }
+
+    fn violation_at_start(&self, record: &Record) -> Option<&'static str> {
         let Event::CallStarted { caller, class, grant, .. } = &record.event else { return None };
         let needed: &[Scope] = match class {
             Class::Command => &[Scope::Shell],
@@ -103,6 +145,8 @@ impl Consent {
         let named = self.live.iter().find(|live| Some(live.seq) == *grant);
         if matches!(caller, crate::Caller::Outside(_)) && !self.shared {
             Some("an outside program called while the session was not shared")
+        } else if self.taken_over && !class.desktop_scopes().is_empty() {
+            Some("the person had taken over")
         } else if self.plan && !matches!(class, Class::Inert | Class::Observe | Class::ReadFile) {
             Some("the call could change something, in plan mode")
         } else if named.is_some_and(|live| !live.grant.terms.can_be_enforced()) {
@@ -131,7 +175,7 @@ mod tests {
         let cases = [
             (whole.clone(), true),
             (Terms { sites: vec!["bank.example".into()], ..whole.clone() }, false),
-            (Terms { ask: AskBefore::Risky, ..whole }, false),
+            (Terms { ask: AskBefore::Risky, ..whole }, true),
             (Terms::whole(Place::ConfinedDesktop(confinement)), false),
             (Terms::whole(Place::ConfinedShell(confinement)), false),
             (Terms::whole(Place::browser(None)), true),

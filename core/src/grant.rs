@@ -3,6 +3,7 @@
 //! These types are stored by position: only ever append variants.
 
 use crate::Time;
+use crate::rules::SitePattern;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -146,11 +147,10 @@ impl Terms {
 
     /// A log can hold terms that this version has no means to keep to. Nothing runs under those.
     pub fn can_be_enforced(&self) -> bool {
-        let Self { place, apps: _, expires: _, sites, ask } = self;
+        let Self { place, apps: _, expires: _, sites, ask: _ } = self;
         let is_a_plain_browser = matches!(place, Place::Browser { confinement: None, .. });
         (is_a_plain_browser || matches!(place, Place::Mine | Place::Private | Place::Sandbox(_)))
-            && sites.is_empty()
-            && *ask == AskBefore::Never
+            && sites.iter().all(|site| is_a_plain_browser && site.parse::<SitePattern>().is_ok())
     }
 
     pub fn has_expired(&self, now: Time) -> bool {

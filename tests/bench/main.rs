@@ -15,6 +15,7 @@ mod starting;
 mod stopping;
 mod sway;
 mod tasks;
+mod watching;
 mod web;
 
 /// The end-to-end tests' tasks, with their judges.
@@ -34,6 +35,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("peer", peer::run),
     ("tasks", tasks::run),
     ("web", web::run),
+    ("watch", watching::run),
     ("starting", starting::run),
     ("overhead", overhead::run),
     ("long-session", long_session::run),

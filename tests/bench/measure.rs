@@ -89,3 +89,11 @@ pub fn megabytes(pid: u32, field: &str) -> f64 {
     let value = text.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'));
     value.unwrap().trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1000.0
 }
+
+/// Of all its threads.
+pub fn processor_time(pid: u32) -> Duration {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
+    let lines =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
+    lines.map(|line| Duration::from_nanos(line.split(' ').next().unwrap().parse().unwrap())).sum()
+}

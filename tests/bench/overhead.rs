@@ -1,6 +1,6 @@
 //! What the gate, the plugin boundary and the record cost, and what an idle TUI does.
 
-use crate::measure::{Goal, Samples, heading, rounds, row};
+use crate::measure::{Goal, Samples, heading, processor_time, rounds, row};
 use crate::product::Product;
 use agent_core::Class;
 use agent_desktop::apps::Apps;
@@ -10,7 +10,7 @@ use agent_home::Home;
 use agent_rigs::desktop::Desktop;
 use agent_rigs::permits;
 use serde_json::json;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
@@ -46,11 +46,4 @@ pub fn run() {
     std::thread::sleep(IDLE_TIME);
     let used = processor_time(product.tui.pid()).saturating_sub(before);
     println!("\nAn idle TUI with a live, shared grant ran for {used:?} of {IDLE_TIME:?}.");
-}
-
-fn processor_time(pid: u32) -> Duration {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
-    let lines =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
-    lines.map(|line| Duration::from_nanos(line.split(' ').next().unwrap().parse().unwrap())).sum()
 }

@@ -6,6 +6,7 @@ mod backends;
 mod browser;
 mod computer;
 mod consent;
+mod control;
 mod faults;
 mod interface;
 mod macos;

@@ -1,6 +1,7 @@
 //! Real work in real apps, judged by what the apps saved. `docs/tasks.md` says how to run it.
 
 mod apps;
+mod asking;
 mod files;
 mod options;
 mod platform;
@@ -36,7 +37,8 @@ fn main() -> ExitCode {
     } else if options.all && tasks.is_empty() {
         refuse("no task for this desktop has that in its name")
     } else {
-        report::summarise(&tasks, &run::all(&tasks, &options))
+        let attempts = run::all(&tasks, &options);
+        report::summarise(&tasks, &attempts) & (!options.ask || asking::judge(&attempts))
     };
     if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

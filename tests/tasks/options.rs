@@ -29,6 +29,9 @@ pub struct Options {
     /// Print the calls and results of tasks that pass, too
     #[arg(long, aliases = ["nocapture", "no-capture", "show-output"])]
     pub verbose: bool,
+    /// Run with `computer.ask = "risky"`, approve each prompt, and judge which tasks asked
+    #[arg(long)]
+    pub ask: bool,
     /// Set one task up for a model or a person, and check it when told
     #[arg(long)]
     pub play: bool,

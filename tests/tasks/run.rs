@@ -1,7 +1,6 @@
 //! Running tasks with their reference solutions, each time on a fresh desktop.
 
 use crate::options::Options;
-use crate::platform::Platform;
 use crate::report;
 use crate::solver::{Cost, Solver};
 use crate::stage::Stage;
@@ -16,6 +15,8 @@ pub struct Attempt {
     pub verdict: Verdict,
     pub cost: Cost,
     pub transcript: String,
+    /// What the person was asked about.
+    pub prompts: Vec<String>,
     /// The screen after a failure, as a PNG.
     pub screen: Option<Vec<u8>>,
 }
@@ -28,7 +29,7 @@ pub fn all(tasks: &[&'static Task], options: &Options) -> Vec<Attempt> {
     let queue = Mutex::new(rounds.flat_map(|round| tasks.iter().map(move |task| (*task, round))));
     let work = || {
         let next = std::iter::from_fn(|| queue.lock().unwrap().next());
-        let attempts = next.map(|(task, round)| attempt(task, round, options.desktop));
+        let attempts = next.map(|(task, round)| attempt(task, round, options));
         Vec::from_iter(attempts.inspect(|it| report::announce(it, options.verbose)))
     };
     thread::scope(|scope| {
@@ -37,14 +38,16 @@ pub fn all(tasks: &[&'static Task], options: &Options) -> Vec<Attempt> {
     })
 }
 
-fn attempt(task: &'static Task, round: usize, platform: Platform) -> Attempt {
-    let (cost, transcript) = Default::default();
-    let mut attempt = Attempt { task, round, verdict: Ok(()), cost, transcript, screen: None };
+fn attempt(task: &'static Task, round: usize, options: &Options) -> Attempt {
+    let (cost, transcript, prompts) = Default::default();
+    let mut attempt =
+        Attempt { task, round, verdict: Ok(()), cost, transcript, prompts, screen: None };
     let verdict = caught(|| {
-        let stage = Stage::set(task, platform);
-        let mut solver = Solver::ask(&stage);
+        let stage = Stage::set(task, options.desktop);
+        let mut solver = Solver::ask(&stage, options.ask);
         let verdict = caught(|| (task.solve)(&mut solver)).and_then(|()| stage.verdict());
         (attempt.cost, attempt.transcript) = (solver.cost, solver.transcript.clone());
+        attempt.prompts = solver.prompts.clone();
         attempt.screen = verdict.is_err().then(|| stage.desktop.screenshot().to_png());
         verdict
     });

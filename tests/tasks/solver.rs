@@ -21,6 +21,7 @@ pub struct Solver {
     pub cost: Cost,
     /// Each call with its result.
     pub transcript: String,
+    pub prompts: Vec<String>,
     tui: Tui,
     puppet: Puppet,
     files: PathBuf,
@@ -29,15 +30,17 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn ask(stage: &Stage) -> Self {
-        let puppet = Puppet::start();
+    pub fn ask(stage: &Stage, asks_first: bool) -> Self {
+        let (puppet, ask) = (Puppet::start(), if asks_first { "risky" } else { "never" });
         let agent = Agent::chosen_or(env!("CARGO_BIN_EXE_agent")).envs(stage.desktop.env());
-        let agent = puppet.attach(agent).config("[computer]\nenabled = true\nunattended = true");
+        let agent = puppet
+            .attach(agent)
+            .config(format!("[computer]\nenabled = true\nunattended = true\nask = {ask:?}"));
         let mut tui = agent.tui(&[]);
         tui.wait_for("Unattended");
         puppet.ask(&mut tui, &stage.instruction());
-        let (cost, transcript, frame, latest) = Default::default();
-        Self { cost, transcript, tui, puppet, files: stage.files.clone(), frame, latest }
+        let (cost, transcript, prompts, frame, latest) = Default::default();
+        Self { cost, transcript, prompts, tui, puppet, files: stage.files.clone(), frame, latest }
     }
 
     /// A path that the instruction gives as `{files}/name`.
@@ -122,6 +125,27 @@ impl Solver {
         index
     }
 
+    fn approve_prompts(&mut self) {
+        const TITLE: &str = "Allow this action?";
+        let is_over = |solver: &Self| solver.puppet.held(&solver.tui).is_some();
+        loop {
+            self.tui.wait_until("a result or a prompt", |screen| {
+                screen.contains(TITLE) || is_over(self)
+            });
+            if is_over(self) {
+                return;
+            }
+            let screen = self.tui.confirm();
+            let text = screen
+                .split(TITLE)
+                .last()
+                .and_then(|it| it.split("[ Cancel").next())
+                .unwrap_or_default();
+            self.prompts
+                .push(Vec::from_iter(text.split_whitespace().filter(|it| *it != "│")).join(" "));
+        }
+    }
+
     /// The call must succeed.
     #[track_caller]
     pub fn call(&mut self, arguments: Value) {
@@ -131,7 +155,9 @@ impl Solver {
 
         self.transcript += &format!("> {arguments}\n");
         let began = Instant::now();
-        let result = self.puppet.call(&mut self.tui, "computer", arguments);
+        self.puppet.send(&mut self.tui, "computer", arguments);
+        self.approve_prompts();
+        let result = self.puppet.result(&mut self.tui);
         let took = began.elapsed();
         self.transcript += &format!("{}\n({took:.2?})\n", result.text);
         let Cost { calls, bytes, time } = self.cost;

@@ -81,7 +81,7 @@ fn terms(terms: &Terms) -> String {
     let expiry = terms.expires.map(|expires| format!(", until {}", moment(expires)));
     let reach = match &terms.sites[..] {
         [] => apps,
-        sites => format!("{apps}, only the sites {}", sites.join(", ")),
+        sites => format!("only {}", sites.join(", ")),
     };
     let asking = match terms.ask {
         AskBefore::Never => "",

@@ -8,6 +8,7 @@ pub mod mcp;
 pub mod plugin;
 pub mod replay;
 pub mod run;
+pub mod secret;
 pub mod sessions;
 pub mod setup;
 pub mod status;

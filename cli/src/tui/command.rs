@@ -1,7 +1,8 @@
 //! The slash commands: what there is, and what a line means.
 
-use agent_core::Place;
+use agent_core::rules::SitePattern;
 use agent_core::session::{OnRequest, Op};
+use agent_core::{AskBefore, Place};
 use jiff::SignedDuration;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -26,8 +27,12 @@ pub enum Misuse {
     Unknown(String),
     #[error("That is not how /{name} goes. Use:\n{forms}")]
     Form { name: String, forms: String },
-    #[error("{0}. Use: {synopsis}", synopsis = USAGES[1].synopsis())]
+    #[error(
+        "{0}. Use: /computer on [browser|private|mine] [--ask] [--app NAME]… [--site HOST]… [--for 30m]"
+    )]
     On(#[from] BadOption),
+    #[error("{0}.")]
+    Allow(BadOption),
 }
 
 /// A fault in the arguments of `/computer on`.
@@ -45,6 +50,8 @@ pub enum BadOption {
     TooLong,
     #[error("\"{0}\" is not a time such as 90s, 30m or 1h30m")]
     NoTime(String),
+    #[error("\"{0}\" is not {1}")]
+    NoSite(String, &'static str),
 }
 
 /// A command as the hints and the help list it.
@@ -63,10 +70,13 @@ pub const USAGES: &[Usage] = &[
     usage("/computer", "", "Open the dashboard"),
     usage(
         "/computer on",
-        "[browser|private|mine] [--app NAME]… [--for 30m]",
-        "Allow desktop access",
+        "[browser|private|mine] [OPTION]…",
+        "Allow access. Options: --ask, --app NAME, --site HOST, --for 30m",
     ),
     usage("/computer off", "", "End all access, at once"),
+    usage("/computer watch", "", "See the browser or the private desktop live, and take over"),
+    usage("/computer allow", "HOST", "Add a site to the browser's grant"),
+    usage("/computer rules", "[forget]", "List what you are asked about, or forget your answers"),
     usage("/computer close", "", "End the browser, or the private desktop and its apps"),
     usage("/computer setup", "", "Find or install Cua Driver"),
     usage("/computer share", "", "Lend desktop access to your other programs"),
@@ -105,6 +115,14 @@ pub fn parse(line: &str) -> Option<Result<Command, Misuse>> {
         }
         // No slip of the fingers after these words may leave access on.
         ("computer", "off" | "stop", _) => send(Op::Off),
+        ("computer", "watch", "") => send(Op::Watch),
+        ("computer", "allow", host) if !host.is_empty() => {
+            site(unquoted(host)).map_err(Misuse::Allow).and_then(|site| send(Op::AllowSite(site)))
+        }
+        ("computer", "rules", "") => send(Op::ListRules),
+        ("computer", "rules", word) if word.eq_ignore_ascii_case("forget") => {
+            send(Op::ForgetAnswers)
+        }
         ("computer", "close", "") => send(Op::Close),
         ("computer", "setup", "") => send(Op::Setup),
         ("computer", "share", "") => send(Op::Share),
@@ -160,11 +178,22 @@ fn on_request(arguments: &str) -> Result<OnRequest, BadOption> {
             "browser" if joined.is_none() => request.place = Some(Place::browser(None)),
             "mine" if joined.is_none() => request.place = Some(Place::Mine),
             "--app" => request.apps.push(value()?),
+            "--site" => request.sites.push(site(&value()?)?),
+            "--ask" if joined.is_none() => request.ask = AskBefore::Risky,
             "--for" => request.duration = Some(duration(&value()?)?),
             _ => return Err(BadOption::Unknown(word)),
         }
     }
+    if !request.sites.is_empty() {
+        request.place.get_or_insert(Place::browser(None));
+    }
     Ok(request)
+}
+
+fn site(text: &str) -> Result<String, BadOption> {
+    let pattern =
+        text.parse::<SitePattern>().map_err(|form| BadOption::NoSite(text.into(), form))?;
+    Ok(pattern.to_string())
 }
 
 fn duration(text: &str) -> Result<Duration, BadOption> {
@@ -201,6 +230,7 @@ mod tests {
             place: Some(Place::Private),
             apps: vec!["Text Editor".into(), "计算器".into()],
             duration: Some(Duration::from_secs(5400)),
+            ..OnRequest::default()
         };
         for (line, op) in [
             ("/computer on PRIVATE --app 'Text Editor' --app=计算器 --for 1H30m", Op::On(narrowed)),
@@ -225,6 +255,9 @@ mod tests {
             ("--app Text Editor", "\"Editor\" is not an option"),
             ("--app 'Text", "A quote is not closed"),
             ("#x --app a", "Put a name"),
+            ("--site a.example/login", "\"a.example/login\" is not a host"),
+            ("--site *", "\"*\" is not a host"),
+            ("--ask=never", "\"--ask=never\" is not an option"),
             ("--for 30", "\"30\" is not a time"),
             ("--for 0s", "\"0s\" is not a time"),
             ("--for -5m", "\"-5m\" is not a time"),
@@ -239,7 +272,7 @@ mod tests {
     #[test]
     fn every_listed_command_parses() {
         for usage in USAGES {
-            let file = if usage.arguments == "FILE" { " f" } else { "" };
+            let file = if matches!(usage.arguments, "FILE" | "HOST") { " f" } else { "" };
             assert!(matches!(parse(&format!("{}{file}", usage.words)), Some(Ok(_))));
         }
     }

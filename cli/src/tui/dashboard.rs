@@ -10,7 +10,8 @@ use ratatui::text::{Line, Span};
 
 const ACTIONS: &[(&str, &str)] = &[
     ("r", "Revoke all access now, as /computer off does"),
-    ("/computer on", "Allow access; add browser, private, --app NAME or --for 30m to narrow it"),
+    ("/computer on", "Allow access; add browser, private, --ask, --site or --for to narrow it"),
+    ("/computer watch", "See the browser or the private desktop live, and take over"),
     ("/computer share", "Lend it to your other programs"),
     ("/computer setup", "Find or install Cua Driver"),
 ];
@@ -48,6 +49,10 @@ pub fn text(status: &Status, explanation: Option<&str>, width: usize) -> Lines {
             rows.iter().map(|(label, value)| (label.as_str(), value.as_str())).collect();
         labelled(&rows, DIM, PLAIN, width)
     };
+    if !status.blocked_sites.is_empty() {
+        let text = format!("{}. /computer allow HOST adds one.", status.blocked_sites.join(", "));
+        section("Blocked sites", wrap_text(&text, PLAIN, width));
+    }
     match status.backend.as_slice() {
         [] => section("Backend", wrap_text("Looking…", DIM, width)),
         rows => section("Backend", table(rows)),

@@ -70,6 +70,9 @@ fn parts(status: &Status, tokens: &Tokens) -> Vec<(Part, Span<'static>)> {
         }
         words::limits(terms).for_each(|limit| add(Part::Reach, &limit, AMBER));
     }
+    if status.consent.taken_over {
+        add(Part::Mode, "you have taken over", ACCENT.bold());
+    }
     if status.consent.shared {
         add(Part::Shared, "shared", AMBER);
     }

@@ -20,6 +20,9 @@ const REACTION: Duration = Duration::from_millis(250);
 /// A gap this long between keys means that the person has stopped typing.
 const PAUSE: Duration = Duration::from_millis(700);
 
+const CANCEL: usize = 0;
+const CONFIRM: usize = 1;
+
 pub struct Question {
     pub prompt: Prompt,
     /// Since when the whole of it has been on the screen.
@@ -27,7 +30,8 @@ pub struct Question {
     /// The last key that was not meant for it.
     last_stray: Option<Instant>,
     drawn_ready: bool,
-    on_confirm: bool,
+    /// Of its buttons, from the left.
+    chosen: usize,
     secret: String,
 }
 
@@ -45,7 +49,7 @@ impl Question {
             shown: None,
             last_stray: last_typed,
             drawn_ready: false,
-            on_confirm: false,
+            chosen: CANCEL,
             secret: String::new(),
         }
     }
@@ -56,7 +60,7 @@ impl Question {
 
     pub fn key(&mut self, key: KeyEvent, at: Instant) -> Reaction {
         use KeyCode::*;
-        let ready = self.is_ready(at);
+        let (ready, count) = (self.is_ready(at), self.labels().len());
         let control = key.modifiers == KeyModifiers::CONTROL;
         let secret = ready && self.prompt.secret;
         match key.code {
@@ -67,15 +71,17 @@ impl Question {
                 return Reaction::Answer(Answer::Cancel);
             }
             Enter if ready && key.modifiers.is_empty() => {
-                return Reaction::Answer(match (self.on_confirm, self.prompt.secret) {
-                    (false, _) => Answer::Cancel,
-                    (true, false) => Answer::Confirm,
-                    (true, true) => Answer::Secret(take(&mut self.secret)),
+                return Reaction::Answer(match (self.chosen, self.prompt.secret) {
+                    (CANCEL, _) => Answer::Cancel,
+                    (CONFIRM, false) => Answer::Confirm,
+                    (CONFIRM, true) => Answer::Secret(take(&mut self.secret)),
+                    _ => Answer::ForSession,
                 });
             }
             // People end a password with Enter or with Tab and Enter, and mean the same.
-            Tab if secret && !self.secret.is_empty() => self.on_confirm = true,
-            Tab | BackTab | Left | Right | Up | Down if ready => self.on_confirm ^= true,
+            Tab if secret && !self.secret.is_empty() => self.chosen = CONFIRM,
+            Tab | Right | Down if ready => self.chosen = (self.chosen + 1) % count,
+            BackTab | Left | Up if ready => self.chosen = (self.chosen + count - 1) % count,
             Enter | Tab | BackTab | Left | Right | Up | Down => self.stray(at),
             Char('u') if secret && control => self.edit_secret(String::clear),
             Char(c) if secret && !control => self.edit_secret(|text| text.push(c)),
@@ -113,7 +119,7 @@ impl Question {
         let now = Instant::now();
         self.drawn_ready = self.is_ready(now);
         let Some(body) = self.body(area.width, area.height) else {
-            (self.shown, self.on_confirm, self.drawn_ready) = (None, false, true);
+            (self.shown, self.chosen, self.drawn_ready) = (None, CANCEL, true);
             let text = [
                 Span::styled(
                     "Needs more room: make the terminal larger to read this question and confirm it, or press Esc to cancel.\n",
@@ -151,19 +157,23 @@ impl Question {
         layouts.into_iter().find(fits)
     }
 
+    fn labels(&self) -> Vec<&str> {
+        let lasting = self.prompt.may_last.then_some("For this session");
+        ["Cancel", &self.prompt.confirm].into_iter().chain(lasting).collect()
+    }
+
     /// They show only while they work, and take as many rows either way.
     fn buttons(&self, room: usize) -> Lines {
         let button = |label: &str, selected: bool| match selected {
             true => Span::styled(format!("[ {label} ]"), SELECTED),
             false => Span::raw(format!("\u{a0} {label} \u{a0}")),
         };
-        let hint = if self.on_confirm { "Enter confirms" } else { "Enter cancels\u{a0}" };
-        let row = [
-            button("Cancel", !self.on_confirm),
-            "  ".into(),
-            button(&self.prompt.confirm, self.on_confirm),
-            Span::styled(format!("    Tab moves · {hint}"), DIM),
-        ];
+        let hint = if self.chosen == CANCEL { "Enter cancels\u{a0}" } else { "Enter confirms" };
+        let buttons = self.labels().into_iter().enumerate();
+        let mut row = Vec::from_iter(
+            buttons.flat_map(|(at, it)| [button(it, at == self.chosen), "  ".into()]),
+        );
+        row.push(Span::styled(format!("  Tab moves · {hint}"), DIM));
         let mut rows = wrap(&row, room);
         if !self.drawn_ready {
             rows.fill(Line::default());
@@ -177,12 +187,12 @@ impl Question {
     /// Entering a secret is itself the deliberate move off Cancel.
     fn edit_secret(&mut self, edit: impl FnOnce(&mut String)) {
         edit(&mut self.secret);
-        self.on_confirm = !self.secret.is_empty();
+        self.chosen = if self.secret.is_empty() { CANCEL } else { CONFIRM };
     }
 
     fn stray(&mut self, at: Instant) {
         self.last_stray = Some(at);
-        self.on_confirm = false;
+        self.chosen = CANCEL;
     }
 
     fn ready_at(&self) -> Option<Instant> {
@@ -210,8 +220,7 @@ mod tests {
 
     /// The answer that these keys give, each so many milliseconds after the prompt showed.
     fn answer(secret: bool, keys: &[(u64, KeyCode)]) -> Option<Answer> {
-        let prompt =
-            Prompt { id: 1, title: "?".into(), text: vec![], confirm: "Yes".into(), secret };
+        let prompt = Prompt { secret, ..Prompt::default() };
         let start = Instant::now();
         let mut question = Question { shown: Some(start), ..Question::new(prompt, None) };
         keys.iter().find_map(|&(after, code)| {

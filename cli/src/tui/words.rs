@@ -3,7 +3,7 @@
 pub use agent_audit::words::{choice, count, duration, grant, install};
 
 use agent_audit::words::{clock, day, minute};
-use agent_core::Terms;
+use agent_core::{AskBefore, Terms};
 
 pub fn tokens(number: u64) -> String {
     match number {
@@ -24,10 +24,12 @@ pub fn age(milliseconds: u64) -> String {
 
 /// How a grant is narrowed, if it is.
 pub fn limits(terms: &Terms) -> impl Iterator<Item = String> + use<> {
-    let apps = (!terms.apps.is_empty()).then(|| format!("only {}", terms.apps.join(", ")));
+    let apps = Some([&terms.apps[..], &terms.sites].concat()).filter(|all| !all.is_empty());
+    let apps = apps.map(|all| format!("only {}", all.join(", ")));
+    let asks = (terms.ask != AskBefore::Never).then(|| "asks first".to_owned());
     let until = terms.expires.map(|time| match day(time) == day(agent_home::now()) {
         true => format!("until {}", clock(time)),
         false => format!("until {}", minute(time)),
     });
-    apps.into_iter().chain(until)
+    apps.into_iter().chain(asks).chain(until)
 }

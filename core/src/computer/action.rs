@@ -4,7 +4,7 @@ mod gesture;
 pub(super) mod table;
 
 pub use gesture::{Arrangement, Gesture};
-pub use table::ACTIONS;
+pub use table::{ACTIONS, JUDGED_ACTIONS};
 
 use super::quoted;
 use crate::Class;
@@ -69,6 +69,9 @@ pub enum Action {
     Call {
         tool: String,
         arguments: String,
+    },
+    Handover {
+        reason: String,
     },
     RequestAccess,
     Stop {
@@ -153,6 +156,8 @@ pub struct Input {
     pub repeat: u32,
     /// Enter follows the value.
     pub submit: bool,
+    /// The name of the secret that the gesture's text stands for.
+    pub secret: Option<String>,
 }
 
 /// A target as the caller names it.
@@ -205,6 +210,7 @@ impl Action {
             Self::Batch { .. } => "batch",
             Self::List { .. } => "list",
             Self::Call { .. } => "call",
+            Self::Handover { .. } => "handover",
             Self::RequestAccess => "request_access",
             Self::Stop { .. } => "stop",
         }
@@ -228,6 +234,7 @@ impl Action {
             | Self::Read { .. }
             | Self::Zoom { .. }
             | Self::Wait { .. }
+            | Self::Handover { .. }
             | Self::List { .. }
             | Self::Call { .. } => Class::Observe,
         }
@@ -237,7 +244,7 @@ impl Action {
 impl Input {
     pub fn of(gesture: Gesture) -> Self {
         let (strategy, delivery) = Default::default();
-        Self { gesture, strategy, delivery, repeat: 1, submit: false }
+        Self { gesture, strategy, delivery, repeat: 1, submit: false, secret: None }
     }
 
     /// What a backend must have declared, besides the action.

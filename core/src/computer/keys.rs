@@ -49,7 +49,7 @@ const PUNCTUATION_NAMES: &str = "space exclam quotedbl numbersign dollar percent
     braceleft bar braceright asciitilde spacebar equals dash dot backtick";
 const PUNCTUATION: &str = " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~ =-.`";
 
-pub(super) fn chord(text: &str) -> Parsed<Chord> {
+pub fn chord(text: &str) -> Parsed<Chord> {
     let trimmed = text.trim();
     let parts: Vec<&str> = match trimmed.strip_suffix('+').map(str::trim_end) {
         _ if text.chars().count() == 1 => vec![text],

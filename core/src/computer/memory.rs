@@ -1,7 +1,9 @@
 //! What a connection remembers of its frames and trees. It is bounded, however long it runs.
 
 use super::tree::{Baseline, Brevity, Indices, SeenRows};
-use super::{Elements, Exposed, Frame, Listing, Picture, Show, View, Withheld, quoted, windows};
+use super::{
+    Elements, Exposed, Frame, Listing, Picture, SecretFields, Show, View, Withheld, quoted, windows,
+};
 use crate::backend::{Desktop, Excerpt, Tree, Window};
 use crate::{CallError, Caller, ErrorCode, Seq};
 use std::collections::VecDeque;
@@ -17,12 +19,15 @@ pub struct Memory {
     last_number: u64,
     /// A wait was cancelled, and nothing has been observed since.
     interrupted: bool,
+    /// The number of the last frame from before the person drove.
+    outdated: u64,
     /// Least recently read first.
     trees: VecDeque<Known>,
     /// The highest index that a window which is no longer remembered had given out.
     retired: u32,
     withheld: Withheld,
     exposed: Exposed,
+    pub secret_fields: SecretFields,
 }
 
 #[derive(Debug)]
@@ -97,6 +102,9 @@ impl Memory {
 
     pub fn frame_for_input(&self, id: &str) -> Result<&Frame, CallError> {
         let frame = self.frame(id)?;
+        if frame.id[1..].parse().is_ok_and(|number: u64| number <= self.outdated) {
+            return Err(frame.stale("the person has taken over since; observe again"));
+        }
         if self.interrupted {
             return Err(frame.stale("a wait was cancelled since; observe again"));
         }
@@ -112,6 +120,12 @@ impl Memory {
         self.interrupted = true;
     }
 
+    /// No frame so far takes input any more, and the next trees are whole.
+    pub fn outdate(&mut self) {
+        self.outdated = self.last_number;
+        self.forget_baselines();
+    }
+
     /// Gives each node its index, and takes out any password that the backend let through.
     pub fn read(&mut self, window: &Window, mut tree: Tree) -> Arc<Elements> {
         self.take_secrets_from(window, &mut tree);
@@ -120,8 +134,11 @@ impl Memory {
     }
 
     /// As [`Memory::read`], for elements that are out of view. Only a page's get an index.
-    pub fn read_aside(&mut self, window: &Window, mut tree: Tree) -> Elements {
+    pub fn read_aside(&mut self, window: &Window, mut tree: Tree, sought: &str) -> Elements {
         self.take_secrets_from(window, &mut tree);
+        if window.is_a_page() && self.has_secrets() {
+            super::sieve::keep_what_has(&mut tree, sought);
+        }
         let indices = match window.is_a_page() {
             true => self.known(window).indices.look_up(&tree.nodes),
             false => vec![0; tree.nodes.len()],
@@ -130,6 +147,7 @@ impl Memory {
     }
 
     fn take_secrets_from(&mut self, window: &Window, tree: &mut Tree) {
+        self.secret_fields.mark(window, tree);
         self.withheld.take_from(tree);
         self.exposed.take_from(window, tree);
     }

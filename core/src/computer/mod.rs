@@ -17,17 +17,20 @@ mod read_back;
 mod reading;
 pub mod recognised;
 mod report;
+mod secret_fields;
 mod sequence;
+mod sieve;
 mod spec;
 mod target;
+mod touch;
 mod tree;
 
 pub mod settle;
 pub mod windows;
 
 pub use action::{
-    ACTIONS, Action, Aim, Arrangement, Gesture, Input, Match, Opening, Pixel, Reading, Selection,
-    Selector, Show, Sign, Step, StepKind, Wait,
+    ACTIONS, Action, Aim, Arrangement, Gesture, Input, JUDGED_ACTIONS, Match, Opening, Pixel,
+    Reading, Selection, Selector, Show, Sign, Step, StepKind, Wait,
 };
 pub use effect::{
     Assessment, Evidence, has_a_new_address, is_a_press, may_begin_work, only_focus_moved,
@@ -35,15 +38,18 @@ pub use effect::{
 };
 pub use frame::{Frame, Picture, View};
 pub use image::ImageLimits;
+pub use keys::chord;
 pub use memory::Memory;
 pub use parse::parse;
 pub use password::{Exposed, Piece, Withheld, pieces, secret_piece, secrets, unread_pieces};
 pub(crate) use quote::Quoted;
 pub use quote::{line, quoted};
 pub use reading::Page;
+pub use secret_fields::{SecretFields, field_for_secret, origin_of};
 pub use sequence::{Grounded, InputSequence, Placed};
 pub use spec::{describe, offers, spec};
 pub use target::{is_a_save, refuse_unchecked_paste};
+pub use touch::Touch;
 pub use tree::{Elements, Listing};
 
 pub(crate) use parse::{

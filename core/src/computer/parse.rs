@@ -7,6 +7,7 @@ use super::fields::{Fields, Parsed, invalid, required, wrong};
 use super::*;
 use crate::CallError;
 use crate::backend::{Button, Chord, Delivery, Modifiers, ScrollUnit, Strategy, TextFormat};
+use crate::redact::MASK;
 use aims::{aim, aim_if_any, element, element_if_any, nested_aim, pixel};
 use serde_json::{Value, json};
 
@@ -22,6 +23,7 @@ const MAX_REPEAT: u32 = 100;
 const MAX_MENU_DEPTH: usize = 8;
 const MAX_PATH: usize = 4096;
 const MAX_URL: usize = 8192;
+const MAX_REASON: usize = 500;
 const MAX_UPLOADS: usize = 50;
 
 pub fn parse(arguments: &str) -> Result<Action, CallError> {
@@ -74,6 +76,9 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
             tool: required("tool", f.text("tool", MAX_NAME)?)?,
             arguments: own_arguments(f)?,
         },
+        "handover" => {
+            Action::Handover { reason: required("reason", f.text("reason", MAX_REASON)?)? }
+        }
         "request_access" => Action::RequestAccess,
         "stop" => Action::Stop { reason: f.text("reason", MAX_TEXT)? },
         _ => {
@@ -145,7 +150,12 @@ fn batch(f: &mut Fields) -> Parsed<Action> {
 }
 
 fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
+    let secret = if matches!(name, "type" | "set_value") { secret(f)? } else { None };
     let gesture = match name {
+        "type" if secret.is_some() => Gesture::Type(MASK.into()),
+        "set_value" if secret.is_some() => {
+            Gesture::SetValue { aim: element(f)?, value: MASK.into() }
+        }
         "click" => click(f)?,
         "drag" => Gesture::Drag {
             from: required("from", nested_aim(f, "from")?)?,
@@ -195,11 +205,20 @@ fn input(name: &str, f: &mut Fields) -> Parsed<Input> {
     }
     Ok(Input {
         gesture,
+        secret,
         repeat: repeat.unwrap_or(1),
         submit: name == "set_value" && f.flag("submit")?,
         strategy: f.choice("strategy", STRATEGIES)?.unwrap_or_default(),
         delivery: f.choice("delivery", DELIVERIES)?.unwrap_or_default(),
     })
+}
+
+fn secret(f: &mut Fields) -> Parsed<Option<String>> {
+    let Some(name) = f.text("secret", 100)? else { return Ok(None) };
+    match f.text("text", MAX_TEXT)?.or(f.text("value", MAX_TEXT)?) {
+        Some(_) => Err(invalid("`secret` stands in place of the text; give only one of them")),
+        None => Ok(Some(name.trim().to_lowercase())),
+    }
 }
 
 fn click(f: &mut Fields) -> Parsed<Gesture> {

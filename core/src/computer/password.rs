@@ -13,7 +13,11 @@ const SHORTEST: usize = 4;
 
 /// Values of password fields that have been seen, kept only so as to mask them.
 #[derive(Clone, Default)]
-pub struct Withheld(VecDeque<String>);
+pub struct Withheld {
+    seen: VecDeque<String>,
+    /// The person's own secrets, also as an address spells them. None of them is ever let go.
+    named: Vec<String>,
+}
 
 /// Secrets that went where an app may show them, each with the id of its window. There they are
 /// masked however short they are, and also if the field took only their start.
@@ -31,30 +35,55 @@ pub struct Piece {
 impl Withheld {
     pub fn learn(&mut self, value: &str) {
         let is_bullets = value.chars().all(|c| "•●*".contains(c));
-        if value.chars().count() >= SHORTEST && !is_bullets && !self.0.iter().any(|it| it == value)
+        if value.chars().count() >= SHORTEST
+            && !is_bullets
+            && !self.seen.iter().any(|it| it == value)
         {
-            self.0.truncate(REMEMBERED - 1);
-            self.0.push_front(value.into());
+            self.seen.truncate(REMEMBERED - 1);
+            self.seen.push_front(value.into());
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn keep(&mut self, secret: &str) {
+        let in_a_form = String::from_iter(url::form_urlencoded::byte_serialize(secret.as_bytes()));
+        let in_a_part = in_a_form.replace('+', "%20");
+        // As `encodeURIComponent` has it.
+        let spared = [("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
+        let by_script =
+            spared.iter().fold(in_a_part.clone(), |it, (code, own)| it.replace(code, own));
+        let in_a_query = url::Url::parse(&format!("http://a/?{secret}")).ok();
+        let in_a_query = in_a_query.map(|url| url.as_str()["http://a/?".len()..].to_owned());
+        let forms =
+            [by_script.replace('\'', "%27"), by_script, in_a_form, in_a_part, secret.into()];
+        for form in forms.into_iter().chain(in_a_query).filter(|it| it.chars().count() >= SHORTEST)
+        {
+            self.named.extend(Some(form).filter(|form| !self.named.contains(form)));
+        }
     }
 
-    pub fn mask(&self, text: &mut String) {
-        for value in &self.0 {
-            let escaped = quoted(value, usize::MAX);
-            for form in [value, &escaped[1..escaped.len() - 1]] {
-                if text.contains(form) {
-                    *text = text.replace(form, MASK);
+    /// Also where a long text was cut off within one.
+    pub fn mask_named(&self, text: &mut String) {
+        for value in &self.named {
+            replace(text, value);
+            if text.contains('…') {
+                for (end, _) in value.char_indices().skip(SHORTEST) {
+                    *text = text.replace(&format!("{}…", &value[..end]), MASK);
                 }
             }
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.seen.is_empty() && self.named.is_empty()
+    }
+
+    pub fn mask(&self, text: &mut String) {
+        self.mask_named(text);
+        self.seen.iter().for_each(|value| replace(text, value));
+    }
+
     pub fn mask_facts(&self, facts: &mut Facts) {
-        if !self.0.is_empty() {
+        if !self.is_empty() {
             let Texts { quoted, free } = facts.texts();
             quoted.into_iter().for_each(|text| self.mask(text));
             free.into_iter().for_each(|text| self.mask_quoted(text));
@@ -64,7 +93,7 @@ impl Withheld {
     /// Masks only between quotes, which is where a result has the screen's text. A password such
     /// as 1234 must not take a pid or a frame's id with it.
     pub fn mask_quoted(&self, text: &mut String) {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return;
         }
         let (mut escaped, mut inside) = (false, false);
@@ -125,14 +154,24 @@ impl Withheld {
                 .chain(&mut hints.aliases)
                 .chain(&mut hints.below)
                 .chain(&mut hints.covered_by)
+                .chain(&mut hints.submits)
         });
         texts.chain(&mut tree.note).for_each(|text| self.mask(text));
     }
 }
 
+fn replace(text: &mut String, value: &str) {
+    let escaped = quoted(value, usize::MAX);
+    for form in [value, &escaped[1..escaped.len() - 1]] {
+        if text.contains(form) {
+            *text = text.replace(form, MASK);
+        }
+    }
+}
+
 impl std::fmt::Debug for Withheld {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Withheld({})", self.0.len())
+        write!(f, "Withheld({})", self.seen.len() + self.named.len())
     }
 }
 

@@ -79,7 +79,7 @@ fn method(features: Features) -> String {
         ),
         (
             elements,
-            "A tree's rows read [index] role \"name\" = \"value\" states. A table's row is one line; a sheet's cell is A1=\"text\". Later trees of a window list only rows added (+), removed (-) or changed (~). A <target> is one of these arguments: element (an index, good while the element lives); match {role?, name, within?: match, nth?} (the whole name, looked up when the step runs in the app's front window; must be unique; within names a row by one of its texts); x, y (pixels of that frame's image). delivery=foreground forces the real pointer and focus. Leave strategy out: it only forces a route. busy=true means that the app is still at work: wait.",
+            "A tree's rows read [index] role \"name\" = \"value\" states. A table's row is one line; a sheet's cell is A1=\"text\". Later trees of a window list only rows added (+), removed (-) or changed (~). A <target> is one of these arguments: element (an index, good while the element lives); match {role?, name, within?: match, nth?} (the whole name, looked up when the step runs in the app's front window; must be unique; within names a row by one of its texts); x, y (pixels of that frame's image). delivery=foreground forces the real pointer and focus. Leave strategy out. busy=true means that the app is still at work: wait.",
         ),
         (
             features.actions.contains("reveal"),
@@ -104,7 +104,7 @@ fn usage(features: Features, action: &Definition) -> &'static str {
         "window" if features.only_pages => "{name}: focus, close or kill a tab.",
         "open" if features.only_pages => "{url}: shows the page in a new tab; then observes.",
         "observe" if features.elements => {
-            "{app or pid, window_id?, show?, full?}: the app's front window, even if covered; with no app, an image of the desktop."
+            "{app or pid, window_id?, show?, full?}: the app's front window, even if covered (full: not as a diff); with no app, the desktop's image."
         }
         "observe" if features.windows => {
             "{app or pid, window_id?}: an image of the app's front window; with no app, of the desktop."
@@ -189,10 +189,11 @@ fn schema(features: Features) -> Value {
         (true, "pages", within(1, 10)),
         (true, "text", text()),
         (true, "key", text()),
-        (true, "hold_ms", within(0, 10_000)),
+        (true, "hold_ms", integer()),
         (true, "repeat", within(1, 100)),
         (true, "format", choices(FORMATS)),
         (true, "value", text()),
+        (elements, "secret", text()),
         (has("set_value.submit"), "submit", flag()),
         (true, "prefix", text()),
         (true, "suffix", text()),
@@ -220,11 +221,7 @@ fn schema(features: Features) -> Value {
             (windows, "pid", integer()),
             (windows, "window_id", integer()),
             (elements, "show", one_of(kinds[1..].iter())),
-            (
-                elements,
-                "full",
-                json!({"type": "boolean", "description": "The whole tree, not a diff"}),
-            ),
+            (elements, "full", flag()),
             (true, "observe", one_of(kinds.iter())),
             (true, "query", text()),
             (true, "range", text()),

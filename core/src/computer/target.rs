@@ -34,7 +34,7 @@ pub fn refuse_unchecked_paste(input: &Input, permit: &Permit) -> Result<(), Call
     let is_pressed =
         |node: &&Node| node.role.ends_with("menu item") || node.role.ends_with("button");
     let pressed = element(input).filter(is_pressed).map(|node| &node.name);
-    if permit.apps().is_empty() || !pressed.into_iter().chain(menu_path(input)).any(is_paste) {
+    if !permit.leaves_apps_out() || !pressed.into_iter().chain(menu_path(input)).any(is_paste) {
         return Ok(());
     }
     Err(ErrorCode::NotAuthorized.because(
@@ -52,7 +52,7 @@ pub fn is_a_save(input: &Input) -> bool {
     pressed.is_some_and(|name| name.trim().eq_ignore_ascii_case("save"))
 }
 
-fn menu_path(input: &Input) -> &[String] {
+pub(super) fn menu_path(input: &Input) -> &[String] {
     match input {
         Input::Named { action: "menu", arguments, .. } => match &arguments[..] {
             [(_, Argument::Texts(path))] => path,

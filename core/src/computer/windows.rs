@@ -167,7 +167,7 @@ pub fn admit_name(name: &str, permit: &Permit) -> Result<(), CallError> {
 
 /// Refuses input to a window that must not get any. None is the bare desktop.
 pub fn admit(window: Option<&Window>, permit: &Permit) -> Result<(), CallError> {
-    if !permit.covers(&window.map(|window| window.app.clone()).unwrap_or_default()) {
+    if !window.map_or(permit.apps().is_empty(), |window| permit.covers(&window.app)) {
         return Err(outside_grant(permit));
     }
     if window.is_some_and(|window| window.protected) {
@@ -180,6 +180,10 @@ pub fn admit(window: Option<&Window>, permit: &Permit) -> Result<(), CallError> 
 }
 
 pub fn outside_grant(permit: &Permit) -> CallError {
+    if permit.apps().is_empty() {
+        return ErrorCode::NotAuthorized
+            .because("a rule of the person's keeps you from that; stop, and tell them");
+    }
     let apps: Vec<String> = permit.apps().iter().map(|app| quoted(app, 60)).collect();
     ErrorCode::NotAuthorized.because(format!(
         "the grant covers only {}; the person can widen it with `/computer on`",

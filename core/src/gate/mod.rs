@@ -146,7 +146,7 @@ impl Gate {
     }
 
     /// The permit for a committed `call_started`, given the consent that it was applied to.
-    pub(crate) fn permit(consent: &Consent, started: &Record) -> Option<Permit> {
+    pub(crate) fn permit(policy: &Policy, consent: &Consent, started: &Record) -> Option<Permit> {
         let Event::CallStarted { caller, class, grant, .. } = &started.event else { return None };
         if consent.violation(started).is_some() {
             return None;
@@ -157,6 +157,7 @@ impl Gate {
             caller: caller.clone(),
             class: *class,
             terms: named.map(|live| live.grant.terms.clone()),
+            rules: policy.rules_under(named.map(|live| &live.grant.terms)).into(),
             may_capture: !class.desktop_scopes().is_empty()
                 && consent.grant_for(Scope::Capture, started.time).is_some(),
         })

@@ -1,7 +1,9 @@
 //! The proof that a call passed the gate and is in the log.
 
 use crate::backend::App;
+use crate::rules::Rules;
 use crate::{Caller, Class, Place, Seq, Terms};
+use std::sync::Arc;
 
 /// Running a call takes one of these. One that allows anything comes only out of a
 /// [`Session`](crate::session::Session), for a call that its gate passed and the log then took.
@@ -13,6 +15,7 @@ pub struct Permit {
     /// None when the call runs under no grant.
     pub(super) terms: Option<Terms>,
     pub(super) may_capture: bool,
+    pub(super) rules: Arc<Rules>,
 }
 
 impl Permit {
@@ -24,6 +27,7 @@ impl Permit {
             class: Class::Inert,
             terms: None,
             may_capture: false,
+            rules: Arc::default(),
         }
     }
 
@@ -68,7 +72,20 @@ impl Permit {
         self.terms.as_ref().map_or(&[], |terms| &terms.apps)
     }
 
+    /// Those of the settings, with what the grant adds.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Whether the grant or a rule keeps some app out of reach.
+    pub fn leaves_apps_out(&self) -> bool {
+        !self.apps().is_empty() || self.rules.hidden_apps().next().is_some()
+    }
+
     pub fn covers(&self, app: &App) -> bool {
-        self.apps().is_empty() || self.apps().iter().any(|name| app.is_called(name))
+        // A window whose app is withheld or unknown may be of any app.
+        let is_unknown = app.id.is_empty() && app.name.is_empty();
+        (self.apps().is_empty() || self.apps().iter().any(|name| app.is_called(name)))
+            && !(self.rules.hides(app) || is_unknown && self.leaves_apps_out())
     }
 }

@@ -1,6 +1,7 @@
 //! What the settings and flags say about consent.
 
-use crate::Place;
+use crate::rules::Rules;
+use crate::{Place, Terms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Policy {
@@ -17,6 +18,7 @@ pub struct Policy {
     pub backend_ready: bool,
     /// Where commands run. None is shell mode `none`.
     pub shell: Option<Place>,
+    pub rules: Rules,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,7 @@ impl Policy {
             browser_profile: None,
             backend_ready: false,
             shell: None,
+            rules: Rules::default(),
         }
     }
 
@@ -47,6 +50,11 @@ impl Policy {
         *place == self.place
             || (*place == Place::Private && self.place == Place::Mine)
             || (*place == self.browser() && matches!(self.place, Place::Mine | Place::Private))
+    }
+
+    pub fn rules_under(&self, terms: Option<&Terms>) -> Rules {
+        let ask = self.rules.ask.max(terms.map(|terms| terms.ask).unwrap_or_default());
+        Rules { ask, ..self.rules.clone() }
     }
 
     pub fn browser(&self) -> Place {

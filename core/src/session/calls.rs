@@ -34,6 +34,10 @@ impl CallQueue {
         self.waiting.is_empty() && self.running.is_empty()
     }
 
+    pub fn is_calling_the_desktop(&self) -> bool {
+        self.running.first().is_some_and(|outer| !outer.call.class.is_workspace())
+    }
+
     pub fn waiting(&self) -> usize {
         self.waiting.len()
     }
@@ -71,6 +75,10 @@ impl CallQueue {
         let judge = || view.gate.judge(view.ledger, &job.call, view.now.wall);
         let obstacle = match &job.work {
             Err(error) => Some(error.clone()),
+            Ok(_) if job.origin == Origin::Step && view.is.taking_over => Some(
+                ErrorCode::StaleState
+                    .because("the person is taking over; observe again, which waits for them"),
+            ),
             Ok(_) => prompt_in_the_way(job, view).or_else(|| driven_by_another(job, driver)),
         };
         let error = match obstacle {
@@ -79,11 +87,17 @@ impl CallQueue {
                 Verdict::Refuse(refusal) if error.code == ErrorCode::InvalidArgument => refusal,
                 _ => error,
             },
+            // With no access, there is nothing to wait for.
+            None if view.ledger.consent.taken_over && job.needs_desktop() => match judge() {
+                Verdict::Refuse(error) => error,
+                _ => return,
+            },
             None if !self.may_go(job, view) => return,
             None => match judge() {
                 Verdict::Refuse(error) => error,
                 Verdict::Ask(grant) if !view.is.closing && !view.saving => {
-                    let prompt = wording::allow(&grant, &view.config.workspace);
+                    let prompt =
+                        wording::allow(&grant, &view.gate.policy().rules, &view.config.workspace);
                     return out.signal(Signal::Ask(prompt, Purpose::Call(grant)));
                 }
                 Verdict::Ask(_) | Verdict::First(_) | Verdict::Start(_) => return,
@@ -192,7 +206,8 @@ impl CallQueue {
     fn may_go(&self, job: &Job, view: &SessionView) -> bool {
         let its_turn = self.running.len() == usize::from(job.origin == Origin::Step);
         let held_up = view.is.prompting || view.is.granting;
-        its_turn && !held_up && !(job.needs_desktop() && view.is_connecting())
+        let is_the_persons = view.is.taking_over || view.ledger.consent.taken_over;
+        its_turn && !held_up && !(job.needs_desktop() && (view.is_connecting() || is_the_persons))
     }
 
     fn start(
@@ -219,13 +234,14 @@ impl CallQueue {
             stopped: false,
         });
         // A grant can expire while the commit waits for the disk.
-        let permit = Gate::permit(&view.ledger.consent, started)
+        let permit = Gate::permit(view.gate.policy(), &view.ledger.consent, started)
             .ok_or_else(|| ErrorCode::NotAuthorized.because("the grant has ended"));
         let finished = match work.and_then(|work| Ok((permit?, work))) {
             Ok((permit, None)) => return out.effect(Effect::AdmitStep(Ok(permit))),
             Ok((_, Some(Work::Computer(Action::RequestAccess)))) => {
                 let state = view.gate.describe(view.ledger);
-                Finished::text(format!("{state}. Only the person can change this."))
+                let secrets = view.gate.secrets().unwrap_or_default();
+                Finished::text(format!("{state}. Only the person can change this.{secrets}"))
             }
             Ok((_, Some(Work::Computer(Action::Stop { reason })))) => {
                 give_up_access(reason, view, out)

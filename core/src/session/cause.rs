@@ -4,9 +4,10 @@ use super::{Config, Op};
 use crate::backend::{Features, OwnTool};
 use crate::conversation::Overflow;
 use crate::flow::Flow;
+use crate::rules::Deed;
 use crate::{
-    CallError, Class, Finished, Install, InstallOutcome, Machine, Place, Record, Reply, Seq,
-    SessionId, Time, Usage,
+    CallError, Class, Finished, ImageRef, Install, InstallOutcome, Machine, Place, Record, Reply,
+    Seq, SessionId, Time, Usage,
 };
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -55,6 +56,7 @@ pub enum Cause {
     PrivateDesktopLost(Problem),
     /// A call has started the session's browser on the person's desktop.
     BrowserStarted,
+    SiteBlocked(String),
 
     /// A running call wants to take a step.
     Step {
@@ -63,6 +65,8 @@ pub enum Cause {
         class: Class,
         arguments: String,
     },
+    /// Answered with `Effect::AnswerPlea`, unless the call ends first.
+    Plea(Seq, Plea),
     Finished {
         call: Seq,
         finished: Finished,
@@ -94,6 +98,25 @@ pub enum Cause {
         outcome: InstallOutcome,
         why: Option<String>,
     },
+}
+
+/// What a running call needs before it goes on.
+#[derive(Debug)]
+pub enum Plea {
+    Approval(Box<Aimed>),
+    /// That the person does this step.
+    Handover(String),
+    /// That the record has the use of this secret.
+    Secret(String),
+}
+
+/// A deed between aiming and sending.
+#[derive(Debug)]
+pub struct Aimed {
+    pub deed: Deed,
+    /// The rule or the setting that wants the person's word.
+    pub why: String,
+    pub picture: Option<ImageRef>,
 }
 
 /// What became of a [`Decision`](super::Decision).

@@ -15,6 +15,8 @@ pub struct Connections {
     private: Option<PrivateDesktopStatus>,
     /// The private desktop ends once nothing is connected to it.
     ending_private: bool,
+    /// What is kept runs for the person, with no grant.
+    is_lent: bool,
     /// Clean-ups that have not ended.
     closing: usize,
 }
@@ -41,6 +43,17 @@ impl Connections {
 
     pub fn private_desktop(&self) -> Option<&PrivateDesktopStatus> {
         self.private.as_ref()
+    }
+
+    /// The private desktop or the browser that the grant is for or, with none, the later of them.
+    pub fn watchable(&self, view: &SessionView) -> Option<&Place> {
+        let granted = view.ledger.consent.desktop_place();
+        let kept = self.private.as_ref().filter(|_| !self.ending_private)?;
+        kept.places.iter().rfind(|place| granted.is_none_or(|granted| granted == *place))
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.is_lent
     }
 
     pub fn desktop_state(&self) -> Option<Connection> {
@@ -70,8 +83,18 @@ impl Connections {
         if self.workspace.as_ref().is_some_and(|link| link.grant != shell) {
             self.disconnect(Ends::Shell, out);
         }
+        let to_lend =
+            self.watchable(view).filter(|_| consent.taken_over && desktop.is_none()).cloned();
+        if self.is_lent && to_lend.is_none() {
+            (self.is_lent, self.closing) = (false, self.closing + 1);
+            out.effect(Effect::EndLending);
+        }
         if self.closing > 0 {
             return;
+        }
+        if let Some(place) = to_lend.filter(|_| !self.is_lent) {
+            self.is_lent = true;
+            out.effect(Effect::Lend(place));
         }
         if self.ending_private {
             (self.private, self.ending_private, self.closing) = (None, false, 1);
@@ -138,7 +161,8 @@ impl Connections {
 
     pub fn keep(&mut self, place: Place) {
         let places = &mut self.private.get_or_insert_default().places;
-        places.extend(Some(place).filter(|place| !places.contains(place)));
+        places.retain(|kept| *kept != place);
+        places.push(place);
     }
 
     pub fn frozen(&mut self, apps: Option<Vec<String>>) {

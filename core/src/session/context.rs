@@ -41,6 +41,8 @@ pub struct Activity {
     pub closing: bool,
     /// What to call the private desktop or the browser, if the session has one.
     pub keeping_private_desktop: Option<&'static str>,
+    /// The person waits to drive the place.
+    pub taking_over: bool,
     pub in_turn: bool,
     /// Messages wait for their turns.
     pub has_messages: bool,
@@ -72,6 +74,8 @@ pub enum Signal {
     CouldNotAsk(Purpose),
     /// The prompt for a call or a flow is no longer needed.
     WithdrawPromptOfWork,
+    WithdrawPlea,
+    HandoverBegan,
 
     OfferAccess(Motive),
     OfferSharing,

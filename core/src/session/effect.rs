@@ -5,6 +5,8 @@ use crate::backend::OwnTool;
 use crate::computer::Action;
 use crate::conversation::Request;
 use crate::gate::Permit;
+use crate::live::Watched;
+use crate::rules::Sites;
 use crate::workspace::Tool;
 use crate::{CallError, Finished, Place, Record, Seq, SessionId, Terms, ToolSpec};
 use std::path::PathBuf;
@@ -44,6 +46,17 @@ pub enum Effect {
     CloseWorkspace,
     /// Answered with `Cause::Closed`.
     EndPrivateDesktop,
+    /// Thaw it for the person alone.
+    Lend(Place),
+    /// Freeze it again. Answered with `Cause::Closed`.
+    EndLending,
+    /// Serve the page that shows a place. None ends it, and voids its address.
+    Watch(Option<Watched>),
+    /// Give the person that page's address.
+    AnnounceWatch,
+    KeepToSites(Sites),
+    /// The person has driven the place since every frame.
+    OutdateFrames,
     /// The next tree of each window must be whole.
     ForgetBaselines,
     /// Another session may drive the desktop.
@@ -57,6 +70,8 @@ pub enum Effect {
     },
     /// Answers `Cause::Step`.
     AdmitStep(Result<Permit, CallError>),
+    /// Answers the `Cause::Plea` of this call.
+    AnswerPlea(Seq, Result<(), CallError>),
     StopCall,
     Respond(AskerId, OutsideResponse),
 

@@ -99,11 +99,16 @@ impl Granting {
         &mut self,
         of: &Place,
         backend: Result<ReadyBackend, Problem>,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         let Some(offer) = self.offer.take_if(|offer| offer.place == *of) else { return };
-        let PendingOffer { place, stands_in, request: OnRequest { apps, duration, .. }, motive } =
-            offer;
+        let PendingOffer {
+            place,
+            stands_in,
+            request: OnRequest { apps, sites, ask, duration, .. },
+            motive,
+        } = offer;
         let note = match backend {
             Err(why) => return out.warn(format!("Cannot turn access on: {why}")),
             Ok(ReadyBackend { name, features, .. }) if !apps.is_empty() && !features.app_grants => {
@@ -114,11 +119,17 @@ impl Granting {
             Ok(_) if !apps.is_empty() && place.is_a_browser() => {
                 return out.warn("Cannot turn access on: the browser has no apps; leave out --app");
             }
+            Ok(_) if !sites.is_empty() && !place.is_a_browser() => {
+                return out.warn("Cannot turn access on: --site is for /computer on browser");
+            }
+            Ok(_) if !sites.is_empty() && view.is.keeping_private_desktop.is_some() => Some(
+                "If the browser is open for other sites, it starts anew without its tabs.".into(),
+            ),
             Ok(_) if stands_in => Some(NO_DISPLAY.into()),
             Ok(backend) => backend.desktop_warning,
         };
-        let terms = Terms { apps, ..Terms::whole(place) };
-        let prompt = wording::turn_on(&terms, duration, note);
+        let terms = Terms { apps, sites, ask, ..Terms::whole(place) };
+        let prompt = wording::turn_on(&terms, &view.gate.policy().rules, duration, note);
         let confirmed = Confirmed { access: Wanted::Saved { terms, duration }, motive };
         out.signal(Signal::Ask(prompt, Purpose::Grant(confirmed)));
     }
@@ -141,7 +152,7 @@ impl Granting {
         } else if !view.is.listening {
             out.warn("This session has no socket, so it cannot share. Try /new.");
         } else if let Some(grant) = view.gate.missing_for_sharing(view.ledger, view.now.wall) {
-            let prompt = wording::allow(&grant, "");
+            let prompt = wording::allow(&grant, &view.gate.policy().rules, "");
             let in_advance = grant.source == Source::UnattendedSetting;
             let confirmed =
                 Confirmed { access: Wanted::ForProcess(grant), motive: Motive::Sharing };

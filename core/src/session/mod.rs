@@ -8,6 +8,7 @@
 //! once it is committed on the very state that it was made on.
 
 mod announce;
+mod answers;
 mod callers;
 mod calls;
 mod cause;
@@ -24,10 +25,12 @@ mod job;
 mod journal;
 mod lifecycle;
 mod parts;
+mod pleas;
 mod prompts;
 mod protocol;
-
+mod sites;
 mod turn;
+mod watching;
 
 pub use cause::*;
 pub use config::{Config, ModelInfo};
@@ -232,7 +235,7 @@ impl Session {
     /// Access that a fact ends has ended before the disk is touched.
     fn record(&mut self, entry: Entry) {
         if let Event::Revoked { ends, .. } = entry.event {
-            self.with(|parts, _, out| parts.revoked(ends, out));
+            self.with(|parts, view, out| parts.revoked(ends, view, out));
         }
         self.journal.record(entry, self.now, &mut self.effects);
     }

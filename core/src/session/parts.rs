@@ -10,8 +10,11 @@ use super::flows::{self, FlowRun};
 use super::granting::{Confirmed, GrantStep, Granting, Motive};
 use super::install::{self, DriverSetup};
 use super::lifecycle::{ClosingCommand, Lifecycle, LifecycleStep};
+use super::pleas::Pleas;
 use super::prompts::{Prompts, Purpose};
+use super::sites::SiteChanges;
 use super::turn::{ModelTurn, TurnStep};
+use super::watching::{Surroundings, Watching};
 use super::{
     Answer, Cause, Connection, Effect, Errand, Findings, Now, OnRequest, Op, Options, Problem,
     Profile, Status, announce,
@@ -30,6 +33,9 @@ pub struct Parts {
     setup: DriverSetup,
     connections: Connections,
     calls: CallQueue,
+    pleas: Pleas,
+    watching: Watching,
+    sites: SiteChanges,
     callers: Callers,
     turn: ModelTurn,
     flow: FlowRun,
@@ -41,6 +47,8 @@ pub enum Decider {
     Lifecycle(LifecycleStep),
     Granting(GrantStep),
     Install,
+    Site,
+    Plea,
     Call,
     Turn(TurnStep),
 }
@@ -66,7 +74,7 @@ impl Parts {
             Cause::Op(op) => self.take(op, view, out),
             Cause::KillSwitch => {
                 self.stop(out);
-                self.connections.disconnect(Ends::All, out);
+                self.revoked(Ends::All, view, out);
                 out.send(Outgoing::HeardKill);
             }
             Cause::News(news) => out.send(Outgoing::News(news)),
@@ -94,7 +102,10 @@ impl Parts {
             Cause::Step { of, action, class, arguments } => {
                 self.calls.step(of, action, class, arguments, out)
             }
+            Cause::SiteBlocked(site) => self.sites.note_blocked(site),
+            Cause::Plea(call, plea) => self.pleas.begin(call, plea, view),
             Cause::Finished { call, finished, own_tools } => {
+                self.pleas.call_ended(call, finished.error.as_ref(), out);
                 self.calls.finished(call, finished, own_tools, view, out)
             }
             Cause::Streamed { request, text } => self.turn.streamed(request, text, out),
@@ -122,6 +133,12 @@ impl Parts {
             Signal::CouldNotAsk(Purpose::FlowSecret) => self.flow.cancel(out),
             Signal::CouldNotAsk(_) => {}
             Signal::WithdrawPromptOfWork => self.prompts.withdraw_of_work(out),
+            Signal::WithdrawPlea => self.prompts.withdraw_plea(out),
+            Signal::HandoverBegan => {
+                if let Some(place) = self.connections.watchable(view) {
+                    self.watching.open(Some(place), view, out);
+                }
+            }
             Signal::OfferAccess(motive) => {
                 self.granting.offer(OnRequest::default(), motive, view, out)
             }
@@ -158,13 +175,14 @@ impl Parts {
                 if ends == Ends::Desktop {
                     self.callers = Callers::default();
                     self.flow.access_ended();
+                    self.sites.blocked.clear();
                 }
             }
             Signal::End(ClosingCommand::Close) => self.connections.close_private(view, out),
             Signal::End(ClosingCommand::Switch(prefix)) => self.lifecycle.seek(prefix, out),
             Signal::End(ClosingCommand::Quit) => Lifecycle::allow_quitting(out),
             Signal::Leaving => {
-                self.connections.disconnect(Ends::All, out);
+                self.revoked(Ends::All, view, out);
                 self.connections.end_private();
                 self.cancel(out);
                 self.abandon_granting(out);
@@ -181,17 +199,30 @@ impl Parts {
         self.expiry.enforce(view, out);
     }
 
-    pub fn revoked(&mut self, ends: Ends, out: &mut Outbox) {
+    pub fn revoked(&mut self, ends: Ends, view: &SessionView, out: &mut Outbox) {
         self.connections.disconnect(ends, out);
+        if ends != Ends::Shell {
+            self.watching.close(view, out);
+        }
     }
 
     /// Lets the first part that can go on with no commit do so. False if none can.
     pub fn advance(&mut self, view: &SessionView, out: &mut Outbox) -> bool {
         type Move = fn(&mut Parts, &SessionView, &mut Outbox);
-        const AT_ONCE: [Move; 4] = [
+        const AT_ONCE: [Move; 6] = [
             Parts::lapse,
             |parts, view, out| {
                 parts.connections.follow_consent(parts.expiry.left(view.now), view, out)
+            },
+            |parts, view, out| parts.pleas.advance(view, out),
+            |parts, view, out| {
+                let around = Surroundings {
+                    place: parts.connections.watchable(view),
+                    is_running: view.is.connected || parts.connections.is_lent(),
+                    is_calling: parts.calls.is_calling_the_desktop(),
+                    handover: parts.pleas.handover(),
+                };
+                parts.watching.advance(&around, view, out)
             },
             |parts, view, out| parts.callers.end_idle_turn(view.now, out),
             |parts, view, out| parts.calls.advance(parts.callers.driver(), view, out),
@@ -234,6 +265,8 @@ impl Parts {
                 .decide(view)
                 .map(|(step, entries)| (Decider::Granting(step), entries)))
             .or_else(|| self.setup.decide().map(|entries| (Decider::Install, entries)))
+            .or_else(|| self.sites.decide(view).map(|entries| (Decider::Site, entries)))
+            .or_else(|| self.pleas.decide(view).map(|entries| (Decider::Plea, entries)))
             .or_else(call)
             .or_else(|| {
                 let (step, entries) = self.turn.decide(view)?;
@@ -253,6 +286,8 @@ impl Parts {
             Decider::Lifecycle(step) => self.lifecycle.conclude(step, committed.err(), view, out),
             Decider::Granting(step) => self.granting.conclude(step, committed, out),
             Decider::Install => self.setup.conclude(committed.err(), out),
+            Decider::Site => self.sites.conclude(committed, view, out),
+            Decider::Plea => self.pleas.conclude(committed, out),
             Decider::Call => self.calls.conclude(committed, view, out),
             Decider::Turn(step) => self.turn.conclude(step, committed, view, out),
         }
@@ -275,6 +310,7 @@ impl Parts {
             connected: self.connections.is_connected(),
             closing: self.connections.is_closing() || self.setup.is_closing(),
             keeping_private_desktop: self.connections.private_desktop().map(|kept| kept.name()),
+            taking_over: self.watching.wants_to_drive(),
             in_turn: self.turn.is_running(),
             has_messages: self.turn.has_messages(),
             in_flow: self.flow.is_running(),
@@ -302,6 +338,7 @@ impl Parts {
             profiles: config.profiles.clone(),
             shell_mode: config.shell_mode,
             shell_place: config.workspace.clone(),
+            blocked_sites: self.sites.blocked.clone(),
             backend: self.backend_facts.clone(),
         }
     }
@@ -309,7 +346,9 @@ impl Parts {
     /// What stops or answers something never waits behind other commands.
     fn take(&mut self, op: Op, view: &SessionView, out: &mut Outbox) {
         match op {
-            Op::Off | Op::Cancel | Op::Quit | Op::Answer { .. } => self.obey(op, view, out),
+            Op::Off | Op::Cancel | Op::Quit | Op::Answer { .. } | Op::TakeOver | Op::GiveBack => {
+                self.obey(op, view, out)
+            }
             Op::Plan(true) => {
                 self.commands.drop_waiting(|op| matches!(op, Op::Plan(_)));
                 self.obey(op, view, out);
@@ -333,6 +372,15 @@ impl Parts {
             Op::Say(text) => self.turn.say(text),
             Op::On(request) => self.granting.offer(request, Motive::Itself, view, out),
             Op::Share => self.granting.offer_sharing(view, out),
+            Op::Watch => self.watching.open(self.connections.watchable(view), view, out),
+            Op::TakeOver => self.watching.take_over(),
+            Op::GiveBack if self.pleas.handover().is_some() && view.ledger.consent.taken_over => {
+                self.answer_plea(&Answer::Confirm, view, out)
+            }
+            Op::GiveBack => self.watching.give_back(false, view, out),
+            Op::AllowSite(site) => SiteChanges::offer(site, view, out),
+            Op::ListRules => out.info(self.pleas.answers.listing(view)),
+            Op::ForgetAnswers => out.fact(Event::ApprovalsForgotten),
             Op::Setup => self.setup.begin(view, out),
             Op::Plan(on) if on == view.ledger.consent.plan => {}
             Op::Plan(on) => {
@@ -374,6 +422,8 @@ impl Parts {
             (Purpose::Grant(confirmed), Answer::Confirm) => {
                 self.granting.confirm(confirmed, view, out)
             }
+            (Purpose::Plea, answer) => self.answer_plea(&answer, view, out),
+            (Purpose::Site(grant, site), Answer::Confirm) => self.sites.confirm(grant, site),
             (Purpose::Share, Answer::Confirm) => self.granting.share(Source::Command),
             (Purpose::Install(install), Answer::Confirm) => self.setup.confirm(install),
             (Purpose::End(ending), Answer::Confirm) => out.signal(Signal::End(ending)),
@@ -381,6 +431,13 @@ impl Parts {
             (Purpose::FlowSecret, _) => self.flow.cancel(out),
             _ => out.info("Cancelled."),
         }
+    }
+
+    fn answer_plea(&mut self, answer: &Answer, view: &SessionView, out: &mut Outbox) {
+        if self.pleas.handover().is_some() {
+            self.watching.give_back(true, view, out);
+        }
+        self.pleas.answered(answer, out);
     }
 
     fn found(&mut self, findings: Findings, view: &SessionView, out: &mut Outbox) {
@@ -408,7 +465,7 @@ impl Parts {
                 }
             }
             Findings::ChooseBackend(place, backend) => {
-                self.granting.backend_chosen(&place, backend, out)
+                self.granting.backend_chosen(&place, backend, view, out)
             }
             Findings::FindDriver(search) => self.setup.searched(search, view, out),
             Findings::FindSession(found) => self.lifecycle.found(found, view, out),
@@ -425,7 +482,13 @@ impl Parts {
         self.commands.drop_waiting(|op| {
             matches!(
                 op,
-                Op::On(_) | Op::Share | Op::Setup | Op::New | Op::Resume(_) | Op::RunFlow(_)
+                Op::On(_)
+                    | Op::Share
+                    | Op::Setup
+                    | Op::Watch
+                    | Op::New
+                    | Op::Resume(_)
+                    | Op::RunFlow(_)
             )
         });
     }

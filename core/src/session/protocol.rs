@@ -1,7 +1,7 @@
 //! What a front end and a session say to each other.
 
 use crate::consent::Consent;
-use crate::{ImageRef, Place, Record, Seq, SessionId, SessionSummary};
+use crate::{AskBefore, ImageRef, Place, Record, Seq, SessionId, SessionSummary};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,6 +34,13 @@ pub enum Op {
     Close,
     Setup,
     Share,
+    Watch,
+    TakeOver,
+    GiveBack,
+    /// Adds a site to the live grant.
+    AllowSite(String),
+    ListRules,
+    ForgetAnswers,
     /// Looks again at what is installed and ready, for the dashboard.
     Refresh,
     Plan(bool),
@@ -63,6 +70,8 @@ pub struct OnRequest {
     /// None leaves it to the settings.
     pub place: Option<Place>,
     pub apps: Vec<String>,
+    pub sites: Vec<String>,
+    pub ask: AskBefore,
     pub duration: Option<Duration>,
 }
 
@@ -70,6 +79,8 @@ pub struct OnRequest {
 pub enum Answer {
     Cancel,
     Confirm,
+    /// Confirms it, and the like of it until the grant ends.
+    ForSession,
     /// Confirms a prompt that asks for a secret.
     Secret(String),
 }
@@ -115,7 +126,7 @@ pub enum Update {
     Exited,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Prompt {
     pub id: u64,
     pub title: String,
@@ -125,6 +136,9 @@ pub struct Prompt {
     pub confirm: String,
     /// It asks for a secret, which is not shown as it is typed.
     pub secret: bool,
+    /// It has a third button, for [`Answer::ForSession`].
+    pub may_last: bool,
+    pub picture: Option<ImageRef>,
 }
 
 /// Everything that the footer and the dashboard show.
@@ -146,6 +160,8 @@ pub struct Status {
     pub shell_mode: &'static str,
     /// The workspace and, for a sandbox, its endpoint.
     pub shell_place: String,
+    /// The latest that the browser was kept from, under this grant.
+    pub blocked_sites: Vec<String>,
     /// Labels and values: the backend, its mechanism, the driver, what is missing.
     pub backend: Vec<(&'static str, String)>,
 }

@@ -18,7 +18,14 @@ use world::World;
 const USUAL_SCHEDULES: u64 = 3000;
 
 /// A run in which one of these never happened has checked less than it seems to.
-const MUST_HAPPEN: [&str; 22] = [
+const MUST_HAPPEN: [&str; 29] = [
+    "approved Once",
+    "approved Session",
+    "approved deed done",
+    "declined",
+    "handover done",
+    "taken over",
+    "lent",
     "call run",
     "step run",
     "outside call answered",

@@ -109,6 +109,7 @@ impl Surroundings {
             browser_profile: None,
             backend_ready: may_ask,
             shell,
+            rules: Default::default(),
         };
         let limits = Limits { tokens: 100_000, images: 4, image_bytes: 1 << 20 };
         Config {
@@ -127,12 +128,15 @@ impl Surroundings {
     }
 
     pub fn command(&mut self) -> Op {
-        match self.rng.u32(..100) {
+        let of_control = [Op::Watch, Op::TakeOver, Op::TakeOver, Op::GiveBack, Op::ForgetAnswers];
+        match self.rng.u32(..112) {
+            100.. => self.rng.choice(of_control).unwrap(),
             0..36 => Op::Say("go on".into()),
             36..56 => Op::On(OnRequest {
                 place: self.chance(40).then_some(Place::Private),
                 apps: if self.chance(15) { vec!["app".into()] } else { Vec::new() },
                 duration: self.chance(30).then(|| Duration::from_secs(self.rng.u64(1..20))),
+                ..OnRequest::default()
             }),
             56..62 => Op::Cancel,
             62..70 => Op::Share,

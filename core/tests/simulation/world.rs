@@ -62,6 +62,10 @@ impl World {
         seen.extend(log.records.iter().filter_map(|record| match &record.event {
             Event::Granted(grant) => Some(format!("granted {:?}", grant.source)),
             Event::Revoked { reason, .. } => Some(format!("revoked {reason:?}")),
+            Event::Approved { lasts, .. } => Some(format!("approved {lasts:?}")),
+            Event::CallDeclined { .. } => Some("declined".into()),
+            Event::HandoverEnded { done: true, .. } => Some("handover done".into()),
+            Event::TakenOver { .. } => Some("taken over".into()),
             _ => None,
         }));
         seen.into_iter()
@@ -192,6 +196,8 @@ impl World {
     fn rest_and_quit(&mut self) {
         self.processes[0].suspended = false;
         self.rest();
+        self.processes[0].post(Cause::Op(Op::GiveBack));
+        self.rest();
         self.around.pass(Duration::from_secs(11));
         self.rest();
         let process = &mut self.processes[0];
@@ -231,10 +237,12 @@ fn answer(process: &mut Process, confirms: bool, around: &mut Surroundings) {
     let prompt = process.prompt.as_ref().unwrap();
     let answer = match (confirms, prompt.secret) {
         (false, _) => Answer::Cancel,
+        (true, false) if prompt.may_last && around.chance(50) => Answer::ForSession,
         (true, false) => Answer::Confirm,
         (true, true) => Answer::Secret(around.name().to_string()),
     };
-    let prompt = prompt.id;
+    let (prompt, may_last) = (prompt.id, prompt.may_last);
+    process.has_approved |= may_last && confirms;
     if answer == Answer::Confirm {
         process.allowance.confirm();
     }

@@ -35,7 +35,7 @@ pub(crate) fn is_our_own(url: &Url, home: &Home) -> bool {
 }
 
 /// People leave the scheme out, and `host:8080` then looks as if it had one.
-fn complete(given: &str) -> Option<Url> {
+pub fn complete(given: &str) -> Option<Url> {
     let has_a_port = |url: &Url| {
         url.cannot_be_a_base()
             && url.path().split('/').next().is_some_and(|it| it.parse::<u16>().is_ok())

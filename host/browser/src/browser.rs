@@ -4,16 +4,17 @@ use crate::events::{auto_attach, text};
 use crate::launch::{Launch, VIEWPORT};
 use crate::link::Link;
 use crate::profile::Profile;
+use crate::proxy::Proxy;
 use crate::state::{Dialog, Request, Stage};
-use crate::{address, find_program};
+use crate::{Fence, address, find_program};
 use agent_core::backend::{App, Rect};
 use agent_core::computer::BROWSER;
 use agent_core::text::one_line;
 use agent_core::{CallError, ErrorCode};
 use agent_home::Home;
 use agent_process::Supervised;
-use agent_ticket::Ticket;
-use serde_json::json;
+use agent_ticket::{POLL, Ticket};
+use serde_json::{Value, json};
 use std::fs;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -22,6 +23,7 @@ use std::time::{Duration, Instant};
 const TIME_TO_CLOSE: Duration = Duration::from_secs(2);
 /// For a tab that a page has asked for to appear. A blocked one never does.
 const TIME_TO_OPEN: Duration = Duration::from_secs(1);
+const TIME_TO_PROBE: Duration = Duration::from_secs(15);
 /// A page that does not read an answer to its end leaves the request open for ever.
 const STALLED: Duration = Duration::from_millis(500);
 
@@ -32,6 +34,8 @@ pub struct Browser {
     pub(crate) link: Arc<Link>,
     process: Mutex<Supervised>,
     pub(crate) profile: Profile,
+    /// Only a browser that may not reach every site has one.
+    proxy: Option<Proxy>,
 }
 
 pub struct TabInfo {
@@ -59,21 +63,29 @@ pub struct Activity {
 }
 
 impl Browser {
-    pub(crate) fn start(launch: &Launch, ticket: &Ticket) -> Result<Self, CallError> {
+    pub(crate) fn start(
+        launch: &Launch,
+        fence: &Fence,
+        ticket: &Ticket,
+    ) -> Result<Self, CallError> {
         let failed = |why: String| {
             ErrorCode::LaunchFailed.because(format!("the browser did not start: {why}"))
         };
         let program = find_program(&launch.settings.browser).map_err(failed)?;
         let profile = Profile::open(&launch.home, launch.profile.as_deref());
         let profile = profile.map_err(|error| failed(error.to_string()))?;
-        let (process, commands, messages) =
-            launch.spawn(&program, &profile).map_err(|error| failed(error.to_string()))?;
-        let link = Link::start(launch.home.clone(), launch.is_headless, commands, messages);
+        let proxy = fence.is_up().then(|| Proxy::start(fence.clone())).transpose();
+        let proxy = proxy.map_err(|error| failed(error.to_string()))?;
+        let (process, commands, messages) = launch
+            .spawn(&program, &profile, proxy.as_ref())
+            .map_err(|error| failed(error.to_string()))?;
+        let link =
+            Link::start(launch.home.clone(), fence.clone(), launch.is_headless, commands, messages);
         let aliases = Vec::from_iter(program.file_stem().map(|it| it.to_string_lossy().into()));
         let app =
             App { id: BROWSER.to_lowercase(), name: BROWSER.into(), aliases, pid: process.id() };
         let (home, process) = (launch.home.clone(), Mutex::new(process));
-        let mut browser = Self { app, home, link, process, profile };
+        let mut browser = Self { app, home, link, process, profile, proxy };
         match browser.set_up(ticket) {
             Ok(()) => Ok(browser),
             Err(error) if ticket.is_stopped() => Err(error),
@@ -87,12 +99,18 @@ impl Browser {
         let folder = self.profile.downloads();
         let downloads = json!({"behavior": "allowAndName", "downloadPath": folder.to_string_lossy(), "eventsEnabled": true});
         self.link.call(ticket, "Browser.setDownloadBehavior", downloads)?;
+        let patterns = match &self.proxy {
+            Some(proxy) => {
+                self.require_use_of(proxy, ticket).map(|()| json!([{"urlPattern": "http*"}]))?
+            }
+            None => json!([local("127.0.0.1"), local("localhost")]),
+        };
+        self.link.call(ticket, "Fetch.enable", json!({"patterns": patterns}))?;
         self.link.call(
             ticket,
-            "Fetch.enable",
-            json!({"patterns": [local("127.0.0.1"), local("localhost")]}),
+            "Target.setAutoAttach",
+            auto_attach(json!([{"type": "page"}, {"exclude": true}])),
         )?;
-        self.link.call(ticket, "Target.setAutoAttach", auto_attach("page"))?;
         // The program may be a wrapper, and windows belong to the process that it starts.
         let all =
             self.link.call(ticket, "SystemInfo.getProcessInfo", json!({})).unwrap_or_default();
@@ -100,6 +118,28 @@ impl Browser {
             all["processInfo"].as_array().into_iter().flatten().find(|it| it["type"] == "browser");
         self.app.pid = main.and_then(|it| it["id"].as_u64()).map_or(self.app.pid, |id| id as u32);
         Ok(())
+    }
+
+    /// A policy or a wrapper script can override the flags that name it.
+    fn require_use_of(&self, proxy: &Proxy, ticket: &Ticket) -> Result<(), CallError> {
+        let probe = json!({"url": format!("http://{}/", proxy.address)});
+        let tab = self.link.call(ticket, "Target.createTarget", probe)?;
+        let used = self.link.until(ticket, TIME_TO_PROBE, |_| proxy.was_probed().then_some(()))?;
+        self.link.call(ticket, "Target.closeTarget", tab.clone())?;
+        let is_open = |all: Value| {
+            all["targetInfos"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .any(|it| it["targetId"] == tab["targetId"])
+        };
+        while is_open(self.link.call(ticket, "Target.getTargets", json!({}))?) {
+            ticket.sleep(POLL)?;
+        }
+        used.ok_or_else(|| {
+            ErrorCode::LaunchFailed
+                .because("it ignores the proxy that holds it to some sites, perhaps by a policy")
+        })
     }
 
     fn explain(&self, error: &CallError) -> String {

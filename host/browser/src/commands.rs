@@ -80,7 +80,8 @@ impl Browser {
         let at = state.tabs.iter().position(|own| own.id == tab).unwrap_or_default();
         match method {
             "Page.navigate" => {
-                given = json!({"url": address::admit(text(&given, "url"), &self.home)?})
+                let url = address::admit(text(&given, "url"), &self.home)?;
+                given = state.fence.admit(&url).map(|()| json!({"url": url}))?;
             }
             "Page.reload" => given = json!({}),
             "Input.dispatchDragEvent" => {
@@ -97,7 +98,7 @@ impl Browser {
         if let ("Page.navigate" | "Page.reload" | "Page.navigateToHistoryEntry", Ok(tab)) =
             (method, state.tab(tab))
         {
-            (tab.stage, tab.has_crashed) = (Stage::Asked(Instant::now()), false);
+            (tab.stage, tab.has_crashed, tab.refusal) = (Stage::Asked(Instant::now()), false, None);
         }
         Ok(given)
     }
@@ -152,6 +153,7 @@ impl Browser {
                 time.as_secs()
             )));
         };
+        state.tab(tab).ok().and_then(|tab| tab.refusal.take()).map_or(Ok(()), Err)?;
         Ok(vec![reply.map_err(|why| refused("Page.navigate", &why))?])
     }
 

@@ -18,9 +18,8 @@ pub(crate) fn text<'a>(value: &'a Value, name: &str) -> &'a str {
 }
 
 /// Each new page or frame waits until it has our scripts and settings.
-pub(crate) fn auto_attach(kind: &str) -> Value {
-    json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true,
-           "filter": [{"type": kind}, {"exclude": true}]})
+pub(crate) fn auto_attach(filter: Value) -> Value {
+    json!({"autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter})
 }
 
 impl State {
@@ -37,6 +36,15 @@ impl State {
             "Target.attachedToTarget" => self.attach(session, event),
             "Target.detachedFromTarget" => self.detach(text(event, "sessionId")),
             "Fetch.requestPaused" => self.screen(event),
+            // The proxy stops it, and cannot tell a page's connections from the browser's own.
+            "Network.webSocketCreated" => {
+                self.fence
+                    .admit(text(event, "url"))
+                    .err()
+                    .into_iter()
+                    .for_each(|it| self.news.remark(it.message));
+            }
+            "Page.screencastFrame" => self.pictures.push((session.into(), event.clone())),
             "Browser.downloadWillBegin" => self.news.download_began(event),
             "Browser.downloadProgress" => {
                 if self.news.download_is_too_large(event) {
@@ -57,8 +65,8 @@ impl State {
         let (session, about) = (text(event, "sessionId"), &event["targetInfo"]);
         let is_a_tab = text(about, "type") == "page";
         let tab = match self.sessions.get(parent) {
-            Some(tab) if !is_a_tab => *tab,
-            // A page that is loaded ahead of time is no tab.
+            Some(tab) if text(about, "type") == "iframe" => *tab,
+            // A page that is loaded ahead of time is no tab, and neither is a worker.
             _ if !is_a_tab || !text(about, "subtype").is_empty() => {
                 self.tell(session, "Runtime.runIfWaitingForDebugger", json!({}));
                 return;
@@ -74,7 +82,11 @@ impl State {
             ("Runtime.enable", json!({})),
             ("Network.enable", json!({"maxTotalBufferSize": 1, "maxPostDataSize": 1})),
             ("Page.setInterceptFileChooserDialog", json!({"enabled": true})),
-            ("Target.setAutoAttach", auto_attach("iframe")),
+            // A worker waits even if it is left out here, and could then never be let go.
+            (
+                "Target.setAutoAttach",
+                auto_attach(json!([{"type": "service_worker", "exclude": true}, {}])),
+            ),
         ];
         commands.extend(scripts::installations());
         if is_a_tab {
@@ -105,17 +117,27 @@ impl State {
         self.documents.retain(|_, document| self.sessions.contains_key(&document.session));
     }
 
-    /// Only documents from this machine are paused, redirects to it too.
+    /// Behind a fence every request is paused, and otherwise only documents from this machine.
     fn screen(&mut self, event: &Value) {
-        let url = Url::parse(text(&event["request"], "url"));
+        let url = text(&event["request"], "url");
         let mut answer = json!({"requestId": event["requestId"]});
-        if url.is_ok_and(|url| !address::is_our_own(&url, &self.home)) {
-            self.tell("", "Fetch.continueRequest", answer);
-            return;
-        }
-        answer["errorReason"] = "BlockedByClient".into();
+        let (remark, reason) = match self.fence.admit(url) {
+            Err(refusal) => match self.tabs.iter_mut().find(|tab| event["frameId"] == tab.target) {
+                // That leaves the tab on the page that it had.
+                Some(tab) if event["resourceType"] == "Document" => {
+                    (tab.refusal.insert(refusal).message.clone(), "Aborted")
+                }
+                _ => (refusal.message, "BlockedByClient"),
+            },
+            Ok(()) if Url::parse(url).is_ok_and(|url| !address::is_our_own(&url, &self.home)) => {
+                self.tell("", "Fetch.continueRequest", answer);
+                return;
+            }
+            Ok(()) => ("a page of this agent's own was not opened".into(), "BlockedByClient"),
+        };
+        answer["errorReason"] = reason.into();
         self.tell("", "Fetch.failRequest", answer);
-        self.news.remark("a page of this agent's own was not opened".into());
+        self.news.remark(remark);
     }
 
     fn hear_world(&mut self, tab: u64, session: &str, method: &str, event: &Value) {
@@ -176,10 +198,12 @@ impl State {
             "Page.frameNavigated" if is_main => {
                 (tab.stage, tab.has_crashed, tab.chooser) = (Stage::Parsing, false, None);
                 (tab.overdue, tab.last_begun) = (None, Some(now));
+                tab.address = text(&event["frame"], "url").into();
                 tab.is_unused &= event["frame"]["url"] == address::BLANK;
                 tab.requests.clear();
             }
             "Page.navigatedWithinDocument" if is_main && tab.stage != Stage::Parsing => {
+                tab.address = url.into();
                 tab.stage = if tab.stage == Stage::Fetching { tab.stage } else { Stage::Shown };
             }
             "Page.domContentEventFired"

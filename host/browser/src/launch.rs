@@ -1,6 +1,7 @@
 //! Starting the browser under a supervisor, with a pipe for DevTools and no port.
 
 use crate::profile::Profile;
+use crate::proxy::Proxy;
 use agent_home::Home;
 use agent_home::settings::Settings;
 use agent_process::{Spec, Supervised};
@@ -62,11 +63,13 @@ impl Launch {
         &self,
         program: &Path,
         profile: &Profile,
+        proxy: Option<&Proxy>,
     ) -> io::Result<(Supervised, PipeWriter, PipeReader)> {
         let ((its_input, commands), (messages, its_output)) = (pipe()?, pipe()?);
         let mut folder = OsString::from("--user-data-dir=");
         folder.push(&profile.folder);
         let mut spec = with_pipes(program, &its_input, &its_output)?.args(FLAGS).arg(folder);
+        spec = spec.args(proxy.into_iter().flat_map(Proxy::flags));
         spec = match self.is_headless {
             true => spec.args(HEADLESS).arg(format!("--window-size={},{}", VIEWPORT.0, VIEWPORT.1)),
             false => spec.arg("--ozone-platform-hint=auto"),

@@ -5,21 +5,26 @@
 pub mod address;
 mod browser;
 mod commands;
+mod console;
 mod discovery;
 mod documents;
 mod events;
+mod fence;
 mod files;
 mod find;
 mod launch;
 mod link;
 mod news;
 mod profile;
+mod proxy;
 mod scripts;
+mod secrets;
 mod slot;
 mod state;
 
 pub use browser::{Activity, Browser, TabInfo};
 pub use commands::Command;
+pub use fence::Fence;
 pub use find::{find_program, version};
 pub use launch::Launch;
 pub use slot::{Access, Slot};

@@ -1,5 +1,6 @@
 //! The DevTools pipe: JSON messages that each end with a zero byte, and waiting for them.
 
+use crate::Fence;
 use crate::state::{Reply, State};
 use agent_core::{CallError, ErrorCode};
 use agent_home::Home;
@@ -26,12 +27,13 @@ impl Link {
     /// Its threads end when the browser does. Neither a full pipe nor a frozen browser holds up a call.
     pub fn start(
         home: Home,
+        fence: Fence,
         is_headless: bool,
         mut commands: impl Write + Send + 'static,
         messages: impl Read + Send + 'static,
     ) -> Arc<Self> {
         let (outgoing, queued) = mpsc::channel::<Vec<u8>>();
-        let state = Mutex::new(State::new(home, is_headless, outgoing));
+        let state = Mutex::new(State::new(home, fence, is_headless, outgoing));
         let link = Arc::new(Self { state, changed: Condvar::new() });
         thread::spawn(move || queued.iter().try_for_each(|message| commands.write_all(&message)));
         let reader = Arc::clone(&link);
@@ -63,6 +65,17 @@ impl Link {
             let woken = self.changed.wait_timeout(state, left.min(POLL));
             state = woken.unwrap_or_else(PoisonError::into_inner).0;
         }
+    }
+
+    /// As [`Link::until`], for no call. It sleeps until the browser says something.
+    pub fn when(
+        &self,
+        time: Duration,
+        mut is_so: impl FnMut(&State) -> bool,
+    ) -> MutexGuard<'_, State> {
+        let woken =
+            self.changed.wait_timeout_while(self.state(), time, |it| !it.has_ended && !is_so(it));
+        woken.unwrap_or_else(PoisonError::into_inner).0
     }
 
     /// A command for the browser itself.

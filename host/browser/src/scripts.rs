@@ -19,6 +19,7 @@ const OURS: &str = concat!(
     include_str!("page/text.js"),
     include_str!("page/aim.js"),
     include_str!("page/fields.js"),
+    include_str!("page/secrets.js"),
     include_str!("page/api.js"),
     "})();"
 );

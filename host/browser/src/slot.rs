@@ -1,15 +1,19 @@
 //! Where a session keeps a browser between grants.
 
-use crate::{Browser, Launch};
+use crate::{Browser, Fence, Launch};
 use agent_core::CallError;
 use agent_core::backend::App;
+use agent_core::rules::Sites;
 use agent_ticket::Ticket;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// It holds no browser until a call first needs one.
 #[derive(Clone, Default)]
-pub struct Slot(Arc<Mutex<Kept>>);
+pub struct Slot {
+    kept: Arc<Mutex<Kept>>,
+    pub fence: Fence,
+}
 
 #[derive(Default)]
 struct Kept {
@@ -30,6 +34,13 @@ impl Slot {
     pub fn browser(&self) -> Option<Arc<Browser>> {
         let kept = self.kept();
         kept.browser.clone().filter(|_| !kept.is_frozen)
+    }
+
+    /// A browser that may have more open than these allow is ended.
+    pub fn keep_to(&self, sites: Sites) {
+        if !self.fence.replace(sites) {
+            self.end();
+        }
     }
 
     pub fn is_frozen(&self) -> bool {
@@ -64,7 +75,7 @@ impl Slot {
     }
 
     fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -75,7 +86,7 @@ impl Access {
             return Ok(running);
         }
         self.slot.end();
-        let browser = Arc::new(Browser::start(&self.launch, ticket)?);
+        let browser = Arc::new(Browser::start(&self.launch, &self.slot.fence, ticket)?);
         *self.slot.kept() = Kept { browser: Some(Arc::clone(&browser)), is_frozen: false };
         (self.on_start)();
         Ok(browser)

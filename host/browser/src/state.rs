@@ -1,5 +1,6 @@
 //! What is known of the browser: its tabs and their documents, and the replies that are awaited.
 
+use crate::Fence;
 use crate::news::News;
 use agent_core::{CallError, ErrorCode};
 use agent_home::Home;
@@ -15,6 +16,7 @@ pub(crate) type Reply = Result<Value, String>;
 
 pub(crate) struct State {
     pub home: Home,
+    pub fence: Fence,
     pub is_headless: bool,
     pub has_ended: bool,
     /// Front to back.
@@ -25,6 +27,8 @@ pub(crate) struct State {
     /// None until it comes. A reply that is not listed is dropped.
     pub replies: HashMap<u64, Option<Reply>>,
     pub news: News,
+    /// The sessions and the events of those that the person has yet to be shown.
+    pub pictures: Vec<(String, Value)>,
     /// When a page last asked for a tab with an address in it.
     pub tab_asked_for: Option<Instant>,
     outgoing: Sender<Vec<u8>>,
@@ -40,6 +44,8 @@ pub(crate) struct Tab {
     pub session: String,
     /// As of the latest survey.
     pub url: String,
+    /// As of its latest navigation.
+    pub address: String,
     /// Nothing has been loaded in it, and no page has opened it.
     pub is_unused: bool,
     pub stage: Stage,
@@ -53,6 +59,8 @@ pub(crate) struct Tab {
     /// The session and the event of a file chooser that the page wants.
     pub chooser: Option<(String, Value)>,
     pub drag: Option<Value>,
+    /// Why the fence stopped its latest navigation.
+    pub refusal: Option<CallError>,
     /// A command that it has not answered in time.
     pub overdue: Option<u64>,
 }
@@ -104,10 +112,12 @@ pub(crate) struct Document {
 }
 
 impl State {
-    pub fn new(home: Home, is_headless: bool, outgoing: Sender<Vec<u8>>) -> Self {
+    pub fn new(home: Home, fence: Fence, is_headless: bool, outgoing: Sender<Vec<u8>>) -> Self {
         let (tabs, sessions, documents, replies, news) = Default::default();
         Self {
             home,
+            fence,
+            pictures: Vec::new(),
             is_headless,
             has_ended: false,
             tabs,

@@ -6,7 +6,7 @@ use agent_core::computer::{Action, Elements, ImageLimits, offers, windows};
 use agent_core::facts::{Count, Facts};
 use agent_core::{CallError, CallResult, ErrorCode, Finished};
 use agent_desktop::display::quiet::is_running;
-use agent_ticket::{POLL, Steps, Ticket};
+use agent_ticket::{POLL, Pleas, Steps, Ticket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -19,6 +19,7 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 
 pub struct DesktopCall<'a> {
     pub computer: &'a mut Computer,
+    pub pleas: &'a dyn Pleas,
     pub limits: ImageLimits,
     /// The latest input began work that outlasted the wait for it.
     pub left_busy: bool,
@@ -28,8 +29,8 @@ pub struct DesktopCall<'a> {
 }
 
 impl<'a> DesktopCall<'a> {
-    pub fn new(computer: &'a mut Computer, limits: ImageLimits) -> Self {
-        Self { computer, limits, left_busy: false, desktop: None, tree: None }
+    pub fn new(computer: &'a mut Computer, pleas: &'a dyn Pleas, limits: ImageLimits) -> Self {
+        Self { computer, pleas, limits, left_busy: false, desktop: None, tree: None }
     }
 
     pub fn run(
@@ -40,9 +41,9 @@ impl<'a> DesktopCall<'a> {
     ) -> Result<Finished, CallError> {
         self.require(action.name())?;
         let permit = ticket.permit();
-        if !permit.apps().is_empty() && !self.features().app_grants {
+        if permit.leaves_apps_out() && !self.features().app_grants {
             return Err(ErrorCode::NotAuthorized.because(
-                "this backend cannot keep to some apps; the person can give `/computer on` without --app",
+                "this backend cannot keep to some apps; the person can give `/computer on` without --app, and remove rules that deny a whole app",
             ));
         }
         match action {
@@ -76,6 +77,7 @@ impl<'a> DesktopCall<'a> {
             Action::Batch { frame_id, steps: list, show } => {
                 self.batch(ticket, steps, frame_id.as_deref(), list, *show)
             }
+            Action::Handover { reason } => self.hand_over(ticket, reason),
             Action::List { tool } => self.list_own(ticket, tool.as_deref()),
             Action::Call { tool, arguments } => self.call_own(ticket, steps, tool, arguments),
             Action::RequestAccess | Action::Stop { .. } => {
@@ -113,7 +115,14 @@ impl<'a> DesktopCall<'a> {
         if let Some((_, desktop)) = &self.desktop {
             return Ok(desktop.clone());
         }
-        let desktop = Arc::new(self.computer.backend.survey(ticket)?);
+        let mut desktop = self.computer.backend.survey(ticket)?;
+        // Titles and addresses are searched too.
+        for Window { title, url, .. } in &mut desktop.windows {
+            url.iter_mut()
+                .chain([title])
+                .for_each(|it| self.computer.memory.withheld().mask_named(it));
+        }
+        let desktop = Arc::new(desktop);
         if desktop.locked {
             return Err(
                 ErrorCode::ScreenLocked.because("the screen is locked; the person must unlock it")

@@ -1,6 +1,7 @@
 //! One input: ground it, send it, and find out what it did.
 
 use crate::aim::Aimed;
+use crate::approval::Cleared;
 use crate::call::DesktopCall;
 use crate::failed;
 use agent_core::backend::{
@@ -74,7 +75,8 @@ impl DesktopCall<'_> {
         pace: Pace,
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
-        let mut was_sought = false;
+        let (mut was_sought, mut cleared, ticket) =
+            (false, Cleared::default(), &mut ticket.clone());
         for preparations in 0..=MOST_PREPARATIONS {
             let aimed = match self.aim_patiently(ticket, sequence, input, was_sought) {
                 Err(error) if error.code == ErrorCode::ElementUnavailable && preparations == 0 => {
@@ -93,11 +95,22 @@ impl DesktopCall<'_> {
                 }
                 aimed => aimed,
             };
+            let aimed =
+                aimed.and_then(|it| self.clear(ticket, sequence, input, it, &mut cleared, result));
             let aimed = aimed.inspect_err(|_| {
                 self.read_for_secrets(ticket, sequence, &input.gesture);
                 result.secrets = self.likely_secrets(&input.gesture);
             })?;
-            let sent = self.send_aimed(ticket, sequence, input, aimed, pace, result)?;
+            self.computer
+                .visit
+                .iter()
+                .for_each(|visit| visit.mark(input.gesture.name(), &aimed.grounded.input));
+            let sent = match &cleared.secret {
+                Some(secret) => {
+                    self.send_secret(ticket, sequence, (input, secret), aimed, pace, result)?
+                }
+                None => self.send_aimed(ticket, sequence, input, aimed, pace, result)?,
+            };
             if !sent.acted.only_prepared {
                 if was_sought {
                     result.flow_step =
@@ -114,7 +127,7 @@ impl DesktopCall<'_> {
             .because("the target does not hold still, so the input was not sent; observe again"))
     }
 
-    fn send_aimed(
+    pub fn send_aimed(
         &mut self,
         ticket: &Ticket,
         sequence: &mut InputSequence,

@@ -4,10 +4,13 @@
 //! trips as it can, and sends what they allow.
 
 mod aim;
+mod approval;
 mod batch;
 mod call;
+mod capture;
 mod compound;
 mod driver_lock;
+mod handover;
 mod input;
 mod moment;
 mod observe;
@@ -20,26 +23,27 @@ mod private;
 mod read;
 mod recognise;
 mod saved;
+mod secret_entry;
 mod secrets;
 mod seek;
 mod wait;
 mod work;
 
 pub use agent_desktop::clipboard::await_returns as await_clipboard;
-pub use private::{PlaceNews, PrivatePlace};
+pub use private::{PlaceNews, PrivatePlace, Visit};
 pub use secrets::SessionSecrets;
 
 use agent_core::backend::{OwnTool, Readiness, Window};
 use agent_core::computer::{Action, Elements, ImageLimits, Memory};
 use agent_core::facts::{ErrorFacts, Facts};
+use agent_core::rules::Sites;
 use agent_core::{CallError, CallResult, ErrorCode, Finished, Hash, Place, SessionId, Terms};
 use agent_home::Home;
-use agent_home::settings::Settings;
+use agent_home::settings::{SecretSource, Settings};
 use agent_plugins::{Backend, Catalogue};
-use agent_ticket::{Steps, Ticket};
+use agent_ticket::{Pleas, Steps, Ticket};
 use call::DesktopCall;
 use driver_lock::DriverLock;
-use private::Visit;
 use recognise::Recogniser;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -107,6 +111,12 @@ impl Computer {
         let backend = catalogue.connect(&choice.name, place, environment, ticket)?;
         let mut memory = Memory::default();
         secrets.swap_with(&mut memory);
+        // One that an earlier process entered may still show.
+        for source in settings.secret_sources.values() {
+            if let SecretSource::Variable(name) = source {
+                std::env::var(name).iter().for_each(|value| memory.withheld().keep(value));
+            }
+        }
         let mut computer = Self {
             backend,
             driver_lock,
@@ -161,9 +171,10 @@ impl Computer {
         action: &Action,
         ticket: &Ticket,
         steps: &mut dyn Steps,
+        pleas: &dyn Pleas,
         limits: ImageLimits,
     ) -> Finished {
-        let finished = DesktopCall::new(self, limits).run(action, ticket, steps);
+        let finished = DesktopCall::new(self, pleas, limits).run(action, ticket, steps);
         self.secrets.clear();
         let mut finished = finished.unwrap_or_else(Finished::from);
         self.browser_news(ticket).iter().for_each(|news| finished.result.facts.note(news));
@@ -172,6 +183,16 @@ impl Computer {
 
     pub fn limit_output(&mut self, bytes: usize) {
         self.max_output_bytes = bytes;
+    }
+
+    pub fn keep_to(&mut self, sites: Sites) {
+        self.visit.iter().for_each(|visit| visit.keep_to(sites.clone()));
+    }
+
+    /// The person has driven the place.
+    pub fn outdate_frames(&mut self) {
+        self.memory.outdate();
+        self.untouched = None;
     }
 
     /// Lets another session drive the desktop.

@@ -31,7 +31,7 @@ impl DesktopCall<'_> {
     ) -> Result<Moment, CallError> {
         let (subject, mut images) = (Subject::Window(window.clone()), 0);
         loop {
-            let image = self.computer.backend.capture(ticket, &subject)?;
+            let image = self.capture(ticket, &subject)?;
             images += 1;
             // Whatever keeps it from settling, the read reports.
             let _ = self.computer.backend.await_quiet(ticket, &subject, TELLING, false);

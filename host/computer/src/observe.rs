@@ -1,7 +1,9 @@
 //! Observations: on request, and at the end of an input.
 
 use crate::call::DesktopCall;
+use crate::capture::in_image;
 use crate::found;
+use crate::secret_entry;
 use agent_core::backend::{Desktop, Rect};
 use agent_core::computer::{
     Elements, InputSequence, Picture, Pixel, Selector, Show, View, settle, windows,
@@ -59,8 +61,7 @@ impl Seen {
 
 /// What an image of `area` has of a region, and where that is.
 pub fn part_of(pixels: &Pixels, area: Rect, region: Rect) -> Option<(Pixels, Rect)> {
-    let whole = Picture { area, width: pixels.width(), height: pixels.height(), digest: 0 };
-    pixels.crop(whole.to_image(region)?).zip(region.intersection(&area))
+    pixels.crop(in_image(pixels, area, region)?).zip(region.intersection(&area))
 }
 
 impl DesktopCall<'_> {
@@ -247,7 +248,7 @@ impl DesktopCall<'_> {
                 note = (!moment.is_one).then(|| RESTLESS.into());
                 moment.image
             }),
-            None => self.computer.backend.capture(ticket, &view.subject()),
+            None => self.capture(ticket, &view.subject()),
         };
         let image = match wants_image.then(capture).transpose() {
             Err(error) if elements.is_some() && !ticket.is_stopped() => {
@@ -289,6 +290,12 @@ impl DesktopCall<'_> {
                     .filter(|_| !listing.is_diff)
                     .into_iter()
                     .for_each(|it| facts.note(it));
+                if !listing.is_diff || listing.rows.iter().any(|row| row.role.contains("password"))
+                {
+                    secret_entry::offer(ticket.permit(), window, &elements)
+                        .iter()
+                        .for_each(|it| facts.note(it));
+                }
                 facts.list(listing);
                 facts.busy = elements.is_busy();
             }
@@ -348,7 +355,7 @@ impl DesktopCall<'_> {
         let frame = self.computer.memory.frame(frame_id)?.clone();
         let desktop = self.survey(ticket)?;
         let (region, view) = frame.region(corner, size, &desktop)?;
-        let (pixels, area) = self.computer.backend.capture(ticket, &view.subject())?;
+        let (pixels, area) = self.capture(ticket, &view.subject())?;
         let (part, region) = part_of(&pixels, area, region).ok_or_else(|| {
             ErrorCode::StaleState.because("that region is no longer on the screen; observe again")
         })?;

@@ -34,6 +34,7 @@ impl DesktopCall<'_> {
 
     pub fn bring_up(&mut self, ticket: &Ticket, opening: &Opening) -> Result<Opened, CallError> {
         self.require("open")?;
+        let ticket = &self.clear_opening(ticket, opening)?;
         self.forget_old_reads();
         let name = match opening {
             Opening::App(name) => name,

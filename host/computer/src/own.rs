@@ -5,10 +5,12 @@ use crate::{failed, found};
 use agent_core::backend::{Desktop, OwnTool, Point, Window};
 use agent_core::computer::{Gesture, line, pieces, quoted, secrets, windows};
 use agent_core::facts::{Count, Facts, ImageSize};
-use agent_core::{CallError, CallResult, Class, ErrorCode, Finished};
+use agent_core::rules::{Deed, Doubt};
+use agent_core::{CallError, CallResult, CallTarget, Class, ErrorCode, Finished};
 use agent_plugins::OwnResult;
 use agent_ticket::{Steps, Ticket};
 use serde_json::{Map, Value, json};
+use std::time::Instant;
 
 impl DesktopCall<'_> {
     pub fn list_own(&mut self, ticket: &Ticket, name: Option<&str>) -> Result<Finished, CallError> {
@@ -53,7 +55,7 @@ impl DesktopCall<'_> {
         tool: &str,
         arguments: &str,
     ) -> Result<Finished, CallError> {
-        if !ticket.permit().apps().is_empty() {
+        if ticket.permit().leaves_apps_out() {
             return Err(windows::outside_grant(ticket.permit()));
         }
         let class = self.computer.backend.classify(ticket, tool, arguments)?;
@@ -62,9 +64,9 @@ impl DesktopCall<'_> {
         let step = gate.begin("call", class, recorded.to_string())?;
 
         let mut result = CallResult::default();
-        let own = self
-            .vet(&step, class, &given, &mut result)
-            .and_then(|()| self.computer.backend.call_own_tool(&step, tool, arguments));
+        let own = (self.clear_own(&step, class, tool, &given))
+            .and_then(|step| self.vet(&step, class, &given, &mut result).map(|()| step))
+            .and_then(|step| self.computer.backend.call_own_tool(&step, tool, arguments));
         let finished = match own {
             Ok(own) => self.own_result(tool, own, result),
             Err(error) => failed(error, result),
@@ -83,6 +85,38 @@ impl DesktopCall<'_> {
         let error = brief.error.clone();
         gate.finish(step, brief);
         Ok(Finished { error, ..finished })
+    }
+
+    /// What such a tool presses cannot be known, and neither can all the apps that it reaches.
+    fn clear_own(
+        &mut self,
+        ticket: &Ticket,
+        class: Class,
+        tool: &str,
+        arguments: &Value,
+    ) -> Result<Ticket, CallError> {
+        if !class.changes_desktop() || !ticket.permit().rules().are_in_force() {
+            return Ok(ticket.clone());
+        }
+        let (started, before) = (Instant::now(), self.survey(ticket)?);
+        let reached = reached(&objects(arguments), &before);
+        let window =
+            reached.first().copied().filter(|first| reached.iter().all(|it| it.app == first.app));
+        let (app, title) =
+            window.map(|it| (it.app.name.clone(), it.title.clone())).unwrap_or_default();
+        let deed = Deed {
+            action: "call".into(),
+            app: window.map(|window| window.app.clone()),
+            names: vec![tool.into()],
+            doubt: Doubt::Anything,
+            presses: true,
+            target: CallTarget { app, window: title, role: "tool".into(), name: line(tool, 100) },
+            ..Deed::default()
+        };
+        if self.obey_rules(ticket, &deed, None, None)? {
+            self.give_the_focus_back(&ticket.extended(started.elapsed()), &before);
+        }
+        Ok(ticket.extended(started.elapsed()))
     }
 
     fn vet(
@@ -138,7 +172,11 @@ impl DesktopCall<'_> {
 
         let mut facts = Facts { output: vec![text], ..Facts::default() };
         facts.set_tool(tool);
-        let png = image.map(|pixels| {
+        let may_show_a_secret = image.is_some() && !self.computer.memory.secret_fields.is_empty();
+        if may_show_a_secret {
+            facts.note("its image is left out, since a secret was entered; use `observe`");
+        }
+        let png = image.filter(|_| !may_show_a_secret).map(|pixels| {
             let (picture, png) = self.encode(&pixels, pixels.bounds());
             facts.image = Some(ImageSize { width: png.width, height: png.height });
             if (picture.width, picture.height) != (pixels.width(), pixels.height()) {

@@ -1,8 +1,10 @@
 //! A session's private desktop and browsers, which outlast each grant and are frozen between them.
 
 use agent_browser::{Access, Browser, Launch, Slot};
-use agent_core::backend::{App, Window};
-use agent_core::computer::{BROWSER, quoted};
+use agent_core::backend::{App, Input, Window};
+use agent_core::computer::{BROWSER, Touch, quoted};
+use agent_core::live::{Console, LastAction};
+use agent_core::rules::Sites;
 use agent_core::{CallError, ErrorCode, Place, Terms};
 use agent_desktop::private::{self, PrivateDesktop};
 use agent_home::Home;
@@ -23,6 +25,8 @@ pub enum PlaceNews {
     /// It has ended of its own accord, for this reason.
     DesktopLost(&'static str),
     BrowserStartedOnThePersonsDesktop,
+    SiteBlocked(String),
+    Acted(LastAction),
 }
 
 #[derive(Default)]
@@ -89,6 +93,30 @@ impl PrivatePlace {
         named
     }
 
+    /// The way for the person to see and drive a place. None while there is nothing there.
+    pub fn console(&self, place: &Place) -> Option<Box<dyn Console>> {
+        let kept = self.kept();
+        match place {
+            Place::Private => Some(kept.desktop.as_ref()?.desktop.console()),
+            _ => {
+                Some(kept.browsers.iter().find(|it| it.key.0 == *place)?.slot.browser()?.console())
+            }
+        }
+    }
+
+    /// Thaws a place with no grant, for the person. Its browser keeps to the sites that it had.
+    pub fn lend(&self, place: &Place) -> Option<Visit> {
+        let mut kept = self.kept();
+        let KeptBrowser { key, slot, .. } = kept.browsers.iter().rfind(|it| it.key.0 == *place)?;
+        let (key, slot) = (key.clone(), slot.clone());
+        kept.desktop
+            .iter_mut()
+            .filter(|_| *place == Place::Private)
+            .for_each(|it| it.desktop.thaw(|_| true));
+        slot.thaw_if(|_| true);
+        Some(Visit { place: self.clone(), key, slot, environment: Environment::default() })
+    }
+
     /// Ends the browsers and the desktop with its apps, and waits until they are gone.
     pub fn end(&self) {
         let mut kept = self.kept();
@@ -120,6 +148,9 @@ impl PrivatePlace {
         let key = (place.clone(), profile.clone());
         let slot = self.kept().browser(&key).slot.clone();
         ticket.check()?;
+        let tell = Arc::clone(&self.tell);
+        slot.fence.on_blocking(move |site| tell(PlaceNews::SiteBlocked(site)));
+        slot.keep_to(settings.rules.sites(&terms.sites));
         slot.thaw_if(|app| apps.is_empty() || apps.iter().any(|name| app.is_called(name)));
         let variables = environment.overrides().map(|(name, to)| (name.into(), to.map(Into::into)));
         let launch = Launch {
@@ -200,6 +231,16 @@ impl Visit {
     /// None while none runs, or if the grant does not cover it.
     pub fn browser(&self) -> Option<Arc<Browser>> {
         self.slot.browser()
+    }
+
+    pub fn keep_to(&self, sites: Sites) {
+        self.slot.keep_to(sites);
+    }
+
+    /// For the page that shows the place.
+    pub fn mark(&self, action: &str, input: &Input) {
+        let place = Touch::of(input, None, None).place;
+        (self.place.tell)(PlaceNews::Acted(LastAction { what: action.into(), place }));
     }
 
     pub fn note_text_in(&self, window: &Window) {

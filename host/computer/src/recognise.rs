@@ -130,8 +130,7 @@ impl DesktopCall<'_> {
         window: &Window,
         place: Rect,
     ) -> Result<(), CallError> {
-        let (now, area) =
-            self.computer.backend.capture(ticket, &Subject::Window(window.clone()))?;
+        let (now, area) = self.capture(ticket, &Subject::Window(window.clone()))?;
         if self.computer.recogniser.was_drawn(&now, area, place) {
             return Ok(());
         }
@@ -140,7 +139,7 @@ impl DesktopCall<'_> {
 
     fn phrases_in(&mut self, ticket: &Ticket, window: &Window, place: Rect) -> Option<Vec<Phrase>> {
         let subject = Subject::Window(window.clone());
-        let (pixels, area) = self.computer.backend.capture(ticket, &subject).ok()?;
+        let (pixels, area) = self.capture(ticket, &subject).ok()?;
         let (part, place) = part_of(&pixels, area, place)?;
         self.computer.recogniser.read(ticket, part, place)
     }

@@ -146,7 +146,7 @@ impl DesktopCall<'_> {
             return Ok(None);
         }
         let tree = self.computer.backend.find(ticket, window, name)?;
-        Ok(Some(self.computer.memory.read_aside(window, tree)))
+        Ok(Some(self.computer.memory.read_aside(window, tree, name)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::apps::Keeper;
 use agent_core::backend::{App, Window};
+use agent_core::live::Console;
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
 
@@ -25,6 +26,10 @@ impl PrivateDesktop {
     }
 
     pub fn on_loss(&self, _: impl FnOnce()) -> Result<(), CallError> {
+        match *self {}
+    }
+
+    pub fn console(&self) -> Box<dyn Console> {
         match *self {}
     }
 

@@ -97,6 +97,19 @@ impl Pixels {
         spans.for_each(|span| bytes[span].fill(0));
     }
 
+    /// Draws a red frame around `region`.
+    pub fn outline(&mut self, Rect { x, y, width, height }: Rect, thickness: u32) {
+        let (left, top) = (x - thickness as i32, y - thickness as i32);
+        let across = |y| Rect { x: left, y, width: width + 2 * thickness, height: thickness };
+        let down = |x| Rect { x, y, width: thickness, height };
+        let sides = [across(top), across(y + height as i32), down(left), down(x + width as i32)];
+        for side in sides.map(|side| side.intersection(&self.bounds())).into_iter().flatten() {
+            let spans = self.spans(side);
+            let bytes = Arc::make_mut(&mut self.bytes);
+            spans.for_each(|span| bytes[span].as_chunks_mut().0.fill([0x4f, 0x17, 0xf0, 0]));
+        }
+    }
+
     /// Draws `other` with its top left corner at (`x`, `y`).
     pub fn draw(&mut self, other: &Self, x: i32, y: i32) {
         let Some(to) = Rect { x, y, ..other.bounds() }.intersection(&self.bounds()) else { return };

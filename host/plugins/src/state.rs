@@ -173,7 +173,7 @@ impl Context {
             {
                 format!("does not lead to {place}")
             }
-            Some(_) if !permit.apps().is_empty() && !M::ENFORCES_APPS => {
+            Some(_) if permit.leaves_apps_out() && !M::ENFORCES_APPS => {
                 "cannot be held to a grant for some apps".into()
             }
             Some(_) => return Ok(()),
@@ -187,7 +187,7 @@ impl Context {
         let permit = self.ticket.permit();
         if error.code == ErrorCode::NotAuthorized
             && permit.class() == Class::Observe
-            && permit.apps().is_empty()
+            && !permit.leaves_apps_out()
         {
             self.fatal(error.clone());
         }

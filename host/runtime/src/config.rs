@@ -131,6 +131,7 @@ impl Loaded {
             unattended: computer.unattended,
             place: catalogue.place(),
             browser_profile: browser.profile.clone(),
+            rules: self.settings.rules.clone(),
             backend_ready: matches!(self.backend, Some(Ok(_))),
             shell: match shell.mode {
                 ShellMode::None => None,
@@ -141,7 +142,7 @@ impl Loaded {
     }
 }
 
-fn has_display() -> bool {
+pub fn has_display() -> bool {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }

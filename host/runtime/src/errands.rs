@@ -118,7 +118,8 @@ impl Errands {
         loaded.keep_model_of(&self.loaded);
         let (old, new) = (mem::replace(&mut self.loaded, loaded).settings, &self.loaded.settings);
         let changes_backend =
-            (&old.computer.backend, &old.browser) != (&new.computer.backend, &new.browser);
+            (&old.computer.backend, &old.browser, &old.secret_sources, old.rules.sites(&[]))
+                != (&new.computer.backend, &new.browser, &new.secret_sources, new.rules.sites(&[]));
         let changes_shell = old.shell != new.shell;
         Ok(Profile { config: self.probe(), changes_backend, changes_shell })
     }

@@ -9,11 +9,13 @@ mod handle;
 mod install;
 mod log;
 mod model;
+mod pleas;
 mod running;
 mod runtime;
 mod session_lock;
 mod start;
 mod switch;
+mod watching;
 mod worker;
 mod workers;
 

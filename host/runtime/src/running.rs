@@ -1,19 +1,21 @@
 //! A call between its `call_started` and its result, on the thread of its connection.
 
 use crate::handle::Inbound;
+use crate::pleas::Pleading;
 use crate::runtime::Shared;
 use agent_computer::Computer;
 use agent_core::backend::OwnTool;
 use agent_core::computer::{Action, ImageLimits};
 use agent_core::gate::Permit;
-use agent_core::session::{Cause, Update};
+use agent_core::rules::{Deed, Ruling};
+use agent_core::session::{Aimed, Cause, Plea, Update};
 use agent_core::workspace::Tool;
 use agent_core::{CallError, Class, ErrorCode, Finished, Seq, SessionId};
 use agent_shell::Workspace;
-use agent_ticket::{Steps, Ticket};
+use agent_ticket::{Pleas, Steps, Ticket};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Receiver;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 /// The gate's answer to a step.
@@ -47,7 +49,10 @@ impl RunningCall {
     }
 
     pub fn act(self, computer: &mut Computer, action: &Action, limits: ImageLimits) {
-        self.carry_out(|call, ticket| Ok((computer.run(action, ticket, call, limits), Vec::new())));
+        let pleas = self.pleas();
+        self.carry_out(|call, ticket| {
+            Ok((computer.run(action, ticket, call, &pleas, limits), Vec::new()))
+        });
     }
 
     pub fn list_own_tools(self, computer: &mut Computer) {
@@ -62,10 +67,26 @@ impl RunningCall {
 
     pub fn use_tool(self, workspace: &mut Workspace, tool: &Tool) {
         self.carry_out(|running, ticket| {
+            let started = Instant::now();
+            running.obey_rules(tool, ticket)?;
+            let ticket = &ticket.extended(started.elapsed());
             let (call, updates) = (ticket.permit().call(), &running.shared.updates);
             let mut output = |text: &str| updates.send(Update::Output { call, text: text.into() });
             Ok((workspace.run(tool, ticket, &mut output), Vec::new()))
         });
+    }
+
+    fn pleas(&self) -> Pleading {
+        Pleading { shared: self.shared.clone(), session: self.session }
+    }
+
+    fn obey_rules(&self, tool: &Tool, ticket: &Ticket) -> Result<(), CallError> {
+        let Tool::Shell { command, .. } = tool else { return Ok(()) };
+        let deed = Deed::of_command(command);
+        let Ruling::Ask(why) = ticket.permit().rules().judge(&deed).unless_denied()? else {
+            return Ok(());
+        };
+        self.pleas().plead(ticket, Plea::Approval(Aimed { deed, why, picture: None }.into()), None)
     }
 
     fn carry_out(

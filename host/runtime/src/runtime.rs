@@ -2,17 +2,20 @@
 //! elsewhere and posts a message.
 
 use crate::askers::Askers;
-use crate::config::Loaded;
+use crate::config::{Loaded, has_display};
 use crate::errands::{self, ErrandResult, Errands};
 use crate::handle::{Handle, Inbound, Updates};
 use crate::install::{self, Installing};
 use crate::log::Log;
 use crate::model::Requests;
+use crate::pleas::Awaited;
 use crate::session_lock::SessionLock;
 use crate::switch::Trip;
+use crate::watching::Watching;
 use crate::workers::Workers;
 use agent_computer::{Computer, SessionSecrets};
 use agent_core::gate::Permit;
+use agent_core::live::LastAction;
 use agent_core::session::{
     Cause, Commit, Effect, Now, Op, Opening, Options, Problem, Prompt, Session, Update,
 };
@@ -22,7 +25,7 @@ use agent_ticket::Ticket;
 use std::sync::LazyLock;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 /// What every thread of a session may use.
@@ -33,6 +36,9 @@ pub struct Shared {
     pub tasks: tokio::runtime::Handle,
     pub handle: Handle,
     pub updates: Updates,
+    pub awaited: Awaited,
+    /// The latest input, for the page that shows the place.
+    pub actions: watch::Sender<Option<LastAction>>,
 }
 
 pub struct Runtime {
@@ -40,6 +46,7 @@ pub struct Runtime {
     shared: Shared,
     inbox: Receiver<Inbound>,
     loaded: Loaded,
+    watching: Watching,
     workers: Workers,
     requests: Requests,
     askers: Askers,
@@ -77,6 +84,7 @@ impl Runtime {
             shared,
             inbox,
             loaded,
+            watching: Watching::default(),
             requests: Requests::default(),
             askers: Askers::default(),
             installing: Installing::default(),
@@ -205,6 +213,15 @@ impl Runtime {
             Effect::ReleaseDesktop => workers.tell_computer(Computer::end_turn),
             Effect::Run { permit, work, secrets } => workers.run(id, permit, work, secrets, loaded),
             Effect::AdmitStep(admission) => workers.admit_step(admission),
+            Effect::AnswerPlea(call, answer) => shared.awaited.answer(call, answer),
+            Effect::Lend(place) => workers.lend(place),
+            Effect::EndLending => workers.end_lending(),
+            Effect::Watch(watched) => self.watching.show(watched, workers.private(), shared),
+            Effect::AnnounceWatch => {
+                self.watching.announce(has_display(), &loaded.settings.secret_variables(), shared)
+            }
+            Effect::KeepToSites(sites) => workers.tell_computer(|computer| computer.keep_to(sites)),
+            Effect::OutdateFrames => workers.tell_computer(Computer::outdate_frames),
             Effect::StopCall => workers.stop_call(),
             Effect::Respond(asker, response) => self.askers.respond(asker, response),
             Effect::BeginTurn => self.requests.use_model(loaded.model.clone().ok()),
@@ -248,7 +265,7 @@ impl Runtime {
 
     /// Listening comes before the first commit, so no grant is ever out of the kill switch's reach.
     fn enter(&mut self, session: SessionId, records: Vec<Record>) -> Option<Cause> {
-        let Shared { home, log, tasks, handle, updates } = &self.shared;
+        let Shared { home, log, tasks, handle, updates, .. } = &self.shared;
         self.workers.secrets = SessionSecrets::given_in(&records);
         self.lock = self.next_lock.take();
         let lock = self.lock.as_mut().filter(|_| self.loaded.surface == Surface::Tui);

@@ -71,7 +71,16 @@ impl LiveSession {
             Err(error) => return Err(error),
         };
         let tasks = tokio::runtime::Handle::current();
-        let shared = Shared { home, log, tasks, handle: handle.clone(), updates: Updates(outbox) };
+        let (awaited, actions) = Default::default();
+        let shared = Shared {
+            home,
+            log,
+            tasks,
+            handle: handle.clone(),
+            updates: Updates(outbox),
+            awaited,
+            actions,
+        };
         let mut runtime = Runtime::new(shared, inbox, loaded, lock, opening, options);
         if let (Some(problem), Surface::Run) = (runtime.open(unreadable), surface) {
             return Err(problem.into());

@@ -5,11 +5,11 @@ use crate::handle::{Handle, Inbound};
 use crate::running::{Admission, RunningCall, guarded};
 use crate::runtime::Shared;
 use crate::worker::Worker;
-use agent_computer::{Computer, PlaceNews, PrivatePlace, SessionSecrets, Setup};
+use agent_computer::{Computer, PlaceNews, PrivatePlace, SessionSecrets, Setup, Visit};
 use agent_core::gate::Permit;
 use agent_core::session::{Cause, Problem, Work};
 use agent_core::workspace::MAX_TIMEOUT;
-use agent_core::{Seq, SessionId, Terms};
+use agent_core::{Place, Seq, SessionId, Terms};
 use agent_home::settings::Settings;
 use agent_shell::Workspace;
 use std::sync::{Arc, mpsc};
@@ -25,6 +25,8 @@ pub struct Workers {
     desktop: Option<Worker<Computer>>,
     workspace: Option<Worker<Workspace>>,
     private: PrivatePlace,
+    /// It keeps a place thawed for the person.
+    lending: Option<Worker<Visit>>,
     pub secrets: SessionSecrets,
     /// How to stop the latest call, and to answer its steps.
     call: Option<(CancellationToken, mpsc::Sender<Admission>)>,
@@ -32,9 +34,11 @@ pub struct Workers {
 
 impl Workers {
     pub fn new(shared: &Shared) -> Self {
-        let handle = shared.handle.clone();
+        let (handle, actions) = (shared.handle.clone(), shared.actions.clone());
         let private = PrivatePlace::new(move |news| {
             handle.tell(match news {
+                PlaceNews::Acted(action) => return drop(actions.send_replace(Some(action))),
+                PlaceNews::SiteBlocked(site) => Cause::SiteBlocked(site),
                 PlaceNews::DesktopLost(why) => Cause::PrivateDesktopLost(Problem::new(why)),
                 PlaceNews::BrowserStartedOnThePersonsDesktop => Cause::BrowserStarted,
             });
@@ -44,6 +48,7 @@ impl Workers {
             desktop: None,
             workspace: None,
             private,
+            lending: None,
             secrets: SessionSecrets::default(),
             call: None,
         }
@@ -104,6 +109,21 @@ impl Workers {
 
     pub fn disconnect(&mut self) {
         self.desktop = None;
+    }
+
+    pub fn lend(&mut self, place: Place) {
+        let [opener, closer] = [(); 2].map(|()| (self.shared.handle.clone(), self.private()));
+        let open = move || {
+            opener.1.lend(&place).inspect(|_| opener.0.tell(Cause::Frozen(opener.1.frozen())))
+        };
+        let closed = move || {
+            closer.0.post(Inbound::Causes(vec![Cause::Frozen(closer.1.frozen()), Cause::Closed]))
+        };
+        self.lending = Some(Worker::start(CancellationToken::new(), open, closed));
+    }
+
+    pub fn end_lending(&mut self) {
+        self.lending = None;
     }
 
     pub fn open_workspace(&mut self, granted: bool, settings: &Arc<Settings>, plugins: Installed) {

@@ -4,7 +4,8 @@
 //! which is how a revocation stops it without waiting for the disk.
 
 use agent_core::gate::Permit;
-use agent_core::{CallError, Class, ErrorCode, Finished};
+use agent_core::session::Plea;
+use agent_core::{CallError, Class, ErrorCode, Finished, Png};
 use agent_home::Lock;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -36,6 +37,12 @@ pub trait Steps {
 
     /// As [`Steps::finish`], when the next step begins at once and can share its commit.
     fn finish_with_next(&mut self, step: Ticket, finished: Finished);
+}
+
+/// How a running call reaches the person, through its session.
+pub trait Pleas {
+    /// Blocks until the call may go on. That wait has no time limit, and leaves no doubt if stopped.
+    fn plead(&self, ticket: &Ticket, plea: Plea, picture: Option<Png>) -> Result<(), CallError>;
 }
 
 impl Ticket {
@@ -77,6 +84,11 @@ impl Ticket {
     /// The same call, for a part of it that only looks.
     pub fn observing(&self) -> Self {
         Self { permit: self.permit.observing(), ..self.clone() }
+    }
+
+    /// The same call, for putting back what asking the person has disturbed. That is not its input.
+    pub fn aside(&self) -> Self {
+        Self { sent: Arc::default(), ..self.clone() }
     }
 
     /// For clean-up that outlasts the call. It allows nothing, and nothing stops it but `time`.

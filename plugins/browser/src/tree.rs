@@ -16,6 +16,7 @@ const RESTARTS: u32 = 2;
 #[serde(default)]
 struct Page {
     rows: Vec<Row>,
+    origin: Option<String>,
     size: (u32, u32),
     more_above: bool,
     more_below: bool,
@@ -36,6 +37,7 @@ struct Row {
     /// Left, top, width and height.
     place: [f64; 4],
     covered_by: Option<String>,
+    submits: Option<String>,
     same_line: bool,
     joined: bool,
     spaced: bool,
@@ -137,6 +139,7 @@ impl Builder<'_> {
         };
         self.nodes[holder].flag_if(page.more_above, "more_above");
         self.nodes[holder].flag_if(page.more_below, "more_below");
+        self.nodes[holder].attributes.extend(text("origin", page.origin));
         self.nodes[holder].attributes.extend(page.below.into_attributes());
         self.notes.extend(page.is_cut.then_some("too much is in view to list it all; use `read`"));
         let may_have_focus = holder == 0 || self.nodes[holder].states.contains(States::FOCUSED);
@@ -207,10 +210,9 @@ impl Row {
         ] {
             node.flag_if(holds, name);
         }
-        let cover = self
-            .covered_by
-            .map(|it| Property { name: "covered_by".into(), value: Value::Text(it) });
-        node.attributes.extend([texts("aliases", self.aliases), cover].into_iter().flatten());
+        let (cover, submits) = (text("covered_by", self.covered_by), text("submits", self.submits));
+        node.attributes
+            .extend([texts("aliases", self.aliases), cover, submits].into_iter().flatten());
         node.attributes.extend(self.below.into_attributes());
         node
     }
@@ -220,6 +222,10 @@ impl Outline {
     fn into_attributes(self) -> impl Iterator<Item = Property> {
         [texts("below", self.names), texts("checked_below", self.checked)].into_iter().flatten()
     }
+}
+
+fn text(name: &str, value: Option<String>) -> Option<Property> {
+    value.map(|value| Property { name: name.into(), value: Value::Text(value) })
 }
 
 fn texts(name: &str, all: Vec<String>) -> Option<Property> {

@@ -132,13 +132,14 @@ fn a_suspended_writer_hangs_nobody_and_harms_nothing_when_resumed_or_killed() {
         let mut peer = Peer::start(test, log.home(), nth);
         peer.wait_until_suspended();
         let busy = |error: Option<StoreError>| matches!(error, Some(StoreError::Busy(_)));
+        // It comes first, since one that is opening the log holds readers up while it waits.
+        match Store::inspect(log.home()) {
+            Ok(reader) => assert_eq!(verify(&reader.unwrap()).unwrap().events, 14),
+            Err(error) => assert!(nth > 0 && matches!(error, StoreError::Busy(_)), "{error}"),
+        }
         thread::scope(|scope| {
             scope.spawn(|| assert!(busy(add(&log.store, A, [said("not recorded")]).err())));
             scope.spawn(|| assert!(busy(Store::open(log.home()).err())));
-            match Store::inspect(log.home()) {
-                Ok(reader) => assert_eq!(verify(&reader.unwrap()).unwrap().events, 14),
-                Err(error) => assert!(nth > 0 && busy(Some(error))),
-            }
         });
 
         peer.signal(signal);

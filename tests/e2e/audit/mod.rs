@@ -1,6 +1,5 @@
 //! The record: `agent replay`, `agent sessions`, the export and `agent web`.
 
-mod browser;
 mod formats;
 mod keeping;
 mod pages;
@@ -8,3 +7,5 @@ mod real_apps;
 mod replay;
 mod story;
 pub mod web;
+mod web_live;
+mod web_settings;

@@ -1,9 +1,9 @@
 //! The exported page, in a browser.
 
-use super::browser::Browser;
 use super::story::{SESSION, Writer, recorded};
 use agent_core::{Class, Outcome, Scope, Source};
 use agent_rigs::agent::Agent;
+use agent_rigs::web_browser::Browser;
 use serde_json::json;
 
 pub fn exported(agent: &Agent) -> Browser {
@@ -39,7 +39,10 @@ fn the_export_is_one_offline_page_to_read_filter_and_step_through() {
     assert_eq!(page.eval("[window.ran, document.images.length]"), json!([null, 3]));
 
     page.click("[data-filter=problem]");
-    assert_eq!(page.texts(".rows .label"), ["click", "type", "revoked", "observe", "kill switch"]);
+    assert_eq!(
+        page.texts(".rows .label"),
+        ["click", "type", "revoked", "observe", "shell", "kill switch"]
+    );
     page.press("jjjko");
     assert_eq!(page.eval("document.querySelector('.current:has(details[open])').id"), "e12");
     page.click(".grant a");

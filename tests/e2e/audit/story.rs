@@ -15,7 +15,7 @@ const START: Time = Time(1_768_469_400_000);
 
 pub struct Writer {
     pub store: Store,
-    id: SessionId,
+    pub id: SessionId,
     pub time: Time,
     grant: Option<Seq>,
 }

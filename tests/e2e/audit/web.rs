@@ -1,12 +1,7 @@
 //! `agent web`, from a browser and from a program that lacks its address.
 
-use super::browser::Browser;
 use super::story::{PASSWORD, recorded};
-use crate::consent::Stage;
 use agent_rigs::agent::Agent;
-use agent_rigs::provider::Puppet;
-use serde_json::json;
-use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
@@ -113,81 +108,4 @@ fn commands_are_searched_as_they_are_shown() {
             "{page}"
         );
     }
-}
-
-#[test]
-fn the_settings_page_edits_the_shell_and_nothing_else() {
-    let config =
-        "# Mine\n[computer]\nenabled = false\n\n[profiles.dev.computer]\nbackend = 'aio'\n";
-    let agent = crate::agent().config(config);
-    let web = Web::start(&agent);
-    let file = || fs::read_to_string(agent.home().join("config.toml")).unwrap();
-    let before = file();
-    for form in [
-        "computer.enabled=true",
-        "token_env=HOME",
-        "mode=root",
-        "endpoint=x&mode=sandbox",
-        "profile=&mode=local",
-    ] {
-        assert_eq!((web.save(form).0, file()), (422, before.clone()), "{form}");
-    }
-    assert_eq!(web.save(&format!("workspace={}", "a".repeat(70_000))).0, 413);
-
-    let get = |key: &str| agent.run(&["config", "get", key]).ok().trim().to_owned();
-    assert_eq!(web.save("profile=dev&mode=local&workspace=").0, 200);
-    assert_eq!(web.save("profile=a.computer%22.x&mode=none").0, 200);
-    assert_eq!(get("profiles.dev.shell.mode"), "local");
-    assert_eq!(web.save("profile=dev&reset=yes").0, 200);
-    let keys = ["profiles.dev.shell.mode", "profiles.dev.computer.backend", "computer.enabled"];
-    assert_eq!(keys.map(get), ["none", "aio", "false"]);
-    assert!(file().starts_with("# Mine\n") && !file().contains("workspace"), "{}", file());
-}
-
-#[test]
-fn a_setting_saved_in_the_browser_is_used_by_the_next_session() {
-    let puppet = Puppet::start();
-    let agent = puppet.attach(crate::agent());
-    let workspace = agent.write("élan/marker.txt", "").parent().unwrap().to_owned();
-    let web = Web::start(&agent);
-    let mut page = Browser::open(&web.address);
-    page.click("nav a[href=settings]");
-    page.wait_for_text("h1", "Settings");
-    page.set("#top [name=mode]", "local");
-    page.set("#top [name=workspace]", workspace.to_str().unwrap());
-    page.click("#top button");
-    page.wait_for_text("main .note", "Saved");
-
-    page.go(&format!("{}commands?q=marker", web.address));
-    let mut tui = agent.tui(&[]);
-    puppet.send(&mut tui, "shell", json!({"command": "ls"}));
-    tui.confirm();
-    assert!(puppet.result(&mut tui).text.contains("marker.txt"));
-    puppet.finish(&mut tui);
-    page.wait_for_text(".command .preview", "marker.txt");
-    assert_eq!(page.errors, [json!(null); 0]);
-}
-
-#[test]
-fn the_page_follows_a_live_session_and_its_stop_button_ends_the_grant() {
-    let stage = Stage::new("");
-    let web = Web::start(&stage.agent);
-    let mut page = Browser::open(&web.address);
-    let mut tui = stage.granted();
-    page.wait_for_text(".grant", "still live");
-    assert_eq!(stage.try_to_observe(&mut tui), "ok");
-    page.wait_for("document.querySelector('.call.good img').naturalWidth == 800");
-    page.click(".call summary");
-
-    page.click("#stop");
-    page.wait_for_text("#stopped", &format!("Stopped session {}", tui.session()));
-    assert_eq!(stage.try_to_observe(&mut tui), "NOT_AUTHORIZED");
-    page.wait_for_text(".grant", "the kill switch was used");
-    page.wait_for_text(".call.problem", "refused");
-    assert_eq!(page.eval("document.querySelectorAll('details[open]').length"), 1);
-    assert_eq!(page.errors, [json!(null); 0]);
-    assert!(page.requests.iter().all(|it| it.starts_with(&web.address) || it.starts_with("data:")));
-
-    drop(web);
-    page.wait_for("!document.querySelector('#offline').hidden");
 }

@@ -18,55 +18,60 @@ use agent_rigs::site::{Site, browser_settings};
 use serde_json::{Value, json};
 
 /// A grant for the browser alone, on a machine with no display.
-struct Visit {
-    driver: Driver,
-    site: Site,
+pub struct Visit {
+    pub driver: Driver,
+    pub site: Site,
     /// What opening the page at `/` gave.
-    first_look: String,
+    pub first_look: String,
 }
 
-fn agent() -> Agent {
+pub fn agent() -> Agent {
     crate::agent().config(browser_settings())
 }
 
 impl Visit {
-    fn to(html: &str) -> Self {
+    pub fn to(html: &str) -> Self {
         Self::of(agent(), &[("/", html)])
     }
 
-    fn of(agent: Agent, pages: &[(&str, &str)]) -> Self {
-        let (driver, site) = (Driver::granted(agent, "browser"), Site::serve(pages));
+    pub fn of(agent: Agent, pages: &[(&str, &str)]) -> Self {
+        Self::under("browser", agent, Site::serve(pages))
+    }
+
+    /// `terms` follow `/computer on`.
+    pub fn under(terms: &str, agent: Agent, site: Site) -> Self {
+        let driver = Driver::granted(agent, terms);
         let mut visit = Self { driver, site, first_look: String::new() };
         visit.first_look = visit.open("/").ok().to_owned();
         visit
     }
 
-    fn open(&mut self, path: &str) -> ToolResult {
+    pub fn open(&mut self, path: &str) -> ToolResult {
         self.driver.call(json!({"action": "open", "url": self.site.url(path)}))
     }
 
-    fn act(&mut self, arguments: Value) -> ToolResult {
+    pub fn act(&mut self, arguments: Value) -> ToolResult {
         self.driver.act(arguments)
     }
 
-    fn observe(&mut self) -> ToolResult {
+    pub fn observe(&mut self) -> ToolResult {
         self.driver.call(json!({"action": "observe", "full": true}))
     }
 
-    fn click(&mut self, name: &str) -> ToolResult {
+    pub fn click(&mut self, name: &str) -> ToolResult {
         self.act(click(name))
     }
 
     /// The input succeeds, and the page says that exactly this was done. Gives the result's text.
     #[track_caller]
-    fn does(&mut self, arguments: Value, deeds: &[&str]) -> String {
+    pub fn does(&mut self, arguments: Value, deeds: &[&str]) -> String {
         let text = self.act(arguments).ok().to_owned();
         assert_eq!(self.site.deeds(), deeds);
         text
     }
 
     #[track_caller]
-    fn refuses(&mut self, arguments: Value, code: &str, cause: &str) {
+    pub fn refuses(&mut self, arguments: Value, code: &str, cause: &str) {
         assert_refused(&self.act(arguments), code, cause);
         assert_eq!(self.site.deeds(), [""; 0]);
     }
@@ -76,15 +81,15 @@ fn aimed(action: &str, name: &str) -> Value {
     json!({"action": action, "match": {"name": name}})
 }
 
-fn click(name: &str) -> Value {
+pub fn click(name: &str) -> Value {
     aimed("click", name)
 }
 
-fn set(name: &str, value: &str) -> Value {
+pub fn set(name: &str, value: &str) -> Value {
     json!({"action": "set_value", "match": {"name": name}, "value": value})
 }
 
-fn navigate(url: &str) -> Value {
+pub fn navigate(url: &str) -> Value {
     json!({"action": "navigate", "url": url})
 }
 

@@ -61,3 +61,17 @@ fn a_pages_own_dialogs_are_dialogs_with_buttons() {
     assert_has(visit.act(navigate(&visit.site.url("/?again"))).ok(), "Leave this page?");
     assert_has(visit.click("Leave").ok(), "?again");
 }
+
+#[test]
+fn workers_of_every_kind_run() {
+    let visit = Visit::to(
+        "<script>const at = (code) => URL.createObjectURL(new Blob([code]));
+        const inner = 'new Worker(URL.createObjectURL(new Blob([`postMessage(0)`]))).onmessage = () => postMessage(0)';
+        new Worker(at('postMessage(0)')).onmessage = () => did('own');
+        new Worker(at(inner)).onmessage = () => did('nested');
+        new SharedWorker(at('onconnect = (it) => it.ports[0].postMessage(0)')).port.onmessage = () => did('shared');
+        navigator.serviceWorker.register('/worker.js');
+        navigator.serviceWorker.ready.then(() => did('service'))</script>",
+    );
+    ["own", "nested", "shared", "service"].iter().for_each(|kind| visit.site.wait_for_deed(kind));
+}

@@ -4,7 +4,7 @@
 mod bad_input;
 mod consent;
 mod mcp;
-mod mcp_client;
+pub mod mcp_client;
 mod tool;
 
 use agent_rigs::agent::{Agent, Ran, Tui};
@@ -66,7 +66,7 @@ fn share(agent: &Agent, tui: &mut Tui) {
     wait_for_sharing(agent, tui);
 }
 
-fn wait_for_sharing(agent: &Agent, tui: &Tui) {
+pub fn wait_for_sharing(agent: &Agent, tui: &Tui) {
     wait_until("sharing", || tool(agent, &["list", "--session", &tui.session()]).status == 0);
 }
 

@@ -12,3 +12,5 @@ pub mod provider;
 pub mod rows;
 pub mod site;
 pub mod wait;
+pub mod watcher;
+pub mod web_browser;

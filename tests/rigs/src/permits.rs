@@ -89,6 +89,7 @@ fn config() -> Config {
         browser_profile: None,
         backend_ready: true,
         shell: None,
+        rules: Default::default(),
     };
     let limits = Limits { tokens: 100_000, images: 1, image_bytes: 1 };
     Config {

@@ -1,13 +1,14 @@
 //! A web site on this machine, which notes what its pages say was done to them.
 //!
 //! Every page can call `did(text)`. Besides its pages the site has `/never`, which does not answer,
-//! `/late`, which answers when told to, `/to?ADDRESS`, `/files/NAME`, `/endless` and `/large`.
+//! `/late`, which answers when told to, `/to?ADDRESS`, `/files/NAME`, `/endless`, `/large` and
+//! `/worker.js`.
 
 use crate::wait::wait_until;
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, RawQuery};
-use axum::http::header::CONTENT_DISPOSITION;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
 use futures_util::stream;
@@ -20,6 +21,10 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 pub const BROWSER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/offline-chromium");
 /// What `/files/NAME` holds.
 pub const FILE: &str = "one,two\n";
+
+/// It fetches each address that it is sent, and answers when that has ended.
+const SERVICE_WORKER: &str =
+    "onmessage = (it) => fetch(it.data).finally(() => it.source.postMessage(0))";
 
 /// The request is synchronous, so the site knows of a deed before the page does anything else.
 const HEAD: &str = "<!doctype html><meta charset=utf-8><link rel=icon href=data:,><script>
@@ -72,6 +77,11 @@ impl Site {
         format!("http://127.0.0.1:{}{path}", self.port)
     }
 
+    /// With its port, as `--site` takes it.
+    pub fn host(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
     /// Those since this was last called.
     pub fn deeds(&self) -> Vec<String> {
         std::mem::take(&mut self.deeds.lock().unwrap())
@@ -96,6 +106,7 @@ fn odd_routes() -> Router {
     let megabyte = || format!("<p>{}", "word ".repeat(1999)).repeat(100);
     Router::new()
         .route("/never", get(std::future::pending::<()>))
+        .route("/worker.js", get(([(CONTENT_TYPE, "text/javascript")], SERVICE_WORKER)))
         .route("/to", get(async |RawQuery(to)| Redirect::to(&to.unwrap_or_default())))
         .route(
             "/files/{name}",

@@ -1,8 +1,9 @@
 //! The timeline as one file that needs nothing else.
 
-use super::{Images, document, masthead, random_token, session, title};
+use super::{Images, document, masthead, session, title};
 use crate::Timeline;
 use agent_core::ImageRef;
+use agent_loopback::random_token;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::html;
 use std::collections::HashSet;
@@ -19,7 +20,8 @@ pub fn export(
 ) -> io::Result<usize> {
     const END: &str = "</body></html>";
     let body = html! { (masthead(html! {})) main { (session(timeline, Images::Embedded)) } };
-    let page = document(&title(timeline), &random_token()?, "img-src data:", body).into_string();
+    let page =
+        document(&title(timeline), &random_token()?, "img-src data:", "", body).into_string();
     out.write_all(page.trim_end_matches(END).as_bytes())?;
 
     let (mut written, mut missing) = (HashSet::new(), 0);

@@ -5,7 +5,7 @@ mod markdown;
 mod rows;
 
 pub use export::export;
-pub(crate) use rows::{Images, row};
+pub(crate) use rows::{Found, Images, row};
 
 use crate::timeline::{Ending, Kind, Row, Span};
 use crate::{Timeline, words};
@@ -15,17 +15,17 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("page.js");
+pub(crate) const SERVED_SCRIPT: &str = include_str!("served.js");
 const MOST_NAMED: usize = 12;
 
-/// A secret for one page or one server, as 32 hexadecimal digits.
-pub(crate) fn random_token() -> std::io::Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
-}
-
-/// A whole page. It runs only its own script and style, and loads only what `sources` allows.
-pub(crate) fn document(title: &str, nonce: &str, sources: &str, body: Markup) -> Markup {
+/// A whole page. It runs only our scripts and style, and loads only what `sources` allows.
+pub(crate) fn document(
+    title: &str,
+    nonce: &str,
+    sources: &str,
+    more_script: &str,
+    body: Markup,
+) -> Markup {
     let policy = format!(
         "default-src 'none'; base-uri 'none'; script-src 'nonce-{nonce}'; \
          style-src 'nonce-{nonce}'; {sources}"
@@ -44,7 +44,7 @@ pub(crate) fn document(title: &str, nonce: &str, sources: &str, body: Markup) ->
             body {
                 (body)
                 dialog #zoom {}
-                script nonce=(nonce) { (PreEscaped(SCRIPT)) }
+                script nonce=(nonce) { (PreEscaped(SCRIPT)) (PreEscaped(more_script)) }
             }
         }
     }

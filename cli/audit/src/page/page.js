@@ -2,8 +2,9 @@ const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const rows = () => all(".rows > li");
 
+const root = document.documentElement;
+
 one("#theme").onclick = () => {
-  const root = document.documentElement;
   const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
   root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";
 };
@@ -126,74 +127,4 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
   event.preventDefault();
   keys[event.key]();
-});
-
-// `agent web` only: follow the log, and stop.
-
-const asServed = new Map();
-const remember = (row) => asServed.set(row.id, row.outerHTML.replace(" current", ""));
-
-// Leaves unchanged rows alone, so that what is open, selected or scrolled to stays so.
-function patchRows(fresh) {
-  const list = one(".rows");
-  const ids = new Set([...fresh.children].map((row) => row.id));
-  rows()
-    .filter((row) => !ids.has(row.id))
-    .forEach((row) => row.remove());
-  let previous = null;
-  for (const row of [...fresh.children]) {
-    let shown = document.getElementById(row.id);
-    if (!shown || asServed.get(row.id) !== row.outerHTML) {
-      remember(row);
-      if (shown?.matches(".current")) row.classList.add("current");
-      shown?.remove();
-      previous ? previous.after(row) : list.prepend(row);
-      shown = row;
-    }
-    previous = shown;
-  }
-}
-
-async function refresh() {
-  const response = await fetch(location.href);
-  if (!response.ok) throw new Error(response.statusText);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const end = () => document.documentElement.scrollHeight;
-  const atEnd = scrollY > 0 && scrollY + innerHeight >= end() - 40;
-  document.title = page.title;
-  one("main").dataset.state = one("main", page).dataset.state;
-  one("#summary").replaceWith(one("#summary", page));
-  if (one(".rows")) patchRows(one(".rows", page));
-  applyFilters();
-  if (atEnd) scrollTo(0, end());
-}
-
-async function follow() {
-  try {
-    const state = await (await fetch("state")).text();
-    if (state !== one("main").dataset.state) await refresh();
-    one("#offline").hidden = true;
-  } catch {
-    one("#offline").hidden = false;
-  }
-  setTimeout(follow, 700);
-}
-
-if (one("main[data-state]")) {
-  rows().forEach(remember);
-  follow();
-}
-
-one("#stop")?.addEventListener("click", async () => {
-  const said = one("#stopped");
-  said.hidden = false;
-  said.textContent = "Stopping…";
-  try {
-    const response = await fetch("stop", { method: "POST" });
-    said.className = response.ok ? "note" : "alert";
-    said.textContent = await response.text();
-  } catch {
-    said.className = "alert";
-    said.textContent = "Nothing was stopped: agent web is not running. Run `agent computer stop`.";
-  }
 });

@@ -1,7 +1,7 @@
 //! One row of the timeline, with its screenshots, tree changes and output.
 
 use super::markdown;
-use crate::timeline::{CallView, Kind, Rail, Row, Shot, Tone};
+use crate::timeline::{CallView, Ending, Kind, Rail, Row, Shot, Tone};
 use crate::words;
 use agent_core::facts::Change;
 use agent_core::text::{inert, one_line};
@@ -19,9 +19,16 @@ pub enum Images {
     Served,
 }
 
-/// `from` is the row's session, on a page that mixes several.
-pub fn row(row: &Row, images: Images, from: Option<SessionId>) -> Markup {
-    let page = from.map(|id| format!("./?session={id}")).unwrap_or_default();
+/// How a row came to a page that mixes sessions.
+#[derive(Clone, Copy)]
+pub struct Found<'a> {
+    pub session: SessionId,
+    pub query: &'a str,
+}
+
+pub fn row(row: &Row, images: Images, from: Option<Found>) -> Markup {
+    let page = from.map(|it| format!("./?session={}", it.session)).unwrap_or_default();
+    let query = from.map(|it| it.query.trim().to_lowercase()).unwrap_or_default();
     let when = if from.is_some() { words::minute(row.time) } else { words::clock(row.time) };
     html! {
         li id={ "e" (row.seq) } class=(classes(row)) tabindex="-1" {
@@ -38,7 +45,7 @@ pub fn row(row: &Row, images: Images, from: Option<SessionId>) -> Markup {
                     }
                     @if let Some(call) = &row.call { (verdict(call, &page)) }
                 }
-                @if let Some(call) = &row.call { (evidence(row, call, images)) }
+                @if let Some(call) = &row.call { (evidence(row, call, images, &query)) }
             }
         }
     }
@@ -55,6 +62,9 @@ fn classes(row: &Row) -> String {
         Kind::Session => "session",
     };
     let tone = match row.tone {
+        _ if row.call.as_ref().is_some_and(|call| call.failed_status().is_some()) => {
+            Some("problem")
+        }
         Tone::Plain => None,
         Tone::Quiet => Some("quiet"),
         Tone::Live => Some("live"),
@@ -82,16 +92,15 @@ fn verdict(call: &CallView, page: &str) -> Markup {
                 Caller::Outside(name) => span { "by the program " (one_line(name, 64)) },
             }
             @if let Some(effect) = call.effect_in_words() { span { (effect) } }
-            @if let Some(status) = call.failed_status() { span.cause { (status) } }
             @if let Some(took) = call.milliseconds { span { (words::duration(took)) } }
             @if let Some(seq) = call.grant { a href={ (page) "#e" (seq) } { "grant #" (seq) } }
             @if let Some(seq) = call.approval { a href={ (page) "#e" (seq) } { "approval #" (seq) } }
-            span.ending { (call.ending.words()) }
+            span.ending { (call.failed_status().filter(|_| call.ending == Ending::Done).unwrap_or(call.ending.words())) }
         }
     }
 }
 
-fn evidence(row: &Row, call: &CallView, images: Images) -> Markup {
+fn evidence(row: &Row, call: &CallView, images: Images, query: &str) -> Markup {
     let seen =
         if row.label == "batch" { "What it saw after the steps below" } else { "What it saw" };
     let result = inert(&call.result);
@@ -99,6 +108,8 @@ fn evidence(row: &Row, call: &CallView, images: Images) -> Markup {
         true => result.lines().collect(),
         false => call.changes.iter().map(|(row, _)| &**row).collect(),
     };
+    let found = preview.iter().position(|line| line.to_lowercase().contains(query));
+    let first = found.filter(|at| *at >= PREVIEW_LINES).map_or(0, |at| at - PREVIEW_LINES / 2);
     let more = preview.len().saturating_sub(PREVIEW_LINES);
     let shown_whole = call.is_command && more == 0;
     html! {
@@ -109,7 +120,8 @@ fn evidence(row: &Row, call: &CallView, images: Images) -> Markup {
             div.shots { @for each in &call.shots { (shot(each, seen, images)) } }
         }
         @if !preview.is_empty() {
-            pre.preview { (lines(call, preview.into_iter().take(PREVIEW_LINES))) }
+            @if first > 0 { p.quiet { "From line " (first + 1) } }
+            pre.preview { (lines(call, preview.into_iter().skip(first).take(PREVIEW_LINES))) }
         }
         @if !(call.arguments.is_empty() && result.is_empty()) {
             details {

@@ -1,12 +1,12 @@
 //! `agent web`: the record, the stop button and the shell's settings, on loopback.
 
-mod guard;
 mod settings;
 mod views;
 
-use crate::page::{self, random_token};
+use crate::page;
 use agent_core::text::inert;
-use agent_home::{Held, Home};
+use agent_home::Home;
+use agent_loopback::{Loopback, random_token};
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
@@ -14,7 +14,6 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use maud::{Markup, html};
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
 const LARGEST_FORM: usize = 64 << 10;
@@ -26,16 +25,12 @@ const TABS: [(&str, &str); 4] = [
 ];
 
 pub struct Server {
-    listener: TcpListener,
+    server: Loopback,
     site: Arc<Site>,
-    _serving: Held,
 }
 
 struct Site {
     home: Home,
-    port: u16,
-    /// The first part of every path. A cookie would also go to every other local port.
-    token: String,
     nonce: String,
 }
 
@@ -45,20 +40,16 @@ struct Problem(StatusCode, String);
 impl Server {
     /// Port 0 takes any free one.
     pub fn bind(home: Home, port: u16) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
-        listener.set_nonblocking(true)?;
-        let port = listener.local_addr()?.port();
-        let serving = home.page_lock(port).share()?;
-        let site = Site { home, port, token: random_token()?, nonce: random_token()? };
-        Ok(Self { listener, site: Arc::new(site), _serving: serving })
+        let server = Loopback::bind(&home, port, "agent web")?;
+        Ok(Self { server, site: Arc::new(Site { home, nonce: random_token()? }) })
     }
 
     pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/{}/", self.site.port, self.site.token)
+        self.server.address()
     }
 
     pub async fn serve(self) -> io::Result<()> {
-        let path = |page: &str| format!("/{}/{page}", self.site.token);
+        let path = |page: &str| self.server.path(page);
         let router = Router::new()
             .route(&path(""), get(views::timeline))
             .route(&path("sessions"), get(views::sessions))
@@ -68,9 +59,8 @@ impl Server {
             .route(&path("settings"), get(settings::show).post(settings::save))
             .route(&path("stop"), post(stop))
             .layer(DefaultBodyLimit::max(LARGEST_FORM))
-            .layer(axum::middleware::from_fn_with_state(self.site.clone(), guard::guard))
             .with_state(self.site);
-        axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router).await
+        self.server.serve(router).await
     }
 }
 
@@ -96,7 +86,7 @@ impl Site {
             main data-state=[state] { (content) }
         };
         let sources = "img-src 'self' data:; connect-src 'self'; form-action 'self'";
-        Html(page::document(title, &self.nonce, sources, body).into_string())
+        Html(page::document(title, &self.nonce, sources, page::SERVED_SCRIPT, body).into_string())
     }
 
     /// Runs work that touches the disk. A failure is a page too, so the stop button stays at hand.

@@ -1,4 +1,4 @@
-//! The settings page. It can name only the three keys of [`KEYS`], at the top or in a profile.
+//! The settings page. It can name only three keys of `[shell]`, at the top or in a profile.
 
 use super::{Problem, Site};
 use agent_core::text::inert;
@@ -11,14 +11,16 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use std::sync::Arc;
 
-/// The mode is last, so that it never takes effect with an endpoint or workspace that was refused.
-const KEYS: [&str; 3] = ["endpoint", "workspace", "mode"];
+const KEYS: [&str; 3] = ["mode", "endpoint", "workspace"];
 
 const MODES: [(&str, &str); 3] = [
     ("none", "none: file tools in the workspace, and no commands"),
     ("sandbox", "sandbox: commands and files inside the sandbox, with no prompt"),
     ("local", "local: commands on this computer, after a prompt"),
 ];
+
+/// In the order of [`KEYS`].
+type Values = [String; 3];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,48 +29,94 @@ pub struct Change {
     mode: Option<String>,
     endpoint: Option<String>,
     workspace: Option<String>,
+    /// What the form showed, as JSON. The file may have changed since.
+    shown: Option<String>,
+    /// The profile must not exist yet.
+    new: Option<String>,
     /// Drops the three keys, so that the top-level ones or the defaults apply.
     reset: Option<String>,
 }
 
+impl Change {
+    fn given(&self) -> [Option<&str>; 3] {
+        [&self.mode, &self.endpoint, &self.workspace].map(|it| it.as_deref().map(str::trim))
+    }
+
+    /// Each value that the person changed. Without `shown`, each that differs from `now`.
+    fn edits(&self, now: &Values) -> [Option<&str>; 3] {
+        let shown = self.shown.as_ref().and_then(|it| serde_json::from_str::<Values>(it).ok());
+        std::array::from_fn(|at| {
+            self.given()[at].filter(|it| *it != shown.as_ref().unwrap_or(now)[at])
+        })
+    }
+}
+
 pub async fn show(State(site): State<Arc<Site>>) -> Response {
-    site.blocking(|site| page(site, html! {})).await
+    site.blocking(|site| page(site, html! {}, None)).await
 }
 
 pub async fn save(State(site): State<Arc<Site>>, Form(change): Form<Change>) -> Response {
-    site.blocking(move |site| {
-        let (status, outcome) = match apply(&site.home, &change) {
-            Ok(()) => (StatusCode::OK, html! { p.note { "Saved. The next session will use it." } }),
-            Err(error) => (
-                StatusCode::UNPROCESSABLE_ENTITY,
-                html! { p.alert { (inert(&error.to_string())) } },
-            ),
-        };
-        Ok((status, page(site, outcome)?))
+    site.blocking(move |site| match apply(&site.home, &change) {
+        Ok(()) => Ok((
+            StatusCode::OK,
+            page(site, html! { p.note { "Saved. The next session will use it." } }, None)?,
+        )),
+        Err(error) => {
+            let outcome = html! { p.alert { "Nothing was saved: " (inert(&error.to_string())) } };
+            Ok((StatusCode::UNPROCESSABLE_ENTITY, page(site, outcome, Some(&change))?))
+        }
     })
     .await
 }
 
-/// Writes only what differs, so that a profile goes on following the top level in the rest.
+/// Writes only what was changed, so that a profile goes on following the top level in the rest.
 fn apply(home: &Home, change: &Change) -> Result<(), SettingsError> {
     let profile = change.profile.as_deref().map(str::trim);
+    let profiles = Settings::load(home, None)?.profiles;
+    let existing = profile.filter(|name| profiles.iter().any(|known| known == name));
     if profile.is_some_and(|name| name.is_empty() || name.contains(char::is_control)) {
         return Err(SettingsError::Argument("give the profile a name, such as `dev`".into()));
     }
-    let profiles = Settings::load(home, None)?.profiles;
-    let existing = profile.filter(|name| profiles.iter().any(|known| known == name));
-    for (name, value) in KEYS.into_iter().zip([&change.endpoint, &change.workspace, &change.mode]) {
-        let makes_profile = name == "mode" && existing != profile;
-        let now = settings::get(home, &key(existing, name))?.unwrap_or_default();
-        match value.as_deref().map(str::trim) {
-            _ if change.reset.is_some() => settings::unset(home, &key(profile, name))?,
-            Some(value) if value != now || makes_profile => {
-                settings::set(home, &key(profile, name), value)?;
-            }
-            _ => {}
-        }
+    if let Some(name) = existing.filter(|_| change.new.is_some()) {
+        return Err(SettingsError::Argument(format!(
+            "there is a profile {name} already; change it below"
+        )));
     }
-    Ok(())
+    let keys = KEYS.map(|name| key(profile, name));
+    if change.reset.is_some() {
+        return settings::change(home, &keys.map(|key| (key, None)));
+    }
+    let now = values(home, existing)?;
+    let mut edits = change.edits(&now);
+    let [mode, _, workspace] = std::array::from_fn(|at| edits[at].unwrap_or(&now[at]));
+    if !mode.eq_ignore_ascii_case("sandbox")
+        && !workspace.is_empty()
+        && edits[0].or(edits[2]).is_some()
+    {
+        check_workspace(home, workspace)
+            .map_err(|why| SettingsError::Argument(format!("the workspace {workspace} {why}")))?;
+    }
+    // A profile exists only by its keys.
+    edits[0] = edits[0].or((existing != profile).then_some(mode));
+    let edited = keys.into_iter().zip(edits).filter(|(_, value)| value.is_some());
+    settings::change(home, &Vec::from_iter(edited))
+}
+
+fn check_workspace(home: &Home, given: &str) -> Result<(), String> {
+    let path = agent_home::expand_tilde(given.as_ref());
+    if path.is_relative() {
+        return Err("depends on where agent is started; give its whole path".into());
+    }
+    let real = path.canonicalize().map_err(|error| format!("cannot be used: {error}"))?;
+    let own = home.path().canonicalize().unwrap_or(home.path().into());
+    let persons = std::env::home_dir().and_then(|it| it.canonicalize().ok());
+    if !real.is_dir() {
+        Err("is a file; name a folder".into())
+    } else if real.starts_with(own) || persons.is_some_and(|it| it.starts_with(&real)) {
+        Err("would give the model your home folder or agent's own; name a project's folder".into())
+    } else {
+        Ok(())
+    }
 }
 
 /// The profile's name is quoted, so it is one part of the key whatever it holds.
@@ -79,8 +127,21 @@ fn key(profile: Option<&str>, name: &str) -> String {
     }
 }
 
-fn page(site: &Site, outcome: Markup) -> Result<Html<String>, Problem> {
+fn values(home: &Home, profile: Option<&str>) -> Result<Values, SettingsError> {
+    let shell = Settings::load(home, profile)?.shell;
+    Ok([
+        shell.mode.name().into(),
+        shell.endpoint,
+        shell.workspace.unwrap_or_default().display().to_string(),
+    ])
+}
+
+/// The form of a `refused` change keeps what the person entered.
+fn page(site: &Site, outcome: Markup, refused: Option<&Change>) -> Result<Html<String>, Problem> {
     let home = &site.home;
+    let (added, changed) =
+        (refused.filter(|it| it.new.is_some()), refused.filter(|it| it.new.is_none()));
+    let of = |profile: Option<&str>| changed.filter(|it| it.profile.as_deref() == profile);
     let content = html! {
         h1 { "Settings" }
         p.quiet {
@@ -90,14 +151,14 @@ fn page(site: &Site, outcome: Markup) -> Result<Html<String>, Problem> {
         (outcome)
         form #top .settings method="post" {
             h2 { "Every session" }
-            (fields(home, None)?)
+            (fields(&values(home, None)?, of(None)))
             div.actions { button.primary { "Save" } }
         }
         @for profile in Settings::load(home, None)?.profiles {
             form.settings method="post" {
                 h2 { "Profile " (inert(&profile)) }
                 input type="hidden" name="profile" value=(profile);
-                (fields(home, Some(&profile))?)
+                (fields(&values(home, Some(&profile))?, of(Some(&profile))))
                 div.actions {
                     button.primary { "Save" }
                     button name="reset" value="yes" { "Use the settings of every session" }
@@ -106,30 +167,32 @@ fn page(site: &Site, outcome: Markup) -> Result<Html<String>, Problem> {
         }
         form #new .settings method="post" {
             h2 { "New profile" }
-            label { "Name" input name="profile" required; }
-            (fields(home, None)?)
+            input type="hidden" name="new" value="yes";
+            label { "Name" input name="profile" value=[added.and_then(|it| it.profile.as_ref())] required; }
+            (fields(&values(home, None)?, added))
             div.actions { button { "Add" } }
         }
     };
     Ok(site.page("Settings", "Settings", None, content))
 }
 
-fn fields(home: &Home, profile: Option<&str>) -> Result<Markup, SettingsError> {
-    let shell = Settings::load(home, profile)?.shell;
-    Ok(html! {
+fn fields(now: &Values, refused: Option<&Change>) -> Markup {
+    let edits = refused.map(|change| change.edits(now)).unwrap_or_default();
+    let [chosen, endpoint, workspace] = std::array::from_fn(|at| edits[at].unwrap_or(&now[at]));
+    html! {
+        input type="hidden" name="shown" value=(serde_json::json!(now));
         label {
             "Shell mode"
             select name="mode" {
                 @for (mode, meaning) in MODES {
-                    option value=(mode) selected[mode == shell.mode.name()] { (meaning) }
+                    option value=(mode) selected[mode == chosen] { (meaning) }
                 }
             }
         }
-        label { "Sandbox endpoint" input name="endpoint" value=(shell.endpoint); }
+        label { "Sandbox endpoint" input name="endpoint" value=(endpoint); }
         label {
             "Workspace"
-            input name="workspace" value=(shell.workspace.unwrap_or_default().display())
-                placeholder="The current directory; in the sandbox /home/gem";
+            input name="workspace" value=(workspace) placeholder="The current directory; in the sandbox /home/gem";
         }
-    })
+    }
 }

@@ -1,7 +1,7 @@
 //! The pages that read the record.
 
 use super::{Problem, Site};
-use crate::page::{self, Images};
+use crate::page::{self, Found, Images};
 use crate::timeline::Row;
 use crate::{History, Listed, Timeline, words};
 use agent_core::text::one_line;
@@ -34,7 +34,12 @@ impl Site {
     /// Changes whenever a page might. Read it before what the page shows, or a change can be missed.
     fn state(&self, store: Option<&Store>) -> Result<String, Problem> {
         let last = store.map(Store::last_seq).transpose()?.unwrap_or_default();
-        Ok(format!("{last}-{}", self.home.open_sessions().len()))
+        let is_off = store.map(Store::machine).transpose()?.is_some_and(|machine| machine.must_ask);
+        Ok(format!(
+            "{last}-{}-{}",
+            self.home.open_sessions().len(),
+            if is_off { "off" } else { "on" }
+        ))
     }
 }
 
@@ -55,7 +60,16 @@ pub async fn timeline(State(site): State<Arc<Site>>, Query(asked): Query<Asked>)
             history = History::load(store, &site.home, id)?;
         }
         let timeline = Timeline::for_page(&history, now());
-        let content = page::session(&timeline, Images::Served);
+        let own = timeline.summary.as_ref().map(|summary| summary.id);
+        let others =
+            Vec::from_iter(site.home.open_sessions().into_iter().filter(|id| Some(*id) != own));
+        let content = html! {
+            p #others .note data-session=[own] hidden[others.is_empty()] {
+                "Also open now:"
+                @for id in others { " " a href={ "./?session=" (id) } { (id) } }
+            }
+            (page::session(&timeline, Images::Served))
+        };
         Ok(site.page("Timeline", &page::title(&timeline), Some(state), content))
     })
     .await
@@ -136,7 +150,7 @@ pub async fn commands(State(site): State<Arc<Site>>, Query(asked): Query<Asked>)
                 (words::count(found.len() as u64, "command")) ", newest first."
             }
             ol.rows.mixed {
-                @for (id, row) in &found { (page::row(row, Images::Served, Some(*id))) }
+                @for (id, row) in &found { (page::row(row, Images::Served, Some(Found { session: *id, query: &asked.q }))) }
             }
         };
         Ok(site.page("Commands", "Commands", Some(state), content))

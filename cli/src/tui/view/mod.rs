@@ -1,16 +1,18 @@
 //! Shares the screen out, from the bottom up, and draws each part.
 
 use super::app::{App, Overlay, TICK};
+use super::pictures::Placement;
 use super::theme::{ACCENT, DIM, PLAIN, STRONG};
 use super::wrap::{Lines, fit, spread};
 use super::{dashboard, footer, help, panel};
 use agent_core::text::one_line;
 use ratatui::Frame;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::{Margin, Rect, Size};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
 const SPINNER: [&str; 10] = ["⠋ ", "⠙ ", "⠹ ", "⠸ ", "⠼ ", "⠴ ", "⠦ ", "⠧ ", "⠇ ", "⠏ "];
+const PICTURE_ROWS: u16 = 18;
 const WAITING_SHOWN: usize = 3;
 
 pub fn draw(app: &mut App, frame: &mut Frame) {
@@ -34,6 +36,18 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
     }
     if let Some(question) = &mut app.question {
         question.draw(frame, take(&mut free, asked));
+        let room =
+            Size::new(width.saturating_sub(2), free.height.saturating_sub(1).min(PICTURE_ROWS));
+        let picture =
+            question.prompt.picture.and_then(|it| Some((it, app.pictures.size(&it, room)?)));
+        if let Some((image, size)) = picture {
+            let area = Rect { x: 1, width: size.width, ..take(&mut free, size.height) };
+            app.pictures.draw(
+                frame.buffer_mut(),
+                area,
+                Placement { image, size, skipped: 0, covered: false },
+            );
+        }
     } else if app.overlay.is_none() {
         let hints = app.composer.hint_rows(width.into(), usize::from(free.height) * 2 / 3);
         let area = take(&mut free, hints.len() as u16);

@@ -49,7 +49,14 @@ fn with_access() -> App {
 
 fn ask(app: &mut App, secret: bool) {
     let text = ["The first thing to know.", "And the second."].map(String::from).into();
-    let prompt = Prompt { id: 1, title: "Allow it?".into(), text, confirm: "Allow".into(), secret };
+    let prompt = Prompt {
+        id: 1,
+        title: "Allow it?".into(),
+        text,
+        confirm: "Allow".into(),
+        secret,
+        ..Prompt::default()
+    };
     app.update(Update::Prompt(Some(prompt)));
     agent_rigs::wait::wait_until("its buttons", || screen(app, 80, 24).contains("Cancel"));
 }

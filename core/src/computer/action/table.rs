@@ -105,7 +105,7 @@ pub const DEFINITIONS: &[Definition] = &[
         name: "type",
         needs: Needs::Declaration,
         is_step: true,
-        arguments: "frame_id text strategy delivery observe",
+        arguments: "frame_id text secret strategy delivery observe",
         usage: "{text}: up to 1000 characters, to the focused field.",
     },
     Definition {
@@ -126,7 +126,7 @@ pub const DEFINITIONS: &[Definition] = &[
         name: "set_value",
         needs: Needs::Declaration,
         is_step: true,
-        arguments: "frame_id element match value submit strategy delivery observe",
+        arguments: "frame_id element match value secret submit strategy delivery observe",
         usage: "{<target>, value}: replaces a field's text, or sets a slider or a choice.",
     },
     Definition {
@@ -190,28 +190,35 @@ pub const DEFINITIONS: &[Definition] = &[
         needs: Needs::OwnTools,
         is_step: false,
         arguments: "tool",
-        usage: "{tool?}: the backend's own tools, for what the other actions cannot do.",
+        usage: "{tool?}: the backend's own tools, as a last resort.",
     },
     Definition {
         name: "call",
         needs: Needs::OwnTools,
         is_step: false,
         arguments: "tool arguments",
-        usage: "{tool, arguments}: calls one of the backend's own tools.",
+        usage: "{tool, arguments}: calls one of them.",
+    },
+    Definition {
+        name: "handover",
+        needs: Needs::Nothing,
+        is_step: false,
+        arguments: "reason",
+        usage: "{reason}: asks the person to do a step, such as a sign-in.",
     },
     Definition {
         name: "request_access",
         needs: Needs::Nothing,
         is_step: false,
         arguments: "",
-        usage: "{}: what access is missing, and how the person can give it.",
+        usage: "{}: what access and secrets there are.",
     },
     Definition {
         name: "stop",
         needs: Needs::Nothing,
         is_step: false,
         arguments: "reason",
-        usage: "{reason?}: gives access up; only the person can restore it.",
+        usage: "{reason?}: gives access up for good.",
     },
 ];
 
@@ -224,6 +231,26 @@ pub const ACTIONS: &[&str] = &{
     }
     names
 };
+
+/// Those that the person's rules are about: all that can change something.
+pub const JUDGED_ACTIONS: &[&str] = &[
+    "open",
+    "click",
+    "drag",
+    "scroll",
+    "type",
+    "key",
+    "paste",
+    "set_value",
+    "select_text",
+    "perform",
+    "hover",
+    "menu",
+    "window",
+    "navigate",
+    "upload",
+    "call",
+];
 
 /// The names of the actions that can be a step of a batch or a flow.
 pub fn steps() -> Vec<&'static str> {
@@ -243,5 +270,15 @@ impl Definition {
 
     pub fn arguments(&self) -> impl Iterator<Item = &'static str> {
         self.arguments.split_whitespace()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_rule_can_name_every_step_that_changes_something() {
+        assert!(
+            super::steps().iter().all(|it| *it == "wait" || super::JUDGED_ACTIONS.contains(it))
+        );
     }
 }

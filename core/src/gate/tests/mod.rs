@@ -125,7 +125,8 @@ impl World {
                 }
                 Verdict::Start(entry) => {
                     self.commit(vec![entry]);
-                    let permit = Gate::permit(&self.ledger.consent, self.log.last().unwrap());
+                    let permit =
+                        Gate::permit(&policy(), &self.ledger.consent, self.log.last().unwrap());
                     assert!(permit.is_some(), "the gate started a call that the audit rejects");
                     return (if asked { Fate::Confirmed } else { Fate::Ran }, permit);
                 }

@@ -6,7 +6,7 @@ use super::context::{Outbox, Signal};
 use super::granting::Confirmed;
 use super::lifecycle::ClosingCommand;
 use super::{Effect, Problem, Prompt};
-use crate::{Grant, Install};
+use crate::{Grant, Install, Seq};
 
 #[derive(Default)]
 pub struct Prompts {
@@ -23,6 +23,10 @@ pub enum Purpose {
     Share,
     Install(Install),
     FlowSecret,
+    /// A running call waits for it.
+    Plea,
+    /// With the grant that it would be added to.
+    Site(Seq, String),
     /// It would lose text that was entered on the private desktop.
     End(ClosingCommand),
 }
@@ -59,6 +63,12 @@ impl Prompts {
     pub fn withdraw(&mut self, out: &mut Outbox) {
         if self.open.take().is_some() {
             out.effect(Effect::ClosePrompt);
+        }
+    }
+
+    pub fn withdraw_plea(&mut self, out: &mut Outbox) {
+        if matches!(self.open, Some((_, Purpose::Plea))) {
+            self.withdraw(out);
         }
     }
 

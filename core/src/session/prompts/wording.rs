@@ -1,23 +1,27 @@
 //! What the person reads before saying yes. Each prompt fits a terminal of 80 by 24.
 
-use crate::session::Prompt;
+use crate::computer::quoted;
+use crate::rules::{Deed, Doubt, Rules};
 use crate::session::lifecycle::ClosingCommand;
+use crate::session::{Aimed, Prompt};
 use crate::text::one_line;
-use crate::{Grant, Place, Scope, Terms};
+use crate::{AskBefore, CallTarget, Grant, Place, Scope, Terms};
 use std::time::Duration;
 
 const SCREENSHOTS: &str =
     "Screenshots and screen text go to the model's provider and stay in the log.";
-const CONTROL: &str = "You are not asked before each action. Control can launch commands, and so \
-                       can change whatever you can, these settings included.";
-const BROWSER_CONTROL: &str = "You are not asked before each action. It can open any site that \
-                               this machine reaches, upload files of the workspace, and save \
-                               downloads there. It cannot open other apps.";
+const CONTROL: &str =
+    "Control can launch commands, and so can change whatever you can, these settings included.";
 const ENDING: &str =
     "/computer off ends it at once, as does `agent computer stop` in any terminal.";
 
-pub fn turn_on(terms: &Terms, duration: Option<Duration>, note: Option<String>) -> Prompt {
-    let saving = match (duration, terms.apps.is_empty()) {
+pub fn turn_on(
+    terms: &Terms,
+    rules: &Rules,
+    duration: Option<Duration>,
+    note: Option<String>,
+) -> Prompt {
+    let saving = match (duration, !terms.is_narrowed()) {
         (Some(duration), _) => {
             let span = span(duration);
             format!("This is saved for this session only, and ends {span} after you confirm.")
@@ -28,19 +32,19 @@ pub fn turn_on(terms: &Terms, duration: Option<Duration>, note: Option<String>) 
     let reach = format!("The model will see and control {}", desktop(terms));
     let text = note.into_iter().chain([
         format!("{reach} {SCREENSHOTS}"),
-        control(terms).into(),
+        control(terms, rules),
         format!("{saving} {ENDING}"),
     ]);
     prompt("Turn on computer access?", "Turn on", text)
 }
 
 /// For a grant that lasts as long as this process.
-pub fn allow(grant: &Grant, workspace: &str) -> Prompt {
+pub fn allow(grant: &Grant, rules: &Rules, workspace: &str) -> Prompt {
     let lasting = format!("This lasts until the session closes. {ENDING}");
     let desktop = desktop(&grant.terms);
     let (title, reach) = match grant.scopes.as_slice() {
         [Scope::Shell] => {
-            return prompt("Allow commands?", "Allow", [shell(grant, workspace), lasting]);
+            return prompt("Allow commands?", "Allow", [shell(grant, rules, workspace), lasting]);
         }
         [Scope::Capture] => (
             "Allow screen capture?",
@@ -55,7 +59,7 @@ pub fn allow(grant: &Grant, workspace: &str) -> Prompt {
     prompt(
         title,
         "Allow",
-        [format!("{reach} {SCREENSHOTS}"), control(&grant.terms).into(), lasting],
+        [format!("{reach} {SCREENSHOTS}"), control(&grant.terms, rules), lasting],
     )
 }
 
@@ -63,10 +67,65 @@ pub fn share() -> Prompt {
     let text = [
         "Any program that runs as you will be able to use this session's desktop access, through \
          `agent mcp` and `agent computer tool`. What it sees goes wherever that program sends it.",
-        "Its calls raise no prompt. They show here and are recorded under the name that it gives.",
+        "Your rules hold for its calls too. They show here and are recorded under the name that it gives.",
         "Sharing is never saved. It ends with any revocation, a session switch or plan mode.",
     ];
     prompt("Share desktop access with your other programs?", "Share", text.map(String::from))
+}
+
+pub fn approve(Aimed { deed: own, why, picture }: &Aimed) -> Prompt {
+    let doubt = match &own.doubt {
+        Doubt::None => None,
+        Doubt::Anything => Some("What it would press cannot be told.".into()),
+        Doubt::OneOf(names) => {
+            Some(format!("It may press one of: {}.", one_line(&names.join(", "), 150)))
+        }
+    };
+    let text = [format!("{}.", deed(own))].into_iter().chain(doubt);
+    let text = text.chain([format!("You are asked because {}.", one_line(why, 200))]);
+    Prompt { may_last: true, picture: *picture, ..prompt("Allow this action?", "Once", text) }
+}
+
+/// Such as `click button "Pay" in Browser at shop.example ("Basket")`.
+pub fn deed(deed: &Deed) -> String {
+    let CallTarget { app, window, role, name } = &deed.target;
+    if deed.command.is_some() {
+        return format!("Run {name}");
+    }
+    let others = deed.names.iter().filter(|it| !name.contains(*it)).map(|it| quoted(it, 60));
+    let others = Vec::from_iter(others.take(4)).join(", ");
+    let parts = [
+        Some(deed.action.clone()),
+        deed.secret.as_ref().map(|name| format!("of the secret {name} into")),
+        (!role.is_empty()).then(|| role.clone()),
+        (!name.is_empty()).then(|| quoted(name, 120)),
+        (!others.is_empty()).then(|| format!("({others})")),
+        (!app.is_empty()).then(|| format!("in {}", one_line(app, 40))),
+        (!window.is_empty()).then(|| quoted(window, 60)),
+        deed.site.as_ref().map(|site| format!("at {site}")),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(" ")
+}
+
+pub fn handover(reason: &str, place: Option<&Place>) -> Prompt {
+    let how = match place {
+        Some(Place::Private | Place::Browser { .. }) => {
+            "Open the address above, press Take over, do the step, and press Give back."
+        }
+        _ => "Do the step, then come back here.",
+    };
+    let text = [
+        format!("The caller writes: {}", quoted(reason, 500)),
+        format!("{how} Nothing is captured meanwhile."),
+    ];
+    prompt("Will you do a step yourself?", "Done", text)
+}
+
+pub fn add_site(site: &str) -> Prompt {
+    let text = format!(
+        "Until this grant ends, the browser may open {site} and send it anything that it has seen."
+    );
+    prompt("Add a site to the grant?", "Add", [text])
 }
 
 pub fn install(text: Vec<String>) -> Prompt {
@@ -130,11 +189,34 @@ fn desktop(terms: &Terms) -> String {
     }
 }
 
-fn control(terms: &Terms) -> &'static str {
-    if terms.place.is_a_browser() { BROWSER_CONTROL } else { CONTROL }
+fn control(terms: &Terms, rules: &Rules) -> String {
+    let asking = match rules.ask.max(terms.ask) {
+        AskBefore::Always => "You are asked before each action.",
+        AskBefore::Risky => "You are asked before what looks risky, such as paying or sending.",
+        AskBefore::Never if rules.are_in_force() => "You are asked only where your rules say so.",
+        AskBefore::Never => "You are not asked before each action.",
+    };
+    let sites = match &terms.sites[..] {
+        [] => "any site that this machine reaches".into(),
+        sites => format!("only {}", sites.join(", ")),
+    };
+    let reach = match terms.place.is_a_browser() {
+        true => &format!(
+            "It can open {sites}, upload files of the workspace, and save downloads there. It \
+             cannot open other apps."
+        ),
+        false => CONTROL,
+    };
+    let secrets =
+        if rules.secrets.is_empty() { "" } else { " It can enter your secrets in their places." };
+    format!("{asking} {reach}{secrets}")
 }
 
-fn shell(grant: &Grant, workspace: &str) -> String {
+fn shell(grant: &Grant, rules: &Rules, workspace: &str) -> String {
+    let asking = match rules.list.iter().any(|rule| rule.command.is_some()) {
+        true => "You are asked only where your rules say so.",
+        false => "You are not asked before each command.",
+    };
     let reach = match grant.terms.place {
         Place::Sandbox(_) => "",
         _ => {
@@ -142,12 +224,12 @@ fn shell(grant: &Grant, workspace: &str) -> String {
         }
     };
     format!(
-        "The model asks to run commands in {workspace}.{reach} You are not asked before each \
-         command. Output goes to the model's provider and stays in the log."
+        "The model asks to run commands in {workspace}.{reach} {asking} \
+         Output goes to the model's provider and stays in the log."
     )
 }
 
 fn prompt(title: &str, confirm: &str, text: impl IntoIterator<Item = String>) -> Prompt {
     let text = text.into_iter().collect();
-    Prompt { id: 0, title: title.into(), text, confirm: confirm.into(), secret: false }
+    Prompt { id: 0, title: title.into(), text, confirm: confirm.into(), ..Prompt::default() }
 }

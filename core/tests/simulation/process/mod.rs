@@ -19,6 +19,9 @@ pub struct Process {
     pub suspended: bool,
     pub askers: BTreeSet<u64>,
     pub has_private_desktop: bool,
+    /// The person has said yes to some deed.
+    pub has_approved: bool,
+    is_lent: bool,
     /// Work on other threads, which ends in any order.
     pub tasks: Vec<Task>,
     config: Config,
@@ -71,6 +74,8 @@ impl Process {
             suspended: false,
             askers: BTreeSet::new(),
             has_private_desktop: false,
+            has_approved: false,
+            is_lent: false,
             tasks: Vec::new(),
             config,
             inbox: VecDeque::new(),
@@ -290,6 +295,7 @@ impl Process {
                     "a grant before clean-up ends"
                 );
                 assert!(self.desktop.replace(is_live).is_none(), "two connections");
+                assert!(!self.is_lent, "a grant while the place is the person's alone");
                 self.has_private_desktop |=
                     terms.place == Place::Private || terms.place.is_a_browser();
                 self.tasks.push(Task::Connect(grant));
@@ -317,6 +323,16 @@ impl Process {
             }
             Effect::Run { permit, work, .. } => self.begin_call(permit, &work, around),
             Effect::AdmitStep(admission) => self.admit_step(admission.ok(), around),
+            Effect::AnswerPlea(call, answer) => self.answer_plea(call, answer.is_ok(), around),
+            Effect::Lend(_) => {
+                assert!(self.desktop.is_none() && !self.tasks.contains(&Task::CloseDesktop));
+                assert!(self.has_private_desktop && !mem::replace(&mut self.is_lent, true));
+                around.note("lent");
+            }
+            Effect::EndLending => {
+                assert!(mem::take(&mut self.is_lent));
+                self.tasks.push(Task::CloseDesktop);
+            }
             Effect::StopCall => self.stop_call_if(|_| true),
             Effect::Respond(AskerId(id), response) => {
                 assert!(self.askers.remove(&id), "a second response");
@@ -336,6 +352,10 @@ impl Process {
             Effect::AbortRequest
             | Effect::Show(_)
             | Effect::ListSessions
+            | Effect::Watch(_)
+            | Effect::AnnounceWatch
+            | Effect::KeepToSites(_)
+            | Effect::OutdateFrames
             | Effect::KillRecorded(_)
             | Effect::ForgetBaselines
             | Effect::ReleaseDesktop

@@ -14,6 +14,9 @@ pub(super) struct RunningCall {
     steps_left: u32,
     step: Option<Seq>,
     awaits_admission: bool,
+    /// The call or the step that waits, and whether that is for an approval.
+    plea: Option<(Seq, bool)>,
+    is_refused: bool,
 }
 
 impl Process {
@@ -59,7 +62,9 @@ impl Process {
                 !calling(false) && !self.tasks.iter().any(|it| matches!(it, Task::Connect(_)))
             }
             Task::CloseWorkspace => !calling(true),
-            Task::Call => self.call.as_ref().is_some_and(|call| !call.awaits_admission),
+            Task::Call => self.call.as_ref().is_some_and(|call| {
+                !call.awaits_admission && (call.plea.is_none() || call.stopped)
+            }),
             _ => true,
         }
     }
@@ -79,7 +84,15 @@ impl Process {
         self.send(&permit, stopped, around);
         let is_batch = matches!(work, Work::Computer(action) if action.name() == "batch");
         let steps_left = if is_batch { around.rng.u32(1..4) } else { 0 };
-        let call = RunningCall { permit, stopped, steps_left, step: None, awaits_admission: false };
+        let call = RunningCall {
+            permit,
+            stopped,
+            steps_left,
+            step: None,
+            awaits_admission: false,
+            plea: None,
+            is_refused: false,
+        };
         assert!(self.call.replace(call).is_none(), "two calls at once");
         self.tasks.push(Task::Call);
     }
@@ -95,11 +108,42 @@ impl Process {
         }
     }
 
+    /// A deed goes on only once the person has said yes, and the log says that it may.
+    pub(super) fn answer_plea(&mut self, of: Seq, is_yes: bool, around: &mut Surroundings) {
+        let Some(call) = &mut self.call else { return };
+        let Some((_, is_a_deed)) = call.plea.take_if(|(own, _)| *own == of) else { return };
+        call.is_refused = !is_yes;
+        if is_yes && is_a_deed && !call.stopped {
+            let is_named = |record: &Record| matches!(record.event, Event::CallAimed { call, approval: Some(_) } if call == of);
+            assert!(self.has_approved && around.log.records.iter().any(is_named));
+            self.allowance.check_run(&call.permit, &around.log, around.now.uptime);
+            around.note("approved deed done");
+        }
+    }
+
+    fn plead(&mut self, mut call: RunningCall, around: &mut Surroundings) {
+        let deed = rules::Deed {
+            action: ["click", "key"][around.rng.usize(..2)].into(),
+            ..Default::default()
+        };
+        let plea = match around.rng.u32(..5) {
+            0 if call.permit.class() == Class::Observe => Plea::Handover("sign in".into()),
+            1 => Plea::Secret("bank".into()),
+            _ => Plea::Approval(Aimed { deed, why: "so".into(), picture: None }.into()),
+        };
+        let of = call.step.unwrap_or(call.permit.call());
+        call.plea = Some((of, matches!(plea, Plea::Approval(_))));
+        self.post(Cause::Plea(of, plea));
+        self.call = Some(call);
+        self.tasks.push(Task::Call);
+    }
+
     fn send(&self, permit: &Permit, stopped: bool, around: &mut Surroundings) {
         around.tell(format_args!("  runs {} (stopped: {stopped})", permit.call()));
         if stopped {
             return;
         }
+        assert!(!self.session.ledger().consent.taken_over || permit.class().is_workspace());
         let source = self.allowance.check_run(permit, &around.log, around.now.uptime);
         let Record { event, content, .. } =
             around.log.records[permit.call().0 as usize - 1].clone();
@@ -125,6 +169,11 @@ impl Process {
 
     fn continue_call(&mut self, around: &mut Surroundings) -> bool {
         let mut call = self.call.take().unwrap();
+        if !call.stopped && !call.is_refused && around.chance(25) {
+            self.plead(call, around);
+            return true;
+        }
+        let is_refused = call.is_refused || call.plea.is_some();
         let (of, is_lost) =
             (call.permit.call(), call.stopped && around.chance(70) || around.fails());
         let mut finished = Finished::text("done");
@@ -133,12 +182,15 @@ impl Process {
             let error = ErrorCode::Timeout.because("no reply").unanswered();
             finished = CallError { sent: around.chance(60), ..error }.into();
         }
+        if is_refused {
+            finished = ErrorCode::NotAuthorized.because("no").into();
+        }
         let result =
             |call| Cause::Finished { call, finished: finished.clone(), own_tools: Vec::new() };
         // A panic leaves its step with no result.
         let step = call.step.take().filter(|_| !is_lost || around.chance(80));
         let mut causes = Vec::from_iter(step.map(result));
-        if is_lost || call.steps_left == 0 {
+        if is_lost || is_refused || call.steps_left == 0 {
             causes.push(result(of));
         } else {
             let arguments = format!("step {}", around.name());

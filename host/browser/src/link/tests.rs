@@ -3,7 +3,7 @@ use serde_json::json;
 
 fn state() -> (State, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    (State::new(Home::at(folder.path()), true, mpsc::channel().0), folder)
+    (State::new(Home::at(folder.path()), Fence::default(), true, mpsc::channel().0), folder)
 }
 
 #[test]

@@ -17,6 +17,7 @@ const SCRIPTS = {
   "page.list": pressList,
   "page.paste": paste,
   "page.select": selectText,
+  "host.secret": enterSecret,
   __proto__: null,
 };
 /** A page can add a listener without changing anything else. */

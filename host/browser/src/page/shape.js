@@ -68,6 +68,18 @@ function counted(item, outer) {
   return item;
 }
 
+/** What Enter presses in a form's field. A form with no button is sent all the same. */
+function defaultButtonOf(form) {
+  const buttons = form
+    .getRootNode()
+    .querySelectorAll("button, input[type=submit], input[type=image]");
+  const button = [...buttons].find(
+    (it) => it.form === form && it.type !== "button" && it.type !== "reset",
+  );
+  if (!button) return attribute(form, "method")?.toLowerCase() === "post" ? "Submit" : "";
+  return givenName(button) || tidy(button.textContent || button.value, 100) || "Submit";
+}
+
 function asField(item, outer) {
   const { input, role } = item;
   const placeholder = tidy(
@@ -85,6 +97,7 @@ function asField(item, outer) {
   const takesText = input.matches(":read-write") && role !== "date" && role !== "time";
   if (takesText) item.states.push("editable");
   if (role === "textarea") item.states.push("multi_line");
+  else if (input.form && input === outer.run.focused) item.submits = defaultButtonOf(input.form);
   if (input.localName === "select" && (role === "listbox" || input === openList)) {
     item.children = optionsOf(item, outer);
     if (role === "combobox") item.states.push("expanded");

@@ -79,6 +79,7 @@ function flatten(items, parent, rows, covers) {
       states,
       aliases,
       place,
+      submits: item.submits,
       below: item.below,
       covered_by: covers.get(item.cover),
     };
@@ -113,6 +114,7 @@ function pageOf(rows) {
   const below = isHeld ? 0 : page.scrollHeight - innerHeight - scrollY;
   return {
     rows,
+    origin: self.origin,
     size: [innerWidth, innerHeight],
     more_above: !isHeld && scrollY > 1,
     more_below: below > 4,

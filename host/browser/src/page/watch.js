@@ -89,6 +89,7 @@ function listen() {
   for (const type of ["focusin", "selectionchange"])
     document.addEventListener(type, noteCaret, true);
   document.addEventListener("focusin", noteFocus, true);
+  for (const type of ["copy", "cut"]) addEventListener(type, guardPasswords, true);
   addEventListener("agent-timers", noteTimers);
   for (const type of ["DOMContentLoaded", "load"]) addEventListener(type, noteLoad);
 }

@@ -233,12 +233,10 @@ impl Atspi {
     fn check_covered(&self, pid: u32, ticket: &Ticket) -> Result<(), CallError> {
         ticket.require(Class::Observe)?;
         let permit = ticket.permit();
-        if permit.apps().is_empty() || permit.covers(&self.apps.identify(pid, &[])) {
+        if !permit.leaves_apps_out() || permit.covers(&self.apps.identify(pid, &[])) {
             return Ok(());
         }
-        let granted = permit.apps().join(", ");
-        Err(ErrorCode::NotAuthorized
-            .because(format!("access covers only {granted}; ask the person if more is needed")))
+        Err(crate::display::guard::outside_grant(permit))
     }
 
     fn pid_of(&self, name: &str) -> Option<u32> {

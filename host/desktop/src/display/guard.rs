@@ -62,7 +62,10 @@ pub(crate) fn require_unlocked(locked: bool) -> Result<()> {
     if locked { Err(ErrorCode::ScreenLocked.because(why)) } else { Ok(()) }
 }
 
-fn outside_grant(permit: &Permit) -> agent_core::CallError {
+pub(crate) fn outside_grant(permit: &Permit) -> agent_core::CallError {
+    if permit.apps().is_empty() {
+        return agent_core::computer::windows::outside_grant(permit);
+    }
     let apps = permit.apps().join(", ");
     ErrorCode::NotAuthorized
         .because(format!("the grant covers only {apps}; ask the person if you need more"))

@@ -85,7 +85,7 @@ impl Display {
         }
         let covered = |window: &Window| permit.covers(&window.app);
         let shown: Option<&dyn Fn(&Window) -> bool> =
-            if permit.apps().is_empty() { None } else { Some(&covered) };
+            if permit.leaves_apps_out() { Some(&covered) } else { None };
         self.with(ticket, |server, _| server.capture(shown))
     }
 
@@ -255,7 +255,7 @@ impl Display {
         body: impl FnOnce(&mut dyn Server, &mut Held) -> Result<T>,
     ) -> Result<T> {
         let server = self.server.as_deref_mut().ok_or_else(|| lost("it has ended"))?;
-        if !ticket.permit().apps().is_empty() && !server.tells_apps_apart() {
+        if ticket.permit().leaves_apps_out() && !server.tells_apps_apart() {
             return Err(ErrorCode::NotAuthorized
                 .because("this desktop cannot keep to some apps; a private desktop can"));
         }

@@ -29,14 +29,14 @@ impl Pasting {
     pub fn admit(&self, server: &mut dyn Server, events: &[Event], ticket: &Ticket) -> Result<()> {
         let permit = ticket.permit();
         let loan = self.loan.as_ref().filter(|loan| loan.is_out());
-        if loan.is_none() && permit.apps().is_empty() {
+        if loan.is_none() && !permit.leaves_apps_out() {
             return Ok(());
         }
         for selection in pasted_by(server, events)? {
             if let Some(loan) = loan.filter(|_| *selection == Selection::Clipboard) {
                 await_return(loan, ticket)?;
             }
-            let copier = self.copier(server, *selection)?.filter(|_| !permit.apps().is_empty());
+            let copier = self.copier(server, *selection)?.filter(|_| permit.leaves_apps_out());
             let Some(pid) = copier else { continue };
             let windows = server.survey()?.windows;
             if pid == 0 || !windows.iter().any(|it| it.app.pid == pid && permit.covers(&it.app)) {

@@ -1,11 +1,9 @@
 //! Holding a private desktop still while there is no access to it, so that no work is lost.
 
 use super::PrivateDesktop;
-use crate::apps::Apps;
 use crate::x11;
 use agent_core::backend::{App, Window};
-use std::collections::{BTreeMap, BTreeSet};
-use std::env;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 const LISTING_TIME: Duration = Duration::from_secs(2);
@@ -66,11 +64,7 @@ impl PrivateDesktop {
         if let Some(Frozen { windows, whole: true, .. }) = &self.frozen {
             return windows.clone();
         }
-        let inherited = env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok())));
-        let variables: BTreeMap<_, _> = inherited.chain(self.env()).collect();
-        let set = variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        x11::windows(&Apps::new(set.collect(), None), &self.ticket.afterwards(LISTING_TIME)).ok()
+        x11::windows(&self.apps(), &self.ticket.afterwards(LISTING_TIME)).ok()
     }
 
     fn apps_named(&self, windows: &[Window], picks: impl Fn(&App) -> bool) -> BTreeSet<String> {

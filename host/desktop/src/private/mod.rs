@@ -2,10 +2,12 @@
 
 mod freezing;
 
-use crate::apps::Keeper;
+use crate::apps::{Apps, Keeper};
 use crate::bus;
 use crate::quirks::ON_A_PRIVATE_DESKTOP;
 use crate::x11::authority;
+use crate::x11::console::X11Console;
+use agent_core::live::Console;
 use agent_core::{CallError, ErrorCode};
 use agent_process::{Spec, Supervised, find_program};
 use agent_ticket::Ticket;
@@ -112,6 +114,18 @@ impl PrivateDesktop {
         let ending = Arc::clone(&self.ending);
         let watch = move || (!ending.load(Ordering::SeqCst)).then(tell).unwrap_or_default();
         self.helpers[0].on_exit(watch).map_err(failed)
+    }
+
+    pub fn console(&self) -> Box<dyn Console> {
+        Box::new(X11Console { apps: self.apps(), ticket: self.ticket.clone() })
+    }
+
+    fn apps(&self) -> Apps {
+        let inherited = env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok())));
+        let variables: BTreeMap<_, _> = inherited.chain(self.env()).collect();
+        let set = variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        Apps::new(set.collect(), None)
     }
 
     fn start_server(&mut self, ticket: &Ticket) -> Result<(), CallError> {

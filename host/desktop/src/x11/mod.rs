@@ -5,6 +5,7 @@ mod backing;
 mod capture;
 mod clicks;
 mod clipboard;
+pub(crate) mod console;
 mod keyboard;
 mod link;
 mod manager;

@@ -26,7 +26,7 @@ pub enum SettingsError {
 pub enum BadSetting {
     #[error(
         "unknown key `{}`. Settings go in lower case under [model], [computer], [shell] or \
-         [browser], or under one such as [profiles.NAME.shell]",
+         [browser], under one such as [profiles.NAME.shell], or under [[rules]] or [secrets.NAME]",
         one_line(.0, 60)
     )]
     UnknownSection(String),

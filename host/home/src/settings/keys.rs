@@ -9,6 +9,8 @@ use toml_edit::Value;
 use url::Url;
 
 pub const PROFILES: &str = "profiles";
+pub const RULES: &str = "rules";
+pub const SECRETS: &str = "secrets";
 pub const SECTIONS: [&str; 4] = ["model", "computer", "shell", "browser"];
 
 /// Each profile holds a copy of every value, so these two bound what a file costs to read.
@@ -17,7 +19,7 @@ const MAX_TEXT_BYTES: usize = 4096;
 /// In a variable's name, between underscores. Anything longer is a pasted key.
 const LONGEST_WORD: usize = 24;
 
-type Checked<T> = Result<T, Expected>;
+pub type Checked<T> = Result<T, Expected>;
 
 pub struct Setting {
     pub section: &'static str,
@@ -92,6 +94,12 @@ pub const SETTINGS: &[Setting] = &[
         name: "unattended",
         write: |s, v| switch(v).map(|v| s.computer.unattended = v),
         read: |s| Some(s.computer.unattended.into()),
+    },
+    Setting {
+        section: "computer",
+        name: "ask",
+        write: |s, v| word(v).map(|v| s.rules.ask = v),
+        read: |s| Some(s.rules.ask.word().into()),
     },
     Setting {
         section: "computer",
@@ -225,7 +233,7 @@ fn malformed(key: &str) -> SettingsError {
     ))
 }
 
-fn switch(value: &Value) -> Checked<bool> {
+pub fn switch(value: &Value) -> Checked<bool> {
     value.as_bool().ok_or(Expected::Switch)
 }
 
@@ -239,7 +247,7 @@ fn integer(number: u64) -> Value {
 }
 
 /// Empty text unsets, so that a profile can take a setting away.
-fn text(value: &Value) -> Checked<Option<String>> {
+pub fn text(value: &Value) -> Checked<Option<String>> {
     let text = value.as_str().ok_or(Expected::Text)?.trim();
     if text.len() > MAX_TEXT_BYTES {
         return Err(Expected::AtMostBytes(MAX_TEXT_BYTES));
@@ -250,7 +258,7 @@ fn text(value: &Value) -> Checked<Option<String>> {
     Ok((!text.is_empty()).then(|| text.to_owned()))
 }
 
-fn word<W: Word>(value: &Value) -> Checked<W> {
+pub(super) fn word<W: Word>(value: &Value) -> Checked<W> {
     let given = value.as_str().unwrap_or_default().trim();
     let found = W::WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(given));
     found
@@ -273,7 +281,7 @@ fn folder_name(value: &Value) -> Checked<Option<String>> {
     if name.iter().all(is_plain) { Ok(name) } else { Err(Expected::FolderName) }
 }
 
-fn variable(value: &Value) -> Checked<Option<String>> {
+pub fn variable(value: &Value) -> Checked<Option<String>> {
     let name = text(value)?;
     let is_word =
         |word: &str| word.len() <= LONGEST_WORD && word.chars().all(|c| c.is_ascii_alphanumeric());

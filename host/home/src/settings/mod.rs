@@ -4,14 +4,20 @@ mod edit;
 mod error;
 mod keys;
 mod read;
+mod rules;
+mod secrets;
 #[cfg(test)]
 mod tests;
 
-pub use edit::{set, unset};
+pub use edit::{change, set, unset};
 pub use error::SettingsError;
 pub use keys::names_a_backend;
 pub use read::get;
+pub use secrets::SecretSource;
 
+use agent_core::AskBefore;
+use agent_core::rules::Rules;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -32,6 +38,9 @@ pub struct Settings {
     pub computer: ComputerSettings,
     pub shell: ShellSettings,
     pub browser: BrowserSettings,
+    /// With `computer.ask`, and where each secret may go.
+    pub rules: Rules,
+    pub secret_sources: BTreeMap<String, SecretSource>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -142,6 +151,11 @@ impl Word for Provider {
 impl Word for DesktopSetting {
     const WORDS: &[(&str, Self)] =
         &[("mine", Self::Mine), ("private", Self::Private), ("browser", Self::Browser)];
+}
+
+impl Word for AskBefore {
+    const WORDS: &[(&str, Self)] =
+        &[("never", Self::Never), ("risky", Self::Risky), ("always", Self::Always)];
 }
 
 impl Word for ShellMode {

@@ -1,8 +1,8 @@
 //! Turns the file into [`Settings`], or says which line is wrong.
 
 use super::error::BadSetting;
-use super::keys::{self, MAX_PROFILES, PROFILES, SECTIONS, SETTINGS, Setting};
-use super::{ANTHROPIC_KEY, OPENAI_KEY, Settings, SettingsError, ShellMode};
+use super::keys::{self, MAX_PROFILES, PROFILES, RULES, SECRETS, SECTIONS, SETTINGS, Setting};
+use super::{ANTHROPIC_KEY, OPENAI_KEY, SecretSource, Settings, SettingsError, ShellMode};
 use crate::{Home, expand_tilde};
 use agent_core::text::one_line;
 use std::ops::Range;
@@ -39,7 +39,14 @@ impl Settings {
     }
 
     fn own_secrets(&self) -> impl Iterator<Item = String> {
-        [self.model.api_key_env.clone(), self.shell.token_env.clone()].into_iter().flatten()
+        let variables = self.secret_sources.values().map(|source| match source {
+            SecretSource::Variable(name) => Some(name.clone()),
+            SecretSource::Command(_) | SecretSource::Keyring => None,
+        });
+        [self.model.api_key_env.clone(), self.shell.token_env.clone()]
+            .into_iter()
+            .chain(variables)
+            .flatten()
     }
 
     /// A sandbox has a home directory of its own, so its paths stay as they are.
@@ -94,7 +101,11 @@ impl Source {
         let root = document.as_table();
         let mut base = Settings::default();
         for (section, _) in root.iter().filter(|(name, _)| *name != PROFILES) {
-            self.apply_section(&mut base, root, section)?;
+            match section {
+                RULES => base.rules.list = self.rules(root, false)?,
+                SECRETS => self.add_secrets(&mut base, root)?,
+                _ => self.apply_section(&mut base, root, section)?,
+            }
         }
 
         let (mut known, mut chosen) = (Vec::new(), None);
@@ -107,8 +118,17 @@ impl Source {
                 }
                 let (sections, mut settings) = (self.table(profiles, name)?, base.clone());
                 for (section, _) in sections.iter() {
-                    self.apply_section(&mut settings, sections, section)?;
+                    match section {
+                        RULES => settings.rules.list.extend(self.rules(sections, true)?),
+                        SECRETS => {
+                            let problem =
+                                "a profile has no secrets of its own. Write [secrets.NAME]";
+                            return Err(self.invalid_key(sections, section, problem));
+                        }
+                        _ => self.apply_section(&mut settings, sections, section)?,
+                    }
                 }
+                settings.rules.ask = settings.rules.ask.max(base.rules.ask);
                 named_secrets.extend(settings.own_secrets());
                 if profile == Some(name) {
                     chosen = Some(settings);
@@ -158,7 +178,7 @@ impl Source {
         })
     }
 
-    fn table<'a>(
+    pub(super) fn table<'a>(
         &self,
         parent: &'a dyn TableLike,
         name: &str,
@@ -172,7 +192,7 @@ impl Source {
         })
     }
 
-    fn invalid_key(
+    pub(super) fn invalid_key(
         &self,
         table: &dyn TableLike,
         name: &str,
@@ -181,8 +201,40 @@ impl Source {
         self.invalid(table.key(name).and_then(|key| key.span()), problem.to_string())
     }
 
-    fn invalid(&self, span: Option<Range<usize>>, problem: String) -> SettingsError {
+    pub(super) fn invalid(&self, span: Option<Range<usize>>, problem: String) -> SettingsError {
         SettingsError::Invalid { path: self.path.clone(), line: self.line_of(span), problem }
+    }
+
+    /// Refuses the first key of `table` that is not one of these.
+    pub(super) fn require_known(
+        &self,
+        table: &dyn TableLike,
+        heading: &str,
+        known: &[&str],
+    ) -> Result<(), SettingsError> {
+        let Some((name, _)) = table.iter().find(|(name, _)| !known.contains(name)) else {
+            return Ok(());
+        };
+        let (shown, known) = (one_line(name, 60), known.join(", "));
+        Err(self.invalid_key(
+            table,
+            name,
+            format!("unknown key `{shown}`. The keys of {heading} are {known}"),
+        ))
+    }
+
+    /// None if the table does not have it. The error says what the value must be.
+    pub(super) fn optional<T, E: std::fmt::Display>(
+        &self,
+        table: &dyn TableLike,
+        name: &str,
+        read: impl FnOnce(&Value) -> Result<T, E>,
+    ) -> Result<Option<T>, SettingsError> {
+        let not_a_value = Value::InlineTable(Default::default());
+        let read = table.get(name).map(|item| read(item.as_value().unwrap_or(&not_a_value)));
+        read.transpose().map_err(|expected| {
+            self.invalid_key(table, name, format!("`{name}` must be {expected}"))
+        })
     }
 
     fn line_of(&self, span: Option<Range<usize>>) -> usize {

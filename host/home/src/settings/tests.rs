@@ -250,3 +250,45 @@ fn the_keys_and_tokens_of_every_profile_are_secret_in_each() {
         }
     }
 }
+
+#[test]
+fn a_rule_or_a_secret_that_could_not_work_is_an_error_with_its_line() {
+    for (text, line, cause) in [
+        ("[rules]\nthen = 'ask'", 1, "double brackets"),
+        ("[[rule]]\nthen = 'ask'", 1, "unknown key `rule`"),
+        ("[[rules]]\nthen = 'ask'\nName = 'a'", 3, "unknown key `Name`"),
+        ("\n[[rules]]\nname = 'a'", 2, "needs `then`"),
+        ("[[rules]]\nthen = 'block'\nname = 'a'", 2, "one of"),
+        ("[[rules]]\nthen = 'deny'", 1, "names nothing"),
+        ("[[rules]]\nthen = 'deny'\nname = ' '", 3, "some text"),
+        ("[[rules]]\nthen = 'deny'\nname = ['a']", 3, "text in quotes"),
+        ("[[rules]]\nthen = 'deny'\naction = 'observe'", 3, "one of open"),
+        ("[[rules]]\nthen = 'deny'\nsite = 'a.example/pay'", 3, "no path"),
+        ("[[rules]]\nthen = 'deny'\nsite = 'a.example'\napp = 'Firefox'", 1, "own browser"),
+        ("[[rules]]\nthen = 'deny'\ncommand = 'rm*'\napp = 'a'", 1, "commands alone"),
+        ("[[profiles.a.rules]]\nthen = 'allow'\nname = 'a'", 1, "only tighten"),
+        ("[secrets.a]\nenv = 'A'", 1, "may go nowhere"),
+        ("[secrets.a]\nsite = ['a.example']", 2, "unknown key `site`"),
+        ("[secrets.a]\nvalue = 'hunter2'", 2, "unknown key `value`"),
+        ("[secrets.a]\nsites = ['*']", 2, "a host such as"),
+        ("[secrets.a]\napps = ['Browser']", 2, "goes by `sites`"),
+        ("[secrets.a]\ncommand = 'pass show a'", 2, "a list of a program"),
+        ("[secrets.a]\nenv = 'A'\ncommand = ['a']", 1, "either"),
+        ("[profiles.a.secrets.b]\napps = ['a']", 1, "no secrets of its own"),
+    ] {
+        let error = parse(text, None).unwrap_err().to_string();
+        assert!(
+            error.contains(&format!("line {line}: ")) && error.contains(cause),
+            "{text}: {error}"
+        );
+        assert!(!error.contains("hunter2"));
+    }
+}
+
+#[test]
+fn a_profile_adds_rules_and_cannot_ask_less() {
+    let text = "[profiles.a]\ncomputer.ask = 'never'\nrules = [{then = 'Deny', app = 'a'}]
+        [computer]\nask = 'risky'\n[[rules]]\nthen = 'ask'\nname = 'b'";
+    let rules = parse(text, Some("a")).unwrap().rules;
+    assert_eq!((rules.ask, rules.list.len()), (AskBefore::Risky, 2));
+}

@@ -45,7 +45,7 @@ impl Router {
             return Ok(());
         }
         let added = catalogue.connection(name, &self.place, environment, &ticket.observing())?;
-        if !ticket.permit().apps().is_empty() && !added.readiness().features.app_grants {
+        if ticket.permit().leaves_apps_out() && !added.readiness().features.app_grants {
             return Err(ErrorCode::NotAuthorized.because(format!(
                 "the backend {name} cannot keep to some apps; the person can give `/computer on` \
                  without --app"
@@ -78,6 +78,11 @@ impl Router {
             desktop.windows = claims::merge(desktop.windows, windows);
         }
         Ok(desktop)
+    }
+
+    /// What its own backend calls a window. None if it has closed.
+    pub fn own_id(&self, window: &Window) -> Option<u64> {
+        self.ids.resolve(window.id).map(|(_, id)| id)
     }
 
     /// The pixels, and the part of the screen that they show.

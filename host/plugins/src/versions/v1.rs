@@ -135,7 +135,7 @@ mod tests {
     fn its_flags_offer_the_actions_that_they_always_did() {
         assert_eq!(
             offered(wit::Features::empty()),
-            "observe zoom wait click drag scroll type key batch request_access stop"
+            "observe zoom wait click drag scroll type key batch handover request_access stop"
         );
         assert_eq!(
             offered(wit::Features::WINDOWS | wit::Features::PASTE),
@@ -145,7 +145,7 @@ mod tests {
         assert_eq!(
             offered(wit::Features::all()),
             "apps windows observe elements zoom wait open click drag scroll type key paste \
-             set_value select_text perform batch list call request_access stop"
+             set_value select_text perform batch list call handover request_access stop"
         );
     }
 }

@@ -176,6 +176,8 @@ impl From<wit::Node> for own::Node {
             aliases: texts_of(&node.attributes, "aliases"),
             below: texts_of(&node.attributes, "below"),
             checked_below: texts_of(&node.attributes, "checked_below"),
+            submits: text_of(&node.attributes, "submits"),
+            origin: text_of(&node.attributes, "origin"),
             from_pixels: false,
         };
         let (states, bounds) = (node.states.into(), node.bounds.each());

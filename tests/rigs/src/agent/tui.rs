@@ -160,6 +160,11 @@ impl Tui {
         self.shown().parser.screen().clone()
     }
 
+    pub fn echoes(&self) -> bool {
+        let flags = self.master.get_termios().expect("the terminal's settings").local_flags;
+        flags.iter_names().any(|(name, _)| name == "ECHO")
+    }
+
     /// Checks that the terminal is as a shell would want it.
     #[track_caller]
     pub fn assert_restored(&self) {

@@ -117,7 +117,7 @@ impl Puppet {
         held.expect("the provider rejected the request")
     }
 
-    fn held(&self, tui: &Tui) -> Option<Arc<Request>> {
+    pub fn held(&self, tui: &Tui) -> Option<Arc<Request>> {
         let asked = self.asked.lock().unwrap();
         let is_for_this_tui = |request: &Request| {
             let asker = asked.iter().rfind(|(text, _)| request.last_said().ends_with(text));

@@ -81,7 +81,7 @@ fn refuse_paste(Command { parameters, .. }: &Command, cx: &Context) -> Result<()
         .is_some_and(|bits| bits & 0b0110 != 0 && *code == 86 || bits != 0 && *code == 45);
     let is_named = parameters["commands"].to_string().to_lowercase().contains("paste");
     let pastes = is_shortcut || is_named || parameters["button"] == "middle";
-    if !pastes || cx.ticket.permit().apps().is_empty() {
+    if !pastes || !cx.ticket.permit().leaves_apps_out() {
         return Ok(());
     }
     Err(ErrorCode::NotAuthorized.because(
@@ -141,7 +141,7 @@ impl wit::Host for State {
             let permit = cx.ticket.permit();
             windows::admit_name(BROWSER, permit)
                 .or_else(|_| windows::admit_name(&alias.unwrap_or_default(), permit))?;
-            address::admit(&url, &cx.site.home)?;
+            access(cx)?.slot.fence.admit(&address::admit(&url, &cx.site.home)?)?;
             this.call_began = Some(Instant::now());
             // An empty browser changes nothing, so its failure leaves no doubt.
             let browser = access(cx)?.started(&cx.ticket)?;

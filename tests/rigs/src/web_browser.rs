@@ -1,6 +1,6 @@
 //! Headless Chromium, driven through its DevTools protocol on a pair of pipes.
 
-use agent_rigs::wait::wait_until;
+use crate::wait::wait_until;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
@@ -26,7 +26,7 @@ impl Browser {
         let mut command = Command::new("sh");
         command.args(["-c", r#"exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#, "sh"]);
         command.args(["--headless", "--remote-debugging-pipe", "--disable-gpu"]);
-        command.args(agent_rigs::desktop::chromium_as_root());
+        command.args(crate::desktop::chromium_as_root());
         command.args(["--disable-background-networking", "--hide-scrollbars", "--no-proxy-server"]);
         command.arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
         command.arg(format!("--user-data-dir={}", profile.path().display()));
@@ -131,7 +131,7 @@ impl Browser {
         assert_eq!(self.eval(&format!("{}.value = {}", find(selector), json!(value))), value);
     }
 
-    fn send(&mut self, method: &str, params: Value) -> Value {
+    pub fn send(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
         let mut message = json!({"id": self.last_id, "method": method, "params": params});
         if !self.session.is_null() {

@@ -1,6 +1,5 @@
 //! Who may ask: only a page of ours, or a program that was given the printed address.
 
-use super::Site;
 use axum::extract::{Request, State};
 use axum::http::header::{
     CACHE_CONTROL, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
@@ -9,11 +8,23 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub struct Site {
+    pub port: u16,
+    /// The first part of every path. A cookie would also go to every other local port.
+    pub token: String,
+    /// The command that prints the address.
+    pub command: &'static str,
+    /// A connection can outlast its server.
+    pub is_over: AtomicBool,
+}
 
 pub async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
     let mut response = match refusal(&site, &request) {
         Some(why) => {
-            let text = format!("Refused: {why}. Open the address that `agent web` printed.\n");
+            let text =
+                format!("Refused: {why}. Open the address that `{}` printed.\n", site.command);
             (StatusCode::FORBIDDEN, text).into_response()
         }
         None if request.uri().path().ends_with(&site.token) => {
@@ -45,6 +56,8 @@ fn refusal(site: &Site, request: &Request) -> Option<&'static str> {
     } else if blake3::hash(token.as_bytes()) != blake3::hash(site.token.as_bytes()) {
         // Hashes compare in constant time.
         Some("the token is missing or wrong")
+    } else if site.is_over.load(Ordering::SeqCst) {
+        Some("this address has ended")
     } else {
         None
     }
