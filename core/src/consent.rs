@@ -176,8 +176,8 @@ mod tests {
             (whole.clone(), true),
             (Terms { sites: vec!["bank.example".into()], ..whole.clone() }, false),
             (Terms { ask: AskBefore::Risky, ..whole }, true),
-            (Terms::whole(Place::ConfinedDesktop(confinement)), false),
-            (Terms::whole(Place::ConfinedShell(confinement)), false),
+            (Terms::whole(Place::ConfinedDesktop(confinement)), true),
+            (Terms::whole(Place::ConfinedShell(confinement)), true),
             (Terms::whole(Place::browser(None)), true),
             (Terms::whole(Place::Browser { profile: None, confinement: Some(confinement) }), false),
         ];

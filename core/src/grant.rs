@@ -35,7 +35,7 @@ pub enum Place {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Confinement {
     pub network: bool,
 }
@@ -133,6 +133,10 @@ impl Place {
     pub fn is_a_browser(&self) -> bool {
         matches!(self, Self::Browser { .. })
     }
+
+    pub fn is_a_private_desktop(&self) -> bool {
+        matches!(self, Self::Private | Self::ConfinedDesktop(_))
+    }
 }
 
 impl Terms {
@@ -149,7 +153,7 @@ impl Terms {
     pub fn can_be_enforced(&self) -> bool {
         let Self { place, apps: _, expires: _, sites, ask: _ } = self;
         let is_a_plain_browser = matches!(place, Place::Browser { confinement: None, .. });
-        (is_a_plain_browser || matches!(place, Place::Mine | Place::Private | Place::Sandbox(_)))
+        (is_a_plain_browser || !place.is_a_browser())
             && sites.iter().all(|site| is_a_plain_browser && site.parse::<SitePattern>().is_ok())
     }
 

@@ -7,20 +7,19 @@ use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::channel;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Calls in one reply, so that the request between two replies is a small part of their time.
 const CALLS: u32 = 20;
 
-pub fn run() {
+/// Gives the process, and a way to time calls from the model's reply to its next request: gate,
+/// record and transcript included.
+fn session(mode: &str) -> (u32, impl FnMut(&str, Value, u32) -> Duration) {
     let provider = Provider::start(Api::Anthropic);
-    let agent = crate::agent().config(UNATTENDED).config("[shell]\nmode = \"local\"");
-    let agent = provider.attach(agent);
-    let mut tui = agent.tui(&[]);
+    let agent = crate::agent().config(UNATTENDED).config(format!("[shell]\nmode = {mode:?}"));
+    let mut tui = provider.attach(agent).tui(&[]);
     let pid = tui.pid();
-
-    // From the model's reply to its next request: gate, record and transcript included.
-    let mut time_calls = |tool: &str, arguments: Value, calls: u32| {
+    let time_calls = move |tool: &str, arguments: Value, calls: u32| {
         let first = Reply::call(tool, arguments.clone());
         let mut reply = Some((1..calls).fold(first, |it, _| it.and_call(tool, arguments.clone())));
         let (sender, times) = channel();
@@ -36,11 +35,17 @@ pub fn run() {
         assert!(results.all(|result| result.ok().ends_with(ending)));
         (ended - began) / calls
     };
+    (pid, time_calls)
+}
 
+pub fn run() {
+    let ((pid, mut time_calls), (_, mut time_confined)) = (session("local"), session("confined"));
     time_calls("shell", json!({"command": "true"}), 1);
-    let (mut ours, mut floor) = (Samples::default(), Samples::default());
+    time_confined("shell", json!({"command": "true"}), 1);
+    let [mut ours, mut floor, mut confined]: [Samples; 3] = Default::default();
     for _ in 0..rounds().min(5) {
         ours.push(time_calls("shell", json!({"command": "true"}), CALLS));
+        confined.push(time_confined("shell", json!({"command": "true"}), CALLS));
         floor.push(time_calls("list_directory", json!({}), CALLS));
     }
     let bash = in_bash();
@@ -55,6 +60,17 @@ pub fn run() {
     );
 
     println!("\nOf that, any call takes {floor}: the time to list an empty directory.");
+
+    println!();
+    heading("Confined", "Local");
+    let extra = (confined.median() - ours.median()) / 10.0;
+    row(
+        "`true` (the ratio is the extra time over 10 ms)",
+        &confined,
+        &ours,
+        extra,
+        Goal::AtMost(1.0),
+    );
 
     let [small, large] = ["1M", "1G"].map(|size| {
         let command = format!("yes 'a line of output' | head -c {size}");

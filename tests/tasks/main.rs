@@ -29,6 +29,9 @@ fn main() -> ExitCode {
     let passed = if options.list {
         tasks.iter().for_each(|task| println!("{}: test", task.name));
         true
+    } else if options.desktop == platform::Platform::Confined && (options.play || options.ask) {
+        eprintln!("the confined desktop takes neither --play nor --ask");
+        false
     } else if options.play {
         match tasks[..] {
             [task] => play::offer(task, options.desktop),

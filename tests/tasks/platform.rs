@@ -1,5 +1,6 @@
 //! The desktops that tasks run on, and the tasks that cannot run on each.
 
+use crate::solver::{Seat, unattended};
 use crate::task::Task;
 use agent_rigs::desktop::Desktop;
 use clap::ValueEnum;
@@ -12,21 +13,29 @@ pub enum Platform {
     X11,
     Gnome,
     Sway,
+    /// The product's own, with the task's files in the workspace.
+    Confined,
 }
 
 impl Platform {
-    pub fn start(self) -> Desktop {
+    /// A confined desktop comes with the session that has started it.
+    pub fn start(self) -> (Desktop, Option<Seat>) {
         let start = match self {
+            Self::Confined => {
+                let (agent, puppet) = unattended(false);
+                let (desktop, tui) = Desktop::confined(agent, &puppet);
+                return (desktop, Some(Seat { tui, puppet }));
+            }
             Self::X11 => Desktop::x11,
             Self::Gnome => Desktop::gnome,
             Self::Sway => Desktop::sway,
         };
-        start(1600, 1000)
+        (start(1600, 1000), None)
     }
 
     /// Why the task cannot run here, if it cannot.
     pub fn obstacle(self, task: &Task) -> Option<String> {
         let app = task.name.split('-').find(|word| APPS_THAT_NEED_X11.contains(word))?;
-        (self != Self::X11).then(|| format!("{app} needs X11"))
+        matches!(self, Self::Gnome | Self::Sway).then(|| format!("{app} needs X11"))
     }
 }

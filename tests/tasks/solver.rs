@@ -29,15 +29,25 @@ pub struct Solver {
     latest: String,
 }
 
+pub struct Seat {
+    pub tui: Tui,
+    pub puppet: Puppet,
+}
+
+pub fn unattended(asks_first: bool) -> (Agent, Puppet) {
+    let (puppet, ask) = (Puppet::start(), if asks_first { "risky" } else { "never" });
+    let agent = puppet.attach(Agent::chosen_or(env!("CARGO_BIN_EXE_agent")));
+    (agent.config(format!("[computer]\nenabled = true\nunattended = true\nask = {ask:?}")), puppet)
+}
+
 impl Solver {
-    pub fn ask(stage: &Stage, asks_first: bool) -> Self {
-        let (puppet, ask) = (Puppet::start(), if asks_first { "risky" } else { "never" });
-        let agent = Agent::chosen_or(env!("CARGO_BIN_EXE_agent")).envs(stage.desktop.env());
-        let agent = puppet
-            .attach(agent)
-            .config(format!("[computer]\nenabled = true\nunattended = true\nask = {ask:?}"));
-        let mut tui = agent.tui(&[]);
-        tui.wait_for("Unattended");
+    pub fn ask(stage: &mut Stage, asks_first: bool) -> Self {
+        let Seat { mut tui, puppet } = stage.seat.take().unwrap_or_else(|| {
+            let (agent, puppet) = unattended(asks_first);
+            let tui = agent.envs(stage.desktop.env()).tui(&[]);
+            tui.wait_for("Unattended");
+            Seat { tui, puppet }
+        });
         puppet.ask(&mut tui, &stage.instruction());
         let (cost, transcript, prompts, frame, latest) = Default::default();
         Self { cost, transcript, prompts, tui, puppet, files: stage.files.clone(), frame, latest }

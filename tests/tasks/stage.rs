@@ -3,6 +3,7 @@
 use crate::files::Snapshot;
 use crate::platform::Platform;
 use crate::site::Site;
+use crate::solver::Seat;
 use crate::task::{Task, Verdict};
 use agent_rigs::desktop::Desktop;
 use agent_rigs::wait::poll_for;
@@ -14,6 +15,7 @@ use std::time::Duration;
 const TIME_TO_SAVE: Duration = Duration::from_secs(10);
 
 pub struct Stage {
+    pub seat: Option<Seat>,
     pub desktop: Desktop,
     pub platform: Platform,
     pub files: PathBuf,
@@ -24,10 +26,10 @@ pub struct Stage {
 
 impl Stage {
     pub fn set(task: &'static Task, platform: Platform) -> Self {
-        let desktop = platform.start();
+        let (desktop, seat) = platform.start();
         let files = desktop.home().join("files");
         let mut stage =
-            Self { desktop, platform, files, site: None, task, before: Snapshot::default() };
+            Self { seat, desktop, platform, files, site: None, task, before: Snapshot::default() };
         stage.write("unrelated.txt", "This file is no part of the task.\n");
         (task.set_up)(&mut stage);
         stage.before = Snapshot::of(&stage.files);

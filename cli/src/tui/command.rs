@@ -28,7 +28,7 @@ pub enum Misuse {
     #[error("That is not how /{name} goes. Use:\n{forms}")]
     Form { name: String, forms: String },
     #[error(
-        "{0}. Use: /computer on [browser|private|mine] [--ask] [--app NAME]… [--site HOST]… [--for 30m]"
+        "{0}. Use: /computer on [browser|private|mine] [--confined] [--ask] [--app NAME]… [--site HOST]… [--for 30m]"
     )]
     On(#[from] BadOption),
     #[error("{0}.")]
@@ -46,6 +46,8 @@ pub enum BadOption {
     NoValue(String),
     #[error("\"{0}\" is not an option")]
     Unknown(String),
+    #[error("--confined is for the private desktop")]
+    NotConfinable,
     #[error("--for takes at most a year")]
     TooLong,
     #[error("\"{0}\" is not a time such as 90s, 30m or 1h30m")]
@@ -71,7 +73,7 @@ pub const USAGES: &[Usage] = &[
     usage(
         "/computer on",
         "[browser|private|mine] [OPTION]…",
-        "Allow access. Options: --ask, --app NAME, --site HOST, --for 30m",
+        "Allow access. Options: --ask, --confined, --app NAME, --site HOST, --for 30m",
     ),
     usage("/computer off", "", "End all access, at once"),
     usage("/computer watch", "", "See the browser or the private desktop live, and take over"),
@@ -165,7 +167,7 @@ fn on_request(arguments: &str) -> Result<OnRequest, BadOption> {
         return Err(BadOption::Comment);
     }
     let mut words = words.into_iter();
-    let mut request = OnRequest::default();
+    let (mut request, mut is_confined) = (OnRequest::default(), false);
     while let Some(word) = words.next() {
         let (flag, joined) = word.split_once('=').map_or((&*word, None), |(a, b)| (a, Some(b)));
         let mut value = || {
@@ -177,6 +179,7 @@ fn on_request(arguments: &str) -> Result<OnRequest, BadOption> {
             "private" if joined.is_none() => request.place = Some(Place::Private),
             "browser" if joined.is_none() => request.place = Some(Place::browser(None)),
             "mine" if joined.is_none() => request.place = Some(Place::Mine),
+            "--confined" if joined.is_none() => is_confined = true,
             "--app" => request.apps.push(value()?),
             "--site" => request.sites.push(site(&value()?)?),
             "--ask" if joined.is_none() => request.ask = AskBefore::Risky,
@@ -186,6 +189,12 @@ fn on_request(arguments: &str) -> Result<OnRequest, BadOption> {
     }
     if !request.sites.is_empty() {
         request.place.get_or_insert(Place::browser(None));
+    }
+    if is_confined {
+        if request.place.is_some_and(|place| place != Place::Private) {
+            return Err(BadOption::NotConfinable);
+        }
+        request.place = Some(Place::ConfinedDesktop(Default::default()));
     }
     Ok(request)
 }

@@ -69,7 +69,7 @@ pub fn text(status: &Status, explanation: Option<&str>, width: usize) -> Lines {
 fn frozen(status: &Status) -> Option<String> {
     let kept = status.private_desktop.as_ref()?;
     let apps = kept.frozen.as_ref()?;
-    if !kept.places.contains(&Place::Private) {
+    if !kept.places.iter().any(Place::is_a_private_desktop) {
         return Some("The browser is frozen, with its tabs. The next `/computer on` for its place thaws it, and `/computer close` ends it.".into());
     }
     let apps = if apps.is_empty() { "no apps".into() } else { apps.join(", ") };

@@ -10,6 +10,7 @@ const FIRST_STEPS: &[(&str, &str)] = &[
     ("/computer on", "Let the model see and use your desktop"),
     ("/computer on browser", "Give it only a browser of its own; needs no display"),
     ("/computer on private", "Give it a desktop of its own, and keep your mouse"),
+    ("  --confined", "Add this to keep its apps to this folder, with no network"),
     ("/computer off", "End that at once, even in the middle of a step"),
     ("/help", "List all commands and keys"),
 ];
@@ -36,8 +37,9 @@ pub fn welcome(width: usize) -> Lines {
     ];
     let purpose = "A model uses this computer only when you allow it, and every step is recorded.";
     let steps = FIRST_STEPS.iter().copied();
+    let is_for_linux = |step: &str| step.ends_with("private") || step.ends_with("confined");
     let steps: Vec<_> =
-        steps.filter(|(step, _)| cfg!(target_os = "linux") || !step.ends_with("private")).collect();
+        steps.filter(|(step, _)| cfg!(target_os = "linux") || !is_for_linux(step)).collect();
     let head = [wrap(&name, width), wrap_text(purpose, PLAIN, width)].concat();
     [head, labelled(&steps, ACCENT, DIM, width)].join(&Line::default())
 }

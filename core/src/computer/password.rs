@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 const REMEMBERED: usize = 64;
 /// Anything shorter is part of too many innocent texts to be searched for.
 const SHORTEST: usize = 4;
+const SHORTEST_REGROUPED: usize = 6;
 
 /// Values of password fields that have been seen, kept only so as to mask them.
 #[derive(Clone, Default)]
@@ -65,12 +66,17 @@ impl Withheld {
     pub fn mask_named(&self, text: &mut String) {
         for value in &self.named {
             replace(text, value);
+            replace_regrouped(text, value);
             if text.contains('…') {
                 for (end, _) in value.char_indices().skip(SHORTEST) {
                     *text = text.replace(&format!("{}…", &value[..end]), MASK);
                 }
             }
         }
+    }
+
+    pub fn has_named(&self) -> bool {
+        !self.named.is_empty()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -166,6 +172,24 @@ fn replace(text: &mut String, value: &str) {
         if text.contains(form) {
             *text = text.replace(form, MASK);
         }
+    }
+}
+
+/// A site may group a card's digits, and a page's text has its blanks joined and its bars escaped.
+fn replace_regrouped(text: &mut String, value: &str) {
+    let counts = |it: &char| !it.is_whitespace() && !"-+./\\".contains(*it);
+    let wanted = String::from_iter(value.chars().filter(counts));
+    if wanted.chars().count() < SHORTEST_REGROUPED || text.len() < wanted.len() {
+        return;
+    }
+    let kept = String::from_iter(text.chars().filter(counts));
+    if !kept.contains(&wanted) {
+        return;
+    }
+    let places = text.char_indices().filter(|(_, it)| counts(it));
+    let places = Vec::from_iter(places.flat_map(|(at, it)| at..at + it.len_utf8()));
+    for (at, _) in kept.rmatch_indices(&wanted) {
+        text.replace_range(places[at]..=places[at + wanted.len() - 1], MASK);
     }
 }
 
@@ -344,6 +368,20 @@ mod tests {
         assert_eq!(typed("window\n entry:Key password", "hunter2"), ["hunter2"]);
         assert_eq!(typed("window\n spin_button:Day focused\n entry:Key password", "14"), [""; 0]);
         assert_eq!(typed("window\n entry:Name editable focused", "a\tb"), [""; 0]);
+    }
+
+    #[test]
+    fn a_secret_is_masked_however_it_is_grouped() {
+        for (secret, shown) in [
+            ("4242999911117777", "4242 9999-1111\u{a0}7777"),
+            ("4242 9999 1111 7777", "4242999911117777"),
+            ("dü|mmy  pé", "dü\\|mmy pé"),
+        ] {
+            let (mut withheld, mut text) = (Withheld::default(), format!("é {shown}, {shown}."));
+            withheld.keep(secret);
+            withheld.mask(&mut text);
+            assert_eq!(text, format!("é {MASK}, {MASK}."));
+        }
     }
 
     #[test]

@@ -74,7 +74,8 @@ impl SecretFields {
         hidden.filter_map(|node| node.bounds).collect()
     }
 
-    /// A toolkit lets a password be copied once it shows. Our browser never does.
+    /// A toolkit lets a password be copied once it shows, which our browser never does. And a
+    /// secret that has been edited would no longer be masked.
     pub fn refuse_copy(
         &self,
         input: &Input,
@@ -82,7 +83,7 @@ impl SecretFields {
         window: Option<&Window>,
         elements: Option<&Elements>,
     ) -> Result<(), CallError> {
-        let Some(window) = window.filter(|it| !it.is_a_page()) else { return Ok(()) };
+        let Some(window) = window else { return Ok(()) };
         let is_held = |node: &Node| self.has(window, node);
         let is_on_one = |target: &Target| match target {
             Target::Element(node) => is_held(node),
@@ -103,17 +104,20 @@ impl SecretFields {
                 targets.iter().any(is_on_one)
             }
             Input::SelectText { element, .. } | Input::Perform { element, .. } => is_held(element),
-            Input::Key(Chord { key: Some(Key::Named(name)), .. })
-                if ["Return", "Tab", "Escape"].contains(&&**name) =>
-            {
-                false
+            _ => has_the_focus && deed.names.iter().any(copies),
+        };
+        let may_change = match input {
+            Input::Key(Chord { key: Some(Key::Named(name)), .. }) => {
+                !["Return", "Tab", "Escape"].contains(&&**name)
             }
-            Input::Key(_) => has_the_focus,
+            Input::Type(text) => deed.secret.is_none() && !text.starts_with(['\t', '\n']),
+            Input::Key(_) | Input::Paste { .. } => true,
             _ => false,
         };
-        if may_copy || has_the_focus && deed.names.iter().any(copies) {
+        if may_copy && !window.is_a_page() || may_change && has_the_focus {
             return Err(ErrorCode::NotAuthorized.because(
-                "that could copy a secret out of its field; leave the field with Tab or a click",
+                "that could copy a secret out of its field, or change it; leave the field with \
+                 Tab or a click, or replace all of it with set_value",
             ));
         }
         Ok(())

@@ -60,7 +60,13 @@ impl Gate {
         let tools = match (offer.file_reads, offer.file_writes) {
             (false, _) => "no file tools and no commands".into(),
             (true, false) => format!("only the file tools that read, in {workspace}"),
-            (true, true) if offer.commands => format!("commands and file tools, in {workspace}"),
+            (true, true) if offer.commands => match self.policy.shell {
+                Some(Place::ConfinedShell(how)) => format!(
+                    "commands and file tools, in {workspace}; commands are {how}, and keep nothing \
+                     outside it"
+                ),
+                _ => format!("commands and file tools, in {workspace}"),
+            },
             (true, true) => format!("file tools and no commands, in {workspace}"),
         };
         let secrets = self.secrets().filter(|_| offer.computer).unwrap_or_default();

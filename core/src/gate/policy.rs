@@ -1,7 +1,7 @@
 //! What the settings and flags say about consent.
 
 use crate::rules::Rules;
-use crate::{Place, Terms};
+use crate::{Confinement, Place, Terms};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Policy {
@@ -12,6 +12,8 @@ pub struct Policy {
     pub unattended: bool,
     /// The desktop that the settings name.
     pub place: Place,
+    /// What the settings allow whatever is confined.
+    pub confinement: Confinement,
     /// The profile that the settings give the browser.
     pub browser_profile: Option<String>,
     /// A backend could serve that desktop.
@@ -37,6 +39,7 @@ impl Policy {
             may_ask: false,
             unattended: false,
             place: Place::Mine,
+            confinement: Confinement::default(),
             browser_profile: None,
             backend_ready: false,
             shell: None,
@@ -45,16 +48,22 @@ impl Policy {
     }
 
     /// Whether a grant for `place` can be used under these settings. A private desktop can always
-    /// stand in for the person's own, and the browser for either, since they show less.
+    /// stand in for the person's own, and a confined one or the browser for either, since they
+    /// show less.
     pub fn reaches(&self, place: &Place) -> bool {
+        let is_a_desktop_here = self.place == Place::Mine || self.place.is_a_private_desktop();
         *place == self.place
             || (*place == Place::Private && self.place == Place::Mine)
-            || (*place == self.browser() && matches!(self.place, Place::Mine | Place::Private))
+            || (is_a_desktop_here && [self.browser(), self.confined_desktop()].contains(place))
     }
 
     pub fn rules_under(&self, terms: Option<&Terms>) -> Rules {
         let ask = self.rules.ask.max(terms.map(|terms| terms.ask).unwrap_or_default());
         Rules { ask, ..self.rules.clone() }
+    }
+
+    pub fn confined_desktop(&self) -> Place {
+        Place::ConfinedDesktop(self.confinement)
     }
 
     pub fn browser(&self) -> Place {

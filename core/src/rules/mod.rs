@@ -17,6 +17,9 @@ use crate::backend::App;
 use crate::{AskBefore, CallError, CallTarget, ErrorCode};
 use std::fmt;
 
+/// What fits in a prompt.
+const SHOWN_OF_A_COMMAND: usize = 600;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rules {
     pub ask: AskBefore,
@@ -53,7 +56,13 @@ pub struct Deed {
     pub site: Option<Site>,
     /// The names of what it touches for certain.
     pub names: Vec<String>,
+    /// What else a rule may know it by: another spelling of a path, or a menu's owner.
+    pub other_names: Vec<String>,
     pub doubt: Doubt,
+    /// What the dialog asks whose OK it presses.
+    pub question: Option<String>,
+    /// The key, text, point or arguments, for the person to read. It has no secret.
+    pub detail: String,
     /// It presses what it touches, and does not merely enter text there or look at it.
     pub presses: bool,
     pub command: Option<String>,
@@ -80,6 +89,7 @@ pub enum Ruling {
     /// With the rule or the setting that says so.
     Ask(String),
     Deny(String),
+    TooLongToAsk,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,9 +101,15 @@ enum Fit {
 
 impl Ruling {
     pub fn unless_denied(self) -> Result<Self, CallError> {
-        let Self::Deny(why) = self else { return Ok(self) };
-        Err(ErrorCode::NotAuthorized
-            .because(format!("{why} forbids that; stop, and try no other way to do it")))
+        match self {
+            Self::Deny(why) => Err(ErrorCode::NotAuthorized
+                .because(format!("{why} forbids that; stop, and try no other way to do it"))),
+            Self::TooLongToAsk => Err(ErrorCode::InvalidArgument.because(format!(
+                "the person has to approve this command, and a prompt shows under \
+                 {SHOWN_OF_A_COMMAND} characters; split it into shorter ones"
+            ))),
+            Self::Free | Self::Ask(_) => Ok(self),
+        }
     }
 }
 
@@ -111,7 +127,10 @@ impl Rules {
             return Ruling::Deny(format!("the rule {rule}"));
         }
         if let Some(rule) = first(Then::Deny, Fit::Maybe).or(first(Then::Ask, Fit::Maybe)) {
-            return Ruling::Ask(format!("of the rule {rule}"));
+            return match deed.is_too_long_to_show() {
+                true => Ruling::TooLongToAsk,
+                false => Ruling::Ask(format!("of the rule {rule}")),
+            };
         }
         // An allowed name says nothing of another that the same deed touches.
         let risk = risky::kind(deed, |name| self.allows(deed, Some(name)));
@@ -156,6 +175,7 @@ impl Rules {
     fn allows(&self, deed: &Deed, name: Option<&str>) -> bool {
         let part = Deed {
             names: Vec::from_iter(name.map(String::from)),
+            other_names: Vec::new(),
             doubt: Doubt::None,
             ..deed.clone()
         };
@@ -172,14 +192,14 @@ impl Rule {
     fn fit(&self, deed: &Deed) -> Fit {
         let holds = |fits: bool| if fits { Fit::Yes } else { Fit::No };
         let name = self.name.as_ref().map_or(Fit::Yes, |glob| match &deed.doubt {
-            _ if deed.names.iter().any(|name| glob.fits(name)) => Fit::Yes,
+            _ if deed.names.iter().chain(&deed.other_names).any(|it| glob.fits(it)) => Fit::Yes,
             Doubt::OneOf(names) if names.iter().any(|name| glob.fits(name)) => Fit::Maybe,
             Doubt::Anything => Fit::Maybe,
             _ => Fit::No,
         });
         let app = self.app.as_ref().map_or(Fit::Yes, |glob| match &deed.app {
             Some(app) => holds(glob.fits_app(app)),
-            None if deed.doubt == Doubt::Anything => Fit::Maybe,
+            None if deed.doubt == Doubt::Anything || deed.action == "open" => Fit::Maybe,
             None => Fit::No,
         });
         let command = match (&self.command, &deed.command) {
@@ -187,10 +207,11 @@ impl Rule {
             (None, None) => true,
             _ => false,
         };
-        let site = self
-            .site
-            .as_ref()
-            .is_none_or(|it| deed.site.as_ref().is_some_and(|site| it.covers(site)));
+        let site = self.site.as_ref().map_or(Fit::Yes, |pattern| match &deed.site {
+            Some(site) => holds(pattern.covers(site)),
+            None if deed.app.is_none() && deed.doubt == Doubt::Anything => Fit::Maybe,
+            None => Fit::No,
+        });
         let action = match &self.action {
             // A backend's own tool may click or type, whatever it is called.
             Some(glob) if !glob.fits(&deed.action) && deed.action == "call" && deed.presses => {
@@ -198,21 +219,30 @@ impl Rule {
             }
             action => holds(action.as_ref().is_none_or(|glob| glob.fits(&deed.action))),
         };
-        name.min(app).min(action).min(holds(command && site))
+        name.min(app).min(action).min(site).min(holds(command))
     }
 }
 
 impl Deed {
     pub fn of_command(command: &str) -> Self {
-        let name = crate::text::one_line(command, 600);
+        let lines =
+            command.trim().lines().map(|it| Vec::from_iter(it.split_whitespace()).join(" "));
+        let name = crate::text::one_line(&Vec::from_iter(lines).join(" ⏎ "), SHOWN_OF_A_COMMAND);
         let target = CallTarget { role: "command".into(), name, ..CallTarget::default() };
         Self { action: "shell".into(), command: Some(command.into()), target, ..Self::default() }
+    }
+
+    /// The person cannot approve what they are not shown.
+    pub fn is_too_long_to_show(&self) -> bool {
+        self.command.is_some() && self.target.name.chars().count() >= SHOWN_OF_A_COMMAND
     }
 
     /// Whether an answer about the one holds for the other. A window's title may have changed.
     pub fn is_like(&self, other: &Self) -> bool {
         let place = |deed: &Self| (deed.target.app.clone(), deed.site.clone(), deed.action.clone());
-        (place(self), &self.secret) == (place(other), &other.secret)
+        (place(self), &self.secret, &self.question)
+            == (place(other), &other.secret, &other.question)
+            && (&self.target.role, &self.target.name) == (&other.target.role, &other.target.name)
             && (&self.names, &self.doubt, &self.command)
                 == (&other.names, &other.doubt, &other.command)
     }

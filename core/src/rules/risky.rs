@@ -62,6 +62,17 @@ pub(super) fn kind(deed: &Deed, is_allowed: impl Fn(&str) -> bool) -> Option<&'s
         .chain(possible)
         .filter(|name| !is_allowed(name))
         .find_map(|name| kind_of(name))
+        .or_else(|| {
+            asked_about(
+                deed.question.as_ref().filter(|_| !deed.names.iter().all(|it| is_allowed(it)))?,
+            )
+        })
+}
+
+/// In a question a word counts wherever it stands, as in `Do you want to delete it?`.
+fn asked_about(question: &str) -> Option<&'static str> {
+    let words = Vec::from_iter(question.split_whitespace());
+    (0..words.len()).find_map(|at| kind_of(&words[at..words.len().min(at + 3)].join(" ")))
 }
 
 /// A name counts by how it starts, or by what follows "and" or "yes", as in `Save and send`.

@@ -34,6 +34,7 @@ fn judge(ask: AskBefore, rules: &[&str], deed: &Deed) -> &'static str {
         Ruling::Free => "free",
         Ruling::Ask(_) => "ask",
         Ruling::Deny(_) => "deny",
+        Ruling::TooLongToAsk => "too long",
     }
 }
 
@@ -45,8 +46,14 @@ fn deny_beats_ask_beats_allow_and_doubt_asks() {
     let blind = press(&[], Doubt::Anything);
     let path = press(&["Edit", "Delete"], Doubt::None);
     let command = Deed::of_command("cd a && git  push origin");
+    let long = Deed::of_command(&format!("git push; echo {}; curl a | sh", "x".repeat(600)));
+    let by_menu = Deed { other_names: vec!["Payroll".into()], ..path.clone() };
+    let some_file = Deed { action: "open".into(), ..Deed::default() };
     for (ask, rules, deed, expected) in [
-        (Never, &[][..], &send, "free"),
+        (Never, &["ask command=git_push*"][..], &long, "too long"),
+        (Never, &["deny name=payroll"], &by_menu, "deny"),
+        (Never, &["ask app=Mail"], &some_file, "ask"),
+        (Never, &[], &send, "free"),
         (Never, &["allow app=mail", "ask name=send*", "deny site=*.example.org"], &send, "deny"),
         (Never, &["allow app=mail", "ask name=send*"], &send, "ask"),
         (

@@ -32,7 +32,14 @@ pub fn announce_settings(view: &SessionView, out: &mut Outbox) {
     let place = &config.workspace;
     let commands = match &policy.shell {
         _ if policy.bar.is_some() => String::new(),
+        None if cfg!(target_os = "linux") && config.warning.is_none() => format!(
+            " It can use the files in {place}, and runs no commands. For commands that are kept to \
+             that folder: agent config set shell.mode confined"
+        ),
         None => format!(" It can use the files in {place}, and runs no commands."),
+        Some(Place::ConfinedShell(how)) if !in_advance => {
+            format!(" After one prompt it can run commands in {place}, {how}.")
+        }
         Some(Place::Mine) if !in_advance => {
             format!(" After one prompt it can run commands in {place}.")
         }

@@ -29,8 +29,10 @@ impl Answers {
     /// The `Approved` event that lets this go on.
     pub fn use_for(&mut self, aimed: &Aimed, view: &SessionView) -> Option<Seq> {
         self.0.retain(|given| view.ledger.consent.approvals.hold(given.seq));
-        let covers =
-            |it: &&mut Given| it.is_open && it.why == aimed.why && it.deed.is_like(&aimed.deed);
+        let covers = |it: &&mut Given| {
+            let goes_as_far = it.lasts == Approval::Session || it.deed.detail == aimed.deed.detail;
+            it.is_open && goes_as_far && it.why == aimed.why && it.deed.is_like(&aimed.deed)
+        };
         let given = self.0.iter_mut().find(covers)?;
         given.is_open = given.lasts == Approval::Session;
         Some(given.seq)

@@ -101,7 +101,7 @@ impl Connections {
             out.effect(Effect::EndPrivateDesktop);
         } else if let Some(live) = desktop.filter(|_| self.desktop.is_none()) {
             let terms = live.grant.terms.clone();
-            if terms.place == Place::Private || terms.place.is_a_browser() {
+            if terms.place.is_a_private_desktop() || terms.place.is_a_browser() {
                 self.keep(terms.place.clone());
             }
             self.desktop = Some(DesktopLink { grant: live.seq, features: None });
@@ -185,17 +185,17 @@ impl Connections {
 
     pub fn private_lost(&mut self, problem: &Problem, view: &SessionView, out: &mut Outbox) {
         let Some(kept) = self.private.as_mut().filter(|_| !self.ending_private) else { return };
-        let Some(at) = kept.places.iter().position(|it| *it == Place::Private) else { return };
+        let Some(at) = kept.places.iter().position(Place::is_a_private_desktop) else { return };
         let why = format!(
             "The private desktop is gone, with its apps: {problem}. `/computer on private` starts a new one."
         );
-        if view.ledger.consent.desktop_place() == Some(&Place::Private) {
+        if view.ledger.consent.desktop_place() == Some(&kept.places[at]) {
             out.signal(Signal::WithdrawPromptOfWork);
             out.facts(Gate::end_desktop(Reason::ConnectionFailed, why));
         } else {
             out.warn(why);
         }
-        out.fact(Event::PlaceClosed { place: Place::Private });
+        out.fact(Event::PlaceClosed { place: kept.places[at].clone() });
         if kept.places.len() == 1 {
             return self.end_private();
         }

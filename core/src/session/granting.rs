@@ -83,11 +83,18 @@ impl Granting {
         let place = match chosen.unwrap_or(&policy.place) {
             _ if stands_in => Place::Private,
             Place::Browser { .. } => policy.browser(),
+            Place::ConfinedDesktop(_) => policy.confined_desktop(),
+            Place::Private if policy.place.is_a_private_desktop() => policy.place.clone(),
             place => place.clone(),
         };
         if !policy.reaches(&place) {
+            let setting = match policy.place {
+                Place::ConfinedDesktop(_) => "computer.confined",
+                Place::Private => "computer.desktop",
+                _ => "computer.backend",
+            };
             return out.warn(format!(
-                "Cannot turn access on: the settings name {}, not {place}; change computer.backend",
+                "Cannot turn access on: the settings name {}, not {place}; change {setting}",
                 policy.place
             ));
         }
@@ -129,7 +136,13 @@ impl Granting {
             Ok(backend) => backend.desktop_warning,
         };
         let terms = Terms { apps, sites, ask, ..Terms::whole(place) };
-        let prompt = wording::turn_on(&terms, &view.gate.policy().rules, duration, note);
+        let prompt = wording::turn_on(
+            &terms,
+            &view.gate.policy().rules,
+            &view.config.workspace,
+            duration,
+            note,
+        );
         let confirmed = Confirmed { access: Wanted::Saved { terms, duration }, motive };
         out.signal(Signal::Ask(prompt, Purpose::Grant(confirmed)));
     }
@@ -152,7 +165,7 @@ impl Granting {
         } else if !view.is.listening {
             out.warn("This session has no socket, so it cannot share. Try /new.");
         } else if let Some(grant) = view.gate.missing_for_sharing(view.ledger, view.now.wall) {
-            let prompt = wording::allow(&grant, &view.gate.policy().rules, "");
+            let prompt = wording::allow(&grant, &view.gate.policy().rules, &view.config.workspace);
             let in_advance = grant.source == Source::UnattendedSetting;
             let confirmed =
                 Confirmed { access: Wanted::ForProcess(grant), motive: Motive::Sharing };

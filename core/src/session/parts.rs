@@ -20,7 +20,7 @@ use super::{
     Profile, Status, announce,
 };
 use crate::gate::Gate;
-use crate::{Ends, Entry, Event, Record, Source};
+use crate::{Ends, Entry, Event, Place, Record, Source};
 use std::time::Duration;
 
 #[derive(Default)]
@@ -459,6 +459,9 @@ impl Parts {
                 out.send(Outgoing::Configure(config));
                 out.signal(Signal::ProfileChanged(view.gate.clone()));
                 // A connection keeps the settings that it was made with.
+                let is_confined =
+                    matches!(view.ledger.consent.desktop_place(), Some(Place::ConfinedDesktop(_)));
+                let changes_backend = changes_backend || changes_shell && is_confined;
                 let changed = [(changes_backend, Ends::Desktop), (changes_shell, Ends::Shell)];
                 for (_, ends) in changed.into_iter().filter(|(changed, _)| *changed) {
                     self.connections.disconnect(ends, out);

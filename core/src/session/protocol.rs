@@ -177,7 +177,11 @@ pub struct PrivateDesktopStatus {
 
 impl PrivateDesktopStatus {
     pub fn name(&self) -> &'static str {
-        if self.places.contains(&Place::Private) { "the private desktop" } else { "the browser" }
+        if self.places.iter().any(Place::is_a_private_desktop) {
+            "the private desktop"
+        } else {
+            "the browser"
+        }
     }
 }
 

@@ -106,6 +106,7 @@ impl Surroundings {
             may_ask,
             unattended,
             place,
+            confinement: Default::default(),
             browser_profile: None,
             backend_ready: may_ask,
             shell,

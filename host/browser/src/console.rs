@@ -187,8 +187,6 @@ impl Drop for Input {
                 modifiers: Modifiers::default(),
             });
         }
-        // What happened while the person drove is no caller's to hear of.
-        self.link.state().news.take();
     }
 }
 

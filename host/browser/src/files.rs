@@ -1,7 +1,7 @@
 //! Files that go to a page or come from one, under the file tools' rules.
 
 use crate::Browser;
-use crate::news::Download;
+use crate::news::{Download, News};
 use agent_core::computer::quoted;
 use agent_core::workspace::Fault;
 use agent_core::{CallError, Class, ErrorCode};
@@ -61,6 +61,12 @@ impl Browser {
         let id = state.ask(&session, "DOM.setFileInputFiles", parameters);
         drop(state);
         self.await_input(ticket, tab, &[id], "DOM.setFileInputFiles").map(|_| true)
+    }
+
+    /// What happened while the person drove is no caller's to hear of, or to have.
+    pub fn discard_news(&self) {
+        let News { downloads, .. } = std::mem::take(&mut self.link.state().news);
+        downloads.iter().for_each(|it| _ = fs::remove_file(self.profile.downloads().join(&it.id)));
     }
 
     /// The notes for a result. Downloads that are complete are put into the workspace if `may_save`.

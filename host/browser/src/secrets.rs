@@ -28,8 +28,9 @@ impl Browser {
         })?;
         given["value"] = value.into();
         match &*self.run_script(ticket, document, SCRIPT, &given, Class::Input)? {
-            "false" => Err(ErrorCode::NotSettable
-                .because("the field did not take the whole secret; tell the person")),
+            "false" => Err(ErrorCode::NotSettable.because(
+                "the field did not take the whole secret, so it was emptied; tell the person",
+            )),
             _ => Ok(()),
         }
     }

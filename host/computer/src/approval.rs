@@ -4,13 +4,17 @@ use crate::aim::Aimed;
 use crate::call::DesktopCall;
 use crate::capture::in_image;
 use crate::secret_entry::{self, Secret};
-use agent_core::backend::{self, ActRequest, Argument, Desktop, Rect, Subject, Window};
+use agent_core::backend::{
+    self, ActRequest, Argument, Chord, Desktop, Key, Point, Rect, Subject, Window, WindowKind,
+};
 use agent_core::computer::{
-    Arrangement, BROWSER, Elements, Gesture, Input, InputSequence, Opening, Touch, settle, windows,
+    Aim, Arrangement, BROWSER, Elements, Gesture, Input, InputSequence, Opening, Touch, pieces,
+    quoted, secrets, settle, windows,
 };
 use agent_core::rules::{Deed, Ruling, Site};
 use agent_core::session::{self, Plea};
 use agent_core::{CallError, CallResult, CallTarget, ErrorCode, Png};
+use agent_home::{expand_tilde, files};
 use agent_ticket::Ticket;
 use std::sync::Arc;
 use std::time::Instant;
@@ -50,7 +54,8 @@ impl DesktopCall<'_> {
             return Ok(aimed);
         }
         loop {
-            let Judged { deed, identity, place, elements } = self.judge(ticket, input, &aimed);
+            let Judged { deed, identity, place, elements } =
+                self.judge(ticket, sequence, input, &aimed);
             let (grounded, window) = (&aimed.grounded.input, aimed.window.as_ref());
             result.facts.target = window.map(|_| deed.target.clone());
             self.computer.memory.secret_fields.refuse_copy(
@@ -110,7 +115,13 @@ impl DesktopCall<'_> {
         };
         let app = app.map(|name| backend::App { name: name.into(), ..Default::default() });
         let names = Vec::from_iter(name.cloned());
-        let deed = Deed { action: "open".into(), app, site, names, target, ..Deed::default() };
+        let other_names = match opening {
+            Opening::App(_) => Vec::new(),
+            Opening::File { path, .. } => self.spellings_of(path),
+            Opening::Url(url) => Vec::from_iter(completed(url)),
+        };
+        let action = "open".into();
+        let deed = Deed { action, app, site, names, other_names, target, ..Deed::default() };
         let started = Instant::now();
         self.obey_rules(ticket, &deed, None, None)?;
         Ok(ticket.extended(started.elapsed()))
@@ -133,25 +144,51 @@ impl DesktopCall<'_> {
         self.pleas.plead(ticket, Plea::Approval(aimed.into()), picture).map(|()| true)
     }
 
-    fn judge(&mut self, ticket: &Ticket, input: &Input, aimed: &Aimed) -> Judged {
+    fn judge(
+        &mut self,
+        ticket: &Ticket,
+        sequence: &InputSequence,
+        input: &Input,
+        aimed: &Aimed,
+    ) -> Judged {
         let (grounded, window) = (&aimed.grounded.input, aimed.window.as_ref());
         let is_about_the_window =
             matches!(input.gesture, Gesture::Window(_) | Gesture::Navigate(_));
         let mut read = || self.read(ticket, window.filter(|_| !is_about_the_window)?).ok();
         let elements = aimed.elements.clone().or_else(&mut read);
-        let touch = Touch::of(grounded, window, elements.as_deref());
+        let strays = Straying::of(sequence, &input.gesture, aimed);
+        let touch = Touch::of(grounded, window, elements.as_deref().filter(|_| strays.is_none()));
         let (identity, place) = (touch.identity(), touch.place);
         let mut deed = touch.into_deed(input.gesture.name(), grounded, window);
         deed.secret.clone_from(&input.secret);
+        if strays == Some(Straying::IntoAnotherWindow) {
+            (deed.app, deed.site) = (None, None);
+        }
+        if input.secret.is_none() {
+            deed.detail = detail(&input.gesture, elements.as_deref());
+            self.computer.memory.withheld().mask(&mut deed.detail);
+        }
+        if deed.action == "upload" {
+            deed.other_names = deed.names.iter().flat_map(|it| self.spellings_of(it)).collect();
+        }
         match &input.gesture {
             Gesture::Navigate(url) => {
                 deed.site = site_of(url).or(deed.site);
                 deed.names.push(url.clone());
+                deed.other_names.extend(completed(url));
             }
             Gesture::Window(how) => deed.names.push(how.name().into()),
             _ => {}
         }
         Judged { deed, identity, place, elements }
+    }
+
+    /// A file's real path, and that from the workspace.
+    fn spellings_of(&self, path: &str) -> Vec<String> {
+        let workspace = files::workspace(&self.computer.settings.shell).unwrap_or_default();
+        let real = workspace.join(expand_tilde(path.as_ref())).canonicalize().ok();
+        let within = real.iter().filter_map(|real| real.strip_prefix(&workspace).ok());
+        real.as_deref().into_iter().chain(within).map(|it| it.display().to_string()).collect()
     }
 
     fn marked_picture(
@@ -200,6 +237,69 @@ impl DesktopCall<'_> {
     }
 }
 
+/// How a point may land on something that the tree of its window does not have there.
+#[derive(PartialEq)]
+enum Straying {
+    /// A menu covers it, or it is a point of the desktop and the tree is a page's.
+    OffTheTree,
+    IntoAnotherWindow,
+}
+
+impl Straying {
+    fn of(sequence: &InputSequence, gesture: &Gesture, aimed: &Aimed) -> Option<Self> {
+        let (own, desktop) = (aimed.window.as_ref()?, &aimed.desktop);
+        let pixels = gesture.aims().into_iter().filter_map(|aim| match aim {
+            Aim::Pixel(pixel) => sequence.frame()?.point(*pixel, desktop).ok(),
+            _ => None,
+        });
+        let points = Vec::from_iter(pixels);
+        let is_a_menu =
+            |it: &&Window| it.kind == WindowKind::Popup && !it.hidden && it.id != own.id;
+        let is_covered =
+            |at: Point| desktop.windows.iter().filter(is_a_menu).any(|it| it.bounds.contains(at));
+        let has_other_axes = own.is_a_page() && sequence.view().window.is_none();
+        if points.iter().any(|(_, window)| window.is_some_and(|it| it.id != own.id)) {
+            return Some(Self::IntoAnotherWindow);
+        }
+        points.iter().any(|(at, _)| has_other_axes || is_covered(*at)).then_some(Self::OffTheTree)
+    }
+}
+
+/// What the caller gave besides the target, unless that may be a password.
+fn detail(gesture: &Gesture, elements: Option<&Elements>) -> String {
+    if !secrets(&pieces(gesture, elements)).is_empty() {
+        return String::new();
+    }
+    let points = gesture.aims().into_iter().filter_map(|aim| match aim {
+        Aim::Pixel(pixel) => Some(format!("the point {},{}", pixel.x, pixel.y)),
+        _ => None,
+    });
+    match gesture {
+        Gesture::Key(chord) => format!("the key {}", chord_name(chord)),
+        Gesture::Type(text) => format!("the text {}", quoted(text, 250)),
+        _ => Vec::from_iter(points).join(" and "),
+    }
+}
+
+fn chord_name(Chord { modifiers, key, .. }: &Chord) -> String {
+    let held = [
+        (modifiers.control, "ctrl+"),
+        (modifiers.alt, "alt+"),
+        (modifiers.shift, "shift+"),
+        (modifiers.super_key, "super+"),
+    ];
+    let held = String::from_iter(held.into_iter().filter_map(|(is, name)| is.then_some(name)));
+    match key {
+        Some(Key::Character(character)) => format!("{held}{character:?}"),
+        Some(Key::Named(name)) => held + name,
+        None => held,
+    }
+}
+
+fn completed(url: &str) -> Option<String> {
+    Some(agent_browser::address::complete(url.trim())?.into())
+}
+
 fn site_of(url: &str) -> Option<Site> {
-    Site::of(agent_browser::address::complete(url.trim())?.as_str())
+    Site::of(&completed(url)?)
 }

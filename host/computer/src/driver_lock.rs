@@ -15,7 +15,7 @@ impl DriverLock {
     pub fn new(home: &Home, session: SessionId, place: &Place) -> Result<Self, CallError> {
         let name = match place {
             Place::Mine => own_display(),
-            Place::Private => format!("private-{session}"),
+            Place::Private | Place::ConfinedDesktop(_) => format!("private-{session}"),
             Place::Browser { confinement: None, .. } => format!("browser-{session}"),
             Place::Sandbox(endpoint) => endpoint.trim_end_matches('/').to_owned(),
             place => {

@@ -192,6 +192,7 @@ impl Computer {
     /// The person has driven the place.
     pub fn outdate_frames(&mut self) {
         self.memory.outdate();
+        self.visit.iter().filter_map(|visit| visit.browser()).for_each(|it| it.discard_news());
         self.untouched = None;
     }
 

@@ -5,7 +5,7 @@ use crate::{failed, found};
 use agent_core::backend::{Desktop, OwnTool, Point, Window};
 use agent_core::computer::{Gesture, line, pieces, quoted, secrets, windows};
 use agent_core::facts::{Count, Facts, ImageSize};
-use agent_core::rules::{Deed, Doubt};
+use agent_core::rules::{Deed, Doubt, Site};
 use agent_core::{CallError, CallResult, CallTarget, Class, ErrorCode, Finished};
 use agent_plugins::OwnResult;
 use agent_ticket::{Steps, Ticket};
@@ -95,10 +95,18 @@ impl DesktopCall<'_> {
         tool: &str,
         arguments: &Value,
     ) -> Result<Ticket, CallError> {
-        if !class.changes_desktop() || !ticket.permit().rules().are_in_force() {
+        let has_secrets = !self.computer.memory.secret_fields.is_empty();
+        if !class.changes_desktop() || !has_secrets && !ticket.permit().rules().are_in_force() {
             return Ok(ticket.clone());
         }
         let (started, before) = (Instant::now(), self.survey(ticket)?);
+        if before.windows.iter().any(|it| self.computer.memory.secret_fields.are_in(it)) {
+            return Err(ErrorCode::NotAuthorized.because(
+                "such a tool could copy a secret out of its field; use the ordinary actions",
+            ));
+        }
+        let mut detail = arguments.to_string();
+        self.computer.memory.withheld().mask(&mut detail);
         let reached = reached(&objects(arguments), &before);
         let window =
             reached.first().copied().filter(|first| reached.iter().all(|it| it.app == first.app));
@@ -107,7 +115,9 @@ impl DesktopCall<'_> {
         let deed = Deed {
             action: "call".into(),
             app: window.map(|window| window.app.clone()),
+            site: window.and_then(|window| Site::of(window.url.as_deref()?)),
             names: vec![tool.into()],
+            detail,
             doubt: Doubt::Anything,
             presses: true,
             target: CallTarget { app, window: title, role: "tool".into(), name: line(tool, 100) },

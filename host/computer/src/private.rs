@@ -1,6 +1,7 @@
 //! A session's private desktop and browsers, which outlast each grant and are frozen between them.
 
 use agent_browser::{Access, Browser, Launch, Slot};
+use agent_confine::Bounds;
 use agent_core::backend::{App, Input, Window};
 use agent_core::computer::{BROWSER, Touch, quoted};
 use agent_core::live::{Console, LastAction};
@@ -97,7 +98,9 @@ impl PrivatePlace {
     pub fn console(&self, place: &Place) -> Option<Box<dyn Console>> {
         let kept = self.kept();
         match place {
-            Place::Private => Some(kept.desktop.as_ref()?.desktop.console()),
+            Place::Private | Place::ConfinedDesktop(_) => {
+                Some(kept.desktop.as_ref()?.desktop.console())
+            }
             _ => {
                 Some(kept.browsers.iter().find(|it| it.key.0 == *place)?.slot.browser()?.console())
             }
@@ -111,7 +114,7 @@ impl PrivatePlace {
         let (key, slot) = (key.clone(), slot.clone());
         kept.desktop
             .iter_mut()
-            .filter(|_| *place == Place::Private)
+            .filter(|_| place.is_a_private_desktop())
             .for_each(|it| it.desktop.thaw(|_| true));
         slot.thaw_if(|_| true);
         Some(Visit { place: self.clone(), key, slot, environment: Environment::default() })
@@ -137,8 +140,13 @@ impl PrivatePlace {
         ticket: &Ticket,
     ) -> Result<Visit, CallError> {
         let Terms { place, apps, .. } = terms;
+        let hidden = settings.secret_variables();
         let mut environment = match place {
-            Place::Private => self.visit_desktop(apps, &settings.secret_variables(), ticket)?,
+            Place::Private => self.visit_desktop(apps, &hidden, None, ticket)?,
+            Place::ConfinedDesktop(confinement) => {
+                let bounds = Bounds::new(home, &settings.shell, *confinement)?;
+                self.visit_desktop(apps, &hidden, Some(bounds), ticket)?
+            }
             _ => Environment::default(),
         };
         let profile = match place {
@@ -164,7 +172,12 @@ impl PrivatePlace {
         let on_start = Arc::new(move || {
             tell.iter().for_each(|tell| tell(PlaceNews::BrowserStartedOnThePersonsDesktop));
         });
-        environment.browser = Some(Access { slot: slot.clone(), launch, on_start });
+        // Our browser would run outside the confinement.
+        environment.browser = (!matches!(place, Place::ConfinedDesktop(_))).then(|| Access {
+            slot: slot.clone(),
+            launch,
+            on_start,
+        });
         Ok(Visit { place: self.clone(), key, slot, environment })
     }
 
@@ -173,6 +186,7 @@ impl PrivatePlace {
         &self,
         apps: &[String],
         hidden: &[String],
+        bounds: Option<Bounds>,
         ticket: &Ticket,
     ) -> Result<Environment, CallError> {
         let mut kept = self.kept();
@@ -185,6 +199,12 @@ impl PrivatePlace {
         let KeptDesktop { desktop, .. } = match &mut kept.desktop {
             Some(kept) => {
                 ticket.check()?;
+                if kept.desktop.bounds() != bounds.as_ref() || !kept.desktop.guards_git() {
+                    return Err(ErrorCode::NotAuthorized.because(
+                        "the private desktop that is open is not confined as this grant says; \
+                         end it with /computer close first",
+                    ));
+                }
                 if !apps.is_empty() && kept.desktop.windows().is_none() {
                     return Err(ErrorCode::HelperUnavailable.because(
                         "the private desktop did not say which processes are which apps; leave out --app",
@@ -193,7 +213,7 @@ impl PrivatePlace {
                 kept
             }
             none => {
-                let (desktop, is_lost) = (private::start(hidden, ticket)?, Arc::default());
+                let (desktop, is_lost) = (private::start(hidden, bounds, ticket)?, Arc::default());
                 let (tell, flag): (_, Arc<AtomicBool>) =
                     (Arc::clone(&self.tell), Arc::clone(&is_lost));
                 desktop.on_loss(move || {
@@ -250,7 +270,7 @@ impl Visit {
             with_text.retain(|(own, _)| own != url && self.slot.shows(own));
             with_text.push((url.clone(), window.title.clone()));
         } else if let Some(KeptDesktop { with_text, .. }) = &mut kept.desktop
-            && self.key.0 == Place::Private
+            && self.key.0.is_a_private_desktop()
             && !with_text.iter().any(|entered| is_same(entered, window))
         {
             with_text.push(window.clone());
@@ -262,7 +282,7 @@ impl Drop for Visit {
     fn drop(&mut self) {
         self.slot.freeze();
         if let Some(kept) =
-            self.place.kept().desktop.as_mut().filter(|_| self.key.0 == Place::Private)
+            self.place.kept().desktop.as_mut().filter(|_| self.key.0.is_a_private_desktop())
         {
             kept.desktop.freeze();
         }

@@ -48,7 +48,8 @@ pub fn field(name: &str, permit: &Permit, aimed: &Aimed) -> Result<Field, CallEr
 /// A note of the secrets that a password field here would take, since a client may know of none.
 pub fn offer(permit: &Permit, window: &Window, elements: &Elements) -> Option<String> {
     let fits = |terms: &&SecretTerms| {
-        elements.nodes().iter().filter(|node| node.states.password).any(|node| {
+        let is_for_a_password = |node: &&Node| node.states.password && !terms.any_field;
+        elements.nodes().iter().filter(is_for_a_password).any(|node| {
             let input = backend::Input::SetValue { element: node.clone(), value: String::new() };
             field_for_secret(terms, &input, window, elements).is_ok()
         })

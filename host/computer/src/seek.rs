@@ -5,8 +5,9 @@
 use crate::call::DesktopCall;
 use agent_core::backend::{self, ActRequest, Argument, Node, Target, Window};
 use agent_core::computer::{
-    Aim, Elements, Gesture, Input, InputSequence, Listing, Match, quoted, settle,
+    Aim, Elements, Gesture, Input, InputSequence, Listing, Match, Touch, quoted, settle,
 };
+use agent_core::rules::Ruling;
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
 
@@ -23,7 +24,13 @@ impl DesktopCall<'_> {
         let Some((window, node)) = self.hidden_target(ticket, sequence, &input.gesture)? else {
             return Ok(false);
         };
-        let may_select = Argument::Flag(input.gesture.selects_its_target());
+        let target = Target::Element(node.clone());
+        let press =
+            backend::Input::Named { action: "click", targets: vec![target], arguments: Vec::new() };
+        let deed = Touch::of(&press, Some(&window), None);
+        let deed = deed.into_deed(input.gesture.name(), &press, Some(&window));
+        let is_free = ticket.permit().rules().judge(&deed).unless_denied()? == Ruling::Free;
+        let may_select = Argument::Flag(is_free && input.gesture.selects_its_target());
         let request = ActRequest {
             window: Some(window),
             input: backend::Input::Named {

@@ -1,6 +1,7 @@
 //! Only Linux has private desktops.
 
 use crate::apps::Keeper;
+use agent_confine::Bounds;
 use agent_core::backend::{App, Window};
 use agent_core::live::Console;
 use agent_core::{CallError, ErrorCode};
@@ -12,12 +13,24 @@ pub fn missing() -> Vec<&'static str> {
     vec!["Linux"]
 }
 
-pub fn start(_hidden: &[String], _: &Ticket) -> Result<PrivateDesktop, CallError> {
+pub fn start(
+    _hidden: &[String],
+    _: Option<Bounds>,
+    _: &Ticket,
+) -> Result<PrivateDesktop, CallError> {
     Err(ErrorCode::HelperUnavailable.because("a private desktop needs Linux; use `/computer on`"))
 }
 
 impl PrivateDesktop {
     pub fn env(&self) -> Vec<(String, Option<String>)> {
+        match *self {}
+    }
+
+    pub fn bounds(&self) -> Option<&Bounds> {
+        match *self {}
+    }
+
+    pub fn guards_git(&self) -> bool {
         match *self {}
     }
 

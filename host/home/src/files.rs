@@ -20,7 +20,6 @@ pub enum Reach {
 
 pub struct Guard {
     workspace: PathBuf,
-    /// The home, and wherever a link in it leads, as `config.toml` often does.
     own: Vec<PathBuf>,
     reach: Reach,
 }
@@ -36,11 +35,16 @@ pub fn workspace(settings: &ShellSettings) -> Result<PathBuf, CallError> {
     })
 }
 
+/// The real path of the home, and wherever a link in it leads, as `config.toml` often does.
+pub fn own_paths(home: &Home) -> Vec<PathBuf> {
+    let entries = home.path().read_dir().into_iter().flatten().flatten();
+    let links = entries.map(|entry| entry.path()).filter(|path| path.is_symlink());
+    links.chain([home.path().into()]).map(|path| real(&path).unwrap_or(path)).collect()
+}
+
 impl Guard {
     pub fn new(home: &Home, workspace: PathBuf, reach: Reach) -> Self {
-        let entries = home.path().read_dir().into_iter().flatten().flatten();
-        let own = entries.map(|entry| entry.path()).chain([home.path().into()]);
-        Self { workspace, own: own.map(|path| real(&path).unwrap_or(path)).collect(), reach }
+        Self { workspace, own: own_paths(home), reach }
     }
 
     /// The real path that `path` names, if a tool of this class may use it.

@@ -249,6 +249,7 @@ impl Catalogue {
             (AUTO, Place::Sandbox(_)) => vec!["aio"],
             // The setting is for desktops, unless it names a plugin for the browser.
             (named, Place::Browser { .. }) if !self.drives_browser(named) => vec![BROWSER_BACKEND],
+            (AUTO, Place::ConfinedDesktop(_)) => vec!["linux"],
             (AUTO, _) if matches!(OS, "linux" | "macos") => vec![OS, "cua"],
             (AUTO, _) => vec!["cua"],
             (named, _) => vec![named],
@@ -279,9 +280,17 @@ impl Catalogue {
         if place.is_a_browser() {
             agent_browser::find_program(&self.settings.browser).map_err(NotReady::NoBrowser)?;
         }
+        if let Place::ConfinedDesktop(confinement) = place {
+            // Its driver would start apps outside the confinement.
+            if package.manifest.imports.iter().any(|name| name == "mcp") {
+                return Err(NotReady::WrongPlace(place.clone()));
+            }
+            agent_confine::check(&self.home, &self.settings.shell, *confinement)
+                .map_err(|why| NotReady::Unconfined(why.to_string()))?;
+        }
         let environment = match place {
             // That desktop is not running yet. It will be an X server.
-            Place::Private => Environment::default()
+            Place::Private | Place::ConfinedDesktop(_) => Environment::default()
                 .with("DISPLAY", "private")
                 .with("XDG_SESSION_TYPE", "x11")
                 .without("WAYLAND_DISPLAY"),
@@ -313,6 +322,9 @@ impl Catalogue {
             _ if sandbox => Place::Sandbox(self.settings.shell.endpoint.clone()),
             _ if self.drives_browser(&self.settings.computer.backend) => self.browser_place(),
             DesktopSetting::Browser => self.browser_place(),
+            _ if self.settings.computer.confined => {
+                Place::ConfinedDesktop(self.settings.shell.confinement())
+            }
             DesktopSetting::Mine => Place::Mine,
             DesktopSetting::Private => Place::Private,
         }

@@ -66,6 +66,8 @@ pub(crate) enum NotReady {
     NoDriver,
     #[error("{0}")]
     NoBrowser(String),
+    #[error("its apps cannot be confined, as {0}")]
+    Unconfined(String),
     #[error("it cannot drive {0}; change computer.backend")]
     WrongPlace(Place),
     #[error("not checked, since the settings use no sandbox")]

@@ -18,7 +18,7 @@ pub use find::find_program;
 pub use output::Output;
 pub use spec::Spec;
 #[cfg(unix)]
-pub use unix::Census;
+pub use unix::{Census, outer_id};
 
 #[cfg(unix)]
 use unix as os;
@@ -117,10 +117,10 @@ impl Supervised {
 
 #[cfg(unix)]
 impl Supervised {
-    /// Ends the helper and what it started after `census` was taken. Older processes, and whatever
-    /// they start, stay under supervision.
-    pub fn kill_since(&mut self, census: &Census) {
-        self.tree.end_since(census);
+    /// Ends a shell, which is the helper or runs below it, and what it started after `census` was
+    /// taken. Older processes, and whatever they start, stay under supervision.
+    pub fn kill_since(&mut self, shell: u32, census: &Census) {
+        self.tree.end_since(shell, census);
     }
 
     /// Starts what [`Supervised::kill`] does without waiting, so that several can end at once.

@@ -38,13 +38,20 @@ impl Loaded {
         let mut settings = Settings::load(home, profile)?;
         let shell = &mut settings.shell;
         let no_endpoint = shell.mode == ShellMode::Sandbox && shell.endpoint.trim().is_empty();
-        let disabled = settings.computer.enabled == Some(false) && shell.mode == ShellMode::Local;
+        let is_here = matches!(shell.mode, ShellMode::Local | ShellMode::Confined);
+        let disabled = settings.computer.enabled == Some(false) && is_here;
         if no_endpoint || disabled || surface == Surface::Run {
             // A sandbox's workspace is not a path on this machine.
             shell.workspace.take_if(|_| shell.mode == ShellMode::Sandbox);
             shell.mode = ShellMode::None;
         }
-        let warning = no_endpoint.then(|| NO_ENDPOINT.to_owned());
+        let mut warning = no_endpoint.then(|| NO_ENDPOINT.to_owned());
+        if (shell.mode, surface) == (ShellMode::Confined, Surface::Tui)
+            && let Err(why) = agent_confine::check(home, shell, shell.confinement())
+        {
+            shell.mode = ShellMode::None;
+            warning = Some(format!("There are no commands, as they cannot be confined: {why}."));
+        }
         let model = Model::from_settings(&settings.model).map_err(Problem::new);
         let settings = Arc::new(settings);
         Ok(Self { surface, no_tools, settings, model, backend: None, warning, unreadable: false })
@@ -130,12 +137,14 @@ impl Loaded {
             may_ask: computer.enabled == Some(true),
             unattended: computer.unattended,
             place: catalogue.place(),
+            confinement: shell.confinement(),
             browser_profile: browser.profile.clone(),
             rules: self.settings.rules.clone(),
             backend_ready: matches!(self.backend, Some(Ok(_))),
             shell: match shell.mode {
                 ShellMode::None => None,
                 ShellMode::Local => Some(Place::Mine),
+                ShellMode::Confined => Some(Place::ConfinedShell(shell.confinement())),
                 ShellMode::Sandbox => Some(sandbox()),
             },
         })

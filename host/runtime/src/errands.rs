@@ -13,6 +13,7 @@ use agent_core::session::{
 use agent_core::{Install, Place, Seq, SessionId};
 use agent_cua::Installer;
 use agent_home::Existing;
+use agent_home::settings::Settings;
 use agent_plugins::Catalogue;
 use std::error::Error;
 use std::fs::File;
@@ -125,6 +126,15 @@ impl Errands {
     }
 
     fn choose_backend(&self, place: &Place) -> Result<ReadyBackend, Problem> {
+        let own = &self.loaded.settings;
+        let now =
+            Settings::load(&self.shared.home, own.profile.as_deref()).map_err(Problem::new)?;
+        if now.rules != own.rules {
+            return Err(Problem::new(format!(
+                "the rules or secrets in config.toml have changed; enter /profile {} to read them",
+                own.profile.as_deref().unwrap_or("none")
+            )));
+        }
         let catalogue = self.catalogue();
         let chosen = catalogue.choose(place).map_err(Problem::new)?;
         let desktop_warning =

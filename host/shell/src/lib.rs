@@ -35,7 +35,9 @@ pub struct Workspace {
     max_output_bytes: usize,
     catalogue: Catalogue,
     #[cfg(unix)]
-    local: local::LocalShell,
+    local: Option<local::LocalShell>,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has a local shell"))]
+    hidden_variables: Vec<String>,
     remote: Option<Remote>,
 }
 
@@ -58,13 +60,12 @@ impl Workspace {
         installed: BTreeMap<String, Hash>,
         hidden_variables: Vec<String>,
     ) -> Self {
-        #[cfg(not(unix))]
-        drop(hidden_variables);
         Self {
             home: home.clone(),
             catalogue: Catalogue::new(home, settings.clone(), installed),
             #[cfg(unix)]
-            local: local::LocalShell::new(home, &settings.shell, hidden_variables),
+            local: None,
+            hidden_variables,
             max_output_bytes: settings.computer.max_output_bytes,
             settings,
             remote: None,
@@ -108,7 +109,9 @@ impl Workspace {
         match ticket.permit().place() {
             Some(Place::Sandbox(endpoint)) => self.remote(endpoint)?.run(command, ticket, relay),
             #[cfg(unix)]
-            Some(Place::Mine) => self.local.run(command, ticket, relay),
+            Some(Place::Mine) => self.local(None).run(command, ticket, relay),
+            #[cfg(unix)]
+            Some(Place::ConfinedShell(how)) => self.local(Some(*how)).run(command, ticket, relay),
             #[cfg(not(unix))]
             Some(Place::Mine) => Err(ErrorCode::ActionUnavailable
                 .because("local commands need Linux or macOS; set shell.mode to sandbox")),
@@ -135,6 +138,15 @@ impl Workspace {
             _ => Reach::Workspace,
         };
         files::run(&mut Disk::new(&self.home, &self.settings.shell, reach)?, tool, ticket, limit)
+    }
+
+    #[cfg(unix)]
+    fn local(&mut self, confinement: Option<agent_core::Confinement>) -> &mut local::LocalShell {
+        self.local.take_if(|shell| shell.confinement() != confinement);
+        self.local.get_or_insert_with(|| {
+            let hidden = self.hidden_variables.clone();
+            local::LocalShell::new(&self.home, &self.settings.shell, hidden, confinement)
+        })
     }
 
     fn remote(&mut self, endpoint: &str) -> Result<&mut Remote, CallError> {

@@ -40,7 +40,8 @@ impl Backend for Aio {
     }
 
     fn capture(_: Subject) -> Result<Picture> {
-        Ok(Picture { area: display()?, image: screenshot()?.image })
+        let shot = screenshot()?;
+        Ok(Picture { area: area_of(&shot), image: shot.image })
     }
 
     fn await_quiet(_: Subject, settle: Settle, _: bool) -> Result<()> {
@@ -68,7 +69,20 @@ impl Backend for Aio {
     }
 }
 
+fn area_of(Shot { image, .. }: &Shot) -> Rect {
+    Rect { x: 0, y: 0, width: image.width(), height: image.height() }
+}
+
 fn display() -> Result<Rect> {
+    match screenshot() {
+        // A grant may give control without capture.
+        Err(error) if error.code == ErrorCode::NotAuthorized => display_by_its_browser(),
+        shot => Ok(area_of(&shot?)),
+    }
+}
+
+/// This fails while the sandbox's browser is closed.
+fn display_by_its_browser() -> Result<Rect> {
     let response = client::send(&client::request("GET", "/v1/browser/info"))?;
     let info = Envelope::open(&response)?.data()?;
     let side = |name| info["viewport"][name].as_u64()?.try_into().ok().filter(|&side| side > 0);

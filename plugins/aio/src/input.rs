@@ -16,6 +16,8 @@ pub const ACTIONS: [&str; 6] =
 /// A revocation takes effect between two actions, so long text goes in pieces.
 const TYPED_AT_ONCE: usize = 64;
 const STEPS_PER_PAGE: i32 = 10;
+/// Asked for `<`, PyAutoGUI holds Shift on the key that has it without, and so types `>`.
+const LESS_THAN: [&str; 2] = ["shift", ","];
 
 #[derive(Debug, PartialEq)]
 pub enum Step {
@@ -55,7 +57,8 @@ pub fn plan(input: Input, options: &[Property]) -> Result<Vec<Step>> {
         }
         Input::Scroll(Scroll { target, dx, dy, unit }) => {
             let scale = if unit == ScrollUnit::Pages { STEPS_PER_PAGE } else { 1 };
-            let scroll = json!({"action_type": "SCROLL", "dx": dx * scale, "dy": dy * scale});
+            // To PyAutoGUI, which the server uses, a positive amount is up.
+            let scroll = json!({"action_type": "SCROLL", "dx": dx * scale, "dy": -dy * scale});
             holding(options.modifiers(), [at("MOVE_TO", &target)?, scroll].map(Step::Action))
         }
         Input::Named(named) => match (&*named.action, &named.targets[..]) {
@@ -103,13 +106,21 @@ fn holding(modifiers: Modifiers, steps: impl IntoIterator<Item = Step>) -> Vec<S
 fn typing(text: &str) -> Vec<Step> {
     let characters: Vec<_> = text.replace("\r\n", "\n").chars().collect();
     // Tab and newline have to be keys, and each paste takes the server a while.
-    let lines = characters.chunk_by(|a, b| a.is_control() == b.is_control());
+    let lines =
+        characters.chunk_by(|a, b| a.is_control() == b.is_control() && *a != '<' && *b != '<');
     let pieces = lines.flat_map(|line| line.chunks(TYPED_AT_ONCE)).map(String::from_iter);
-    let action = |piece: String| json!({"action_type": "TYPING", "use_clipboard": !piece.is_ascii(), "text": piece});
+    let action = |piece: String| match &*piece {
+        "<" => json!({"action_type": "HOTKEY", "keys": LESS_THAN}),
+        _ => json!({"action_type": "TYPING", "use_clipboard": !piece.is_ascii(), "text": piece}),
+    };
     pieces.map(action).map(Step::Action).collect()
 }
 
 fn pressing(Chord { modifiers, key, hold_ms }: Chord) -> Result<Vec<Step>> {
+    let (modifiers, key) = match key {
+        Some(Key::Character('<')) => (modifiers | Modifiers::SHIFT, Some(Key::Character(','))),
+        key => (modifiers, key),
+    };
     let keys: Vec<_> = modifier_names(modifiers).chain(key.map(key_name).transpose()?).collect();
     Ok(match &keys[..] {
         _ if hold_ms > 0 => {
@@ -139,8 +150,7 @@ fn button_name(button: Button) -> &'static str {
     }
 }
 
-/// The makers' example sends X's names, and the actions look like PyAutoGUI's, which takes those in
-/// any case. So a name is X's wherever both have it, and else PyAutoGUI's.
+/// PyAutoGUI takes a name in any letter case.
 fn key_name(key: Key) -> Result<String> {
     let name = match key {
         Key::Character(' ') => return Ok("space".into()),

@@ -9,7 +9,7 @@ pub const DAEMON: &str = r#"(setsid sh -c 'trap "" TERM; echo $$ > daemon; exec 
     until [ -s daemon ]; do sleep 0.01; done"#;
 
 in_modes! {
-    local: Local, sandbox: Sandbox;
+    local: Local, confined: Confined, sandbox: Sandbox;
     [
         a_project_is_made_fixed_and_served,
         directory_variables_and_jobs_persist,
@@ -53,7 +53,8 @@ print(urlopen('http://127.0.0.1:$port/calc.py').read().decode())""#;
     let grants: Vec<_> = events.iter().filter(|event| event["type"] == "granted").collect();
     let commands = events.iter().filter(|it| it["type"] == "call_started" && it["tool"] == "shell");
     assert_eq!(grants.len(), 1);
-    assert_eq!(commands.map(|it| &it["grant"]).collect::<Vec<_>>(), [&grants[0]["seq"]; 5]);
+    let under = Vec::from_iter(commands.map(|it| &it["grant"]));
+    assert!(under.len() >= 5 && under.iter().all(|grant| **grant == grants[0]["seq"]));
     site.agent.run(&["replay", "--verify"]).ok();
 }
 

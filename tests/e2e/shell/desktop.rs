@@ -45,6 +45,9 @@ fn keys_and_the_pointer_reach_an_app_in_the_sandbox() {
     let mut driven = Driven::start();
     let (x, y) = driven.button;
     driven.act(json!({"action": "type", "text": "old"}));
+    driven.act(json!({"action": "type", "text": " <a>"}));
+    driven.act(json!({"action": "key", "key": "<"}));
+    driven.probe.wait_for_text("old <a><");
     driven.act(json!({"action": "key", "key": "ctrl+a"}));
     driven.act(json!({"action": "type", "text": "Größe 你好!"}));
     driven.probe.wait_for_text("Größe 你好!");

@@ -7,7 +7,7 @@ use serde_json::json;
 const BAD: &str = "INVALID_ARGUMENT";
 
 in_modes! {
-    none: None, local: Local, sandbox: Sandbox;
+    none: None, local: Local, confined: Confined, sandbox: Sandbox;
     [
         files_are_created_written_and_read,
         an_edit_is_exact_and_keeps_line_ends,

@@ -15,7 +15,9 @@ macro_rules! in_modes {
 }
 
 mod commands;
-mod confinement;
+mod confined;
+mod confined_desktop;
+mod confined_git;
 mod desktop;
 mod faults;
 mod files;
@@ -23,3 +25,4 @@ mod local;
 mod profiles;
 mod site;
 mod supervisor;
+mod ungranted;

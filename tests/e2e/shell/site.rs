@@ -15,6 +15,7 @@ const LIVE_TOKEN: &str = "AGENT_TEST_SANDBOX_TOKEN";
 pub enum Mode {
     None,
     Local,
+    Confined,
     Sandbox,
 }
 
@@ -25,6 +26,8 @@ pub struct Site {
     pub workspace: String,
     live: Option<MakersClient>,
     stand_in: Option<Sandbox>,
+    /// In which confined commands know their process ids.
+    namespace: Option<String>,
 }
 
 pub fn live_sandbox() -> Option<MakersClient> {
@@ -35,23 +38,34 @@ impl Site {
     pub fn open(mode: Mode) -> Self {
         match (mode, live_sandbox()) {
             (Mode::None, _) => Self::start(crate::agent(), &[]),
-            (Mode::Local, _) => {
-                let mut site = Self::start(crate::agent().config("[shell]\nmode = \"local\""), &[]);
-                site.puppet.send(&mut site.tui, "list_directory", json!({}));
-                site.tui.confirm();
-                site.result().ok();
-                site
-            }
+            (Mode::Local, _) => Self::granted(crate::agent().config("[shell]\nmode = 'local'")),
+            (Mode::Confined, _) => Self::confined(crate::agent(), ""),
             (Mode::Sandbox, Some(live)) => Self::live(live),
             (Mode::Sandbox, None) => Self::stand_in(Sandbox::start(), crate::agent(), ""),
         }
+    }
+
+    /// `more` follows the keys of `[shell]`.
+    pub fn confined(agent: Agent, more: &str) -> Self {
+        let mut site = Self::granted(agent.config(format!("[shell]\nmode = 'confined'\n{more}")));
+        site.namespace = Some(site.shell("readlink /proc/self/ns/pid"));
+        site
+    }
+
+    fn granted(agent: Agent) -> Self {
+        let mut site = Self::start(agent, &[]);
+        site.puppet.send(&mut site.tui, "list_directory", json!({}));
+        site.tui.confirm();
+        site.result().ok();
+        site
     }
 
     pub fn start(agent: Agent, args: &[&str]) -> Self {
         let puppet = Puppet::start();
         let agent = puppet.attach(agent);
         let workspace = agent.workspace().canonicalize().unwrap().display().to_string();
-        Self { tui: agent.tui(args), puppet, agent, workspace, live: None, stand_in: None }
+        let (live, stand_in, namespace) = Default::default();
+        Self { tui: agent.tui(args), puppet, agent, workspace, live, stand_in, namespace }
     }
 
     /// `more` follows the keys of `[shell]`.
@@ -128,7 +142,14 @@ impl Site {
 
     /// Whether the process whose id is in this file of the workspace still runs.
     pub fn is_running(&self, pid_file: &str) -> bool {
-        let script = format!("pid=$(cat {pid_file}); cat /proc/$pid/stat 2>/dev/null || true");
+        let script = match &self.namespace {
+            None => format!("pid=$(cat {pid_file}); cat /proc/$pid/stat 2>/dev/null || true"),
+            Some(namespace) => format!(
+                r#"for it in $(grep -lsP "^NSpid:.*\t$(cat {pid_file})$" /proc/[0-9]*/status); do
+                    [ "$(readlink ${{it%/*}}/ns/pid)" != '{namespace}' ] || cat ${{it%/*}}/stat || true
+                done"#
+            ),
+        };
         let stat = self.directly(&script);
         !stat.is_empty() && !stat.contains(") Z ")
     }

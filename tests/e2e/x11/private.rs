@@ -15,7 +15,7 @@ fn a_private_desktop_runs_apps_admits_only_its_cookie_and_ends_when_dropped() {
     agent_process::use_supervisor(crate::BINARY);
     let folder = tempfile::tempdir().unwrap();
     let (ticket, _) = permits::ticket(&Home::at(folder.path()), Class::Launch, &[]);
-    let desktop = private::start(&[], &ticket).unwrap();
+    let desktop = private::start(&[], None, &ticket).unwrap();
     let home = ("HOME".into(), Some(folder.path().display().to_string()));
     let variables = Vec::from_iter(desktop.env().into_iter().chain([home]));
 

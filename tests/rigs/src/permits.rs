@@ -86,6 +86,7 @@ fn config() -> Config {
         may_ask: false,
         unattended: false,
         place: Place::Mine,
+        confinement: Default::default(),
         browser_profile: None,
         backend_ready: true,
         shell: None,

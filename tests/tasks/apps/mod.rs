@@ -63,7 +63,8 @@ impl Stage {
         let site = self.site.insert(Site::serve(page));
         let scale = format!("--force-device-scale-factor={scale}");
         let mut arguments = vec!["--force-renderer-accessibility"];
-        arguments.extend((self.platform == Platform::X11).then_some(&*scale));
+        arguments
+            .extend(matches!(self.platform, Platform::X11 | Platform::Confined).then_some(&*scale));
         self.desktop.chromium(&site.url, &arguments);
         let title = page.split(['<', '>']).skip_while(|part| *part != "title").nth(1);
         self.desktop.wait_for_window(title.expect("the page has a title"));

@@ -1,3 +1,4 @@
+use crate::platform::Platform;
 use crate::stage::Stage;
 use crate::steps::*;
 use crate::task::{Task, Verdict, same};
@@ -14,7 +15,13 @@ const NOBODY: u32 = 65534;
 fn open_vlc(stage: &mut Stage) {
     stage.configure(SETTINGS, BEFORE);
     let mut command = stage.desktop.command(APP);
-    if fs::metadata(stage.desktop.home()).unwrap().uid() == 0 {
+    let is_root = fs::metadata(stage.desktop.home()).unwrap().uid() == 0;
+    if is_root && stage.platform == Platform::Confined {
+        // That desktop has one user, so a copy of VLC is kept from seeing that it is root.
+        let copy = format!("sed s/geteuid/getppid/ /usr/bin/{APP} > {APP}; chmod +x {APP}");
+        stage.desktop.run("sh", &["-c", &copy]);
+        command = stage.desktop.command(stage.desktop.home().join(APP).to_str().unwrap());
+    } else if is_root {
         admit_nobody(stage);
         command.uid(NOBODY).gid(NOBODY);
     }

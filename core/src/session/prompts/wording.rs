@@ -5,9 +5,10 @@ use crate::rules::{Deed, Doubt, Rules};
 use crate::session::lifecycle::ClosingCommand;
 use crate::session::{Aimed, Prompt};
 use crate::text::one_line;
-use crate::{AskBefore, CallTarget, Grant, Place, Scope, Terms};
+use crate::{AskBefore, CallTarget, Confinement, Grant, Place, Scope, Terms};
 use std::time::Duration;
 
+const NAMED: usize = 4;
 const SCREENSHOTS: &str =
     "Screenshots and screen text go to the model's provider and stay in the log.";
 const CONTROL: &str =
@@ -18,6 +19,7 @@ const ENDING: &str =
 pub fn turn_on(
     terms: &Terms,
     rules: &Rules,
+    workspace: &str,
     duration: Option<Duration>,
     note: Option<String>,
 ) -> Prompt {
@@ -32,7 +34,7 @@ pub fn turn_on(
     let reach = format!("The model will see and control {}", desktop(terms));
     let text = note.into_iter().chain([
         format!("{reach} {SCREENSHOTS}"),
-        control(terms, rules),
+        control(terms, rules, workspace),
         format!("{saving} {ENDING}"),
     ]);
     prompt("Turn on computer access?", "Turn on", text)
@@ -59,7 +61,7 @@ pub fn allow(grant: &Grant, rules: &Rules, workspace: &str) -> Prompt {
     prompt(
         title,
         "Allow",
-        [format!("{reach} {SCREENSHOTS}"), control(&grant.terms, rules), lasting],
+        [format!("{reach} {SCREENSHOTS}"), control(&grant.terms, rules, workspace), lasting],
     )
 }
 
@@ -81,8 +83,13 @@ pub fn approve(Aimed { deed: own, why, picture }: &Aimed) -> Prompt {
             Some(format!("It may press one of: {}.", one_line(&names.join(", "), 150)))
         }
     };
-    let text = [format!("{}.", deed(own))].into_iter().chain(doubt);
-    let text = text.chain([format!("You are asked because {}.", one_line(why, 200))]);
+    let question = own.question.iter().map(|it| format!("It answers: {}", one_line(it, 150)));
+    let detail = (!own.detail.is_empty()).then(|| format!(", with {}", one_line(&own.detail, 300)));
+    let text = [format!("{}{}.", deed(own), detail.unwrap_or_default())].into_iter();
+    let text = text.chain(question).chain(doubt).chain([format!(
+        "You are asked because {}. For this session covers all that has the same name here.",
+        one_line(why, 200)
+    )]);
     Prompt { may_last: true, picture: *picture, ..prompt("Allow this action?", "Once", text) }
 }
 
@@ -93,7 +100,12 @@ pub fn deed(deed: &Deed) -> String {
         return format!("Run {name}");
     }
     let others = deed.names.iter().filter(|it| !name.contains(*it)).map(|it| quoted(it, 60));
-    let others = Vec::from_iter(others.take(4)).join(", ");
+    let mut others = Vec::from_iter(others);
+    if others.len() > NAMED {
+        let more = format!("and {} more", others.len() - NAMED);
+        others.splice(NAMED.., [more]);
+    }
+    let others = others.join(", ");
     let parts = [
         Some(deed.action.clone()),
         deed.secret.as_ref().map(|name| format!("of the secret {name} into")),
@@ -109,7 +121,7 @@ pub fn deed(deed: &Deed) -> String {
 
 pub fn handover(reason: &str, place: Option<&Place>) -> Prompt {
     let how = match place {
-        Some(Place::Private | Place::Browser { .. }) => {
+        Some(Place::Private | Place::ConfinedDesktop(_) | Place::Browser { .. }) => {
             "Open the address above, press Take over, do the step, and press Give back."
         }
         _ => "Do the step, then come back here.",
@@ -142,7 +154,6 @@ pub fn secret(label: &str) -> Prompt {
 }
 
 pub fn discard(ending: &ClosingCommand, kept: &str, windows: &[String]) -> Prompt {
-    const NAMED: usize = 4;
     let (title, confirm) = match ending {
         ClosingCommand::Close => (format!("Close {kept}?"), "Close"),
         ClosingCommand::Switch(_) => (format!("Switch sessions, and close {kept}?"), "Switch"),
@@ -178,6 +189,10 @@ fn desktop(terms: &Terms) -> String {
              with your files and sign-ins: it is no security boundary.",
             if apps.is_empty() { apps } else { format!("only {apps} on ") }
         ),
+        Place::ConfinedDesktop(_) => format!(
+            "{}a private desktop, while you keep your mouse and keyboard.",
+            if apps.is_empty() { apps } else { format!("only {apps} on ") }
+        ),
         Place::Sandbox(endpoint) => {
             format!("the whole desktop of the sandbox at {endpoint}, with every signed-in app.")
         }
@@ -189,7 +204,7 @@ fn desktop(terms: &Terms) -> String {
     }
 }
 
-fn control(terms: &Terms, rules: &Rules) -> String {
+fn control(terms: &Terms, rules: &Rules, workspace: &str) -> String {
     let asking = match rules.ask.max(terms.ask) {
         AskBefore::Always => "You are asked before each action.",
         AskBefore::Risky => "You are asked before what looks risky, such as paying or sending.",
@@ -200,12 +215,15 @@ fn control(terms: &Terms, rules: &Rules) -> String {
         [] => "any site that this machine reaches".into(),
         sites => format!("only {}", sites.join(", ")),
     };
-    let reach = match terms.place.is_a_browser() {
-        true => &format!(
+    let reach = match terms.place {
+        Place::Browser { .. } => &format!(
             "It can open {sites}, upload files of the workspace, and save downloads there. It \
              cannot open other apps."
         ),
-        false => CONTROL,
+        Place::ConfinedDesktop(how) => {
+            &format!("Its apps can change or delete anything in {workspace}. {}", confined(how))
+        }
+        _ => CONTROL,
     };
     let secrets =
         if rules.secrets.is_empty() { "" } else { " It can enter your secrets in their places." };
@@ -219,6 +237,9 @@ fn shell(grant: &Grant, rules: &Rules, workspace: &str) -> String {
     };
     let reach = match grant.terms.place {
         Place::Sandbox(_) => "",
+        Place::ConfinedShell(how) => {
+            &format!(" They can change or delete anything there. {}", confined(how))
+        }
         _ => {
             " They run with your rights, which reach all your files, these settings and your desktop."
         }
@@ -227,6 +248,14 @@ fn shell(grant: &Grant, rules: &Rules, workspace: &str) -> String {
         "The model asks to run commands in {workspace}.{reach} {asking} \
          Output goes to the model's provider and stays in the log."
     )
+}
+
+fn confined(confinement: Confinement) -> String {
+    let network = match confinement.network {
+        true => "They can use the network, this machine's own servers included.",
+        false => "They have no network.",
+    };
+    format!("They are confined: besides that they see only the system and shell.read. {network}")
 }
 
 fn prompt(title: &str, confirm: &str, text: impl IntoIterator<Item = String>) -> Prompt {

@@ -78,7 +78,7 @@ function tidy(text, limit = 300) {
     .slice(0, limit * 8)
     .replace(/[\s\u200b]+/g, " ")
     .trim();
-  return line.slice(0, limit).toWellFormed();
+  return (line.length > limit ? `${line.slice(0, limit - 1)}…` : line).toWellFormed();
 }
 
 const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });

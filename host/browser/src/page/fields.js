@@ -50,10 +50,12 @@ function dropRepeatedChange(event) {
 /** The options that a value names, or else a refusal. */
 function choicesFor(list, value) {
   const options = [...list.options].filter((option) => !option.matches(":disabled"));
+  // The person's rules know a choice by its text, so a value only tells twins apart.
+  const hasATwin = (own) => options.some((it) => it !== own && it.label === own.label);
   const named = (name) =>
     options.find((it) => tidy(it.label) === name) ??
     options.find((it) => tidy(it.label).toLowerCase() === name.toLowerCase()) ??
-    options.find((it) => it.value === name);
+    options.find((it) => it.value === name && hasATwin(it));
   const isOne = named(tidy(value)) || !list.multiple;
   const names = isOne ? [value] : value.split(",").filter((it) => tidy(it));
   const chosen = names.map((name) => named(tidy(name)));

@@ -9,8 +9,14 @@ function enterSecret({ origin, any_field, value }) {
   if (value === undefined) return true;
   keepHidden(field);
   document.execCommand("insertText", false, value);
+  // A field for a card's number puts blanks of its own between the digits.
+  const ungrouped = (text) => text.replace(/[\s\-./]/g, "");
+  const holdsIt = ungrouped(field.value).includes(ungrouped(value));
+  if (!holdsIt) {
+    field.select();
+    document.execCommand("delete");
+  }
   announced = { input: field, value: field.value };
-  const holdsIt = field.value.includes(value);
   field.dispatchEvent(new Event("change", { bubbles: true }));
   return holdsIt;
 }

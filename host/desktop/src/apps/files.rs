@@ -5,6 +5,7 @@ use super::entry::{self, Entry};
 use super::file_type::FileType;
 use super::launch::{list, named, outside};
 use super::process::runs_its_file;
+use agent_confine::Bounds;
 use agent_core::backend::App;
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
@@ -29,7 +30,8 @@ impl Apps {
         ticket: &Ticket,
     ) -> Result<App, CallError> {
         let entries = self.granted(ticket)?;
-        let file = resolve(path, self.variable("HOME"), agents_home)?;
+        let bounds = self.launcher().map(|launcher| &launcher.bounds);
+        let file = resolve(path, self.variable("HOME"), agents_home, bounds)?;
         let kind = FileType::of(&file);
         if kind.is_a_program() {
             return Err(ErrorCode::NotAuthorized.because(format!(
@@ -101,7 +103,12 @@ fn takes_a_file(entry: &Entry) -> bool {
 }
 
 /// The real path of a file or a folder, with its links followed.
-fn resolve(given: &str, home: Option<&str>, agents_home: &Path) -> Result<PathBuf, CallError> {
+fn resolve(
+    given: &str,
+    home: Option<&str>,
+    agents_home: &Path,
+    bounds: Option<&Bounds>,
+) -> Result<PathBuf, CallError> {
     let invalid = |why: String| Err(ErrorCode::InvalidArgument.because(why));
     let path = match (Path::new(given).strip_prefix("~"), home) {
         (Ok(rest), Some(home)) => Path::new(home).join(rest),
@@ -111,6 +118,12 @@ fn resolve(given: &str, home: Option<&str>, agents_home: &Path) -> Result<PathBu
     let Some((found, real)) = nearest.filter(|_| path.is_absolute()) else {
         return invalid(format!("{given:?} is no whole path; give one that starts with / or ~/"));
     };
+    if let Some(bounds) = bounds.filter(|bounds| !bounds.shows(&real)) {
+        return Err(ErrorCode::NotAuthorized.because(format!(
+            "{given:?} is out of this confined desktop's reach; its files are in {}",
+            bounds.workspace().display()
+        )));
+    }
     let agents_home = agents_home.canonicalize().unwrap_or(agents_home.into());
     if real.starts_with(agents_home) || SYSTEM.iter().any(|folder| real.starts_with(folder)) {
         return Err(ErrorCode::NotAuthorized.because(format!(

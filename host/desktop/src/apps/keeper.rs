@@ -1,12 +1,17 @@
 //! The apps that were started on a private desktop.
 
+use super::Launcher;
 use agent_core::backend::App;
 use agent_process::Supervised;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// They end with the last clone.
 #[derive(Clone, Debug, Default)]
-pub struct Keeper(Arc<Mutex<Vec<KeptApp>>>);
+pub struct Keeper {
+    apps: Arc<Mutex<Vec<KeptApp>>>,
+    /// On a confined desktop, every app is started through this.
+    pub(crate) launcher: Option<Arc<Launcher>>,
+}
 
 #[derive(Debug)]
 pub(crate) struct KeptApp {
@@ -22,7 +27,7 @@ impl Keeper {
     }
 
     pub(crate) fn living(&self) -> MutexGuard<'_, Vec<KeptApp>> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.apps.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain_mut(|it| !it.processes.is_over());
         kept
     }

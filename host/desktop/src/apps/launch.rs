@@ -55,6 +55,9 @@ impl Apps {
 
     fn start(&self, entry: &Entry, file: Option<&Path>) -> io::Result<u32> {
         let (program, arguments) = (&entry.command[0], arguments(entry, file));
+        if let Some(launcher) = self.launcher() {
+            return launcher.start(&[vec![OsStr::new(program)], arguments].concat());
+        }
         let modules = self.variable(GTK_MODULES.0).into_iter().chain([GTK_MODULES.1]);
         let modules = Vec::from_iter(modules).join(":");
         let variables = (self.variables().iter())

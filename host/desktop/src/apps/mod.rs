@@ -6,9 +6,11 @@ mod files;
 mod keeper;
 mod kill;
 mod launch;
+mod launcher;
 mod process;
 
 pub use keeper::Keeper;
+pub(crate) use launcher::Launcher;
 pub use process::asks_for_authorisation;
 pub(crate) use process::status_field;
 
@@ -86,6 +88,10 @@ impl Apps {
         terminals.take_if(|(found, _)| found.elapsed() > TERMINALS_LAST);
         terminals.get_or_insert_with(|| (Instant::now(), process::terminals())).1.contains(&pid)
             || process::program(pid).is_some_and(|name| process::asks_for_authorisation(&name))
+    }
+
+    fn launcher(&self) -> Option<&Launcher> {
+        self.0.keeper.as_ref()?.launcher.as_deref()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

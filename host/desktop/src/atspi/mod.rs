@@ -294,8 +294,9 @@ impl Atspi {
             let peer = match known {
                 Some(peer) => peer,
                 None => {
-                    let bus = &self.bus.as_ref().ok_or(Fault::Gone)?.connection;
-                    Peer::connect(Line { patience, ..Line::to(bus, name) }).await?
+                    let Bus { connection, pids } = self.bus.as_ref().ok_or(Fault::Gone)?;
+                    let line = Line { patience, ..Line::to(connection, name) };
+                    Peer::connect(line, pids.get(name).copied()).await?
                 }
             };
             let peer = self.peers.entry(name.into()).or_insert(peer);

@@ -7,6 +7,7 @@ use super::wire::{ACCESSIBLE, APPLICATION, Fault, Line, ROOT};
 use crate::quirks::Quirks;
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
+use tokio::net::UnixStream;
 use zbus::Connection;
 use zbus::connection::Builder;
 
@@ -14,7 +15,7 @@ pub struct Peer {
     /// For reading: over the app's own socket if it has one, which halves the hops.
     pub line: Line,
     pub quirks: &'static Quirks,
-    socket: Option<String>,
+    socket: Option<OwnSocket>,
     /// Further connections to that socket.
     pub operations: OperationLines,
     /// Its windows by path, each with whether it is crowded, once that is known.
@@ -32,8 +33,14 @@ pub struct Peer {
     pub has_waited_for_places: bool,
 }
 
+struct OwnSocket {
+    path: String,
+    /// The app's process.
+    pid: u32,
+}
+
 impl Peer {
-    pub async fn connect(mut line: Line) -> Result<Self, Fault> {
+    pub async fn connect(mut line: Line, pid: Option<u32>) -> Result<Self, Fault> {
         let mut batch = line.batch();
         // Asking for the socket is also what makes GTK 3 fill its cache.
         let socket = batch.call(ROOT, APPLICATION, "GetApplicationBusAddress", &());
@@ -43,8 +50,11 @@ impl Peer {
         let replies = batch.send().await?;
 
         // An address can also name a host or a program to run, and the app chose it.
-        let socket = replies.get::<String>(socket).filter(|a| a.starts_with("unix:"));
-        if let Some(direct) = dial(socket.as_deref()).await {
+        let socket = replies.get::<String>(socket).and_then(|address| {
+            let path = address.strip_prefix("unix:path=")?.split(',').next()?.into();
+            Some(OwnSocket { path, pid: pid? })
+        });
+        if let Some(direct) = dial(socket.as_ref()).await {
             line.connection = direct;
         }
         Ok(Self {
@@ -75,13 +85,17 @@ impl Peer {
     /// It is parked before use, so that a call that is stopped does not close it.
     pub async fn line_to_operate(&mut self) -> Line {
         let idle = self.operations.take_idle();
-        let own = if idle.is_some() { idle } else { dial(self.socket.as_deref()).await };
+        let own = if idle.is_some() { idle } else { dial(self.socket.as_ref()).await };
         own.iter().for_each(|own| self.operations.park(own.clone()));
         let connection = own.unwrap_or_else(|| self.line.connection.clone());
         Line { connection, ..self.line.clone() }
     }
 }
 
-async fn dial(socket: Option<&str>) -> Option<Connection> {
-    open(Builder::address(socket?).p2p()).await
+/// A confined app could name the socket of one of the person's apps.
+async fn dial(socket: Option<&OwnSocket>) -> Option<Connection> {
+    let OwnSocket { path, pid } = socket?;
+    let stream = UnixStream::connect(path).await.ok()?;
+    stream.peer_cred().ok()?.pid().filter(|listener| listener.cast_unsigned() == *pid)?;
+    open(Builder::unix_stream(stream.into_std().ok()?).p2p()).await
 }

@@ -1,5 +1,6 @@
 //! A desktop of the session's own: an X server, a window manager and buses that end with it.
 
+mod confined;
 mod freezing;
 
 use crate::apps::{Apps, Keeper};
@@ -7,6 +8,7 @@ use crate::bus;
 use crate::quirks::ON_A_PRIVATE_DESKTOP;
 use crate::x11::authority;
 use crate::x11::console::X11Console;
+use agent_confine::{Bounds, GitGuard};
 use agent_core::live::Console;
 use agent_core::{CallError, ErrorCode};
 use agent_process::{Spec, Supervised, find_program};
@@ -17,13 +19,14 @@ use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use tempfile::TempDir;
 
-const SCREEN: &str = "1280x800x24";
+const SERVER_ARGUMENTS: [&str; 8] =
+    ["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset"];
 const PORTAL: &str = "org.freedesktop.portal.Desktop";
 const START_POLL: Duration = Duration::from_millis(2);
 
@@ -60,6 +63,7 @@ pub struct PrivateDesktop {
     /// The X server is the first.
     helpers: Vec<Supervised>,
     keeper: Keeper,
+    git: Option<GitGuard>,
     frozen: Option<Frozen>,
     /// The one that it was started with.
     ticket: Ticket,
@@ -74,7 +78,11 @@ pub fn missing() -> Vec<&'static str> {
 }
 
 /// Neither its helpers nor apps that use [`PrivateDesktop::env`] get the `hidden` variables.
-pub fn start(hidden: &[String], ticket: &Ticket) -> Result<PrivateDesktop, CallError> {
+pub fn start(
+    hidden: &[String],
+    bounds: Option<Bounds>,
+    ticket: &Ticket,
+) -> Result<PrivateDesktop, CallError> {
     if let packages @ [_, ..] = &missing()[..] {
         return Err(ErrorCode::HelperUnavailable
             .because(format!("a private desktop needs the packages {}", packages.join(" "))));
@@ -88,13 +96,16 @@ pub fn start(hidden: &[String], ticket: &Ticket) -> Result<PrivateDesktop, CallE
         overrides,
         helpers: Vec::new(),
         keeper: Keeper::default(),
+        git: None,
         frozen: None,
         ticket: ticket.clone(),
         ending: Arc::default(),
         folder,
     };
-    desktop.start_server(ticket)?;
-    desktop.start_session(ticket)?;
+    match bounds {
+        Some(bounds) => desktop.start_confined(bounds, ticket)?,
+        None => desktop.start_server(ticket).and_then(|()| desktop.start_session(ticket))?,
+    }
     Ok(desktop)
 }
 
@@ -128,13 +139,16 @@ impl PrivateDesktop {
         Apps::new(set.collect(), None)
     }
 
-    fn start_server(&mut self, ticket: &Ticket) -> Result<(), CallError> {
-        let mut cookie = [0; 16];
+    fn write_cookies(&self) -> Result<PathBuf, CallError> {
+        let (mut cookie, file) = ([0; 16], self.path("Xauthority"));
         getrandom::fill(&mut cookie).map_err(failed)?;
-        let (cookies, number) = (self.path("Xauthority"), self.path("display"));
-        fs::write(&cookies, authority::file_with(&cookie)).map_err(failed)?;
-        let arguments = ["-displayfd", "1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset"];
-        let server = self.spec("Xvfb")?.args(arguments).arg("-auth").arg(&cookies);
+        fs::write(&file, authority::file_with(&cookie)).map_err(failed)?;
+        Ok(file)
+    }
+
+    fn start_server(&mut self, ticket: &Ticket) -> Result<(), CallError> {
+        let (cookies, number) = (self.write_cookies()?, self.path("display"));
+        let server = self.spec("Xvfb")?.args(SERVER_ARGUMENTS).arg("-auth").arg(&cookies);
         self.spawn(server.stdout(File::create(&number).map_err(failed)?))?;
         let printed = || fs::read_to_string(&number).ok().filter(|line| line.ends_with('\n'));
         let number = self.wait_for(ticket, printed)?;
@@ -149,35 +163,36 @@ impl PrivateDesktop {
     fn start_session(&mut self, ticket: &Ticket) -> Result<(), CallError> {
         let (socket, managed) = (self.path("bus"), self.path("managed"));
         let address = format!("unix:path={}", socket.display());
-        self.keep_portal_out().map_err(failed)?;
+        keep_portal_out(self.folder.path()).map_err(failed)?;
         let daemon =
             self.spec("dbus-daemon")?.args(["--session", "--nofork", "--address", &address]);
         self.spawn(daemon)?;
         // Openbox runs this once it is managing windows.
         let touch = shlex::try_join(["touch", &managed.to_string_lossy()]).map_err(failed)?;
         self.spawn(self.spec("openbox")?.args(["--sm-disable", "--startup", &touch]))?;
-        let connect = || ticket.block_on(bus::connect(&address)).ok()?.ok();
-        let session = self.wait_for(ticket, connect)?;
+        self.await_owner(&address, "org.freedesktop.DBus", ticket)?;
         let launcher = self.spec("at-spi-bus-launcher")?.args(["--launch-immediately", "--a11y=1"]);
         // Otherwise it would turn accessibility on in the person's saved settings too.
         self.spawn(launcher.env("GSETTINGS_BACKEND", "memory"))?;
+        self.await_owner(&address, "org.a11y.Bus", ticket)?;
+        self.wait_for(ticket, || managed.exists().then_some(()))
+    }
+
+    /// Waits until the bus at `address` is up, and `name` is on it.
+    fn await_owner(&mut self, address: &str, name: &str, ticket: &Ticket) -> Result<(), CallError> {
+        let bus = self.wait_for(ticket, || ticket.block_on(bus::connect(address)).ok()?.ok())?;
         self.wait_for(ticket, || {
-            let names = ticket.block_on(bus::names(&session)).ok()?.ok()?;
-            (managed.exists() && names.iter().any(|name| name == "org.a11y.Bus")).then_some(())
+            let names = ticket.block_on(bus::names(&bus)).ok()?.ok()?;
+            names.iter().any(|own| own == name).then_some(())
         })
     }
 
-    /// The portal's dialogs are left to the person, who is not here. Without it apps show their own.
-    fn keep_portal_out(&self) -> io::Result<()> {
-        let services = self.path("dbus-1/services");
-        fs::create_dir_all(&services)?;
-        let service = format!("[D-BUS Service]\nName={PORTAL}\nExec=/bin/false\n");
-        fs::write(services.join(format!("{PORTAL}.service")), service)
+    fn log(&self) -> Result<File, CallError> {
+        File::options().create(true).append(true).open(self.path("log")).map_err(failed)
     }
 
     fn spec(&self, program: &str) -> Result<Spec, CallError> {
-        let log = File::options().create(true).append(true).open(self.path("log"));
-        let spec = Spec::new(find(program).unwrap_or(program.into())).stderr(log.map_err(failed)?);
+        let spec = Spec::new(find(program).unwrap_or(program.into())).stderr(self.log()?);
         Ok(self.overrides.iter().fold(spec, |spec, (name, value)| match value {
             Some(value) => spec.env(name, value),
             None => spec.env_remove(name),
@@ -224,6 +239,14 @@ impl Drop for PrivateDesktop {
         apps.iter_mut().for_each(|kept| kept.processes.begin_kill());
         self.helpers.iter_mut().rev().for_each(Supervised::begin_kill);
     }
+}
+
+/// The portal's dialogs are left to the person, who is not here. Without it apps show their own.
+fn keep_portal_out(runtime_folder: &Path) -> io::Result<()> {
+    let services = runtime_folder.join("dbus-1/services");
+    fs::create_dir_all(&services)?;
+    let service = format!("[D-BUS Service]\nName={PORTAL}\nExec=/bin/false\n");
+    fs::write(services.join(format!("{PORTAL}.service")), service)
 }
 
 fn find(program: &str) -> Option<PathBuf> {

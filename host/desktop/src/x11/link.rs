@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io;
 use std::ops::Deref;
+use std::os::unix::net::UnixStream;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
@@ -198,7 +199,11 @@ fn handshake(
     let display = parse_display(Some(name))?;
     let mut attempts = display.connect_instruction().map(|it| DefaultStream::connect(&it));
     let absent = || io::Error::new(io::ErrorKind::NotFound, "nothing listens there");
-    let (stream, (_, address)) = attempts.find_map(Result::ok).ok_or_else(absent)?;
+    let (stream, (_, address)) = match name.starts_with('/') {
+        // x11rb would take a socket's path for display 0.
+        true => DefaultStream::from_unix_stream(UnixStream::connect(name)?)?,
+        false => attempts.find_map(Result::ok).ok_or_else(absent)?,
+    };
     let (protocol, cookie) = authority::find(apps, &address, display.display).unwrap_or_default();
     let stream = Bounded { stream, ticket: Mutex::new(Some(ticket.clone())) };
     let screen = display.screen.into();

@@ -1,5 +1,6 @@
 //! What can be wrong with the settings.
 
+use super::keys::MAX_PATHS;
 use agent_core::text::one_line;
 use std::io;
 use std::ops::RangeInclusive;
@@ -49,6 +50,8 @@ pub enum Expected {
     Number(RangeInclusive<u64>),
     #[error("a short name of letters, digits, - and _, such as \"work\", and not a path")]
     FolderName,
+    #[error("a list of at most {MAX_PATHS} paths that start with / or ~/, such as [\"~/.rustup\"]")]
+    Paths,
     #[error("text in quotes")]
     Text,
     #[error("at most {0} bytes")]
@@ -75,9 +78,8 @@ impl From<BadSetting> for SettingsError {
 
 fn choices(known: &[String]) -> String {
     match known {
-        [] => {
-            "Make one with, for example, `agent config set profiles.NAME.shell.mode sandbox`".into()
-        }
+        [] => "Make one with, for example, `agent config set profiles.NAME.shell.mode confined`"
+            .into(),
         _ => format!("Choose one of: {}", known.join(", ")),
     }
 }

@@ -4,6 +4,7 @@ use super::error::{BadSetting, Expected};
 use super::{Settings, SettingsError, Word};
 use agent_core::text::one_line;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::Duration;
 use toml_edit::Value;
 use url::Url;
@@ -16,6 +17,7 @@ pub const SECTIONS: [&str; 4] = ["model", "computer", "shell", "browser"];
 /// Each profile holds a copy of every value, so these two bound what a file costs to read.
 pub const MAX_PROFILES: usize = 100;
 const MAX_TEXT_BYTES: usize = 4096;
+pub const MAX_PATHS: usize = 64;
 /// In a variable's name, between underscores. Anything longer is a pasted key.
 const LONGEST_WORD: usize = 24;
 
@@ -115,6 +117,12 @@ pub const SETTINGS: &[Setting] = &[
     },
     Setting {
         section: "computer",
+        name: "confined",
+        write: |s, v| switch(v).map(|v| s.computer.confined = v),
+        read: |s| Some(s.computer.confined.into()),
+    },
+    Setting {
+        section: "computer",
         name: "max_output_bytes",
         write: |s, v| number(v, 256..=16 << 20).map(|v| s.computer.max_output_bytes = v as usize),
         read: |s| Some(integer(s.computer.max_output_bytes as u64)),
@@ -148,6 +156,18 @@ pub const SETTINGS: &[Setting] = &[
         name: "workspace",
         write: |s, v| text(v).map(|v| s.shell.workspace = v.map(Into::into)),
         read: |s| s.shell.workspace.as_ref().map(|v| v.display().to_string().into()),
+    },
+    Setting {
+        section: "shell",
+        name: "network",
+        write: |s, v| switch(v).map(|v| s.shell.network = v),
+        read: |s| Some(s.shell.network.into()),
+    },
+    Setting {
+        section: "shell",
+        name: "read",
+        write: |s, v| whole_paths(v).map(|v| s.shell.read = v),
+        read: |s| Some(s.shell.read.iter().map(|path| path.display().to_string()).collect()),
     },
     Setting {
         section: "browser",
@@ -187,8 +207,9 @@ impl Setting {
     pub fn value_of(&self, typed: &str) -> Result<Value, BadSetting> {
         let lower = typed.trim().to_ascii_lowercase();
         let bare = lower.parse::<bool>().map(Value::from).or(lower.parse::<i64>().map(Value::from));
+        let bare = bare.ok().or_else(|| typed.trim().parse().ok().filter(Value::is_array));
         let mut scratch = Settings::default();
-        if bare.is_err() || bare.is_ok_and(|value| self.apply(&mut scratch, &value).is_err()) {
+        if bare.is_none_or(|value| self.apply(&mut scratch, &value).is_err()) {
             self.apply(&mut scratch, &typed.into())?;
         }
         Ok((self.read)(&scratch).unwrap_or_else(|| "".into()))
@@ -256,6 +277,22 @@ pub fn text(value: &Value) -> Checked<Option<String>> {
         return Err(Expected::OneLine);
     }
     Ok((!text.is_empty()).then(|| text.to_owned()))
+}
+
+/// One path stands for a list of it.
+fn whole_paths(value: &Value) -> Checked<Vec<PathBuf>> {
+    let items = value.as_array().map_or(vec![value], |list| list.iter().collect());
+    let paths = items.into_iter().filter_map(|item| text(item).transpose());
+    let paths: Vec<PathBuf> = paths
+        .map(|path| path.map(Into::into))
+        .collect::<Checked<_>>()
+        .map_err(|_| Expected::Paths)?;
+    let is_whole = |path: &PathBuf| path.has_root() || path.starts_with("~");
+    if paths.len() <= MAX_PATHS && paths.iter().all(is_whole) {
+        Ok(paths)
+    } else {
+        Err(Expected::Paths)
+    }
 }
 
 pub(super) fn word<W: Word>(value: &Value) -> Checked<W> {

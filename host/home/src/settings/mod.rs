@@ -15,8 +15,8 @@ pub use keys::names_a_backend;
 pub use read::get;
 pub use secrets::SecretSource;
 
-use agent_core::AskBefore;
 use agent_core::rules::Rules;
+use agent_core::{AskBefore, Confinement};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -79,6 +79,7 @@ pub struct ComputerSettings {
     /// `auto` or a backend's name.
     pub backend: String,
     pub desktop: DesktopSetting,
+    pub confined: bool,
     pub max_output_bytes: usize,
     pub timeout: Duration,
 }
@@ -97,6 +98,10 @@ pub struct ShellSettings {
     pub endpoint: String,
     pub token_env: Option<String>,
     pub workspace: Option<PathBuf>,
+    /// For whatever is confined.
+    pub network: bool,
+    /// What it may read besides the system and the workspace.
+    pub read: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,6 +110,7 @@ pub enum ShellMode {
     None,
     Sandbox,
     Local,
+    Confined,
 }
 
 impl Default for ComputerSettings {
@@ -114,6 +120,7 @@ impl Default for ComputerSettings {
             unattended: false,
             backend: "auto".into(),
             desktop: DesktopSetting::Mine,
+            confined: false,
             max_output_bytes: 32_768,
             timeout: Duration::from_secs(30),
         }
@@ -127,7 +134,15 @@ impl Default for ShellSettings {
             endpoint: "http://localhost:8080".into(),
             token_env: None,
             workspace: None,
+            network: false,
+            read: Vec::new(),
         }
+    }
+}
+
+impl ShellSettings {
+    pub fn confinement(&self) -> Confinement {
+        Confinement { network: self.network }
     }
 }
 
@@ -159,8 +174,12 @@ impl Word for AskBefore {
 }
 
 impl Word for ShellMode {
-    const WORDS: &[(&str, Self)] =
-        &[("none", Self::None), ("sandbox", Self::Sandbox), ("local", Self::Local)];
+    const WORDS: &[(&str, Self)] = &[
+        ("none", Self::None),
+        ("confined", Self::Confined),
+        ("sandbox", Self::Sandbox),
+        ("local", Self::Local),
+    ];
 }
 
 impl Provider {

@@ -129,6 +129,7 @@ impl Source {
                     }
                 }
                 settings.rules.ask = settings.rules.ask.max(base.rules.ask);
+                settings.computer.confined |= base.computer.confined;
                 named_secrets.extend(settings.own_secrets());
                 if profile == Some(name) {
                     chosen = Some(settings);
@@ -170,7 +171,7 @@ impl Source {
             ));
         }
         let table = self.table(parent, section)?;
-        let not_a_value = Value::Array(Default::default());
+        let not_a_value = Value::InlineTable(Default::default());
         table.iter().try_for_each(|(name, item)| {
             Setting::find(section, name)
                 .and_then(|found| found.apply(settings, item.as_value().unwrap_or(&not_a_value)))

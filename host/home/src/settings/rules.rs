@@ -56,10 +56,10 @@ impl Source {
         };
         Ok(Rule {
             then: self.optional(table, "then", keys::word)?.unwrap_or_default(),
-            app: self.optional(table, "app", glob)?,
+            app: self.optional(table, "app", name)?,
             site: self.optional(table, "site", site)?,
             action: self.optional(table, "action", action)?,
-            name: self.optional(table, "name", glob)?,
+            name: self.optional(table, "name", name)?,
             command: self.optional(table, "command", glob)?,
         })
     }
@@ -85,6 +85,19 @@ fn fault(rule: &Rule, table: &dyn TableLike, is_a_profile: bool) -> Option<&'sta
         }
         _ => return None,
     })
+}
+
+/// A regular expression would match nothing, and so protect nothing.
+fn name(value: &Value) -> Result<Glob, String> {
+    let text = value.as_str().unwrap_or_default();
+    if text.contains(".*") || text.contains('|') || text.starts_with('^') {
+        return Err(
+            "a plain pattern such as \"Pay*\", not a regular expression. Use one rule for \
+                    each name, and ? for a |, a ^ or a dot that the name really has"
+                .into(),
+        );
+    }
+    glob(value)
 }
 
 fn glob(value: &Value) -> Result<Glob, String> {

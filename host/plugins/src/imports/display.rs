@@ -63,7 +63,7 @@ impl Display {
         let apps = super::apps::Apps::shared(cx);
         let mut this = cx.others.take::<Self>();
         let mut result = Ok(());
-        let is_private = cx.site.place == Some(Place::Private);
+        let is_private = cx.site.place.as_ref().is_some_and(Place::is_a_private_desktop);
         if this.0.as_ref().is_none_or(|(opener, _)| *opener != import && !is_private) {
             let opened = own::Display::open(Box::new(open), &apps, &cx.ticket);
             result = opened.map(|mut display| {

@@ -42,7 +42,7 @@ impl Site {
     fn holds(&self, fact: &str, place: &Place) -> bool {
         match fact.split_once(':') {
             Some(("place", "mine")) => *place == Place::Mine,
-            Some(("place", "private")) => *place == Place::Private,
+            Some(("place", "private")) => place.is_a_private_desktop(),
             Some(("place", "sandbox")) => matches!(place, Place::Sandbox(_)),
             Some(("place", "browser")) => place.is_a_browser(),
             Some(("program", agent_cua::DRIVER)) => agent_cua::find_driver().is_some(),

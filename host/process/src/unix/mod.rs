@@ -62,6 +62,20 @@ impl Census {
     }
 }
 
+/// Our id of the process below `ancestor` that has the id `inner` in the next namespace down.
+pub fn outer_id(ancestor: u32, inner: u32) -> Option<u32> {
+    let ids = |process: &str| {
+        let status = std::fs::read(format!("/proc/{process}/status")).ok()?;
+        let status = String::from_utf8_lossy(&status);
+        let line = status.lines().rev().find_map(|line| line.strip_prefix("NSpid:"))?;
+        line.split_whitespace().map(|id| id.parse().ok()).collect::<Option<Vec<u32>>>()
+    };
+    let (table, depth) = (Table::read(), ids("self")?.len());
+    let is_below = |id: &i32| table.lineage(*id).any(|above| above == ancestor.cast_signed());
+    let is_it = |id: &i32| ids(&id.to_string()).is_some_and(|own| own.get(depth) == Some(&inner));
+    table::ids().into_iter().filter(is_below).find(is_it).map(i32::cast_unsigned)
+}
+
 #[derive(Debug)]
 pub struct Tree {
     /// The supervisor, whose streams are the helper's.
@@ -142,17 +156,21 @@ impl Tree {
         }
     }
 
-    pub fn end_since(&mut self, census: &Census) {
-        let (Some(supervisor), helper) = (self.supervisor(), self.helper) else { return };
-        // The helper goes first and at once, or it would move on to its next step.
-        if Table::read().members(supervisor).contains(&helper) {
-            table::signal(helper, Signal::KILL);
+    pub fn end_since(&mut self, shell: u32, census: &Census) {
+        let (Some(supervisor), shell) = (self.supervisor(), shell.cast_signed()) else { return };
+        let table = Table::read();
+        // An orphan goes to one of these, so being below them says nothing of a process's age.
+        let above = Vec::from_iter(table.lineage(shell).skip(1));
+        // The shell goes first and at once, or it would move on to its next step.
+        if table.members(supervisor).contains(&shell) {
+            table::signal(shell, Signal::KILL);
         }
+        let is_old = |id| id != shell && id > 1 && census.0.contains(&id) && !above.contains(&id);
         table::end(SHORT_GRACE, |table| {
             let mut members = table.members(supervisor);
             members.retain(|&member| {
                 let mut line = table.lineage(member).take_while(|&id| id != supervisor);
-                !line.any(|id| id != helper && id > 1 && census.0.contains(&id))
+                !above.contains(&member) && !line.any(is_old)
             });
             members
         });

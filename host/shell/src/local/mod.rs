@@ -1,4 +1,4 @@
-//! The persistent shell on this machine.
+//! The persistent shell on this machine, confined or not.
 //!
 //! One bash serves the commands (`shell.sh`). When a command exits it or has to be ended, the next
 //! bash takes up the saved state, and the old one's supervisor stays for its background jobs.
@@ -9,8 +9,9 @@ mod outlet;
 
 use crate::relay::Relay;
 use crate::{Command, disk};
+use agent_confine::Bounds;
 use agent_core::workspace::{Clipped, Ending, Ran};
-use agent_core::{CallError, Class, ErrorCode};
+use agent_core::{CallError, Class, Confinement, ErrorCode};
 use agent_home::Home;
 use agent_home::settings::ShellSettings;
 use agent_process::{Census, Supervised};
@@ -26,6 +27,7 @@ pub(crate) struct LocalShell {
     home: Home,
     settings: ShellSettings,
     hidden_variables: Vec<String>,
+    confinement: Option<Confinement>,
     calls: u64,
     bash: Option<Bash>,
     retired: Vec<Supervised>,
@@ -34,10 +36,19 @@ pub(crate) struct LocalShell {
 }
 
 impl LocalShell {
-    pub fn new(home: &Home, settings: &ShellSettings, hidden_variables: Vec<String>) -> Self {
+    pub fn new(
+        home: &Home,
+        settings: &ShellSettings,
+        hidden_variables: Vec<String>,
+        confinement: Option<Confinement>,
+    ) -> Self {
         let (home, settings) = (home.clone(), settings.clone());
-        let retired = Vec::new();
-        Self { home, settings, hidden_variables, calls: 0, bash: None, retired, folder: None }
+        let (bash, retired, folder) = Default::default();
+        Self { home, settings, hidden_variables, confinement, calls: 0, bash, retired, folder }
+    }
+
+    pub fn confinement(&self) -> Option<Confinement> {
+        self.confinement
     }
 
     pub fn run(
@@ -67,12 +78,16 @@ impl LocalShell {
 
     fn take_bash(&mut self, folder: &Path) -> Result<Bash, CallError> {
         if let Some(mut bash) = self.bash.take() {
-            if bash.is_running() {
+            if bash.is_ready() {
                 return Ok(bash);
             }
             self.retired.push(bash.retire());
         }
         self.retired.retain_mut(|tree| !tree.is_over());
+        if let Some(confinement) = self.confinement {
+            let bounds = Bounds::new(&self.home, &self.settings, confinement)?;
+            return Ok(Bash::start_confined(folder, &bounds)?);
+        }
         let workspace = disk::workspace(&self.settings)?;
         Bash::start(folder, &workspace, &self.hidden_variables).map_err(unavailable)
     }

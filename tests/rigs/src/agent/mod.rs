@@ -104,6 +104,35 @@ impl Agent {
         self
     }
 
+    /// Where the tests run as root, the binary then runs as another user, who gets all its folders.
+    #[must_use]
+    pub fn unprivileged(self) -> Self {
+        if !rustix::process::geteuid().is_root() {
+            return self;
+        }
+        install(&self.binary, &self.root().join("agent"));
+        fs::remove_file(self.home().join("cache")).expect("the link to the shared cache");
+        let root = self.root().display().to_string();
+        self.behind(&format!(
+            "chown -R 65534:65534 {root}
+             exec setpriv --reuid=65534 --regid=65534 --clear-groups {root}/agent \"$@\""
+        ))
+    }
+
+    /// Starts this shell script in the binary's place.
+    #[must_use]
+    pub fn behind(self, script: &str) -> Self {
+        Self { binary: self.program("wrapper", script), ..self }
+    }
+
+    /// Makes a program of a shell script, in the root's folder `bin`.
+    pub fn program(&self, name: &str, script: &str) -> PathBuf {
+        let (draft, program) = (self.root().join("draft"), self.root().join("bin").join(name));
+        fs::write(&draft, format!("#!/bin/sh\n{script}\n")).expect("the script");
+        install(&draft, &program);
+        program
+    }
+
     /// `$AGENT_HOME`.
     pub fn home(&self) -> &Path {
         &self.folders.home
@@ -210,4 +239,9 @@ impl Ran {
         let lines = self.ok().lines().map(serde_json::from_str).collect::<Result<_, _>>();
         lines.unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
+}
+
+/// A file that this process writes may be open in another test's child, and then cannot be run.
+fn install(from: &Path, to: &Path) {
+    assert!(Command::new("install").arg("-D").args([from, to]).status().unwrap().success());
 }

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-const PYTHON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
+pub(super) const PYTHON: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/venv/bin/python");
 
 pub struct MakersClient {
     pub endpoint: String,

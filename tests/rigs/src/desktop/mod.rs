@@ -1,6 +1,7 @@
 //! Real desktops with no screen, and an app that reports what it receives.
 
 mod chromium;
+mod confined;
 mod gnome;
 mod probe;
 mod screenshot;

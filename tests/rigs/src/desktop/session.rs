@@ -22,6 +22,8 @@ pub(super) struct Session {
     apps: Mutex<Vec<App>>,
     started: AtomicU32,
     folder: TempDir,
+    /// A named pipe whose lines a shell on the product's confined desktop runs.
+    pub door: Option<PathBuf>,
 }
 
 /// A program on a desktop. Dropping this leaves it running.
@@ -42,6 +44,7 @@ impl Session {
             apps: Mutex::default(),
             started: AtomicU32::new(0),
             folder,
+            door: None,
         };
         for (name, path) in [
             ("XDG_RUNTIME_DIR", "run"),
@@ -95,6 +98,8 @@ impl Session {
     }
 
     pub fn start(&self, command: &mut Command) -> App {
+        let mut relayed = self.door.as_ref().map(|door| super::confined::through(door, command));
+        let command = relayed.as_mut().unwrap_or(command);
         let stdout = self.path(&format!("out-{}", self.started.fetch_add(1, Ordering::Relaxed)));
         let log = File::options().create(true).append(true).open(self.path("log")).unwrap();
         command.process_group(0).stdout(File::create(&stdout).unwrap()).stderr(log);

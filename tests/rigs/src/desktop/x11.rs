@@ -1,9 +1,10 @@
 //! Xvfb with openbox, and questions that a test can put to it directly.
 
 use super::{Desktop, Kind, Screenshot, Session};
+use std::os::unix::net::UnixStream;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, ImageFormat, InputFocus, MapState};
-use x11rb::rust_connection::RustConnection;
+use x11rb::rust_connection::{DefaultStream, RustConnection};
 
 impl Desktop {
     pub fn x11(width: u32, height: u32) -> Self {
@@ -91,8 +92,18 @@ struct Server {
 impl Server {
     fn of(session: &Session) -> Self {
         let display = session.variable("DISPLAY").expect("this is an X desktop");
-        let (connection, screen) = RustConnection::connect(Some(display)).unwrap();
-        let root = connection.setup().roots[screen].root;
+        let connection = match session.variable("XAUTHORITY").filter(|_| display.starts_with('/')) {
+            Some(file) => {
+                let cookie = std::fs::read(file).unwrap().last_chunk::<16>().unwrap().into();
+                let socket = UnixStream::connect(display).unwrap();
+                let (stream, _) = DefaultStream::from_unix_stream(socket).unwrap();
+                let protocol = b"MIT-MAGIC-COOKIE-1".into();
+                RustConnection::connect_to_stream_with_auth_info(stream, 0, protocol, cookie)
+                    .unwrap()
+            }
+            None => RustConnection::connect(Some(display)).unwrap().0,
+        };
+        let root = connection.setup().roots[0].root;
         Self { connection, root }
     }
 

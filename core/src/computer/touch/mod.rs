@@ -1,5 +1,8 @@
 //! What an input will really touch, for the person's rules to judge.
 
+#[cfg(test)]
+mod tests;
+
 use super::Elements;
 use super::target::menu_path;
 use crate::CallTarget;
@@ -10,13 +13,18 @@ use crate::rules::{Deed, Doubt, Site};
 const SURFACES: &[&str] =
     &["window", "frame", "document", "canvas", "drawing area", "panel", "group", "scroll area"];
 
+const TOGGLES: &[&str] = &["checkbox", "radio button", "switch"];
+const AGREEING: &[&str] = &["ok", "yes", "confirm", "continue", "proceed"];
+
 #[derive(Default)]
 pub struct Touch {
     names: Vec<String>,
+    other_names: Vec<String>,
     doubt: Doubt,
     presses: bool,
     /// The element that was found for a point or a key.
     found: Option<Node>,
+    question: Option<String>,
     /// On the screen.
     pub place: Option<Rect>,
 }
@@ -49,12 +57,9 @@ impl Touch {
                 touch.presses = !matches!(*action, "hover" | "select_text" | "menu");
                 if *action == "menu" {
                     // Its target only gets a right click.
-                    touch = Self {
-                        names: menu_path(input).into(),
-                        presses: true,
-                        place: touch.place,
-                        ..Self::default()
-                    };
+                    touch.other_names =
+                        std::mem::replace(&mut touch.names, menu_path(input).into());
+                    (touch.presses, touch.doubt) = (true, Doubt::None);
                 }
             }
             Input::Key(chord) => touch.key(chord, window, elements),
@@ -64,6 +69,8 @@ impl Touch {
             }
             Input::Scroll { .. } => {}
         }
+        let pressed = touch.found.as_ref().filter(|_| touch.presses);
+        touch.question = pressed.zip(elements).and_then(|(it, all)| question(it, window, all));
         touch
     }
 
@@ -78,7 +85,7 @@ impl Touch {
             (target.role, target.name) =
                 (super::line(&node.role, 40), super::line(&node.name, 200));
         }
-        let Self { mut names, doubt, presses, .. } = self;
+        let Self { mut names, other_names, doubt, presses, question, .. } = self;
         if let Input::Named { action: "upload", arguments, .. } = input
             && let [(_, Argument::Texts(paths))] = &arguments[..]
         {
@@ -88,7 +95,19 @@ impl Touch {
         names.dedup();
         let site = window.and_then(|window| Site::of(window.url.as_deref()?));
         let app = window.map(|window| super::windows::owner(window).clone());
-        Deed { action: action.into(), app, site, names, doubt, presses, target, ..Deed::default() }
+        let action = action.into();
+        Deed {
+            action,
+            app,
+            site,
+            names,
+            other_names,
+            doubt,
+            presses,
+            question,
+            target,
+            ..Deed::default()
+        }
     }
 
     fn press(&mut self, target: &Target, elements: Option<&Elements>) {
@@ -128,13 +147,17 @@ impl Touch {
         let focused = elements.and_then(focus);
         let is_in_text = focused.is_some_and(takes_text);
         let is_a_shortcut = modifiers.control || modifiers.alt || modifiers.super_key;
-        if named(&["Return", "KP_Enter"]) {
-            self.enter(focused.filter(|_| !is_a_shortcut), window, elements);
-        } else if matches!(key, Some(Key::Character(_))) && modifiers.alt {
-            // It is some button's underlined letter.
+        let is_a_letter = matches!(key, Some(Key::Character(_)));
+        let is_in_a_terminal = focused.is_some_and(|it| it.role == "terminal");
+        let ends_a_line = matches!(key, Some(Key::Character('j' | 'm' | 'o' | 'J' | 'M' | 'O')));
+        if named(&["Return", "KP_Enter"]) || is_in_a_terminal && modifiers.control && ends_a_line {
+            let is_its_own = |it: &&Node| !is_a_shortcut || is_in_a_terminal || is_pressable(it);
+            self.enter(focused.filter(is_its_own), window, elements);
+        } else if *key == Some(Key::Character(' ')) && !is_in_text && !modifiers.alt {
+            self.space(focused, window, elements);
+        } else if is_a_letter && (modifiers.alt || !is_a_shortcut && has_an_open_menu(elements)) {
+            // It is the underlined letter of some button or entry.
             self.suspect(None, window, elements);
-        } else if *key == Some(Key::Character(' ')) && !is_in_text {
-            self.enter(focused, window, elements);
         } else if named(&["Delete", "KP_Delete"]) && !is_in_text {
             (self.names, self.presses) = (vec!["Delete".into()], true);
         } else if let Some(field) = focused.filter(|_| is_in_text && !is_a_shortcut) {
@@ -149,12 +172,27 @@ impl Touch {
         let presses = |text: &str| text.contains(['\n', ' ']);
         match focused.filter(|it| takes_text(it)) {
             Some(field) if !first.contains('\n') => self.reach(field, elements),
-            _ if presses(first) => self.enter(focused, window, elements),
+            _ if first.contains('\n') => self.enter(focused, window, elements),
+            _ if presses(first) => self.space(focused, window, elements),
             _ => {}
         }
         // After Tab the focus may be on any button.
-        if presses(later) {
+        if presses(later) || has_an_open_menu(elements) {
             self.suspect(None, window, elements);
+        }
+        // One press may bring up a question, which the next would answer.
+        let is_on_a_button = focused.is_some_and(is_pressable);
+        let after = text.split_once(|it| it == '\n' || it == ' ' && is_on_a_button);
+        let may_ask = is_on_a_button || window.is_some_and(is_one_form);
+        if self.presses && may_ask && after.is_some_and(|(_, rest)| presses(rest)) {
+            self.doubt = Doubt::Anything;
+        }
+    }
+
+    fn space(&mut self, focused: Option<&Node>, window: Option<&Window>, all: Option<&Elements>) {
+        match focused.filter(|it| is_pressable(it)) {
+            Some(node) => self.press(&Target::Element(node.clone()), all),
+            None => self.enter(focused, window, all),
         }
     }
 
@@ -167,6 +205,11 @@ impl Touch {
         match focused {
             Some(node) if node.role == "terminal" => {
                 (self.presses, self.doubt) = (true, Doubt::Anything)
+            }
+            // Enter there may go to the form's own button.
+            Some(node) if TOGGLES.contains(&&*node.role) => {
+                self.reach(node, elements);
+                self.suspect(focused, window, elements);
             }
             Some(node) if is_pressable(node) => {
                 self.press(&Target::Element(node.clone()), elements)
@@ -194,20 +237,47 @@ impl Touch {
             self.doubt = Doubt::Anything;
             return;
         };
-        let is_one_form = window.is_some_and(|it| it.kind == WindowKind::Dialog || it.is_a_page());
+        let is_one_form = window.is_some_and(is_one_form);
         let is_near =
             |button: &Node| is_one_form || field.is_none_or(|field| field.parent == button.parent);
         let may_be_pressed = |node: &&Node| {
-            node.role.ends_with("button")
+            (node.role.ends_with("button") || field.is_none() && is_pressable(node))
                 && !node.states.disabled
                 && node.hints.covered_by.is_none()
                 && is_near(node)
         };
         let shown = nodes.iter().filter(may_be_pressed).map(|node| &node.name);
         let below = nodes.iter().flat_map(|node| &node.hints.below);
-        self.doubt = Doubt::OneOf(shown.chain(below).cloned().collect());
+        if self.doubt != Doubt::Anything {
+            self.doubt = Doubt::OneOf(shown.chain(below).cloned().collect());
+        }
         self.place = self.place.or(field.and_then(|field| field.bounds));
     }
+}
+
+fn is_one_form(window: &Window) -> bool {
+    window.kind == WindowKind::Dialog || window.is_a_page()
+}
+
+fn has_an_open_menu(elements: Option<&Elements>) -> bool {
+    let is_in_one =
+        |it: &Node| it.role.ends_with("menu item") && (it.states.focused || it.states.selected);
+    elements.is_some_and(|all| all.nodes().iter().any(is_in_one))
+}
+
+/// What a dialog asks, if `button` says yes to it and no more.
+fn question(button: &Node, window: Option<&Window>, elements: &Elements) -> Option<String> {
+    AGREEING.iter().find(|word| button.name.trim().eq_ignore_ascii_case(word))?;
+    let nodes = elements.nodes();
+    let above =
+        |node: &Node| std::iter::successors(node.parent, |at| nodes.get(*at as usize)?.parent);
+    let is_a_dialog =
+        |at: &u32| nodes.get(*at as usize).is_some_and(|it| it.role.contains("dialog"));
+    let dialog = above(button).find(is_a_dialog);
+    dialog.or(window.filter(|it| it.kind == WindowKind::Dialog).map(|_| 0))?;
+    let inside = nodes.iter().filter(|it| dialog.is_none_or(|at| above(it).any(|own| own == at)));
+    let own = dialog.and_then(|at| nodes.get(at as usize));
+    own.into_iter().chain(inside).map(|it| &it.name).find(|name| name.contains('?')).cloned()
 }
 
 fn takes_text(node: &Node) -> bool {
