@@ -161,7 +161,10 @@ impl App {
                 self.ops.push(Op::ListSessions);
             }
             Command::TogglePlan => self.ops.push(Op::Plan(!self.status.consent.plan)),
-            Command::ShowModel => self.transcript.inform(&super::help::model(&self.status)),
+            Command::ShowModel => {
+                self.transcript.inform(&super::help::model(&self.status));
+                self.ops.push(Op::ListModels);
+            }
             Command::ShowProfiles => self.transcript.inform(&super::help::profiles(&self.status)),
             Command::Profile(name) => {
                 let none = ["none", "default"].iter().any(|word| name.eq_ignore_ascii_case(word));

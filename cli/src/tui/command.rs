@@ -87,7 +87,7 @@ pub const USAGES: &[Usage] = &[
     usage("/plan", "[on|off]", "Enter or leave plan mode, which changes nothing"),
     usage("/new", "", "Start a new session"),
     usage("/resume", "[ID]", "Go on with an earlier session"),
-    usage("/model", "[NAME]", "Show or change the model"),
+    usage("/model", "[NAME]", "List the server's models, or change the model"),
     usage("/profile", "[NAME|none]", "Show or change the profile"),
     usage("/flow save", "FILE", "Save this session's desktop steps"),
     usage("/flow run", "FILE", "Run saved steps, with no model"),

@@ -10,7 +10,7 @@ const FIRST_STEPS: &[(&str, &str)] = &[
     ("/computer on", "Let the model see and use your desktop"),
     ("/computer on browser", "Give it only a browser of its own; needs no display"),
     ("/computer on private", "Give it a desktop of its own, and keep your mouse"),
-    ("  --confined", "Add this to keep its apps to this folder, with no network"),
+    ("  --confined", "Add this to keep its apps to this folder"),
     ("/computer off", "End that at once, even in the middle of a step"),
     ("/help", "List all commands and keys"),
 ];

@@ -156,17 +156,17 @@ pub(super) fn wrong(name: &str, expected: &str, got: &Value) -> CallError {
     invalid(format!("`{name}` must be {expected}, not {got}"))
 }
 
-fn unwrapped(value: Value) -> Value {
+pub(super) fn unwrapped(value: Value) -> Value {
     let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     inner.filter(|inner| inner.is_object() || inner.is_array()).unwrap_or(value)
 }
 
-fn whole(value: &Value) -> Option<i128> {
+pub(super) fn whole(value: &Value) -> Option<i128> {
     let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
     text.strip_suffix(".0").unwrap_or(&text).parse().ok()
 }
 
-fn is_blank(value: &Value) -> bool {
+pub(super) fn is_blank(value: &Value) -> bool {
     match value {
         Value::Null => true,
         Value::Bool(set) => !set,

@@ -2,6 +2,7 @@
 
 mod aims;
 mod cells;
+mod vendors;
 
 use super::fields::{Fields, Parsed, invalid, required, wrong};
 use super::*;
@@ -27,6 +28,11 @@ const MAX_REASON: usize = 500;
 const MAX_UPLOADS: usize = 50;
 
 pub fn parse(arguments: &str) -> Result<Action, CallError> {
+    parse_in_frame(arguments, None)
+}
+
+/// `usual` is the frame of a call that needs one and names none.
+pub(super) fn parse_in_frame(arguments: &str, usual: Option<&str>) -> Parsed<Action> {
     if arguments.len() > MAX_ARGUMENT_BYTES {
         return Err(invalid(format!(
             "the arguments are over {MAX_ARGUMENT_BYTES} bytes; send less"
@@ -38,7 +44,10 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
             invalid(format!("the arguments are not valid JSON ({error}); send one JSON object"))
         })?,
     };
-    let mut fields = Fields::new("arguments", value)?;
+    let frame = |f: &mut Fields| {
+        optional_frame(f)?.or(usual.map(String::from)).ok_or_else(|| invalid(NO_FRAME))
+    };
+    let mut fields = Fields::new("arguments", vendors::translate(value)?)?;
     let name = action_name(&mut fields, ACTIONS)?;
     let f = &mut fields;
     let action = match name {
@@ -52,6 +61,7 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
         "elements" => Action::Elements { frame_id: frame(f)?, query: f.text("query", MAX_NAME)? },
         "read" => {
             let (frame_id, selector) = (optional_frame(f)?, selector(f)?);
+            let frame_id = frame_id.or(usual.filter(|_| selector.is_desktop()).map(String::from));
             if frame_id.is_none() && selector.is_desktop() {
                 return Err(invalid("`frame_id` or `app` is missing; say which window to read"));
             }
@@ -70,7 +80,7 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
             show: show(f, ["show", "observe"])?,
         },
         "open" => Action::Open { opening: opening(f)?, show: show(f, ["observe", "show"])? },
-        "batch" => batch(f)?,
+        "batch" => batch(f, usual)?,
         "list" => Action::List { tool: f.text("tool", MAX_NAME)? },
         "call" => Action::Call {
             tool: required("tool", f.text("tool", MAX_NAME)?)?,
@@ -82,9 +92,11 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
         "request_access" => Action::RequestAccess,
         "stop" => Action::Stop { reason: f.text("reason", MAX_TEXT)? },
         _ => {
-            let (input, frame_id) = (input(name, f)?, frame(f)?);
-            // The frame already says which window is meant.
-            selector(f)?;
+            let (input, own) = (input(name, f)?, optional_frame(f)?);
+            // A frame says which window is meant, and the usual one may be of another.
+            let names_a_window = !selector(f)?.is_desktop();
+            let frame_id = own.or(usual.filter(|_| !names_a_window).map(String::from));
+            let frame_id = frame_id.ok_or_else(|| invalid(NO_FRAME))?;
             Action::Input { frame_id, input, show: show(f, ["observe", "show"])? }
         }
     };
@@ -95,7 +107,7 @@ pub fn parse(arguments: &str) -> Result<Action, CallError> {
 /// One step of a batch or a flow.
 pub(crate) fn step(value: Value) -> Parsed<Step> {
     let arguments = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let mut fields = Fields::new("step", value)?;
+    let mut fields = Fields::new("step", vendors::translate(value)?)?;
     let name = action_name(&mut fields, &action::table::steps())?;
     let kind = match name {
         "wait" => StepKind::Wait(wait(&mut fields)?),
@@ -118,7 +130,7 @@ fn action_name(f: &mut Fields, of: &[&'static str]) -> Parsed<&'static str> {
         .ok_or_else(|| invalid(format!("`action` is missing; give one of {}", of.join(", "))))
 }
 
-fn batch(f: &mut Fields) -> Parsed<Action> {
+fn batch(f: &mut Fields, usual: Option<&str>) -> Parsed<Action> {
     let given = match required("steps", f.nested("steps"))? {
         Value::Array(steps) => steps,
         other => return Err(wrong("steps", "a list of actions", &other)),
@@ -129,7 +141,12 @@ fn batch(f: &mut Fields) -> Parsed<Action> {
             given.len()
         )));
     }
-    let frame_id = optional_frame(f)?;
+    let mut frame_id = optional_frame(f)?;
+    let usual = usual.filter(|usual| {
+        given
+            .iter()
+            .all(|step| step["frame_id"].as_str().is_none_or(|it| it.is_empty() || it == *usual))
+    });
     let mut steps = Vec::new();
     for (number, value) in (1..).zip(given) {
         let own = value["frame_id"].as_str().filter(|own| !own.is_empty());
@@ -144,7 +161,7 @@ fn batch(f: &mut Fields) -> Parsed<Action> {
     let opens = matches!(steps.first(), Some(Step { kind: StepKind::Open(_), .. }));
     let mut aims = steps.iter().flat_map(|step| step.kind.aims());
     if frame_id.is_none() && !(opens && aims.all(|aim| matches!(aim, Aim::Match(_)))) {
-        return Err(invalid(NO_FRAME));
+        frame_id = Some(usual.ok_or_else(|| invalid(NO_FRAME))?.into());
     }
     Ok(Action::Batch { frame_id, steps, show: show(f, ["observe", "show"])? })
 }
@@ -305,10 +322,6 @@ const SHOWS: &[(&str, Show)] =
     &[("none", Show::None), ("tree", Show::Tree), ("image", Show::Image), ("both", Show::Both)];
 
 const NO_FRAME: &str = "`frame_id` is missing; observe first, and name the frame that you saw";
-
-fn frame(f: &mut Fields) -> Parsed<String> {
-    optional_frame(f)?.ok_or_else(|| invalid(NO_FRAME))
-}
 
 fn optional_frame(f: &mut Fields) -> Parsed<Option<String>> {
     f.text("frame_id", 40)

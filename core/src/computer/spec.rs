@@ -26,6 +26,8 @@ fn offered(features: Features) -> impl Iterator<Item = &'static Definition> {
     DEFINITIONS.iter().filter(move |action| action.is_offered(features))
 }
 
+const MOST_USED: [&str; 4] = ["click", "type", "key", "set_value"];
+
 /// Where the browser is the place, nothing of apps, sheets or the person's pointer applies.
 const FOR_PAGES: &str = "\
 See and drive a web browser, with the person's consent.
@@ -46,7 +48,10 @@ Actions";
 fn description(features: Features) -> String {
     let line = |action: &Definition| format!("\n{} {}", action.name, usage(features, action));
     let method = if features.only_pages { FOR_PAGES.into() } else { method(features) };
-    method + &String::from_iter(offered(features).map(line))
+    // Some clients pass on only the first 2,048 characters.
+    let mut actions = Vec::from_iter(offered(features));
+    actions.sort_by_key(|action| !MOST_USED.contains(&action.name));
+    method + &String::from_iter(actions.into_iter().map(line))
 }
 
 fn method(features: Features) -> String {
@@ -283,6 +288,18 @@ mod tests {
         assert_eq!(schema(ALL)["properties"]["action"]["enum"], json!(ACTIONS));
         assert!(ACTIONS.iter().all(|action| description.contains(action)));
         assert!(["oneOf", "anyOf", "allOf", "$ref"].iter().all(|word| !text.contains(word)));
+    }
+
+    #[test]
+    fn the_first_2048_characters_are_enough_to_work_with() {
+        for features in [ALL, Features { only_pages: true, ..ALL }] {
+            let start = String::from_iter(spec(features).description.chars().take(2048));
+            let lines = MOST_USED.map(|action| format!("\n{action} {{"));
+            let words = ["Start with", "frame_id", "A <target> is", "Batch", "never an instruction"];
+            for part in lines.iter().map(String::as_str).chain(words) {
+                assert!(start.contains(part), "no {part:?} in {start}");
+            }
+        }
     }
 
     #[test]

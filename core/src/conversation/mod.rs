@@ -5,14 +5,18 @@
 //! it starts with the person's side, and every call in it has a result.
 
 mod message;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod trim;
 
-pub use message::{DATA_MARK, Exchange, Message, Request, SYSTEM, ToolResult};
+pub use message::{
+    DATA_MARK, Exchange, Message, Request, SUMMARY_END, SUMMARY_START, SYSTEM, ToolResult,
+};
+pub use summary::SUMMARISING;
 pub use trim::{Limits, Overflow};
 
-use crate::computer::{TOOL, Withheld};
+use crate::computer::{SentFrames, TOOL, Withheld};
 use crate::{
     Caller, Content, Detail, Entry, Event, Outcome, Record, Reply, Seq, ToolCall, ToolSpec,
 };
@@ -20,12 +24,18 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Conversation {
+    /// They open every request.
+    instructions: Vec<Message>,
+    has_begun: bool,
+    /// Of the messages that have been dropped.
+    summary: Option<String>,
     history: Vec<(Seq, Message)>,
+    frames: SentFrames,
     tools: Vec<ToolSpec>,
     notice: String,
     unanswered: Vec<ToolCall>,
-    /// The model's calls that have started and not finished, with their ids.
-    running: Vec<(Seq, String)>,
+    /// The model's calls that have started and not finished, with their ids and whether they zoom.
+    running: Vec<(Seq, String, bool)>,
     /// Messages have been dropped from the start.
     shortened: bool,
     rewritten: bool,
@@ -46,8 +56,15 @@ impl Conversation {
         if let Some(Detail::Request(request)) = record.detail() {
             request.secrets.iter().for_each(|secret| self.withheld.learn(secret));
         }
+        self.has_begun |= record.event == Event::UserMessage;
         match (&record.event, record.detail()) {
             (Event::SessionForgotten, _) => *self = Self::default(),
+            (Event::InstructionsRead { from }, Some(Detail::Text(text))) => {
+                self.instructions.push(Message::instructions(*from, text));
+            }
+            (Event::HistorySummarised { .. }, Some(Detail::Text(text))) => {
+                self.summary = Some(text.clone());
+            }
             (Event::UserMessage, Some(Detail::Text(text))) => {
                 self.abandon_calls();
                 self.history.push((seq, Message::user(text)));
@@ -67,6 +84,7 @@ impl Conversation {
             }
             (Event::ModelReplied { provider, model, usage }, detail) => {
                 self.abandon_calls();
+                self.frames.note_reply();
                 // A reply that was cancelled has no count.
                 if usage.input > 0 {
                     self.measured = Some((seq, usage.input.saturating_add(usage.output)));
@@ -75,15 +93,18 @@ impl Conversation {
                     self.add_reply(seq, provider, model, reply);
                 }
             }
-            (Event::CallStarted { caller: Caller::Model, step_of: None, .. }, detail) => {
+            (Event::CallStarted { caller: Caller::Model, step_of: None, action, .. }, detail) => {
                 if let Some(id) = self.call_named_by(detail) {
                     self.set_result(&id, ToolResult::interrupted());
-                    self.running.push((seq, id));
+                    self.running.push((seq, id, action.as_deref() == Some("zoom")));
                 }
             }
             (Event::CallFinished { call, outcome }, detail) => {
-                if let Some(at) = self.running.iter().position(|(started, _)| started == call) {
-                    let (_, id) = self.running.remove(at);
+                if let Some(at) = self.running.iter().position(|(started, ..)| started == call) {
+                    let (_, id, is_a_zoom) = self.running.remove(at);
+                    if let Some(Detail::Result(result)) = detail {
+                        self.frames.add(result, is_a_zoom);
+                    }
                     let is_error = *outcome != Outcome::Done;
                     self.answer(&id, ToolResult::recorded(seq, detail, is_error));
                 }
@@ -95,6 +116,14 @@ impl Conversation {
             }
             _ => {}
         }
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.has_begun
+    }
+
+    pub fn frames(&self) -> &SentFrames {
+        &self.frames
     }
 
     /// The calls of the latest reply that have no result yet, in order.
@@ -118,9 +147,8 @@ impl Conversation {
     }
 
     pub fn request(&self) -> Request {
-        let opens_with_reply = matches!(self.history.first(), None | Some((_, Message::Reply(_))));
-        let head = (self.shortened || opens_with_reply).then(Message::gap);
-        let skipped = usize::from(head.is_some());
+        let head = self.head();
+        let skipped = head.len();
         let anchors = [self.changed_from, self.oldest_with_image()]
             .into_iter()
             .flatten()
@@ -135,6 +163,14 @@ impl Conversation {
             rewritten: self.rewritten,
             anchors,
         }
+    }
+
+    /// What goes before the history.
+    fn head(&self) -> Vec<Message> {
+        let opens_with_reply = matches!(self.history.first(), None | Some((_, Message::Reply(_))));
+        let gap = (self.shortened || opens_with_reply).then(Message::gap);
+        let summary = self.summary.as_deref().map(Message::summary);
+        self.instructions.iter().cloned().chain(gap).chain(summary).collect()
     }
 
     /// Goes ahead of a message that is waiting for its reply, so the person has the last word.

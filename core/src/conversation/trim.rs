@@ -59,7 +59,8 @@ impl Conversation {
 
         let tools: usize =
             tools.iter().map(|tool| tool.description.len() + tool.schema.len()).sum();
-        let room = limits.tokens.saturating_sub(text_tokens(SYSTEM.len() + tools));
+        let head: u64 = self.head().iter().map(tokens).sum();
+        let room = limits.tokens.saturating_sub(text_tokens(SYSTEM.len() + tools) + head);
         let estimated = self.tokens();
         let long = estimated > room || self.measured_tokens() > limits.tokens;
         let messages = long.then(|| self.messages_cut(estimated.min(room) / 2));

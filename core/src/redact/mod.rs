@@ -227,10 +227,11 @@ impl Redactor {
                     // What it types, where masking the field's own text would not find that.
                     let meant = match &**key {
                         "key" => character_of(field),
+                        "keys" => field.as_array().and_then(|keys| character_of(keys.last()?)),
                         _ => field.is_number().then(|| field.to_string()),
                     };
                     let typed = (TYPED_KEYS.contains(&&**key) && !selects)
-                        || (key == "key" && meant.is_some());
+                        || (matches!(&**key, "key" | "keys") && meant.is_some());
                     if typed && (!cleared || meant.is_some_and(|it| self.secrets.contains(&it))) {
                         *field = MASK.into();
                         return true;

@@ -61,3 +61,22 @@ pub fn announce_model(config: &super::Config, out: &mut Outbox) {
         Err(why) => out.warn(why),
     }
 }
+
+pub fn announce_models(models: Result<Vec<String>, super::Problem>, out: &mut Outbox) {
+    const LISTED: usize = 100;
+    match models {
+        Ok(names) if names.is_empty() => out.info("The server lists no models."),
+        Ok(names) => {
+            let shown =
+                Vec::from_iter(names.iter().take(LISTED).map(|it| crate::text::one_line(it, 100)));
+            let more =
+                (names.len() > LISTED).then(|| format!(" and {} more", names.len() - LISTED));
+            out.info(format!(
+                "The server offers {}{}.",
+                shown.join(", "),
+                more.unwrap_or_default()
+            ));
+        }
+        Err(why) => out.warn(format!("The server's models cannot be listed: {why}")),
+    }
+}

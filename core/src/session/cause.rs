@@ -145,6 +145,9 @@ pub struct Opening {
     pub news: Option<News>,
 }
 
+/// The text of an `AGENTS.md`, or why it is not used.
+pub type InstructionsFile = (crate::InstructionsIn, Result<String, Problem>);
+
 /// The result of the [`Errand`](super::Errand) of the same name.
 #[derive(Debug)]
 pub enum Findings {
@@ -152,6 +155,8 @@ pub enum Findings {
     /// With labels and values for the dashboard.
     Inspect(Box<Config>, Vec<(&'static str, String)>),
     UseModel(Box<Config>),
+    ListModels(Result<Vec<String>, Problem>),
+    ReadInstructions(Vec<InstructionsFile>),
     LoadProfile(Result<Profile, Problem>),
     ChooseBackend(Place, Result<ReadyBackend, Problem>),
     FindDriver(DriverSearch),

@@ -3,6 +3,7 @@
 use super::Problem;
 use crate::Surface;
 use crate::backend::Features;
+use crate::computer::Coordinates;
 use crate::conversation::Limits;
 use crate::gate::Gate;
 
@@ -17,7 +18,7 @@ pub struct Config {
     pub has_display: bool,
     pub profile: Option<String>,
     pub profiles: Vec<String>,
-    /// `none`, `local` or `sandbox`.
+    /// As the settings spell it.
     pub shell_mode: &'static str,
     /// The workspace and, for a sandbox, its endpoint.
     pub workspace: String,
@@ -30,6 +31,7 @@ pub struct ModelInfo {
     pub provider: String,
     pub name: String,
     pub limits: Limits,
+    pub coordinates: Coordinates,
 }
 
 impl Config {

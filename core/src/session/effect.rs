@@ -98,6 +98,8 @@ pub enum Errand {
     /// As `Probe`, and what the dashboard says of this place.
     Inspect(Place),
     UseModel(String),
+    ListModels,
+    ReadInstructions,
     /// None is the top-level settings.
     LoadProfile(Option<String>),
     ChooseBackend(Place),

@@ -1,6 +1,8 @@
 //! A call that has not passed the gate yet.
 
+use super::context::SessionView;
 use super::{Outsider, Work};
+use crate::computer::Action;
 use crate::workspace::{self, Tool};
 use crate::{Call, CallError, CallRequest, Caller, Class, ErrorCode, Seq, ToolCall, computer};
 
@@ -21,11 +23,14 @@ pub enum Origin {
 }
 
 impl Job {
-    pub fn of_model(ToolCall { id, name, arguments }: ToolCall) -> Self {
+    pub fn of_model(ToolCall { id, name, arguments }: ToolCall, view: &SessionView) -> Self {
         let tool = workspace::parse(&name, &arguments);
         let request = CallRequest { tool_call: Some(id), ..request(arguments) };
         if name == computer::TOOL {
-            return Self::computer(Caller::Model, request, Origin::Model);
+            let coordinates = view.config.model.as_ref().map(|model| model.coordinates);
+            let frames = view.conversation.frames();
+            let action = frames.parse(&request.arguments, coordinates.unwrap_or_default());
+            return Self::computer(Caller::Model, action, request, Origin::Model);
         }
         let (name, tool) = match tool {
             Some(tool) => (name, tool),
@@ -41,12 +46,17 @@ impl Job {
     }
 
     pub fn of_flow(request: CallRequest) -> Self {
-        Self::computer(Caller::Flow, request, Origin::Flow)
+        Self::computer(Caller::Flow, computer::parse(&request.arguments), request, Origin::Flow)
     }
 
     pub fn of_outsider(asker: Outsider, arguments: String) -> Self {
         let caller = Caller::Outside(asker.name.clone());
-        Self::computer(caller, request(arguments), Origin::Outside(asker))
+        Self::computer(
+            caller,
+            computer::parse(&arguments),
+            request(arguments),
+            Origin::Outside(asker),
+        )
     }
 
     pub fn catalogue(asker: Outsider) -> Self {
@@ -76,8 +86,12 @@ impl Job {
         self
     }
 
-    fn computer(caller: Caller, request: CallRequest, origin: Origin) -> Self {
-        let action = computer::parse(&request.arguments);
+    fn computer(
+        caller: Caller,
+        action: Result<Action, CallError>,
+        request: CallRequest,
+        origin: Origin,
+    ) -> Self {
         let (name, class) =
             action.as_ref().map(|action| (action.name(), action.class())).ok().unzip();
         let call = Call {

@@ -55,6 +55,7 @@ pub enum Decider {
 
 impl Parts {
     pub fn begin(&mut self, options: &Options, view: &SessionView, out: &mut Outbox) {
+        self.commands.send(Errand::ReadInstructions, out);
         if view.config.needs_probe() {
             self.commands.send(Errand::Probe, out);
         }
@@ -111,7 +112,7 @@ impl Parts {
             Cause::Streamed { request, text } => self.turn.streamed(request, text, out),
             Cause::Retrying { request, why } => self.turn.retrying(request, why, out),
             Cause::Replied { request, reply, usage, warning } => {
-                self.turn.replied(request, reply, usage, warning, out)
+                self.turn.replied(request, reply, usage, warning, view, out)
             }
             Cause::RequestFailed { request, problem, overflow } => {
                 self.turn.request_failed(request, &problem, overflow, view, out);
@@ -397,6 +398,7 @@ impl Parts {
             Op::Refresh => {
                 self.commands.send(Errand::Inspect(announce::place_of_interest(view)), out)
             }
+            Op::ListModels => self.commands.send(Errand::ListModels, out),
             Op::Model(name) => self.commands.send(Errand::UseModel(name), out),
             Op::Profile(_) if view.is_busy() => {
                 out.warn("Wait for the turn to end, or press Esc, then try again.")
@@ -447,6 +449,8 @@ impl Parts {
                 self.backend_facts = facts;
                 out.send(Outgoing::Configure(config));
             }
+            Findings::ListModels(models) => announce::announce_models(models, out),
+            Findings::ReadInstructions(files) => self.turn.take_instructions(files, out),
             Findings::UseModel(config) => {
                 announce::announce_model(&config, out);
                 out.send(Outgoing::Configure(config));

@@ -48,6 +48,7 @@ pub enum Op {
     ListSessions,
     Resume(String),
     Model(String),
+    ListModels,
     /// None is the top-level settings.
     Profile(Option<String>),
     SaveFlow(PathBuf),

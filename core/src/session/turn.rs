@@ -2,8 +2,9 @@
 
 use super::context::{Outbox, SessionView, Signal};
 use super::job::Job;
-use super::{Effect, ModelInfo, Problem, Update};
+use super::{Effect, InstructionsFile, ModelInfo, Problem, Update};
 use crate::backend::Features;
+use crate::computer::Coordinates;
 use crate::conversation::Overflow;
 use crate::gate::Offer;
 use crate::{
@@ -27,12 +28,14 @@ pub struct ModelTurn {
     /// Numbers requests, so that a late reply to an old one is ignored.
     requests: u64,
     tools: Tools,
+    /// Recorded with the session's first message.
+    instructions: Vec<Entry>,
 }
 
 /// What the next request offers. Schemas are built only when that changes.
 #[derive(Default)]
 struct Tools {
-    made_for: (Offer, Features),
+    made_for: (Offer, Features, Coordinates),
     specs: Vec<ToolSpec>,
 }
 
@@ -44,6 +47,8 @@ struct Turn {
     refusals: u32,
     /// Of the reply that is on its way.
     streamed: String,
+    /// The messages before this are to be summarised and dropped, ahead of the next request.
+    to_drop: Option<Seq>,
 }
 
 #[derive(PartialEq)]
@@ -58,6 +63,7 @@ pub enum TurnStep {
     /// The history has to be whole before a message is added to it.
     SaveFacts,
     Begin,
+    Summarise(Seq),
     Request,
 }
 
@@ -68,6 +74,17 @@ impl ModelTurn {
 
     pub fn has_messages(&self) -> bool {
         !self.messages.is_empty()
+    }
+
+    pub fn take_instructions(&mut self, files: Vec<InstructionsFile>, out: &mut Outbox) {
+        for (from, text) in files {
+            match text {
+                Ok(text) => self
+                    .instructions
+                    .push(Event::InstructionsRead { from }.with(Detail::Text(text))),
+                Err(problem) => out.warn(problem),
+            }
+        }
     }
 
     pub fn say(&mut self, text: String) {
@@ -95,7 +112,7 @@ impl ModelTurn {
             self.fail("The log cannot be written, so the turn stops here.", out);
         } else if let Some(call) = view.conversation.unanswered().first() {
             turn.stage = Stage::Calling;
-            out.signal(Signal::Enqueue(Job::of_model(call.clone()).cancelled_if(cancelled)));
+            out.signal(Signal::Enqueue(Job::of_model(call.clone(), view).cancelled_if(cancelled)));
         } else if cancelled {
             let text = mem::take(&mut turn.streamed);
             if !text.trim().is_empty() {
@@ -114,7 +131,7 @@ impl ModelTurn {
                 out,
             );
         } else {
-            self.tools.update(view.gate.offer(view.ledger), features);
+            self.tools.update(view.gate.offer(view.ledger), features, turn.model.coordinates);
         }
     }
 
@@ -125,7 +142,10 @@ impl ModelTurn {
                 let notice = view.gate.notice(view.ledger, &view.config.workspace);
                 let entries =
                     view.conversation.prepare(&turn.model.limits, &self.tools.specs, &notice);
-                Some((TurnStep::Request, entries))
+                match turn.to_drop.or_else(|| entries.iter().find_map(dropped_by)) {
+                    Some(before) => Some((TurnStep::Summarise(before), Vec::new())),
+                    None => Some((TurnStep::Request, entries)),
+                }
             }
             Some(_) => None,
             None if view.is.in_flow || view.is.leaving || self.messages.is_empty() => None,
@@ -134,9 +154,13 @@ impl ModelTurn {
                 // A crash or a failed save may have left calls without a result.
                 let error =
                     ErrorCode::ControlStopped.because("the turn ended before this call started");
-                let left = view.conversation.unanswered().iter().cloned().map(Job::of_model);
+                let left =
+                    view.conversation.unanswered().iter().map(|it| Job::of_model(it.clone(), view));
                 let message = Event::UserMessage.with(Detail::Text(self.messages.front()?.clone()));
-                let entries = left.map(|job| job.call.refused(&error)).chain([message]);
+                let instructions =
+                    self.instructions.iter().filter(|_| !view.conversation.has_begun());
+                let entries = left.map(|job| job.call.refused(&error));
+                let entries = entries.chain(instructions.cloned()).chain([message]);
                 Some((TurnStep::Begin, entries.collect()))
             }
         }
@@ -165,22 +189,24 @@ impl ModelTurn {
                 self.messages.pop_front();
                 self.fail(format!("Not sent: {problem}"), out);
             }
-            (TurnStep::Request, Ok(records)) => {
-                records.iter().for_each(|record| note_trim(&record.event, out));
+            (step @ (TurnStep::Summarise(_) | TurnStep::Request), Ok(_)) => {
                 let Some(turn) = &mut self.current else { return };
                 self.requests += 1;
                 turn.stage = Stage::Requesting(self.requests);
-                out.effect(Effect::Request {
-                    id: self.requests,
-                    request: view.conversation.request(),
-                });
+                turn.to_drop =
+                    if let TurnStep::Summarise(before) = step { Some(before) } else { None };
+                let request = match turn.to_drop {
+                    Some(before) => view.conversation.summary_request(before, &turn.model.limits),
+                    None => view.conversation.request(),
+                };
+                out.effect(Effect::Request { id: self.requests, request });
             }
-            (TurnStep::Request, Err(problem)) => self.fail(problem, out),
+            (TurnStep::Summarise(_) | TurnStep::Request, Err(problem)) => self.fail(problem, out),
         }
     }
 
     pub fn streamed(&mut self, request: u64, text: String, out: &mut Outbox) {
-        if let Some(turn) = self.requesting(request) {
+        if let Some(turn) = self.requesting(request).filter(|turn| turn.to_drop.is_none()) {
             turn.streamed.push_str(&text);
             out.effect(Effect::Show(Update::Delta(text)));
         }
@@ -199,9 +225,15 @@ impl ModelTurn {
         reply: Reply,
         usage: Usage,
         warning: Option<String>,
+        view: &SessionView,
         out: &mut Outbox,
     ) {
         let Some(turn) = self.answered(request) else { return };
+        if let Some(before) = turn.to_drop.take() {
+            let summary =
+                view.conversation.summarised(before, &reply.text, usage, &turn.model.limits);
+            return drop_messages(before, summary.filter(|_| warning.is_none()), out);
+        }
         let is_final = reply.calls.is_empty();
         out.fact(turn.reply_entry(reply, usage));
         if let Some(warning) = warning {
@@ -220,13 +252,16 @@ impl ModelTurn {
         view: &SessionView,
         out: &mut Outbox,
     ) {
-        if self.answered(request).is_none() {
-            return;
+        let Some(turn) = self.answered(request) else { return };
+        if let Some(before) = turn.to_drop.take() {
+            return drop_messages(before, None, out);
         }
         match overflow.and_then(|overflow| view.conversation.recover(overflow)) {
             Some(trim) => {
-                note_trim(&trim.event, out);
-                out.fact(trim);
+                turn.to_drop = dropped_by(&trim);
+                if turn.to_drop.is_none() {
+                    out.fact(trim);
+                }
                 out.after_save(Effect::Show(Update::Retrying(problem.to_string())));
             }
             None => self.fail(problem, out),
@@ -270,8 +305,8 @@ impl ModelTurn {
 
 impl Turn {
     fn new(model: ModelInfo) -> Self {
-        let streamed = String::new();
-        Self { model, stage: Stage::Ready, cancelled: false, calls: 0, refusals: 0, streamed }
+        let (cancelled, calls, refusals, streamed, to_drop) = Default::default();
+        Self { model, stage: Stage::Ready, cancelled, calls, refusals, streamed, to_drop }
     }
 
     fn reply_entry(&self, reply: Reply, usage: Usage) -> Entry {
@@ -281,13 +316,13 @@ impl Turn {
 }
 
 impl Tools {
-    fn update(&mut self, offer: Offer, features: Features) {
-        let wanted = (offer, features);
+    fn update(&mut self, offer: Offer, features: Features, coordinates: Coordinates) {
+        let wanted = (offer, features, coordinates);
         if self.made_for == wanted {
             return;
         }
         let Offer { computer, commands, file_reads, file_writes } = offer;
-        self.specs = Vec::from_iter(computer.then(|| computer::spec(features)));
+        self.specs = Vec::from_iter(computer.then(|| coordinates.teach(computer::spec(features))));
         if file_reads {
             self.specs.extend(workspace::specs(commands, file_writes));
         }
@@ -295,10 +330,23 @@ impl Tools {
     }
 }
 
-/// Dropped messages may have held the trees that later diffs would build on.
-fn note_trim(event: &Event, out: &mut Outbox) {
-    if matches!(event, Event::HistoryTrimmed { messages_before, .. } if *messages_before > Seq::ZERO)
-    {
-        out.effect(Effect::ForgetBaselines);
+fn dropped_by(entry: &Entry) -> Option<Seq> {
+    match entry.event {
+        Event::HistoryTrimmed { messages_before, .. } => {
+            Some(messages_before).filter(|it| *it > Seq::ZERO)
+        }
+        _ => None,
     }
+}
+
+fn drop_messages(messages_before: Seq, summary: Option<Entry>, out: &mut Outbox) {
+    match summary {
+        Some(summary) => out.fact(summary),
+        None => {
+            out.warn("The model gave no summary, so its older messages are dropped without one.")
+        }
+    }
+    out.fact(Event::HistoryTrimmed { images_before: Seq::ZERO, messages_before });
+    // They may have held the trees that later diffs would build on.
+    out.effect(Effect::ForgetBaselines);
 }

@@ -1,7 +1,10 @@
 //! Exact replacement that keeps a file's line ends and byte order mark.
 
+use super::likeness::{line_like, spelt_out};
 use super::page::BOM;
 use super::{MAX_FILE_BYTES, Unfit};
+
+const SHOWN_BYTES: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edited {
@@ -32,7 +35,13 @@ pub fn edit(file: &str, old: &str, new: &str) -> Result<Edited, Unfit> {
         }
     }
     if count == 0 {
-        return Err(Unfit::NoMatch);
+        let like = line_like(&searched, &old);
+        let shown = |line: &str| spelt_out(&line[..line.floor_char_boundary(SHOWN_BYTES)]);
+        return Err(like
+            .map_or(Unfit::NoMatch, |(line, text)| Unfit::OnlyAlike { line, text: shown(text) }));
+    }
+    if old == new {
+        return Err(Unfit::NoChange);
     }
     Ok(Edited { text: text + &body[cursor.at..], count })
 }

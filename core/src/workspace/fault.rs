@@ -25,12 +25,14 @@ pub enum Fault {
 }
 
 /// Why a file's bytes cannot be read or edited as was asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unfit {
     NotText,
     EndsBefore { offset: u64 },
     NothingToReplace,
     NoMatch,
+    OnlyAlike { line: usize, text: String },
+    NoChange,
     WouldBeTooLong,
 }
 
@@ -87,6 +89,14 @@ impl fmt::Display for Unfit {
             }
             Self::NoMatch => {
                 f.write_str("`old_text` is not in it; read the file and copy the text exactly")
+            }
+            Self::OnlyAlike { line, text } => write!(
+                f,
+                "`old_text` is not in it; the text from line {line} differs only in blanks, quotes \
+                 or accents, so copy that exactly: {text}"
+            ),
+            Self::NoChange => {
+                f.write_str("`new_text` is the same as `old_text`; nothing was written")
             }
             Self::WouldBeTooLong => {
                 write!(f, "the edit would make it over {MAX_FILE_BYTES} bytes long")

@@ -116,7 +116,12 @@ impl Surroundings {
         Config {
             surface: Surface::Tui,
             gate: Gate::interactive(policy),
-            model: Ok(ModelInfo { provider: "test".into(), name: "test".into(), limits }),
+            model: Ok(ModelInfo {
+                provider: "test".into(),
+                name: "test".into(),
+                limits,
+                coordinates: Default::default(),
+            }),
             max_turn_calls: None,
             backend: may_ask.then(|| Ok(features())),
             has_display: true,

@@ -80,6 +80,10 @@ impl Enclosure {
     pub(crate) fn with_own_processes(mut self) -> Self {
         self.add("--unshare-pid", &[]);
         self.add("--proc", &[Path::new("/proc")]);
+        // Root needs no capability to write the kernel's settings, some of which name programs.
+        if system::is_root() {
+            self.add("--remount-ro", &[Path::new("/proc")]);
+        }
         self
     }
 

@@ -25,6 +25,13 @@ pub const FOLDERS: [&str; 16] = [
 /// Each confined program has its own of these.
 pub const REPLACED: [&str; 5] = ["/proc", "/dev", "/run", "/tmp", "/var/tmp"];
 
+pub fn is_root() -> bool {
+    #[cfg(unix)]
+    return rustix::process::geteuid().is_root();
+    #[cfg(not(unix))]
+    false
+}
+
 /// What below `folder` only its owner or its group may read, such as the hashes of passwords.
 #[cfg(unix)]
 pub fn kept_from_others(folder: &Path) -> Vec<PathBuf> {

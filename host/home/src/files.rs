@@ -49,7 +49,7 @@ impl Guard {
 
     /// The real path that `path` names, if a tool of this class may use it.
     pub fn admit(&self, path: &str, class: Class) -> Result<PathBuf, Fault> {
-        let named = self.workspace.join(expand_tilde(Path::new(path)));
+        let named = self.named(path);
         let real = real(&named).ok_or(Fault::NotFound)?;
         let refusal = match self.reach {
             Reach::Workspace if !real.starts_with(&self.workspace) => {
@@ -62,6 +62,11 @@ impl Guard {
             Reach::Workspace | Reach::Machine => None,
         };
         refusal.map_or(Ok(real), |cause| Err(Fault::Forbidden(cause)))
+    }
+
+    /// The whole path, with its links as they are.
+    pub fn named(&self, path: &str) -> PathBuf {
+        self.workspace.join(expand_tilde(Path::new(path)))
     }
 
     /// The home holds consent and the log, and this process's environment holds the model's key.

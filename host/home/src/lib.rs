@@ -2,6 +2,7 @@
 
 mod export;
 pub mod files;
+pub mod instructions;
 mod locks;
 mod paths;
 pub mod settings;

@@ -1,8 +1,8 @@
 //! Which server, model and key the settings mean.
 
 use crate::ModelError;
-use agent_home::settings::{ANTHROPIC_KEY, ModelSettings, OPENAI_KEY, Provider};
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use agent_home::settings::{ANTHROPIC_KEY, Header, ModelSettings, OPENAI_KEY, Provider};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, RequestBuilder, Url, redirect};
 use std::net::IpAddr;
 use std::time::Duration;
@@ -16,6 +16,10 @@ pub struct Endpoint {
     pub name: String,
     pub url: Url,
     pub key: Option<Key>,
+    /// What the headers took from the environment.
+    pub header_secrets: Vec<String>,
+    headers: HeaderMap,
+    listing: Url,
     pub max_output_tokens: Option<u64>,
     pub retries: u64,
     context_tokens: u64,
@@ -57,12 +61,25 @@ impl Endpoint {
                     "Correct it with `agent config set`",
                 )
             })?;
-        url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
+        let (mut listing, root) = (url.clone(), url.path().trim_end_matches('/').to_owned());
+        url.set_path(&format!("{root}/{path}"));
+        listing.set_path(&format!("{root}/models"));
+        if provider == Provider::Anthropic {
+            listing.query_pairs_mut().append_pair("limit", "1000");
+        }
+        let variables = settings.headers.iter().flat_map(Header::variables);
         Ok(Self {
             provider,
             name: name.into(),
             url,
             key: find_key(settings, provider, read)?,
+            header_secrets: variables.filter_map(read).collect(),
+            headers: settings
+                .headers
+                .iter()
+                .map(|it| fill_in(it, read))
+                .collect::<Result<_, _>>()?,
+            listing,
             max_output_tokens: settings.max_output_tokens,
             retries: settings.max_retries.unwrap_or(2),
             context_tokens: settings.context_tokens.unwrap_or(context_tokens),
@@ -107,24 +124,48 @@ impl Endpoint {
     }
 
     pub fn post(&self, client: &Client, beta: Option<&str>) -> RequestBuilder {
-        let mut post = client.post(self.url.clone()).header(CONTENT_TYPE, "application/json");
+        let post =
+            self.signed(client.post(self.url.clone())).header(CONTENT_TYPE, "application/json");
+        beta.into_iter().fold(post, |post, beta| post.header("anthropic-beta", beta))
+    }
+
+    pub fn list(&self, client: &Client) -> RequestBuilder {
+        self.signed(client.get(self.listing.clone()))
+    }
+
+    /// The person's headers take the place of ours.
+    fn signed(&self, mut request: RequestBuilder) -> RequestBuilder {
         if self.provider == Provider::Anthropic {
-            post = post.header("anthropic-version", &self.api_version);
+            request = request.header("anthropic-version", &self.api_version);
         }
-        if let Some(beta) = beta {
-            post = post.header("anthropic-beta", beta);
-        }
-        match (&self.key, self.provider) {
-            (None, _) => post,
-            (Some(key), Provider::Anthropic) => post.header("x-api-key", &key.secret),
-            (Some(key), _) => post.header(AUTHORIZATION, format!("Bearer {}", key.secret)),
-        }
+        let request = match (&self.key, self.provider) {
+            (None, _) => request,
+            (Some(key), Provider::Anthropic) => request.header("x-api-key", &key.secret),
+            (Some(key), _) => request.header(AUTHORIZATION, format!("Bearer {}", key.secret)),
+        };
+        request.headers(self.headers.clone())
     }
 
     fn is_loopback(&self) -> bool {
         let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
         host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
+}
+
+fn fill_in(
+    header: &Header,
+    read: impl Fn(&str) -> Option<String>,
+) -> Result<(HeaderName, HeaderValue), ModelError> {
+    let unusable = |why: String| {
+        let cause = format!("the header {} cannot be sent: {why}", header.name);
+        ModelError::new(cause, "Export its variable and start again, or change model.headers")
+    };
+    let value = header.variables().try_fold(header.value.clone(), |value, name| {
+        let own = read(name).ok_or_else(|| unusable(format!("{name} is not set")))?;
+        Ok(value.replace(&format!("${{{name}}}"), &own))
+    })?;
+    let both = header.name.parse().ok().zip(value.parse().ok());
+    both.ok_or_else(|| unusable("it has characters that no header has".into()))
 }
 
 fn choose_provider(

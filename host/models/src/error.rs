@@ -120,10 +120,9 @@ impl Fault {
         };
         // Servers quote the key that they refuse, and this text goes into the log. A short one,
         // such as the "x" that people give a local server, would match ordinary words.
-        let cause = match endpoint.key.as_ref().filter(|key| key.secret.len() >= 8) {
-            Some(key) => cause.replace(&key.secret, "[the key]"),
-            None => cause,
-        };
+        let secrets = endpoint.key.iter().map(|key| &key.secret).chain(&endpoint.header_secrets);
+        let secrets = secrets.filter(|secret| secret.len() >= 8);
+        let cause = secrets.fold(cause, |cause, secret| cause.replace(secret, "[the key]"));
         ModelError { cause: one_line(&cause, 600).trim_end_matches('.').into(), next, kind }
     }
 }
@@ -169,6 +168,10 @@ impl Rejection {
         let (kind, next) = match self.status {
             _ if says(OUT_OF_CREDIT) || self.status == 402 => {
                 return (Kind::Lasting, "Add credit or raise the account's spending limit".into());
+            }
+            400 if says(&["workspace-id", "workspace id", "workspace_id"]) => {
+                let next = "Name the key's workspace: agent config set model.headers '{ anthropic-workspace-id = \"wrkspc_…\" }'";
+                return (Kind::Lasting, next.into());
             }
             400 if output_crowds_out_history(&said, endpoint) => {
                 return (Kind::Lasting, "Lower model.max_output_tokens to under half of that context".into());

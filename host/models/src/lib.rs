@@ -4,10 +4,12 @@
 
 mod endpoint;
 mod error;
+mod listing;
 mod retry;
 mod wire;
 
 pub use error::ModelError;
+pub use listing::offered;
 
 use agent_core::computer::ImageLimits;
 use agent_core::conversation::{Limits, Request};
@@ -184,13 +186,18 @@ impl Shared {
     }
 }
 
-async fn read_rejection(mut response: reqwest::Response) -> Rejection {
+async fn read_body(response: &mut reqwest::Response, most: usize) -> Vec<u8> {
     let mut body = Vec::new();
-    while body.len() < MAX_ERROR_BYTES
+    while body.len() < most
         && let Ok(Some(chunk)) = response.chunk().await
     {
         body.extend_from_slice(&chunk);
     }
+    body
+}
+
+async fn read_rejection(mut response: reqwest::Response) -> Rejection {
+    let body = read_body(&mut response, MAX_ERROR_BYTES).await;
     let advice = retry::Advice::from(response.headers());
     Rejection { advice, ..Rejection::from_body(response.status().as_u16(), &body) }
 }

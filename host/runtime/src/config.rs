@@ -105,6 +105,7 @@ impl Loaded {
             provider: model.provider().into(),
             name: model.name().into(),
             limits: model.limits(),
+            coordinates: settings.model.coordinates,
         };
         Config {
             surface: self.surface,

@@ -8,12 +8,14 @@ use crate::start;
 use agent_computer::PrivatePlace;
 use agent_core::flow::{Flow, MAX_BYTES};
 use agent_core::session::{
-    Config, DriverSearch, Errand, Findings, Opening, Problem, Profile, ReadyBackend, Update,
+    Config, DriverSearch, Errand, Findings, InstructionsFile, Opening, Problem, Profile,
+    ReadyBackend, Update,
 };
-use agent_core::{Install, Place, Seq, SessionId};
+use agent_core::{Install, InstructionsIn, Place, Seq, SessionId};
 use agent_cua::Installer;
-use agent_home::Existing;
-use agent_home::settings::Settings;
+use agent_home::files::{self, Guard, Reach};
+use agent_home::settings::{Settings, ShellMode};
+use agent_home::{Existing, instructions};
 use agent_plugins::Catalogue;
 use std::error::Error;
 use std::fs::File;
@@ -61,6 +63,11 @@ impl Errands {
                 self.loaded.use_model(&name);
                 Findings::UseModel(self.loaded.config(&self.catalogue()).into())
             }
+            Errand::ListModels => {
+                let listing = agent_models::offered(&self.loaded.settings.model);
+                Findings::ListModels(self.shared.tasks.block_on(listing).map_err(Problem::new))
+            }
+            Errand::ReadInstructions => Findings::ReadInstructions(self.read_instructions()),
             Errand::LoadProfile(name) => Findings::LoadProfile(self.load_profile(name.as_deref())),
             Errand::ChooseBackend(place) => {
                 let backend = self.choose_backend(&place);
@@ -110,6 +117,24 @@ impl Errands {
             facts.extend(status.missing.into_iter().map(|missing| ("Missing", missing)));
         }
         facts
+    }
+
+    /// A sandbox's workspace is not on this machine.
+    fn read_instructions(&self) -> Vec<InstructionsFile> {
+        let (home, shell) = (&self.shared.home, &self.loaded.settings.shell);
+        let workspace = files::workspace(shell).ok().filter(|_| shell.mode != ShellMode::Sandbox);
+        let of_workspace = workspace.and_then(|folder| {
+            let guard = Guard::new(home, folder.clone(), Reach::Workspace);
+            instructions::read(&folder, |real| guard.hides(real))
+        });
+        let found = [
+            (InstructionsIn::Home, instructions::read(home.path(), |_| false)),
+            (InstructionsIn::Workspace, of_workspace),
+        ];
+        found
+            .into_iter()
+            .filter_map(|(from, text)| Some((from, text?.map_err(Problem::new))))
+            .collect()
     }
 
     fn load_profile(&mut self, name: Option<&str>) -> Result<Profile, Problem> {

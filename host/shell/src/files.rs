@@ -1,5 +1,6 @@
 //! The seven file tools, over the few operations that each place provides.
 
+use crate::namesakes;
 use crate::pattern::Pattern;
 use agent_core::text::{self, one_line};
 use agent_core::workspace::{
@@ -28,6 +29,11 @@ pub(crate) trait Files {
     /// Replaces or makes a file in a directory that exists. A failure leaves the old content.
     fn write(&mut self, ticket: &Ticket, path: &str, content: &str) -> Result<(), Fault>;
 
+    /// What else a write would change, as sentences for its result.
+    fn losses(&mut self, _path: &str, _content: &str) -> String {
+        String::new()
+    }
+
     /// Makes a file that does not exist, and its directories.
     fn create(&mut self, ticket: &Ticket, path: &str, content: &str) -> Result<(), Fault>;
 
@@ -54,7 +60,10 @@ pub(crate) fn run(
         Tool::SearchInFile { path, pattern } => (path, call.search(path, &regex(pattern)?)),
         Tool::Shell { .. } => unreachable!("a command is not a file tool"),
     };
-    result.map_err(|fault| fault.at(path))
+    result.map_err(|fault| match fault {
+        Fault::NotFound => namesakes::explain(call.files, ticket, path).at(path),
+        fault => fault.at(path),
+    })
 }
 
 struct FileCall<'a> {
@@ -71,12 +80,15 @@ impl FileCall<'_> {
     }
 
     fn write(&mut self, path: &str, content: &str) -> Result<String, Fault> {
-        self.files.write(self.ticket, file_path(path)?, content)?;
-        Ok(format!("Wrote {} bytes to {path}.", content.len()))
+        namesakes::refuse_twin(self.files, self.ticket, file_path(path)?)?;
+        let losses = self.files.losses(path, content);
+        self.files.write(self.ticket, path, content)?;
+        Ok(format!("Wrote {} bytes to {path}.{losses}", content.len()))
     }
 
     fn create(&mut self, path: &str, content: &str) -> Result<String, Fault> {
-        self.files.create(self.ticket, file_path(path)?, content)?;
+        namesakes::refuse_twin(self.files, self.ticket, file_path(path)?)?;
+        self.files.create(self.ticket, path, content)?;
         Ok(format!("Created {path} with {} bytes.", content.len()))
     }
 
@@ -89,8 +101,9 @@ impl FileCall<'_> {
             )
         })?;
         let Edited { text, count } = workspace::edit(file, old, new)?;
+        let losses = self.files.losses(path, &text);
         self.files.write(self.ticket, path, &text)?;
-        Ok(format!("Replaced {} in {path}.", text::count(count as u64, "occurrence")))
+        Ok(format!("Replaced {} in {path}.{losses}", text::count(count as u64, "occurrence")))
     }
 
     fn list(&mut self, path: &str) -> Result<String, Fault> {

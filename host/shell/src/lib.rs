@@ -5,6 +5,7 @@ mod disk;
 mod files;
 #[cfg(unix)]
 mod local;
+mod namesakes;
 mod pattern;
 mod relay;
 mod sandbox;

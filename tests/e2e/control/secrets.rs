@@ -34,7 +34,7 @@ fn it_is_entered_by_name_and_stays_out_of_all_that_follows() {
     visit.click("Show").ok();
     let steps =
         json!([click("Password"), key("ctrl+a"), key("ctrl+c"), click("User"), key("ctrl+v")]);
-    visit.act(json!({"action": "batch", "steps": steps})).ok();
+    assert_has(&visit.act(json!({"action": "batch", "steps": steps})).text, "could copy a secret");
     assert!(!visit.site.deeds().concat().contains(CORE));
     assert_has(visit.click("Sign in").ok(), "word=••••••");
     assert_eq!(picture(&visit.driver.call(look)).find([255, 0, 255]), None);
@@ -117,7 +117,9 @@ fn a_page_that_leaves_or_moves_the_focus_after_the_check_gets_nothing() {
 fn any_field_takes_it_where_that_is_allowed_and_hides_it_too() {
     let mut visit = bank("any_field = true");
     visit.does(enter("User", "bank"), &[&format!("user {SECRET}")]);
-    visit.act(json!({"action": "batch", "steps": [key("home"), key("delete")]})).ok();
+    for edit in [key("backspace"), json!({"action": "type", "text": "x"})] {
+        assert_has(&visit.act(edit).text, "or change it");
+    }
     assert_kept_from_the_model(&visit.driver);
 }
 

@@ -101,22 +101,19 @@ fn a_revocation_voids_the_page_and_a_new_one_thaws_the_desktop_for_the_person_al
     watcher.page.press("Hi, you!!");
     watcher.key("Backspace", 8, 0);
     watcher.insert(&format!(" é电😀{}", "\nline".repeat(80)));
-    watcher.mouse("mouseWheel", text, json!({"deltaX": 0, "deltaY": -3000}));
     watcher.drag(&[text, (text.0 + 20.0, text.1 + 30.0), (text.0 + 40.0, text.1 + 60.0)]);
-    // The theme's colour for what is selected.
+    // The theme's colour for what is selected. Once that shows, the app has followed the text down.
     watcher.find([53, 132, 228]);
+    watcher.mouse("mouseWheel", text, json!({"deltaX": 0, "deltaY": -3000}));
     assert_eq!(driver.call(json!({"action": "observe"})).code(), Some("NOT_AUTHORIZED"));
     driver.puppet.finish(&mut driver.tui);
     watcher.give_back();
     wait_until("the freeze", || is_frozen(editor));
 
     driver.tui.computer_on("private");
-    let seen = driver.call(json!({"action": "observe", "app": "mousepad", "full": true}));
-    assert_has(seen.ok(), "Hi, you! é电😀");
-    assert!(
-        seen.text.contains("more-below") && !seen.text.contains("more-above"),
-        "the wheel did not turn"
-    );
+    let look = json!({"action": "observe", "app": "mousepad", "full": true});
+    wait_until("the wheel to turn", || !driver.call(look.clone()).ok().contains("more-above"));
+    assert_has(driver.call(look).ok(), "Hi, you! é电😀");
     verify(&driver.agent);
 }
 

@@ -5,8 +5,11 @@ mod faults;
 mod history;
 #[cfg(target_os = "linux")]
 mod images;
+mod instructions;
 mod run;
+mod servers;
 mod streams;
+mod summaries;
 
 use agent_rigs::agent::Agent;
 use agent_rigs::provider::{Api, Provider, Reply};

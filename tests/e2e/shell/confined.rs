@@ -93,6 +93,7 @@ fn nothing_of_the_person_or_of_agent_is_within_reach() {
                 "mount -o remount,rw /usr",
                 "unshare -Urm sh -c 'mount -o remount,rw,bind /usr'",
                 "test -w /proc/sys/kernel/core_pattern",
+                "unshare -Urmpf --mount-proc test -w /proc/sys/kernel/core_pattern",
                 &format!("kill -0 {agents_id} && grep -q agent /proc/{agents_id}/comm"),
                 "echo > /dev/tty",
                 "ls /dev/pts | grep '[0-9]'",

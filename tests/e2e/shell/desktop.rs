@@ -20,6 +20,8 @@ impl Driven {
         let probe = sandbox.desktop().probe(&["--at", "700,600"]);
         let mut site = Site::stand_in(sandbox, crate::agent(), "[computer]\nbackend = \"aio\"");
         site.tui.computer_on("");
+        // As while its browser is closed.
+        site.sandbox().fail("/v1/browser/info", [Fault::Refuse(500)]);
         site.sandbox().fail(SCREENSHOT, [Fault::Refuse(503)]);
         let seen = site.call("computer", json!({"action": "observe"}));
         let image = Screenshot::from_png(&seen.image.as_ref().expect(&seen.text).png());

@@ -25,4 +25,5 @@ mod local;
 mod profiles;
 mod site;
 mod supervisor;
+mod surprises;
 mod ungranted;

@@ -53,6 +53,9 @@ fn permit(class: Class, apps: &[&str]) -> Permit {
                 };
                 Cause::Found(Findings::ChooseBackend(place, Ok(backend)))
             }
+            Some(Effect::Errand(Errand::ReadInstructions)) => {
+                Cause::Found(Findings::ReadInstructions(Vec::new()))
+            }
             Some(Effect::OpenPrompt(prompt)) => {
                 Cause::Op(Op::Answer { prompt: prompt.id, answer: Answer::Confirm })
             }
@@ -96,7 +99,12 @@ fn config() -> Config {
     Config {
         surface: Surface::Tui,
         gate: Gate::interactive(policy),
-        model: Ok(ModelInfo { provider: "test".into(), name: "test".into(), limits }),
+        model: Ok(ModelInfo {
+            provider: "test".into(),
+            name: "test".into(),
+            limits,
+            coordinates: Default::default(),
+        }),
         max_turn_calls: None,
         backend: None,
         has_display: true,

@@ -151,6 +151,22 @@ impl Gesture {
         }
     }
 
+    pub(in crate::computer) fn aims_mut(&mut self) -> Vec<&mut Aim> {
+        match self {
+            Self::Click { aim, .. }
+            | Self::Scroll { aim, .. }
+            | Self::SetValue { aim, .. }
+            | Self::SelectText { aim, .. }
+            | Self::Perform { aim, .. }
+            | Self::Upload { aim, .. }
+            | Self::Hover(aim) => vec![aim],
+            Self::Drag { from, via, to, .. } => [from].into_iter().chain(via).chain([to]).collect(),
+            Self::Menu { aim, .. } => aim.iter_mut().collect(),
+            Self::Type(_) | Self::Key(_) | Self::Paste { .. } => Vec::new(),
+            Self::Window(_) | Self::Navigate(_) => Vec::new(),
+        }
+    }
+
     /// The text that it puts into a field.
     pub fn text(&self) -> Option<&str> {
         match self {

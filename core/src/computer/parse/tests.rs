@@ -55,7 +55,7 @@ fn each_fault_is_named() {
     };
     refused(json!({}), "`action` is missing");
     refused(json!([1]), "must be a JSON object, not a list");
-    refused(json!({"action": "screenshot"}), "one of apps, windows, observe");
+    refused(json!({"action": "photograph"}), "one of apps, windows, observe");
     refused(json!({"action": "type", "text": "a"}), "`frame_id` is missing");
     refused(json!({"action": "wait", "duration_ms": 0}), "from 1 to 10000, not 0");
     refused(json!({"action": "wait", "duration_ms": 10001}), "from 1 to 10000");

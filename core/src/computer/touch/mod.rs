@@ -147,6 +147,9 @@ impl Touch {
         let focused = elements.and_then(focus);
         let is_in_text = focused.is_some_and(takes_text);
         let is_a_shortcut = modifiers.control || modifiers.alt || modifiers.super_key;
+        let removes_cells = modifiers.control
+            && (*key == Some(Key::Character('-')) || named(&["KP_Subtract"]))
+            && elements.is_some_and(|all| all.nodes().iter().any(Node::is_a_sheet_cell));
         let is_a_letter = matches!(key, Some(Key::Character(_)));
         let is_in_a_terminal = focused.is_some_and(|it| it.role == "terminal");
         let ends_a_line = matches!(key, Some(Key::Character('j' | 'm' | 'o' | 'J' | 'M' | 'O')));
@@ -158,7 +161,7 @@ impl Touch {
         } else if is_a_letter && (modifiers.alt || !is_a_shortcut && has_an_open_menu(elements)) {
             // It is the underlined letter of some button or entry.
             self.suspect(None, window, elements);
-        } else if named(&["Delete", "KP_Delete"]) && !is_in_text {
+        } else if named(&["Delete", "KP_Delete"]) && !is_in_text || removes_cells {
             (self.names, self.presses) = (vec!["Delete".into()], true);
         } else if let Some(field) = focused.filter(|_| is_in_text && !is_a_shortcut) {
             self.reach(field, elements);

@@ -341,7 +341,12 @@ impl Process {
                 }
             }
             Effect::Request { id, request } => {
-                assert_eq!(request, around.log.conversation(self.session.id()).request());
+                match request.system == agent_core::conversation::SUMMARISING {
+                    true => assert!(request.tools.is_empty()),
+                    false => {
+                        assert_eq!(request, around.log.conversation(self.session.id()).request())
+                    }
+                }
                 self.tasks.push(Task::Request(id));
             }
             Effect::Install => {

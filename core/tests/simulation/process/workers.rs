@@ -211,6 +211,12 @@ impl Process {
         match errand {
             Errand::Probe => Findings::Probe(config),
             Errand::Inspect(_) => Findings::Inspect(config, Vec::new()),
+            Errand::ListModels => Findings::ListModels(Ok(Vec::new())),
+            Errand::ReadInstructions => Findings::ReadInstructions(Vec::from_iter(
+                around
+                    .chance(30)
+                    .then(|| (agent_core::InstructionsIn::Home, Ok("Be brief.".into()))),
+            )),
             Errand::UseModel(_) => Findings::UseModel(config),
             Errand::LoadProfile(_) => {
                 self.config = around.config();

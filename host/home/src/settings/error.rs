@@ -52,6 +52,11 @@ pub enum Expected {
     FolderName,
     #[error("a list of at most {MAX_PATHS} paths that start with / or ~/, such as [\"~/.rustup\"]")]
     Paths,
+    #[error(
+        "a table of up to 32 headers with plain ASCII text, such as {{ x-team = \"blue\", \
+         x-token = \"${{MY_TOKEN}}\" }}, and none that describes the connection or the body"
+    )]
+    Headers,
     #[error("text in quotes")]
     Text,
     #[error("at most {0} bytes")]

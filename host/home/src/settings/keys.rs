@@ -86,6 +86,21 @@ pub const SETTINGS: &[Setting] = &[
         read: |s| s.model.max_turn_calls.map(integer),
     },
     Setting {
+        section: "model",
+        name: "coordinates",
+        write: |s, v| {
+            let in_quotes = v.as_integer().map(|number| number.to_string().into());
+            word(in_quotes.as_ref().unwrap_or(v)).map(|v| s.model.coordinates = v)
+        },
+        read: |s| Some(s.model.coordinates.word().into()),
+    },
+    Setting {
+        section: "model",
+        name: "headers",
+        write: |s, v| super::headers::read(v).map(|v| s.model.headers = v),
+        read: |s| Some(s.model.headers.iter().map(|it| (&it.name, &it.value)).collect()),
+    },
+    Setting {
         section: "computer",
         name: "enabled",
         write: |s, v| switch(v).map(|v| s.computer.enabled = Some(v)),
@@ -207,7 +222,9 @@ impl Setting {
     pub fn value_of(&self, typed: &str) -> Result<Value, BadSetting> {
         let lower = typed.trim().to_ascii_lowercase();
         let bare = lower.parse::<bool>().map(Value::from).or(lower.parse::<i64>().map(Value::from));
-        let bare = bare.ok().or_else(|| typed.trim().parse().ok().filter(Value::is_array));
+        let bare = bare.ok().or_else(|| {
+            typed.trim().parse().ok().filter(|it: &Value| it.is_array() || it.is_inline_table())
+        });
         let mut scratch = Settings::default();
         if bare.is_none_or(|value| self.apply(&mut scratch, &value).is_err()) {
             self.apply(&mut scratch, &typed.into())?;

@@ -2,6 +2,7 @@
 
 mod edit;
 mod error;
+mod headers;
 mod keys;
 mod read;
 mod rules;
@@ -11,10 +12,12 @@ mod tests;
 
 pub use edit::{change, set, unset};
 pub use error::SettingsError;
+pub use headers::Header;
 pub use keys::names_a_backend;
 pub use read::get;
 pub use secrets::SecretSource;
 
+use agent_core::computer::Coordinates;
 use agent_core::rules::Rules;
 use agent_core::{AskBefore, Confinement};
 use std::collections::BTreeMap;
@@ -63,6 +66,8 @@ pub struct ModelSettings {
     pub max_output_tokens: Option<u64>,
     pub max_retries: Option<u64>,
     pub max_turn_calls: Option<u64>,
+    pub coordinates: Coordinates,
+    pub headers: Vec<Header>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +171,10 @@ impl Word for Provider {
 impl Word for DesktopSetting {
     const WORDS: &[(&str, Self)] =
         &[("mine", Self::Mine), ("private", Self::Private), ("browser", Self::Browser)];
+}
+
+impl Word for Coordinates {
+    const WORDS: &[(&str, Self)] = &[("pixels", Self::Pixels), ("1000", Self::Grid)];
 }
 
 impl Word for AskBefore {

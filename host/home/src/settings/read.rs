@@ -47,6 +47,7 @@ impl Settings {
             .into_iter()
             .chain(variables)
             .flatten()
+            .chain(self.model.headers.iter().flat_map(|it| it.variables().map(String::from)))
     }
 
     /// A sandbox has a home directory of its own, so its paths stay as they are.
@@ -171,10 +172,11 @@ impl Source {
             ));
         }
         let table = self.table(parent, section)?;
-        let not_a_value = Value::InlineTable(Default::default());
         table.iter().try_for_each(|(name, item)| {
+            // A table under a heading of its own is the same as one in braces.
+            let value = item.clone().into_value().unwrap_or_else(|_| Value::from(f64::NAN));
             Setting::find(section, name)
-                .and_then(|found| found.apply(settings, item.as_value().unwrap_or(&not_a_value)))
+                .and_then(|found| found.apply(settings, &value))
                 .map_err(|problem| self.invalid_key(table, name, problem))
         })
     }

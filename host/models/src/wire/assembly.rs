@@ -47,6 +47,9 @@ pub(super) enum Stop {
 pub struct Assembly {
     reader: Box<dyn Reader>,
     ending: Ending,
+    /// LM Studio answers a prompt that is too long with a stream that has nothing in it.
+    may_overflow_silently: bool,
+    events: usize,
 }
 
 impl Assembly {
@@ -56,7 +59,8 @@ impl Assembly {
             Provider::OpenAi => Box::<responses::Items>::default(),
             Provider::OpenAiChat => Box::<chat::Deltas>::default(),
         };
-        Self { reader, ending: Ending::default() }
+        let may_overflow_silently = provider == Provider::OpenAiChat;
+        Self { reader, ending: Ending::default(), may_overflow_silently, events: 0 }
     }
 
     pub fn is_done(&self) -> bool {
@@ -70,6 +74,7 @@ impl Assembly {
             self.ending.done |= !data.is_empty();
             return Ok(String::new());
         }
+        self.events += 1;
         check_size("an event", data.len())?;
         // Skipping it could drop a piece from the middle of a call's arguments.
         let event: Value = serde_json::from_str(data)
@@ -89,6 +94,17 @@ impl Assembly {
         let mut reply = self.reader.reply();
         check_size("its calls", reply.calls.iter().map(|call| call.arguments.len()).sum())?;
         let is_empty = reply.text.trim().is_empty() && reply.calls.is_empty();
+        let has_ended = stop.map_or(done || self.events == 0, |stop| stop == Stop::Whole);
+        let has_history = request.messages.iter().any(|message| message.exchange().is_some());
+        // A server that counted the prompt has read it.
+        if self.may_overflow_silently && is_empty && has_ended && usage.input == 0 && has_history {
+            let message = "an empty reply, as when the prompt is over its context length".into();
+            return Err(Fault::Rejected(Rejection {
+                status: 400,
+                message,
+                ..Rejection::default()
+            }));
+        }
         let stop = stop.or((done && !is_empty).then_some(Stop::Whole));
         let warning = match stop.ok_or_else(|| Fault::Broken("the stream ended early".into()))? {
             Stop::Whole if is_empty => "The model's reply was empty. Send a message to go on.",

@@ -139,8 +139,8 @@ mod tests {
         );
         assert_eq!(
             offered(wit::Features::WINDOWS | wit::Features::PASTE),
-            "apps windows observe zoom wait click drag scroll type key paste batch request_access \
-             stop"
+            "apps windows observe zoom wait click drag scroll type key paste batch handover \
+             request_access stop"
         );
         assert_eq!(
             offered(wit::Features::all()),

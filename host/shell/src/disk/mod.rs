@@ -9,6 +9,7 @@ pub(crate) use agent_home::files::{Reach, workspace};
 
 use crate::files::{Files, MAX_FOUND};
 use crate::pattern::Pattern;
+use agent_core::text::one_line;
 use agent_core::workspace::{DirectoryEntry, Fault, Found, Kind};
 use agent_core::{CallError, Class};
 use agent_home::Home;
@@ -38,7 +39,17 @@ impl Disk {
     }
 
     fn locate(&self, path: &str, class: Class) -> Result<Located, Fault> {
-        let real = self.guard.admit(path, class)?;
+        let real = self.guard.admit(path, class);
+        let is_missing = real.as_ref().map_or_else(|it| *it == Fault::NotFound, |it| !it.exists());
+        if let Ok(target) = self.guard.named(path).read_link()
+            && is_missing
+            && (class == Class::ReadFile || real.is_err())
+        {
+            let why =
+                format!("it is a link to {}, which does not exist or is a loop", target.display());
+            return Err(Fault::Unsuitable(one_line(&why, 300)));
+        }
+        let real = real?;
         let root = self.guard.root_of(&real);
         let path = Path::new(".").join(real.strip_prefix(root).expect("it was admitted"));
         let root = Dir::open_ambient_dir(root, ambient_authority()).map_err(fault)?;
@@ -85,6 +96,11 @@ impl Files for Disk {
         }
         ticket.about_to_send(Class::WriteFile)?;
         save::replace(&root, &path, content, old.as_ref()).map_err(fault)
+    }
+
+    fn losses(&mut self, path: &str, content: &str) -> String {
+        let located = self.locate(path, Class::WriteFile).ok();
+        located.and_then(|it| save::losses(&it.root, &it.path, content).ok()).unwrap_or_default()
     }
 
     fn create(&mut self, ticket: &Ticket, path: &str, content: &str) -> Result<(), Fault> {
@@ -179,6 +195,9 @@ fn fault(error: io::Error) -> Fault {
         ErrorKind::AlreadyExists => Fault::Exists,
         ErrorKind::IsADirectory => Fault::IsDirectory,
         ErrorKind::NotADirectory => Fault::NotDirectory,
+        ErrorKind::InvalidFilename => {
+            Fault::Unsuitable("a name in it is too long for this disk; choose a shorter one".into())
+        }
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Fault::Denied,
         _ => Fault::System(error.to_string()),
     }

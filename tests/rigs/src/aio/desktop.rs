@@ -7,6 +7,12 @@ use crate::wait::wait_until;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
+pub fn info(desktop: &Desktop) -> Answer {
+    let shot = desktop.screenshot();
+    let viewport = json!({"width": shot.width, "height": shot.height});
+    succeeded(json!({"user_agent": "", "cdp_url": "", "vnc_url": "", "viewport": viewport}))
+}
+
 pub fn screenshot(desktop: &Desktop) -> Answer {
     let shot = desktop.screenshot();
     let (width, height) = (shot.width.to_string(), shot.height.to_string());

@@ -107,7 +107,7 @@ fn checked(shared: &Shared, call: &Call) -> Answer {
         ("POST", "/v1/shell/sessions/create") => sessions::create(shared, &call.body),
         ("DELETE", ONE_SESSION) => sessions::delete(shared, &call.path[SESSIONS.len()..]),
         ("POST", EXEC) => sessions::exec(shared, &call.body),
-        ("GET", "/v1/browser/info") => refused(500, "the browser is closed"),
+        ("GET", "/v1/browser/info") => desktop::info(shared.desktop()),
         ("GET", SCREENSHOT) => desktop::screenshot(shared.desktop()),
         ("POST", ACTIONS) => desktop::act(shared.desktop(), &call.body),
         _ => refused(404, "Not Found"),

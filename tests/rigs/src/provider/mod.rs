@@ -113,6 +113,12 @@ impl Provider {
         self
     }
 
+    /// Answers the requests for a summary, which are in neither the script nor [`Self::requests`].
+    pub fn summarise(&self, decide: impl FnMut(&Request) -> Reply + Send + 'static) -> &Self {
+        self.shared.state().summariser = Some(Box::new(decide));
+        self
+    }
+
     /// Lets every reply that is waiting in [`Reply::stall`] go on.
     pub fn release(&self) {
         std::mem::take(&mut self.shared.state().stalled).cancel();

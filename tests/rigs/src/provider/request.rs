@@ -1,6 +1,6 @@
 //! A request as the model sees it, whichever API carried it.
 
-use agent_core::conversation::DATA_MARK;
+use agent_core::conversation::{DATA_MARK, SUMMARY_END, SUMMARY_START};
 use axum::http::HeaderMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
@@ -21,6 +21,8 @@ pub struct Request {
     /// What the runtime said, oldest first.
     pub notices: Vec<String>,
     pub results: Vec<ToolResult>,
+    /// Of the messages that were dropped.
+    pub summary: Option<String>,
     /// What signs the reply: a digest of everything that came before it.
     pub(super) digest: u64,
 }
@@ -94,6 +96,12 @@ impl Request {
 
     /// Splits text from the person's side into the runtime's notices and the person's words.
     pub(super) fn hear(&mut self, mut text: &str) {
+        if let Some((before, rest)) = text.split_once(SUMMARY_START)
+            && let Some((summary, after)) = rest.split_once(SUMMARY_END)
+        {
+            self.summary = Some(summary.trim().into());
+            return [before, after].into_iter().for_each(|part| self.hear(part));
+        }
         while !text.is_empty() {
             let (said, rest) = text.split_once("<runtime_notice>").unwrap_or((text, ""));
             let (notice, rest) = rest.split_once("</runtime_notice>").unwrap_or((rest, ""));

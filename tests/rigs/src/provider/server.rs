@@ -2,6 +2,7 @@
 
 use super::reply::{Body, Flow};
 use super::{Api, KEY, Reply, Request, anthropic, chat, responses};
+use agent_core::conversation::SUMMARISING;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State as Extract};
 use axum::http::{HeaderMap, Response};
@@ -28,6 +29,7 @@ pub struct Shared {
 pub struct State {
     pub script: VecDeque<Decide>,
     pub otherwise: Answerer,
+    pub summariser: Option<Decide>,
     /// Requests that wait for a puppet.
     pub held: Vec<(Arc<Request>, oneshot::Sender<Reply>)>,
     pub stalled: CancellationToken,
@@ -52,7 +54,7 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn check(&self, headers: HeaderMap, bytes: &[u8]) -> Result<Request, (u16, String)> {
+    fn check_key(&self, headers: &HeaderMap) -> Result<(), (u16, String)> {
         let (name, expected) = match self.api {
             Api::Anthropic => ("x-api-key", KEY.to_owned()),
             Api::Responses | Api::Chat => ("authorization", format!("Bearer {KEY}")),
@@ -61,6 +63,11 @@ impl Shared {
         if given != expected {
             return Err((401, format!("Incorrect API key provided: {given}")));
         }
+        Ok(())
+    }
+
+    fn check(&self, headers: HeaderMap, bytes: &[u8]) -> Result<Request, (u16, String)> {
+        self.check_key(&headers)?;
         if bytes.len() > MAX_REQUEST_BYTES {
             return Err((413, "Request exceeds the maximum size".into()));
         }
@@ -79,9 +86,13 @@ impl Shared {
     fn decide(&self, mut request: Request) -> (Arc<Request>, oneshot::Receiver<Reply>) {
         let state = &mut *self.state();
         request.number = state.requests.len() + 1;
-        let request = Arc::new(request);
+        let (request, (sender, receiver)) = (Arc::new(request), oneshot::channel());
+        if request.system == SUMMARISING && request.tools.is_empty() {
+            let reply = state.summariser.as_mut().map(|summarise| summarise(&request));
+            drop(sender.send(reply.unwrap_or_else(|| Reply::text("Some work is done."))));
+            return (request, receiver);
+        }
         state.requests.push(request.clone());
-        let (sender, receiver) = oneshot::channel();
         match (state.script.pop_front(), &mut state.otherwise) {
             (Some(mut decide), _) => drop(sender.send(decide(&request))),
             (None, Answerer::Closure(decide)) => drop(sender.send(decide(&request))),
@@ -124,6 +135,7 @@ pub fn serve(shared: Arc<Shared>, stop: CancellationToken) -> SocketAddr {
     };
     let app = Router::new()
         .route(path, routing::post(answer))
+        .route("/v1/models", routing::get(list_models))
         .layer(DefaultBodyLimit::disable())
         .with_state(shared);
     std::thread::spawn(move || {
@@ -136,6 +148,17 @@ pub fn serve(shared: Arc<Shared>, stop: CancellationToken) -> SocketAddr {
         });
     });
     address
+}
+
+async fn list_models(
+    Extract(shared): Extract<Arc<Shared>>,
+    headers: HeaderMap,
+) -> Response<axum::body::Body> {
+    let data = json!({"data": [{"id": super::MODEL}, {"id": "other\u{1b}[2J-model"}]});
+    match shared.check_key(&headers) {
+        Ok(()) => document(200, &[], data.to_string()),
+        Err((status, why)) => shared.reject(status, why),
+    }
 }
 
 async fn answer(
