@@ -16,6 +16,7 @@ import pages
 import registry
 from player import Player
 from report import Outcome, summary
+from selection import select
 from server import TaskServer
 
 REQUIRED_PASSES = 120
@@ -27,16 +28,6 @@ def seeds(text: str) -> range:
     if not chosen:
         raise ValueError(text)
     return chosen
-
-
-def select(tasks: list[str], names: list[str]) -> list[str]:
-    chosen = set()
-    for name in names:
-        fitting = [name] if name in tasks else [task for task in tasks if name in task]
-        if not fitting:
-            sys.exit(f"no task's name has {name!r}")
-        chosen.update(fitting)
-    return sorted(chosen) or tasks
 
 
 def main() -> int:

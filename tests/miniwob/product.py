@@ -9,7 +9,7 @@ import termios
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -17,17 +17,24 @@ from typing import Any
 from client import Client
 
 BROWSER = Path(__file__).resolve().parents[1] / "rigs/offline-chromium"
-CONFIG = f"""\
+START_SECONDS = 90
+ESCAPE_SEQUENCES = re.compile(r"(?:\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\s)+")
+
+
+def config(desktop: str) -> str:
+    """Settings that grant this desktop in advance."""
+    return f"""\
 [computer]
 enabled = true
 unattended = true
-desktop = "browser"
+desktop = "{desktop}"
 
 [browser]
 program = {json.dumps(str(BROWSER), ensure_ascii=False)}
 """
-START_SECONDS = 90
-ESCAPE_SEQUENCES = re.compile(r"(?:\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07]*\x07|\s)+")
+
+
+CONFIG = config("browser")
 
 
 @contextmanager
@@ -35,12 +42,8 @@ def running(binary: Path) -> Iterator[Client]:
     """Gives a client of a new session, once that shares its browser."""
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="miniwob-")))
-        place = {"env": _prepare(root, binary), "cwd": root / "work"}
-        terminal, shown = stack.enter_context(_terminal())
-        # With a controlling terminal, the TUI also ends if this program is killed.
-        share = ["setsid", "--ctty", binary, "--share"]
-        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
-        tui = stack.enter_context(_process(share, **streams, **place))
+        place = {"env": prepare(root, binary), "cwd": root / "work"}
+        tui, screen = stack.enter_context(in_terminal([binary, "--share"], **place))
         pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
         server = stack.enter_context(_process([binary, "mcp"], **pipes, **place))
         client = Client(server.stdin, server.stdout)
@@ -49,16 +52,27 @@ def running(binary: Path) -> Iterator[Client]:
         while (result := client.call({"action": "windows"})).failed:
             time.sleep(0.2)
             if tui.poll() is not None or time.monotonic() > deadline:
-                screen = ESCAPE_SEQUENCES.sub(" ", bytes(shown).decode(errors="replace"))
-                raise SystemExit(f"agent did not start: {result.text}\nIt showed: {screen}")
+                raise SystemExit(f"agent did not start: {result.text}\nIt showed: {screen()}")
         yield client
 
 
-def _prepare(root: Path, binary: Path) -> dict[str, str]:
+@contextmanager
+def in_terminal(
+    command: list[str | Path], **place: Any
+) -> Iterator[tuple[subprocess.Popen[bytes], Callable[[], str]]]:
+    """Runs the TUI in a pseudo-terminal. Gives it, and a way to get the text that it last drew."""
+    with _terminal() as (terminal, shown):
+        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+        # With a controlling terminal, the TUI also ends if this program is killed.
+        with _process(["setsid", "--ctty", *command], **streams, **place) as tui:
+            yield tui, lambda: ESCAPE_SEQUENCES.sub(" ", bytes(shown).decode(errors="replace"))
+
+
+def prepare(root: Path, binary: Path, settings: str = CONFIG) -> dict[str, str]:
     """Makes the folders, and gives an environment with nothing of the person's."""
     for name in "home", "user", "work", "tmp":
         (root / name).mkdir(mode=0o700)
-    (root / "home/config.toml").write_text(CONFIG)
+    (root / "home/config.toml").write_text(settings)
     # Compiling a plugin takes seconds in a debug build, so all homes share the result.
     cache = binary.with_name("test-cache")
     cache.mkdir(mode=0o700, exist_ok=True)
@@ -73,6 +87,9 @@ def _prepare(root: Path, binary: Path) -> dict[str, str]:
         "TERM": "xterm-256color",
         "AGENT_PICTURES": "off",
     }
+
+
+_prepare = prepare
 
 
 @contextmanager

@@ -26,6 +26,7 @@ class Reward:
 class Episode:
     url: str
     seed: int
+    seconds: int
     rewards: queue.Queue[Reward] = field(default_factory=queue.Queue)
 
     def first_reward(self, within_seconds: float) -> Reward | None:
@@ -42,10 +43,10 @@ class TaskServer(ThreadingHTTPServer):
         self.episodes: dict[str, Episode] = {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def new_episode(self, task: str, seed: int) -> Episode:
+    def new_episode(self, task: str, seed: int, seconds: int = EPISODE_SECONDS) -> Episode:
         query = f"episode={len(self.episodes)}"
         url = f"http://127.0.0.1:{self.server_port}/miniwob/{task}.html?{query}"
-        self.episodes[query] = Episode(url, seed)
+        self.episodes[query] = Episode(url, seed, seconds)
         return self.episodes[query]
 
     def server_close(self) -> None:
@@ -61,7 +62,7 @@ class _Handler(SimpleHTTPRequestHandler):
         if episode := self.server.episodes.get(query):
             settings = {
                 "seed": episode.seed,
-                "milliseconds": EPISODE_SECONDS * 1000,
+                "milliseconds": episode.seconds * 1000,
                 "rewardPath": f"/reward?{query}",
             }
             script = f"<script>{SCRIPT}runEpisode({json.dumps(settings)})</script>"
