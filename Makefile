@@ -1,16 +1,17 @@
 # `make run` and `make test` do all set-up on a fresh machine with Rust, git, make and a C compiler.
 
 VENV := target/venv
-DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator chromium
+DESKTOP_PACKAGES := xvfb openbox dbus at-spi2-core fonts-dejavu-core galculator chromium bubblewrap
 BIOME := target/biome/node_modules/.bin/biome
 PEERS := @playwright/mcp@0.0.86 agent-browser@0.41.2
+CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0
 VERSION = $(shell cargo pkgid -p agent | sed 's/.*[@\#]//')
 DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 
 # The plugins are the same for every profile and platform, so they are compiled once.
 export AGENT_PLUGIN_TARGET_DIR := $(CURDIR)/target/plugins
 
-.PHONY: run build test-build test tasks miniwob test-local-model lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target npm
+.PHONY: run build test-build test tasks miniwob eval test-eval test-local-model test-clients lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target npm
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -26,17 +27,34 @@ test-build: wasm-target
 
 test: test-setup
 	cargo test --locked --workspace --no-fail-fast
+	.ci/install-packages jq
+	$(VENV)/bin/python tests/skill
 
 tasks: test-setup
 	cargo test --locked -p agent --test tasks -- --all $(ARGS)
-	$(if $(ARGS),,$(MAKE) miniwob)
+	$(if $(ARGS),,$(MAKE) miniwob test-eval)
 
 miniwob: test-setup
 	cargo build --locked -p agent
 	$(VENV)/bin/python tests/miniwob $(ARGS)
 
+eval: EVAL = tests/eval
+test-eval: EVAL = tests/eval/selftest
+eval test-eval: test-setup
+	built=$$(cargo test --locked -p agent --test tasks --no-run --message-format json-render-diagnostics) && \
+	path_of() { printf '%s\n' "$$built" | sed -n 's|.*"executable":"\([^"]*/'"$$1"'\)".*|\1|p'; } && \
+	AGENT_BIN=$${AGENT_BIN:-$$(path_of agent)} TASKS_BIN=$${TASKS_BIN:-$$(path_of 'tasks-[0-9a-f]*')} \
+	exec $(VENV)/bin/python $(EVAL) $(ARGS)
+
 test-local-model: test-setup
 	tests/local-model/run
+
+test-clients: test-setup npm
+	npm install --prefix target/clients --ignore-scripts --no-audit --no-fund $(CLIENTS)
+	cargo build --locked -p agent
+	@# An X server in there would take display 0, and with a shared /tmp the real one's socket too.
+	bwrap --dev-bind / / --unshare-net --perms 1777 --tmpfs /tmp/.X11-unix --die-with-parent \
+		$(VENV)/bin/python tests/clients $(ARGS)
 
 lint: test-setup $(BIOME)
 	cargo fmt --all --check
