@@ -47,7 +47,7 @@ const SECTIONS: &[(&str, fn())] = &[
 ];
 
 fn agent() -> Agent {
-    Agent::new(BINARY)
+    Agent::chosen_or(BINARY)
 }
 
 fn main() {

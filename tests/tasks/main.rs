@@ -29,8 +29,8 @@ fn main() -> ExitCode {
     let passed = if options.list {
         tasks.iter().for_each(|task| println!("{}: test", task.name));
         true
-    } else if options.desktop == platform::Platform::Confined && (options.play || options.ask) {
-        eprintln!("the confined desktop takes neither --play nor --ask");
+    } else if options.desktop == platform::Platform::Confined && options.play {
+        eprintln!("the confined desktop does not take --play");
         false
     } else if options.play {
         match tasks[..] {

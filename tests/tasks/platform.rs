@@ -19,10 +19,10 @@ pub enum Platform {
 
 impl Platform {
     /// A confined desktop comes with the session that has started it.
-    pub fn start(self) -> (Desktop, Option<Seat>) {
+    pub fn start(self, asks_first: bool) -> (Desktop, Option<Seat>) {
         let start = match self {
             Self::Confined => {
-                let (agent, puppet) = unattended(false);
+                let (agent, puppet) = unattended(asks_first);
                 let (desktop, tui) = Desktop::confined(agent, &puppet);
                 return (desktop, Some(Seat { tui, puppet }));
             }

@@ -13,7 +13,7 @@ pub fn offer(task: &'static Task, platform: Platform) -> bool {
     let (environment, done) = (file("env"), file("done"));
     _ = fs::remove_file(&done);
 
-    let stage = Stage::set(task, platform);
+    let stage = Stage::set(task, platform, false);
     let home = ("HOME".to_owned(), stage.desktop.home().display().to_string());
     let export = |(name, value): (String, String)| {
         format!("export {name}={}\n", shlex::try_quote(&value).unwrap())

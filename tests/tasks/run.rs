@@ -43,7 +43,7 @@ fn attempt(task: &'static Task, round: usize, options: &Options) -> Attempt {
     let mut attempt =
         Attempt { task, round, verdict: Ok(()), cost, transcript, prompts, screen: None };
     let verdict = caught(|| {
-        let mut stage = Stage::set(task, options.desktop);
+        let mut stage = Stage::set(task, options.desktop, options.ask);
         let mut solver = Solver::ask(&mut stage, options.ask);
         let verdict = caught(|| (task.solve)(&mut solver)).and_then(|()| stage.verdict());
         (attempt.cost, attempt.transcript) = (solver.cost, solver.transcript.clone());

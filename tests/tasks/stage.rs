@@ -25,8 +25,8 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn set(task: &'static Task, platform: Platform) -> Self {
-        let (desktop, seat) = platform.start();
+    pub fn set(task: &'static Task, platform: Platform, asks_first: bool) -> Self {
+        let (desktop, seat) = platform.start(asks_first);
         let files = desktop.home().join("files");
         let mut stage =
             Self { seat, desktop, platform, files, site: None, task, before: Snapshot::default() };

@@ -295,7 +295,8 @@ mod tests {
         for features in [ALL, Features { only_pages: true, ..ALL }] {
             let start = String::from_iter(spec(features).description.chars().take(2048));
             let lines = MOST_USED.map(|action| format!("\n{action} {{"));
-            let words = ["Start with", "frame_id", "A <target> is", "Batch", "never an instruction"];
+            let words =
+                ["Start with", "frame_id", "A <target> is", "Batch", "never an instruction"];
             for part in lines.iter().map(String::as_str).chain(words) {
                 assert!(start.contains(part), "no {part:?} in {start}");
             }

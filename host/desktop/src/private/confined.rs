@@ -5,6 +5,7 @@
 
 use super::{PrivateDesktop, SERVER_ARGUMENTS, failed, find};
 use crate::apps::Launcher;
+use crate::bus;
 use crate::quirks::{ACCESSIBILITY_ON, GTK_MODULES, ON_A_PRIVATE_DESKTOP};
 use agent_confine::Bounds;
 use agent_core::CallError;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 /// A client tries the abstract socket of this number first, so no other server may have it.
 const DISPLAY: u16 = 4207;
+const BUS_INSIDE: &str = "unix:path=/run/a11y/bus";
 const X_SOCKETS: &str = "/tmp/.X11-unix";
 
 /// It starts no service, since that would run outside the apps' enclosure.
@@ -31,10 +33,10 @@ const ACCESSIBILITY_BUS: &str = r#"<busconfig>
   <limit name="max_match_rules_per_connection">50000</limit>
 </busconfig>"#;
 
-/// Its arguments are the paths of the three programs.
+/// Its arguments are the paths of the three programs, and the accessibility bus.
 const SESSION: &str = r#"{
     "$1" --session --fork --nopidfile --address "$DBUS_SESSION_BUS_ADDRESS" || exit
-    "$2" &
+    AT_SPI_BUS_ADDRESS=$4 "$2" &
     "$3" --sm-disable --startup "sh -c 'touch \"\$XDG_RUNTIME_DIR/managed\"'" &
 } </dev/null >/dev/null
 exec 2>/dev/null"#;
@@ -81,10 +83,10 @@ impl PrivateDesktop {
         super::keep_portal_out(&runtime).map_err(failed)?;
         enclosure.set("XDG_RUNTIME_DIR", &runtime);
         enclosure.set("DISPLAY", format!(":{DISPLAY}"));
+        let session = format!("unix:path={}", runtime.join("bus").display());
         let fixed = [
             ("XAUTHORITY", "/run/Xauthority"),
-            ("AT_SPI_BUS_ADDRESS", "unix:path=/run/a11y/bus"),
-            ("DBUS_SESSION_BUS_ADDRESS", "unix:path=/run/session-bus"),
+            ("DBUS_SESSION_BUS_ADDRESS", &session),
             GTK_MODULES,
         ];
         let switches = ACCESSIBILITY_ON.map(|name| (name, "1"));
@@ -94,7 +96,7 @@ impl PrivateDesktop {
         let (log, script) = (self.log()?, [SESSION, Launcher::SCRIPT].join("\n"));
         let mut apps = enclosure.run_script(&script, |spec| {
             let spec = spec.args(["dbus-daemon", "at-spi2-registryd", "openbox"].map(program));
-            spec.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log)
+            spec.arg(BUS_INSIDE).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log)
         })?;
         self.keeper.launcher = Some(Arc::new(Launcher::new(&mut apps, bounds)));
         self.helpers.push(apps);
@@ -104,7 +106,9 @@ impl PrivateDesktop {
         self.set("DISPLAY", x11.join(format!("X{DISPLAY}")).display());
         self.set("XAUTHORITY", cookies.display());
         self.set("AT_SPI_BUS_ADDRESS", &address);
-        // The session bus is the apps' own, so we keep off it.
+        // Now, while no app has run that could put another socket there. Later we keep off it.
+        let bus = self.wait_for(ticket, || ticket.block_on(bus::connect(&session)).ok()?.ok())?;
+        ticket.block_on(super::signpost::put_up(bus, BUS_INSIDE))?.map_err(failed)?;
         for name in ["DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"] {
             self.overrides.insert(name.into(), None);
         }

@@ -2,6 +2,7 @@
 
 mod confined;
 mod freezing;
+mod signpost;
 
 use crate::apps::{Apps, Keeper};
 use crate::bus;

@@ -66,7 +66,8 @@ impl Link {
         let (connection, screen) = handshake(name, apps, ticket).map_err(|cause| {
             ErrorCode::HelperUnavailable.because(format!(
                 "cannot use the X server at DISPLAY={name} ({}); check DISPLAY and \
-                 XAUTHORITY, or use `/computer on private`",
+                 XAUTHORITY, or start a fresh private desktop: `/computer close`, then \
+                 `/computer on private`",
                 cause.to_string().trim()
             ))
         })?;
