@@ -112,6 +112,7 @@ impl PrivateDesktop {
         for name in ["DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"] {
             self.overrides.insert(name.into(), None);
         }
+        crate::x11::root::name_accessibility_bus(&self.apps(), BUS_INSIDE, ticket)?;
         self.await_owner(&address, "org.a11y.atspi.Registry", ticket)?;
         self.wait_for(ticket, || runtime.join("managed").exists().then_some(()))
     }

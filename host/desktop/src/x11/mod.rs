@@ -10,6 +10,7 @@ mod keyboard;
 mod link;
 mod manager;
 mod ping;
+pub(crate) mod root;
 mod scene;
 mod stillness;
 mod watch;
