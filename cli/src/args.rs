@@ -82,6 +82,8 @@ enum Computer {
     Stop,
     /// Use a live session's shared grant
     Tool(tool::Args),
+    /// Run a flow under a live session's shared grant
+    Flow(crate::commands::flow::Args),
 }
 
 impl Cli {
@@ -103,6 +105,7 @@ impl Cli {
             Some(Command::Computer(Computer::Doctor(args))) => doctor::run(args),
             Some(Command::Computer(Computer::Stop)) => stop::run(),
             Some(Command::Computer(Computer::Tool(args))) => tool::run(args),
+            Some(Command::Computer(Computer::Flow(args))) => crate::commands::flow::run(args),
             Some(Command::Mcp(args)) => mcp::run(args),
             Some(Command::Plugin(args)) => plugin::run(args),
             Some(Command::Config(args)) => config::run(args),

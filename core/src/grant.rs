@@ -145,8 +145,9 @@ impl Terms {
         Self { place, apps: Vec::new(), expires: None, sites: Vec::new(), ask: AskBefore::Never }
     }
 
+    /// A confined desktop is held to one workspace, which a new session may not have.
     pub fn is_narrowed(&self) -> bool {
-        *self != Self::whole(self.place.clone())
+        *self != Self::whole(self.place.clone()) || matches!(self.place, Place::ConfinedDesktop(_))
     }
 
     /// A log can hold terms that this version has no means to keep to. Nothing runs under those.

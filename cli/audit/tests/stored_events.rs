@@ -125,7 +125,7 @@ fn check_views(random: &mut Rng, history: &History) {
     export(&timeline, |_| None, &mut page).unwrap();
     assert!(!String::from_utf8(page).unwrap().contains("<img onerror"));
 
-    if let Ok(flow) = Flow::from_records(&history.records) {
+    if let Ok(flow) = Flow::from_records(&history.records, Default::default()) {
         Flow::parse(flow.to_json()).unwrap();
     }
     let mut conversation = Conversation::default();

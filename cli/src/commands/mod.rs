@@ -4,6 +4,7 @@ pub mod completions;
 pub mod config;
 mod confirm;
 pub mod doctor;
+pub mod flow;
 pub mod mcp;
 pub mod plugin;
 pub mod replay;

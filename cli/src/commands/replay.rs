@@ -3,7 +3,7 @@
 use crate::failure::{Failure, Outcome, notice};
 use agent_audit::terminal::Printer;
 use agent_audit::{Allowed, History, Timeline, json, words};
-use agent_core::flow::Flow;
+use agent_core::flow::{Flow, Turns, rows_cut_short};
 use agent_core::{Hash, ImageRef, Seq, SessionId};
 use agent_home::{Existing, Home, now};
 use agent_store::{Store, Verified, Verify};
@@ -37,6 +37,9 @@ pub struct Args {
     /// Write the successful desktop steps as a flow
     #[arg(long, value_name = "FILE", conflicts_with_all = ["view", "head", "json"])]
     flow: Option<PathBuf>,
+    /// Take only the steps of this turn: a number from 1, or last
+    #[arg(long, value_name = "N", requires = "flow")]
+    turn: Option<Turns>,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -53,7 +56,9 @@ pub fn run(args: Args) -> Outcome {
     let history = load(&store, &home, id)?;
     if args.html.is_some() || args.flow.is_some() {
         args.html.map_or(Ok(()), |path| html(&store, &home, &history, &path))?;
-        return args.flow.map_or(Ok(()), |path| flow(&home, &history, &path));
+        return args
+            .flow
+            .map_or(Ok(()), |path| flow(&home, &history, &path, args.turn.unwrap_or_default()));
     }
     let timeline = || Timeline::of(&history, now());
     match (args.grants, args.json) {
@@ -62,6 +67,7 @@ pub fn run(args: Args) -> Outcome {
         (false, true) => print_lines(json::events(&history))?,
         (true, true) => print_lines(json::grants(&history, &timeline()))?,
     }
+    rows_cut_short(&history.records).iter().for_each(notice);
     Ok(())
 }
 
@@ -108,8 +114,8 @@ fn html(store: &Store, home: &Home, history: &History, path: &Path) -> Outcome {
     Ok(())
 }
 
-fn flow(home: &Home, history: &History, path: &Path) -> Outcome {
-    let flow = Flow::from_records(&history.records).map_err(Failure::failed)?;
+fn flow(home: &Home, history: &History, path: &Path, turns: Turns) -> Outcome {
+    let flow = Flow::from_records(&history.records, turns).map_err(Failure::failed)?;
     export(home, path, |file| file.write_all(flow.to_json().as_bytes()))?;
     flow.notes().iter().for_each(notice);
     Ok(())

@@ -1,8 +1,11 @@
 //! The slash commands: what there is, and what a line means.
 
+use crate::commands::flow::RunArgs;
+use agent_core::flow::FlowRequest;
 use agent_core::rules::SitePattern;
 use agent_core::session::{OnRequest, Op};
 use agent_core::{AskBefore, Place};
+use clap::Parser;
 use jiff::SignedDuration;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -31,6 +34,10 @@ pub enum Misuse {
         "{0}. Use: /computer on [browser|private|mine] [--confined] [--ask] [--app NAME]… [--site HOST]… [--for 30m]"
     )]
     On(#[from] BadOption),
+    #[error(
+        "{0}. Use: /flow save FILE [--turn N], or /flow run FILE [NAME=VALUE]… [--each FILE.csv [--from N]]"
+    )]
+    Flow(String),
     #[error("{0}.")]
     Allow(BadOption),
 }
@@ -90,7 +97,7 @@ pub const USAGES: &[Usage] = &[
     usage("/model", "[NAME]", "List the server's models, or change the model"),
     usage("/profile", "[NAME|none]", "Show or change the profile"),
     usage("/flow save", "FILE", "Save this session's desktop steps"),
-    usage("/flow run", "FILE", "Run saved steps, with no model"),
+    usage("/flow run", "FILE", "Run saved steps. Add NAME=VALUE, or --each FILE.csv"),
     usage("/help", "", "List commands and keys"),
     usage("/quit", "", "Leave"),
 ];
@@ -137,8 +144,8 @@ pub fn parse(line: &str) -> Option<Result<Command, Misuse>> {
         ("model", _, "") => send(Op::Model(unquoted(rest).into())),
         ("profile", "", _) => Ok(Command::ShowProfiles),
         ("profile", ..) => Ok(Command::Profile(unquoted(rest).into())),
-        ("flow", "save", file) if !file.is_empty() => send(Op::SaveFlow(path(file))),
-        ("flow", "run", file) if !file.is_empty() => send(Op::RunFlow(path(file))),
+        ("flow", "save", given) if !given.is_empty() => saving(given).map(Command::Send),
+        ("flow", "run", given) if !given.is_empty() => running(given).map(Command::Send),
         ("help" | "?" | "", ..) => Ok(Command::Help),
         ("quit" | "exit", "", _) => Ok(Command::Quit),
         _ => Err(misuse(&name)),
@@ -199,6 +206,39 @@ fn on_request(arguments: &str) -> Result<OnRequest, BadOption> {
     Ok(request)
 }
 
+fn saving(given: &str) -> Result<Op, Misuse> {
+    let Some((file, turn)) = given.rsplit_once(" --turn") else {
+        return Ok(Op::SaveFlow(path(given), Default::default()));
+    };
+    let turns = turn
+        .trim_start_matches('=')
+        .trim()
+        .parse()
+        .map_err(|why: &str| Misuse::Flow(why.into()))?;
+    Ok(Op::SaveFlow(path(file.trim()), turns))
+}
+
+/// A file's name by itself needs no quotes, whatever is in it.
+fn running(given: &str) -> Result<Op, Misuse> {
+    let has_more =
+        given.split_whitespace().skip(1).any(|it| it.contains('=') || it.starts_with("--"));
+    if !has_more || path(given).is_file() {
+        return Ok(Op::RunFlow(FlowRequest { file: path(given), ..FlowRequest::default() }));
+    }
+    // The splitter would read the rest as a comment, and so drop a part of a value.
+    let has_a_comment =
+        |words: &Vec<String>| words.concat().matches('#').count() != given.matches('#').count();
+    let words = shlex::split(given).filter(|words| !has_a_comment(words));
+    let words = words.ok_or(Misuse::Flow(
+        "put quotes around each value that has blanks, and close them".into(),
+    ))?;
+    let parsed = RunArgs::try_parse_from(["/flow run".into()].into_iter().chain(words));
+    let first_line = |error: clap::Error| {
+        error.to_string().lines().next().unwrap_or_default().replace("error: ", "")
+    };
+    parsed.map(|it| Op::RunFlow(it.into())).map_err(|error| Misuse::Flow(first_line(error)))
+}
+
 fn site(text: &str) -> Result<String, BadOption> {
     let pattern =
         text.parse::<SitePattern>().map_err(|form| BadOption::NoSite(text.into(), form))?;
@@ -246,7 +286,13 @@ mod tests {
             (" /Computer  OFF now ", Op::Off),
             ("/computer stop", Op::Off),
             ("/model Qwen3:8B", Op::Model("Qwen3:8B".into())),
-            ("/flow run \"My flows\\a.json\"", Op::RunFlow("My flows\\a.json".into())),
+            (
+                "/flow run \"My flows\\a.json\"",
+                Op::RunFlow(FlowRequest {
+                    file: "My flows\\a.json".into(),
+                    ..FlowRequest::default()
+                }),
+            ),
         ] {
             assert_eq!(parse(line), Some(Ok(Command::Send(op))), "{line}");
         }

@@ -1,6 +1,7 @@
 //! Why a flow cannot be read or saved, and why a running one stops.
 
-use super::{MAX_BYTES, MAX_NAME, MAX_STEPS, VERSION};
+use super::table::TableError;
+use super::{MAX_BYTES, MAX_NAME, MAX_PARAMETERS, MAX_STEPS, NEWEST_VERSION};
 use crate::CallError;
 use crate::computer::{Match, quoted};
 use std::fmt;
@@ -20,6 +21,20 @@ pub enum FlowError {
     },
     ContentLost,
     NothingToRepeat,
+    /// With how many there are.
+    NoSuchTurn(usize),
+    BadParameters,
+    UnknownParameter(String),
+    GivenTwice(String),
+    NoValue {
+        name: String,
+        about: String,
+    },
+    NothingForColumns,
+    Table(TableError),
+    /// With how many the table has, if there is one.
+    NoSuchRow(Option<usize>),
+    Row(usize, Box<FlowError>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +46,11 @@ pub enum StepFault {
     TakesNoSecret,
     SecretBeside(&'static str),
     NotByMatch,
+    BadCheck,
+    Unclosed,
+    Undeclared(String),
+    EmptyValue(String),
+    WouldPressKeys(String),
     /// It would not do as a step of a batch either, in the tool's words.
     Arguments(String),
 }
@@ -43,6 +63,8 @@ pub(super) enum Halt {
     UnexpectedDialog,
     StillBusy,
     NoFrame,
+    NothingChanged,
+    CheckFailed(String),
     SecretNotGiven(String),
 }
 
@@ -57,10 +79,37 @@ impl fmt::Display for FlowError {
             }
             Self::UnknownVersion => write!(
                 f,
-                "this agent reads only flows of version {VERSION}; upgrade it or save the flow again"
+                "this agent reads only flows up to version {NEWEST_VERSION}; upgrade it or save the flow again"
             ),
             Self::StepCount(count) => write!(f, "a flow has 1 to {MAX_STEPS} steps, not {count}"),
             Self::Step { number, fault } => write!(f, "step {number}: {fault}"),
+            Self::NoSuchTurn(turns) => write!(f, "the session has {turns} turns; name one of them"),
+            Self::BadParameters => write!(
+                f,
+                "`parameters` needs \"version\": 2, and holds up to {MAX_PARAMETERS} names of \
+                 letters and digits, each with a description"
+            ),
+            Self::UnknownParameter(name) => {
+                write!(f, "it has no parameter {}; see its `parameters`", quoted(name, 80))
+            }
+            Self::GivenTwice(name) => {
+                write!(f, "{} is given twice; give it once", quoted(name, 80))
+            }
+            Self::NoValue { name, about } => {
+                write!(
+                    f,
+                    "it needs {name} ({}); add {name}=VALUE, or --each FILE.csv",
+                    quoted(about, 200)
+                )
+            }
+            Self::NothingForColumns => f.write_str(
+                "it has no parameter for a table to fill; write {{name}} in a step, and declare it \
+                 in `parameters`",
+            ),
+            Self::Table(error) => error.fmt(f),
+            Self::NoSuchRow(None) => f.write_str("--from needs --each"),
+            Self::NoSuchRow(Some(rows)) => write!(f, "--from takes a row from 1 to {rows}"),
+            Self::Row(row, error) => write!(f, "row {row}, {error}"),
             Self::ContentLost => {
                 f.write_str("the session's content is forgotten or damaged; do the task again")
             }
@@ -94,6 +143,21 @@ impl fmt::Display for StepFault {
             Self::NotByMatch => {
                 f.write_str("a flow finds its targets by `match`, not by index or point")
             }
+            Self::BadCheck => {
+                f.write_str("`check` must be \"changed\", or a match or text as in `until`")
+            }
+            Self::Unclosed => {
+                f.write_str("a {{ is not closed; write {{{{ for the two braces themselves")
+            }
+            Self::Undeclared(name) => {
+                write!(f, "{} is not in `parameters`; declare it there", quoted(name, 80))
+            }
+            Self::EmptyValue(name) => write!(f, "{name} is empty, and this step needs a value"),
+            Self::WouldPressKeys(name) => write!(
+                f,
+                "{name} has a tab or a line break, which `type` would press as a key; take it out, \
+                 or use set_value"
+            ),
             Self::Arguments(cause) => f.write_str(cause),
         }
     }
@@ -123,6 +187,10 @@ impl fmt::Display for Halt {
             Self::StillBusy => f.write_str(
                 "it was sent, and the app is still at work on it; add a `wait` for its result",
             ),
+            Self::NothingChanged => f.write_str("it was sent, and changed nothing"),
+            Self::CheckFailed(check) => {
+                write!(f, "it was sent, and its check {check} does not hold")
+            }
             Self::NoFrame => f.write_str("its app could not be observed"),
             Self::SecretNotGiven(label) => write!(f, "{label} was not given"),
         }

@@ -1,17 +1,70 @@
 //! A flow from the record of a session.
 
 use super::run::is_a_step;
-use super::{Flow, FlowError, text_field};
+use super::step::{HANDOVER, text_field};
+use super::{Flow, FlowError, NEWEST_VERSION, template};
 use crate::computer::{TOOL, Withheld};
 use crate::{Caller, Content, Detail, Event, Outcome, Record, Seq};
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 
+/// Which of a session's turns to take, counted from 1. Each message of the person's begins one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Turns {
+    #[default]
+    All,
+    Only(usize),
+    Last,
+}
+
+impl std::str::FromStr for Turns {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.parse() {
+            Ok(number @ 1..) => Ok(Self::Only(number)),
+            _ if text.eq_ignore_ascii_case("last") => Ok(Self::Last),
+            _ => Err("a turn is a number from 1, or last"),
+        }
+    }
+}
+
+/// For each run over a table that has no end in the record, how far it came.
+pub fn rows_cut_short(records: &[Record]) -> Vec<String> {
+    let mut open = std::collections::BTreeMap::new();
+    for record in records {
+        match record.event {
+            Event::FlowRowStarted { flow, row } => open.entry(flow).or_insert((row, row)).1 = row,
+            Event::FlowEnded { flow, .. } => _ = open.remove(&flow),
+            _ => {}
+        }
+    }
+    let describe = |(flow, (first, last)): (Seq, (u64, u64))| {
+        let done = (last > first).then(|| format!("rows {first} to {} are done, and ", last - 1));
+        format!(
+            "flow #{flow} has not ended: {}row {last} is uncertain. Check that row, then go on with \
+             --from {last} or --from {}",
+            done.unwrap_or_default(),
+            last + 1
+        )
+    };
+    open.into_iter().map(describe).collect()
+}
+
 impl Flow {
     /// The session's successful desktop steps. Each app is opened before its first step, so that
-    /// the flow also runs on a fresh desktop. It ends before the first input that no step can repeat,
-    /// since later ones would act on something else, and [`Flow::notes`] says so.
-    pub fn from_records(records: &[Record]) -> Result<Self, FlowError> {
+    /// the flow also runs on a fresh desktop. An input that no step can repeat is left to the person,
+    /// and [`Flow::notes`] says so.
+    pub fn from_records(records: &[Record], turns: Turns) -> Result<Self, FlowError> {
+        let count = records.iter().filter(|it| it.event == Event::UserMessage).count();
+        let (mut turn, wanted) = match turns {
+            Turns::All => (0, None),
+            Turns::Only(number) => (0, Some(number)),
+            Turns::Last => (0, Some(count.max(1))),
+        };
+        if wanted > Some(count) {
+            return Err(FlowError::NoSuchTurn(count));
+        }
         let batches: HashSet<_> = records.iter().filter_map(step_of).collect();
         let mut calls = HashMap::new();
         let (mut steps, mut notes, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
@@ -32,6 +85,8 @@ impl Flow {
                 }
             }
             match &record.event {
+                Event::UserMessage => turn += 1,
+                Event::CallStarted { .. } if wanted.is_some_and(|wanted| wanted != turn) => {}
                 Event::CallStarted { caller: Caller::Flow, .. } if only_looks(record) => {}
                 Event::CallStarted { tool, action: Some(action), class, .. }
                     if tool == TOOL && !batches.contains(&record.seq) =>
@@ -39,8 +94,7 @@ impl Flow {
                     calls.insert(record.seq, (action, class.changes_desktop()));
                 }
                 Event::CallFinished { call, outcome: Outcome::Done } => {
-                    let kept = calls.remove(call).filter(|_| notes.is_empty());
-                    let Some((action, is_input)) = kept else { continue };
+                    let Some((action, is_input)) = calls.remove(call) else { continue };
                     if matches!(record.content, Content::Forgotten | Content::Damaged) {
                         return Err(FlowError::ContentLost);
                     }
@@ -49,8 +103,8 @@ impl Flow {
                     match saved.and_then(|json| serde_json::from_str(json).ok()) {
                         Some(Value::Array(several)) => steps.extend(several),
                         Some(step) => steps.push(step),
-                        None if is_input => {
-                            notes.push(ends_before(action, call, "no `match` can repeat"))
+                        None if is_input || action == HANDOVER => {
+                            steps.push(gap(action, call, "no `match` can repeat", &mut notes))
                         }
                         None => {}
                     }
@@ -62,30 +116,33 @@ impl Flow {
                 Event::CallFinished {
                     call,
                     outcome: Outcome::Failed { sent: true, .. } | Outcome::Uncertain { .. },
-                } if notes.is_empty() => {
+                } => {
                     let input = calls.remove(call).filter(|(_, is_input)| *is_input);
                     let why = "failed and may still have done something";
-                    notes.extend(input.map(|(action, _)| ends_before(action, call, why)));
+                    steps.extend(input.map(|(action, _)| gap(action, call, why, &mut notes)));
                 }
                 _ => {}
             }
         }
-        if steps.iter().all(|step| step["action"] == "wait") {
+        if steps.iter().all(|step| step["action"] == "wait" || step["action"] == HANDOVER) {
             return Err(FlowError::NothingToRepeat);
         }
         for step in &mut steps {
             withhold(step, &secrets, &mut labels);
             mask_seen(step, &given);
+            template::escape(step);
         }
-        Self::new(notes, with_opens(steps))
+        Self::new(NEWEST_VERSION, notes, Default::default(), with_opens(steps))
     }
 }
 
-fn ends_before(action: &str, call: &Seq, which: &str) -> String {
-    format!(
-        "The flow ends before the {action} of event {call}, which {which}. What the session did \
-         from there on is left out."
-    )
+/// Later steps would act on something else if this one were skipped.
+fn gap(action: &str, call: &Seq, which: &str, notes: &mut Vec<String>) -> Value {
+    notes.push(format!(
+        "The flow hands over to you for the {action} of event {call}, which {which}."
+    ));
+    let reason = format!("Do the {action} that event {call} of the saved session did");
+    json!({"action": HANDOVER, "reason": reason})
 }
 
 /// The texts that each label has stood for. Steps with one label get one answer.
@@ -154,7 +211,8 @@ fn with_opens(steps: Vec<Value>) -> Vec<Value> {
     for step in steps {
         // An app that was first waited for is one that an earlier step starts.
         let arrives = step["action"] == "wait" && !all.is_empty();
-        if opened.insert(step["app"].to_string()) && step["action"] != "open" && !arrives {
+        let needs_none = arrives || step["action"] == "open" || step["action"] == HANDOVER;
+        if opened.insert(step["app"].to_string()) && !needs_none {
             all.push(json!({"app": step["app"], "action": "open"}));
         }
         all.push(step);

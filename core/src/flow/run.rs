@@ -1,9 +1,8 @@
 //! A running flow. It only says which call comes next, and each passes the gate like any other.
 
 use super::error::Halt;
-use super::{FlowStep, text_field};
-use crate::computer::StepKind;
-use crate::facts::Until;
+use super::step::{CHANGED, FlowStep, spaced, text_field};
+use crate::facts::{EffectSeen, Until};
 use crate::{CallRequest, Finished};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -15,6 +14,8 @@ const PATIENCE_MS: u32 = 10_000;
 pub struct Run {
     steps: Vec<FlowStep>,
     secrets: HashMap<String, String>,
+    /// A label with no answer is then the name of a configured secret.
+    may_name_secrets: bool,
     /// The answers that steps have used so far, which any later result might show.
     entered: Vec<String>,
     at: usize,
@@ -36,11 +37,16 @@ enum Phase {
     AwaitDialog,
     Look,
     Act,
+    Check,
 }
 
 impl Run {
-    pub(super) fn new(steps: Vec<FlowStep>, secrets: HashMap<String, String>) -> Self {
-        Self { steps, secrets, entered: Vec::new(), at: 0, phase: Phase::None }
+    pub(super) fn new(
+        steps: Vec<FlowStep>,
+        secrets: HashMap<String, String>,
+        may_name_secrets: bool,
+    ) -> Self {
+        Self { steps, secrets, may_name_secrets, entered: Vec::new(), at: 0, phase: Phase::None }
     }
 
     /// `previous` is how the last call ended, refusals included. It is None at first.
@@ -59,6 +65,7 @@ impl Run {
         }
         let facts = previous.map(|finished| &finished.result.facts);
         let missing = facts.is_some_and(|facts| facts.until == Some(Until::Missing));
+        let effect = facts.and_then(|facts| facts.effect);
         let wait = |until: Value| {
             json!({"action": "wait", "app": step.app, "until": {"match": until},
                 "duration_ms": PATIENCE_MS, "show": "tree"})
@@ -72,6 +79,9 @@ impl Run {
             (Phase::AwaitDialog, Some(title), _) if missing => {
                 return Err(Halt::DialogMissing(title.clone()));
             }
+            (Phase::Check, ..) if missing => {
+                return Err(Halt::CheckFailed(step.check.iter().map(spaced).collect()));
+            }
             (Phase::Look | Phase::Act, _, Some(target)) if missing => {
                 return Err(Halt::TargetMissing(target.clone()));
             }
@@ -80,18 +90,24 @@ impl Run {
             (Phase::Look, None, None) if facts.is_some_and(|facts| facts.dialog) => {
                 return Err(Halt::UnexpectedDialog);
             }
-            (Phase::Act, ..) => {
-                let is_an_input = |step: &FlowStep| matches!(step.kind, StepKind::Input(_));
+            (Phase::Act, ..) if step.check.as_ref().is_some_and(|it| it != CHANGED) => {
+                let wait = json!({"action": "wait", "app": step.app, "until": step.check});
+                (Phase::Check, wait)
+            }
+            (Phase::Act, ..) if step.check.is_some() && effect == Some(EffectSeen::Unchanged) => {
+                return Err(Halt::NothingChanged);
+            }
+            (Phase::Act | Phase::Check, ..) => {
                 if facts.is_some_and(|facts| facts.busy)
-                    && is_an_input(step)
-                    && self.steps.get(self.at + 1).is_some_and(is_an_input)
+                    && step.is_an_input()
+                    && self.steps.get(self.at + 1).is_some_and(FlowStep::is_an_input)
                 {
                     return Err(Halt::StillBusy);
                 }
                 (self.at, self.phase) = (self.at + 1, Phase::None);
                 return self.advance(None);
             }
-            _ if !matches!(step.kind, StepKind::Input(_)) => (Phase::Act, self.act(step, None)?),
+            _ if !step.is_an_input() => (Phase::Act, self.act(step, None)?),
             (Phase::None, Some(title), _) => {
                 (Phase::AwaitDialog, wait(json!({"role": "window", "name": title})))
             }
@@ -121,12 +137,15 @@ impl Run {
         let mut arguments = Value::Object(step.fields.clone());
         match frame_id {
             Some(frame_id) => arguments["frame_id"] = frame_id.into(),
+            None if step.kind.is_none() => {}
             None => arguments["app"] = step.app.as_str().into(),
         }
-        if let (Some(label), Some(field)) = (&step.secret, text_field(step.kind.name())) {
-            let secret =
-                self.secrets.get(label).ok_or_else(|| Halt::SecretNotGiven(label.clone()))?;
-            arguments[field] = secret.as_str().into();
+        if let (Some(label), Some(field)) = (&step.secret, text_field(step.name())) {
+            match self.secrets.get(label) {
+                Some(answer) => arguments[field] = answer.as_str().into(),
+                None if self.may_name_secrets => arguments["secret"] = label.as_str().into(),
+                None => return Err(Halt::SecretNotGiven(label.clone())),
+            }
         }
         // The next step looks for itself. The last one shows the person how things were left.
         arguments["observe"] = if self.at + 1 == self.steps.len() { "both" } else { "none" }.into();

@@ -1,6 +1,6 @@
 //! What a call that succeeded looks like as a step of a flow, in JSON.
 
-use super::text_field;
+use super::step::{CHANGED, text_field};
 use crate::backend::{Chord, Key, Modifiers, ScrollUnit, Window, WindowKind};
 use crate::computer::{
     Aim, BROWSER, BUTTONS, DELIVERIES, DIRECTIONS, Elements, FORMATS, Gesture, Input, Piece,
@@ -25,6 +25,32 @@ pub fn out_of_view(steps: &str) -> Option<String> {
     let mut steps: Value = serde_json::from_str(steps).ok()?;
     let first = if steps.is_array() { steps.get_mut(0)? } else { &mut steps };
     first["out_of_view"] = true.into();
+    Some(steps.to_string())
+}
+
+/// The steps that [`input`] gave, with what the input brought about: a dialog that came or went,
+/// or else a change. Entering text has none, since the tool reads it back.
+pub fn with_check(
+    steps: &str,
+    before: &Window,
+    after: Option<&Window>,
+    has_changed: bool,
+) -> Option<String> {
+    let mut steps: Value = serde_json::from_str(steps).ok()?;
+    let last = if steps.is_array() { steps.as_array_mut()?.last_mut()? } else { &mut steps };
+    let dialog = |it: &Window| {
+        let is_named = it.kind == WindowKind::Dialog && !it.title.is_empty();
+        is_named.then(|| json!({"match": {"role": "window", "name": it.title}}))
+    };
+    let is_a_press = ["click", "drag", "perform", "menu"].iter().any(|it| last["action"] == *it);
+    let other = after.filter(|after| after.id != before.id && after.title != before.title);
+    let going = dialog(before).filter(|_| other.is_some_and(|it| it.kind == WindowKind::Normal));
+    last["check"] = match (other.and_then(dialog), going) {
+        (Some(coming), _) => coming,
+        (None, Some(going)) => json!({"match": going["match"], "gone": true}),
+        (None, None) if has_changed && is_a_press => CHANGED.into(),
+        (None, None) => return None,
+    };
     Some(steps.to_string())
 }
 
@@ -90,6 +116,7 @@ pub fn input_in_pieces(
     let with = |piece: Piece| {
         let mut step = step.clone();
         match piece.field.filter(|_| !piece.text.is_empty()) {
+            _ if input.secret.is_some() => step["secret"] = json!(input.secret),
             Some(field) => {
                 step["secret"] = format!("{} in {app}", field.trim_end_matches(':')).into()
             }
@@ -219,9 +246,9 @@ mod tests {
     }
 
     #[test]
-    fn an_index_becomes_a_match_only_if_that_is_unique() {
+    fn an_index_becomes_a_match_that_finds_only_it() {
         assert_eq!(saved(json!({"action": "click", "element": 4})).unwrap()["match"]["name"], "Go");
-        assert_eq!(saved(json!({"action": "click", "element": 5})), None);
+        assert_eq!(saved(json!({"action": "click", "element": 6})).unwrap()["match"]["nth"], 2);
         assert_eq!(saved(json!({"action": "click", "x": 1, "y": 1})), None);
     }
 

@@ -81,6 +81,7 @@ pub fn asked(
         _ if !view.ledger.consent.shared => OutsideResponse::Refused(
             "the session has stopped sharing; run /computer share in it".into(),
         ),
+        Question::Flow(request) => return out.signal(Signal::RunFlowFor(asker, request)),
         Question::Tools => return out.signal(Signal::Enqueue(Job::catalogue(asker))),
         Question::Spec => OutsideResponse::Spec(computer::spec(features)),
     };

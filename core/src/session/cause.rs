@@ -3,7 +3,7 @@
 use super::{Config, Op};
 use crate::backend::{Features, OwnTool};
 use crate::conversation::Overflow;
-use crate::flow::Flow;
+use crate::flow::{Flow, FlowRequest, Plan};
 use crate::rules::Deed;
 use crate::{
     CallError, Class, Finished, ImageRef, Install, InstallOutcome, Machine, Place, Record, Reply,
@@ -169,7 +169,8 @@ pub enum Findings {
     },
     LoadFlow {
         file: String,
-        flow: Result<Flow, Problem>,
+        plan: Result<Plan, Problem>,
+        asker: Option<Outsider>,
     },
 }
 
@@ -218,6 +219,8 @@ pub enum Question {
     Tools,
     /// With the arguments of the `computer` tool, in JSON.
     Call(String),
+    /// Its paths are whole ones.
+    Flow(FlowRequest),
 }
 
 impl Problem {

@@ -35,7 +35,7 @@ impl Commands {
     }
 
     pub fn is_writing_a_file(&self) -> bool {
-        self.errands.iter().any(|errand| matches!(errand, Errand::SaveFlow(_)))
+        self.errands.iter().any(|errand| matches!(errand, Errand::SaveFlow(..)))
     }
 
     pub fn drop_waiting(&mut self, unwanted: impl Fn(&Op) -> bool) {

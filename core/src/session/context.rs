@@ -91,6 +91,7 @@ pub enum Signal {
     CallEnded(Caller),
     ModelCallEnded(Option<ErrorCode>),
     FlowCallEnded(Finished),
+    RunFlowFor(Outsider, crate::flow::FlowRequest),
     OutsideCallEnded {
         asker: Outsider,
         finished: Finished,

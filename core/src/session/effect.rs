@@ -108,8 +108,9 @@ pub enum Errand {
     FindSession(Option<String>),
     /// The open windows of the private desktop in which text was entered.
     FindEnteredText,
-    SaveFlow(PathBuf),
-    LoadFlow(PathBuf),
+    SaveFlow(PathBuf, crate::flow::Turns),
+    /// For the person, or for another program.
+    LoadFlow(crate::flow::FlowRequest, Option<super::Outsider>),
 }
 
 #[derive(Clone, Debug)]

@@ -1,60 +1,114 @@
 //! Running a flow, through the same gate as any other caller.
 
-use super::Problem;
 use super::context::{Outbox, SessionView, Signal};
 use super::job::Job;
 use super::prompts::{Purpose, wording};
-use crate::flow::{Flow, Next, Run};
+use super::{AskerId, Effect, OutsideResponse, Outsider, Problem};
+use crate::flow::{Flow, Next, Plan, Run};
 use crate::text::count;
-use crate::{Caller, Finished, Scope};
+use crate::{Caller, Detail, Entry, ErrorCode, Event, Finished, Record, Scope, Seq, TurnEnd};
 use std::mem;
 
 #[derive(Default)]
 pub struct FlowRun {
-    stage: Option<Stage>,
+    running: Option<Running>,
     cancelled: bool,
+    /// Who waits for a file that is being read, and has not gone.
+    expected: Vec<AskerId>,
+}
+
+struct Running {
+    plan: Plan,
+    /// None is the person.
+    asker: Option<Outsider>,
+    /// Each label with the person's answer.
+    secrets: Vec<(String, String)>,
+    /// Its first event.
+    started: Option<Seq>,
+    row: u64,
+    stage: Stage,
 }
 
 enum Stage {
-    Asking { flow: Flow, secrets: Vec<String> },
-    Ready { run: Run, previous: Option<Box<Finished>> },
+    Asking(Vec<String>),
+    /// The flow, or its next row, is not in the record yet.
+    Starting,
+    Ready {
+        run: Run,
+        previous: Option<Box<Finished>>,
+    },
     Calling(Run),
 }
 
 impl FlowRun {
     pub fn is_running(&self) -> bool {
-        self.stage.is_some()
+        self.running.is_some()
     }
 
-    /// The person has asked for a flow, whose file is being read.
-    pub fn expect(&mut self) {
-        self.cancelled &= self.stage.is_some();
+    /// A flow's file is being read.
+    pub fn expect(&mut self, asker: Option<&Outsider>) {
+        self.cancelled &= self.running.is_some();
+        self.expected.extend(asker.map(|it| it.id));
     }
 
     pub fn loaded(
         &mut self,
         file: &str,
-        flow: Result<Flow, Problem>,
+        plan: Result<Plan, Problem>,
+        asker: Option<Outsider>,
         view: &SessionView,
         out: &mut Outbox,
     ) {
-        let flow = match flow {
-            Ok(flow) => flow,
-            Err(why) => return out.warn(format!("Cannot run {file}: {why}")),
+        if asker
+            .as_ref()
+            .is_some_and(|it| self.expected.extract_if(.., |id| *id == it.id).count() == 0)
+        {
+            return;
+        }
+        let mut refuse = |code: ErrorCode, why: String| match &asker {
+            Some(asker) => out.effect(Effect::Respond(
+                asker.id,
+                OutsideResponse::Answer(code.because(why).into()),
+            )),
+            None => out.warn(why),
         };
+        let plan = match plan {
+            Ok(plan) => plan,
+            Err(why) => {
+                return refuse(ErrorCode::InvalidArgument, format!("Cannot run {file}: {why}"));
+            }
+        };
+        let configured = view.gate.policy().rules.secrets.iter().map(|it| &*it.name);
+        let labels = plan.flow.secrets(&Vec::from_iter(configured));
         if view.is_busy() {
-            return out.warn("Wait for the turn to end, or press Esc, then run the flow.");
+            let why = "Wait for the turn to end, or press Esc, then run the flow.";
+            return refuse(ErrorCode::ControllerBusy, why.into());
         }
-        out.info([vec![format!("The flow {file}:")], flow.describe()].concat().join("\n"));
-        if view.ledger.consent.grant_for(Scope::Control, view.now.wall).is_none() {
-            return out.warn("A flow needs a live grant. Run /computer on, then the flow.");
+        let has_no_grant = view.ledger.consent.grant_for(Scope::Control, view.now.wall).is_none();
+        let no_grant = "A flow needs a live grant. Run /computer on, then the flow.";
+        if has_no_grant && asker.is_some() {
+            return refuse(ErrorCode::NotAuthorized, no_grant.into());
         }
-        self.stage = Some(Stage::Asking { flow, secrets: Vec::new() });
+        out.info([vec![format!("The flow {file}:")], plan.flow.describe()].concat().join("\n"));
+        if has_no_grant {
+            return out.warn(no_grant);
+        }
+        let (row, stage) = (*plan.rows().start(), Stage::Asking(labels));
+        self.running =
+            Some(Running { plan, asker, secrets: Vec::new(), started: None, row, stage });
     }
 
     pub fn cancel(&mut self, out: &mut Outbox) {
-        if !mem::replace(&mut self.cancelled, true) && self.stage.is_some() {
-            out.signal(Signal::CancelCallsOf(Caller::Flow));
+        if let Some(running) = self.running.as_ref().filter(|_| !self.cancelled) {
+            out.signal(Signal::CancelCallsOf(running.caller()));
+        }
+        self.cancelled = true;
+    }
+
+    pub fn asker_left(&mut self, id: AskerId, out: &mut Outbox) {
+        self.expected.retain(|waiting| *waiting != id);
+        if self.running.iter().flat_map(|it| &it.asker).any(|asker| asker.id == id) {
+            self.cancel(out);
         }
     }
 
@@ -64,55 +118,144 @@ impl FlowRun {
     }
 
     pub fn advance(&mut self, view: &SessionView, out: &mut Outbox) {
-        self.stage = self.stage.take().and_then(|stage| self.next(stage, view, out));
+        self.running = self.running.take().and_then(|it| it.advance(self.cancelled, view, out));
+    }
+
+    pub fn decide(&self) -> Option<Vec<Entry>> {
+        let running = self.running.as_ref().filter(|it| matches!(it.stage, Stage::Starting))?;
+        let Running { plan, started, row, .. } = running;
+        Some(vec![match *started {
+            None => Event::FlowStarted { caller: running.caller() }
+                .with(Detail::Text(plan.flow.to_json())),
+            Some(flow) => {
+                Event::FlowRowStarted { flow, row: *row }.with(Detail::Text(plan.values_of(*row)))
+            }
+        }])
+    }
+
+    pub fn conclude(&mut self, committed: Result<&[Record], &Problem>, out: &mut Outbox) {
+        let Some(mut running) = self.running.take() else { return };
+        let records = match committed {
+            Ok(records) => records,
+            Err(problem) => {
+                let why = format!("The flow stopped, as the record cannot be written: {problem}");
+                return running.end(TurnEnd::Failed, Err((ErrorCode::Internal, why)), out);
+            }
+        };
+        let has_row = running.started.is_some() || !running.plan.has_a_table();
+        running.started = running.started.or(records.first().map(|record| record.seq));
+        if has_row {
+            let run = running.plan.start(running.row, running.secrets.clone());
+            running.stage = Stage::Ready { run, previous: None };
+        }
+        self.running = Some(running);
     }
 
     pub fn add_secret(&mut self, secret: String) {
-        if let Some(Stage::Asking { secrets, .. }) = &mut self.stage {
-            secrets.push(secret);
+        if let Some(Running { stage: Stage::Asking(labels), secrets, .. }) = &mut self.running {
+            secrets.extend(labels.get(secrets.len()).map(|label| (label.clone(), secret)));
         }
     }
 
     pub fn call_ended(&mut self, finished: Finished) {
-        self.stage = self.stage.take().map(|stage| match stage {
+        let Some(Running { stage, .. }) = &mut self.running else { return };
+        *stage = match mem::replace(stage, Stage::Starting) {
             Stage::Calling(run) => Stage::Ready { run, previous: Some(Box::new(finished)) },
             other => other,
-        });
+        };
+    }
+}
+
+impl Running {
+    fn caller(&self) -> Caller {
+        self.asker.as_ref().map_or(Caller::Flow, |asker| Caller::Outside(asker.name.clone()))
     }
 
     /// None once it has ended.
-    fn next(&self, stage: Stage, view: &SessionView, out: &mut Outbox) -> Option<Stage> {
-        match stage {
-            Stage::Calling(_) => return Some(stage),
-            Stage::Asking { .. } if self.cancelled => out.warn("The flow was cancelled."),
-            Stage::Asking { flow, secrets } => {
-                let Some(label) = flow.secrets().into_iter().nth(secrets.len()) else {
-                    return self.next(
-                        Stage::Ready { run: flow.start(secrets), previous: None },
-                        view,
-                        out,
-                    );
-                };
-                if !view.is.prompting {
-                    out.signal(Signal::Ask(wording::secret(&label), Purpose::FlowSecret));
-                }
-                return Some(Stage::Asking { flow, secrets });
+    fn advance(mut self, cancelled: bool, view: &SessionView, out: &mut Outbox) -> Option<Self> {
+        self.stage = match mem::replace(&mut self.stage, Stage::Starting) {
+            Stage::Asking(_) if cancelled => {
+                let why = "The flow was cancelled.".into();
+                self.end(TurnEnd::Cancelled, Err((ErrorCode::ControlStopped, why)), out);
+                return None;
             }
+            Stage::Asking(labels) => match labels.get(self.secrets.len()) {
+                Some(label) => {
+                    if !view.is.prompting {
+                        out.signal(Signal::Ask(wording::secret(label), Purpose::FlowSecret));
+                    }
+                    Stage::Asking(labels)
+                }
+                None => Stage::Starting,
+            },
             Stage::Ready { mut run, previous } => match run.next(previous.as_deref()) {
                 Next::Call(request) => {
-                    out.signal(Signal::Enqueue(Job::of_flow(request).cancelled_if(self.cancelled)));
-                    return Some(Stage::Calling(run));
+                    let job = Job::of_flow(self.caller(), request);
+                    out.signal(Signal::Enqueue(job.cancelled_if(cancelled)));
+                    Stage::Calling(run)
                 }
-                Next::Done => out.info("The flow is done. `agent replay` shows its record."),
-                Next::Failed(why) => out.warn(format!(
-                    "The flow stopped at {why}\nEarlier steps are not undone. Put the app back or \
-                     edit the step, then run the flow again."
-                )),
+                Next::Done if self.row < *self.plan.rows().end() => {
+                    self.row += 1;
+                    Stage::Starting
+                }
+                Next::Done => {
+                    self.end(TurnEnd::Completed, Ok(()), out);
+                    return None;
+                }
+                Next::Failed(why) => {
+                    let code = previous.and_then(|it| it.error).map(|error| error.code);
+                    let failure =
+                        (code.unwrap_or(ErrorCode::ElementUnavailable), self.stopped_at(&why));
+                    self.end(
+                        if cancelled { TurnEnd::Cancelled } else { TurnEnd::Failed },
+                        Err(failure),
+                        out,
+                    );
+                    return None;
+                }
             },
+            waiting => waiting,
+        };
+        Some(self)
+    }
+
+    fn stopped_at(&self, step: &str) -> String {
+        let row = self.row;
+        match self.plan.has_a_table() {
+            true => format!(
+                "The flow stopped at row {row}, {step}\nEarlier rows and steps are not undone. Put \
+                 the app back, then go on with --from {row}."
+            ),
+            false => format!(
+                "The flow stopped at {step}\nEarlier steps are not undone. Put the app back or edit \
+                 the step, then run the flow again."
+            ),
+        }
+    }
+
+    fn end(self, how: TurnEnd, outcome: Result<(), (ErrorCode, String)>, out: &mut Outbox) {
+        let rows = self.plan.has_a_table().then(|| count(self.plan.rows().count() as u64, "row"));
+        let text = outcome.as_ref().err().map(|(_, why)| why.clone()).or(rows.clone());
+        match (self.started, text) {
+            (Some(flow), Some(text)) => {
+                out.fact(Event::FlowEnded { flow, how }.with(Detail::Text(text)))
+            }
+            (Some(flow), None) => out.fact(Event::FlowEnded { flow, how }),
+            (None, text) => text.into_iter().for_each(|text| out.warn(text)),
+        }
+        if let Some(asker) = &self.asker {
+            let done = || {
+                format!(
+                    "The flow is done{}.",
+                    String::from_iter(rows.iter().map(|it| format!(": {it}")))
+                )
+            };
+            let finished = outcome
+                .map_or_else(|(code, why)| code.because(why).into(), |()| Finished::text(done()));
+            out.after_save(Effect::Respond(asker.id, OutsideResponse::Answer(finished)));
         }
         out.signal(Signal::WithdrawPromptOfWork);
-        out.signal(Signal::TurnEnded(Caller::Flow));
-        None
+        out.signal(Signal::TurnEnded(self.caller()));
     }
 }
 

@@ -45,8 +45,8 @@ impl Job {
         Self { call, origin: Origin::Model, work: tool.map(|tool| Some(Work::Workspace(tool))) }
     }
 
-    pub fn of_flow(request: CallRequest) -> Self {
-        Self::computer(Caller::Flow, computer::parse(&request.arguments), request, Origin::Flow)
+    pub fn of_flow(caller: Caller, request: CallRequest) -> Self {
+        Self::computer(caller, computer::parse(&request.arguments), request, Origin::Flow)
     }
 
     pub fn of_outsider(asker: Outsider, arguments: String) -> Self {

@@ -50,6 +50,7 @@ pub enum Decider {
     Site,
     Plea,
     Call,
+    Flow,
     Turn(TurnStep),
 }
 
@@ -90,7 +91,10 @@ impl Parts {
                 let features = self.connections.features(view);
                 callers::asked(asker, question, self.calls.waiting(), features, view, out);
             }
-            Cause::AskerLeft(id) => self.calls.asker_left(id, out),
+            Cause::AskerLeft(id) => {
+                self.calls.asker_left(id, out);
+                self.flow.asker_left(id, out);
+            }
             Cause::Connected { grant, result } => {
                 self.connections.connected(grant, result, view, out)
             }
@@ -159,6 +163,10 @@ impl Parts {
             Signal::CallEnded(caller) => self.callers.ended(&caller, view.now),
             Signal::ModelCallEnded(error) => self.turn.call_ended(error),
             Signal::FlowCallEnded(finished) => self.flow.call_ended(finished),
+            Signal::RunFlowFor(asker, request) => {
+                self.flow.expect(Some(&asker));
+                self.commands.send(Errand::LoadFlow(request, Some(asker)), out);
+            }
             Signal::OutsideCallEnded { asker, finished, own_tools } => {
                 callers::respond(&asker, finished, own_tools, self.connections.features(view), out);
             }
@@ -269,6 +277,7 @@ impl Parts {
             .or_else(|| self.sites.decide(view).map(|entries| (Decider::Site, entries)))
             .or_else(|| self.pleas.decide(view).map(|entries| (Decider::Plea, entries)))
             .or_else(call)
+            .or_else(|| self.flow.decide().map(|entries| (Decider::Flow, entries)))
             .or_else(|| {
                 let (step, entries) = self.turn.decide(view)?;
                 Some((Decider::Turn(step), entries))
@@ -290,6 +299,7 @@ impl Parts {
             Decider::Site => self.sites.conclude(committed, view, out),
             Decider::Plea => self.pleas.conclude(committed, out),
             Decider::Call => self.calls.conclude(committed, view, out),
+            Decider::Flow => self.flow.conclude(committed, out),
             Decider::Turn(step) => self.turn.conclude(step, committed, view, out),
         }
     }
@@ -404,10 +414,10 @@ impl Parts {
                 out.warn("Wait for the turn to end, or press Esc, then try again.")
             }
             Op::Profile(name) => self.commands.send(Errand::LoadProfile(name), out),
-            Op::SaveFlow(path) => self.commands.send(Errand::SaveFlow(path), out),
-            Op::RunFlow(path) => {
-                self.flow.expect();
-                self.commands.send(Errand::LoadFlow(path), out);
+            Op::SaveFlow(path, turns) => self.commands.send(Errand::SaveFlow(path, turns), out),
+            Op::RunFlow(request) => {
+                self.flow.expect(None);
+                self.commands.send(Errand::LoadFlow(request, None), out);
             }
         }
     }
@@ -478,7 +488,9 @@ impl Parts {
             Findings::FindSession(found) => self.lifecycle.found(found, view, out),
             Findings::FindEnteredText(windows) => self.lifecycle.entered_text_found(&windows, out),
             Findings::SaveFlow { file, flow } => flows::saved(&file, flow, out),
-            Findings::LoadFlow { file, flow } => self.flow.loaded(&file, flow, view, out),
+            Findings::LoadFlow { file, plan, asker } => {
+                self.flow.loaded(&file, plan, asker, view, out)
+            }
         }
     }
 

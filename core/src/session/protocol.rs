@@ -51,8 +51,8 @@ pub enum Op {
     ListModels,
     /// None is the top-level settings.
     Profile(Option<String>),
-    SaveFlow(PathBuf),
-    RunFlow(PathBuf),
+    SaveFlow(PathBuf, crate::flow::Turns),
+    RunFlow(crate::flow::FlowRequest),
     /// Answered with `MayQuit`, unless the person would rather keep what quitting would lose.
     AskToQuit,
     Quit,

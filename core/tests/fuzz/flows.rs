@@ -23,7 +23,9 @@ fn file(random: &mut Rng) -> Value {
 
 /// Runs it with every call succeeding but number `failing`. Gives the calls and the end.
 fn run(flow: &Flow, failing: usize) -> (Vec<Action>, Next) {
-    let mut run = flow.start(vec![PASSWORD.into(); flow.secrets().len()]);
+    let answers = flow.secrets(&[]).into_iter().map(|label| (label, PASSWORD.into()));
+    let plan = agent_core::flow::Plan::new(flow.clone(), &Default::default(), None).unwrap();
+    let mut run = plan.start(1, answers.collect());
     let (mut calls, mut previous) = (Vec::new(), None);
     loop {
         let arguments = match run.next(previous.as_ref()) {
@@ -56,7 +58,7 @@ fn fuzz_flows() {
         let again = Flow::parse(&saved).unwrap_or_else(|error| panic!("{saved}: {error}"));
         let (shown, (calls, end)) = (flow.describe(), run(&flow, usize::MAX));
         assert_eq!((&shown, &calls), (&again.describe(), &run(&again, usize::MAX).0), "{text}");
-        for line in shown.iter().chain(&flow.notes()).chain(&flow.secrets()) {
+        for line in shown.iter().chain(&flow.notes()).chain(&flow.secrets(&[])) {
             assert!(!line.contains('\n') && inert(line) == **line, "{line:?}");
         }
 

@@ -146,7 +146,7 @@ impl Surroundings {
             }),
             56..62 => Op::Cancel,
             62..70 => Op::Share,
-            70..75 => Op::RunFlow("flow".into()),
+            70..75 => Op::RunFlow(Default::default()),
             75..79 => Op::Plan(self.chance(40)),
             79..83 => Op::New,
             83..88 => Op::Resume(self.some_session().unwrap().to_string()),
@@ -154,7 +154,7 @@ impl Surroundings {
             91..93 => Op::Close,
             93..95 => Op::Setup,
             95..97 => Op::Refresh,
-            97 => Op::SaveFlow("flow".into()),
+            97 => Op::SaveFlow("flow".into(), Default::default()),
             98 => Op::AskToQuit,
             _ => Op::Quit,
         }

@@ -176,6 +176,12 @@ impl DesktopCall<'_> {
                 let then_capture = position == Position::Last { then_capture: true };
                 let sent = self.send(ticket, sequence, input, then_capture, result)?;
                 let assessment = self.assess(&ticket.extended(started.elapsed()), &sent, None);
+                self.keep_check(
+                    &ticket.extended(started.elapsed()),
+                    &sent,
+                    assessment.effect,
+                    result,
+                );
                 return assessment.failure.clone().map_or(Ok(Some(assessment)), Err);
             }
             StepKind::Open(opening) => {

@@ -5,7 +5,7 @@ use crate::approval::Cleared;
 use crate::call::DesktopCall;
 use crate::failed;
 use agent_core::backend::{
-    self, ActRequest, Acted, Delivery, InputEffect, Settle, Window, WindowKind,
+    self, ActRequest, Acted, Delivery, InputEffect, Settle, Target, Window, WindowKind,
 };
 use agent_core::computer::{
     Aim, Assessment, Gesture, Input, InputSequence, Show, may_begin_work, pieces, secret_piece,
@@ -62,6 +62,7 @@ impl DesktopCall<'_> {
         let pictures = frame.picture.zip(seen.picture).filter(|(then, now)| then.area == now.area);
         let pixels_differ = pictures.filter(|_| untouched).map(|(then, now)| then != now);
         let assessment = self.assess(ticket, &sent, pixels_differ);
+        self.keep_check(ticket, &sent, assessment.effect, &mut result);
         seen.facts.effect = Some(assessment.effect.into());
         assessment.advice.iter().for_each(|advice| seen.facts.note(advice));
         Finished { error: assessment.failure.or(self.silence()), ..seen.finish(result) }
@@ -155,7 +156,14 @@ impl DesktopCall<'_> {
         };
         result.secrets = secrets(&pieces);
         let flow_step = window.as_ref().and_then(|window| {
-            flow::steps::input_in_pieces(&self.app_name(window)?, window, input, known, pieces)
+            let has_its_axes = !window.is_a_page() || sequence.view().window.is_some();
+            let mut input = input.clone();
+            if let Gesture::Click { aim: aim @ Aim::Pixel(_), .. } = &mut input.gesture
+                && let backend::Input::Click { target: Target::Point(point), .. } = &grounded.input
+            {
+                *aim = Aim::Match(known.filter(|_| has_its_axes)?.match_at(*point)?);
+            }
+            flow::steps::input_in_pieces(&self.app_name(window)?, window, &input, known, pieces)
         });
         // The model has to be able to read back what only may be a password.
         if gesture.text().is_some_and(|text| !text.contains('\t')) && !is_unread {

@@ -3,15 +3,37 @@
 use crate::aim::Aimed;
 use crate::call::DesktopCall;
 use crate::input::Sent;
-use agent_core::ErrorCode;
 use agent_core::backend::{self, Desktop, InputEffect, Window};
 use agent_core::computer::{
     Assessment, Evidence, is_a_press, only_focus_moved, quoted, settle, windows,
 };
+use agent_core::{CallResult, ErrorCode, flow};
 use agent_ticket::Ticket;
 use std::time::{Duration, Instant};
 
 impl DesktopCall<'_> {
+    /// Adds to the result's step of a flow what the input brought about.
+    pub fn keep_check(
+        &mut self,
+        ticket: &Ticket,
+        sent: &Sent,
+        effect: InputEffect,
+        result: &mut CallResult,
+    ) {
+        let Some((step, before)) = result.flow_step.as_deref().zip(sent.aimed.window.as_ref())
+        else {
+            return;
+        };
+        // A page's dialogs are part of it, so it needs no further look.
+        let now = (!before.is_a_page()).then(|| self.survey(ticket).ok()).flatten();
+        let after = now.as_ref().and_then(|now| windows::front_of(now, before));
+        if let Some(checked) =
+            flow::steps::with_check(step, before, after, effect == InputEffect::Changed)
+        {
+            result.flow_step = Some(checked);
+        }
+    }
+
     pub fn assess(
         &mut self,
         ticket: &Ticket,

@@ -84,7 +84,7 @@ impl DesktopCall<'_> {
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
         self.computer.memory.secret_fields.add(&field.window, &field.node);
-        let pieces = vec![Piece { text: String::new(), field: input.secret.clone() }];
+        let pieces = vec![Piece { text: String::new(), field: None }];
         let flow_step = self.app_name(&field.window).and_then(|app| {
             flow::steps::input_in_pieces(
                 &app,

@@ -83,6 +83,8 @@ impl Enclosure {
         // Root needs no capability to write the kernel's settings, some of which name programs.
         if system::is_root() {
             self.add("--remount-ro", &[Path::new("/proc")]);
+            // None could then be set up, and Firefox would crash in trying.
+            self.add("--disable-userns", &[]);
         }
         self
     }

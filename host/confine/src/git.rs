@@ -56,6 +56,10 @@ impl GitGuard {
         self.read_only.iter().all(|(path, own)| identify(path).is_ok_and(|now| now == *own))
     }
 
+    pub fn read_only(&self) -> Vec<PathBuf> {
+        self.read_only.keys().cloned().collect()
+    }
+
     pub(crate) fn apply(&self, enclosure: &mut Enclosure) {
         // A folder that is mounted cannot be moved aside for a copy of it.
         let ways = self.read_only.keys().flat_map(|path| path.ancestors());
@@ -162,16 +166,20 @@ fn repositories(workspace: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
 }
 
 /// Neither question that is put to git makes it run anything.
-fn ask(git: &Path, tree: &Path, question: &[&str]) -> io::Result<String> {
-    let spec = Spec::new(git).args(question).current_dir(tree).stdout(Stdio::piped());
-    let mut run = Supervised::spawn(spec)?;
+fn ask(git: &Path, tree: &Path, question: &[&str]) -> Result<String, Refusal> {
+    // Or it would leave out the settings of another user's repository.
+    let spec = Spec::new(git).args(["-c", "safe.directory=*"]).args(question);
+    let mut run = Supervised::spawn(spec.current_dir(tree).stdout(Stdio::piped()))?;
     let mut stdout = run.stdout.take().expect("it is piped");
     std::thread::scope(|scope| {
         // A pipe in the place of a file would hold it up for ever.
-        scope.spawn(move || run.wait_timeout(GIT_TIME));
+        let ending = scope.spawn(move || run.wait_timeout(GIT_TIME));
         let mut answer = Vec::new();
         stdout.read_to_end(&mut answer)?;
-        Ok(String::from_utf8_lossy(&answer).into_owned())
+        match ending.join().expect("it does not panic")? {
+            Some(status) if status.success() => Ok(String::from_utf8_lossy(&answer).into_owned()),
+            _ => Err(Refusal::UnreadableRepository(tree.into())),
+        }
     })
 }
 

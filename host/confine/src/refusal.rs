@@ -46,6 +46,8 @@ pub enum Refusal {
          there, or name the real folder in core.hooksPath", .0.display()
     )]
     LinkInGit(PathBuf),
+    #[error("git cannot read the settings of {}; mend what `git config --list` says there", .0.display())]
+    UnreadableRepository(PathBuf),
     #[error("the workspace holds over {0} repositories; start agent in one of them")]
     TooManyRepositories(usize),
     #[error("{} cannot be kept read-only ({cause}); check its permissions", .path.display())]

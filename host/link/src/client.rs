@@ -109,6 +109,17 @@ impl Client {
         }
     }
 
+    /// Answered when the flow has ended.
+    pub async fn flow(
+        &mut self,
+        request: agent_core::flow::FlowRequest,
+    ) -> Result<Answer, LinkError> {
+        match self.ask(Question::Flow(request)).await? {
+            Response::Answer(answer) => Ok(answer),
+            other => Err(unexpected(other)),
+        }
+    }
+
     async fn sharing(home: &Home, session: SessionId, caller: &str) -> Option<Self> {
         let mut client =
             Self { wire: open(home, session).await.ok()?, session, caller: caller.into() };

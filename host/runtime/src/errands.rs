@@ -6,7 +6,7 @@ use crate::runtime::Shared;
 use crate::session_lock::SessionLock;
 use crate::start;
 use agent_computer::PrivatePlace;
-use agent_core::flow::{Flow, MAX_BYTES};
+use agent_core::flow::{Flow, FlowRequest, MAX_BYTES, MAX_TABLE_BYTES, Plan, Turns};
 use agent_core::session::{
     Config, DriverSearch, Errand, Findings, InstructionsFile, Opening, Problem, Profile,
     ReadyBackend, Update,
@@ -78,15 +78,19 @@ impl Errands {
                 Findings::FindSession(self.find_session(prefix.as_deref(), &mut lock))
             }
             Errand::FindEnteredText => Findings::FindEnteredText(self.private.windows_with_text()),
-            Errand::SaveFlow(path) => {
-                let flow = self.save_flow(&path).map_err(Problem::new);
+            Errand::SaveFlow(path, turns) => {
+                let flow = self.save_flow(&path, turns).map_err(Problem::new);
                 Findings::SaveFlow { file: path.display().to_string(), flow }
             }
-            Errand::LoadFlow(path) => {
-                let flow = read_flow(&path).map_err(Problem::new);
+            Errand::LoadFlow(request, asker) => {
+                let (plan, path) = (read_plan(&request).map_err(Problem::new), request.file);
                 // The whole path shows which folder a relative one was looked for in.
-                let whole = std::path::absolute(&path).ok().filter(|_| flow.is_err());
-                Findings::LoadFlow { file: whole.unwrap_or(path).display().to_string(), flow }
+                let whole = std::path::absolute(&path).ok().filter(|_| plan.is_err());
+                Findings::LoadFlow {
+                    file: whole.unwrap_or(path).display().to_string(),
+                    plan,
+                    asker,
+                }
             }
         };
         ErrandResult { findings, loaded: self.loaded, lock }
@@ -182,9 +186,9 @@ impl Errands {
         Ok(opening)
     }
 
-    fn save_flow(&self, path: &Path) -> Result<Flow, Box<dyn Error>> {
+    fn save_flow(&self, path: &Path, turns: Turns) -> Result<Flow, Box<dyn Error>> {
         let Shared { home, log, .. } = &self.shared;
-        let flow = Flow::from_records(&log.store()?.read(self.session, Seq::ZERO)?)?;
+        let flow = Flow::from_records(&log.store()?.read(self.session, Seq::ZERO)?, turns)?;
         home.export(path, Existing::Refuse)
             .map_err(|error| format!("{error}; choose another name"))?
             .write_all(flow.to_json().as_bytes())?;
@@ -224,12 +228,21 @@ fn find_driver() -> DriverSearch {
     }
 }
 
-fn read_flow(path: &Path) -> Result<Flow, Box<dyn Error>> {
+fn read_plan(request: &FlowRequest) -> Result<Plan, Box<dyn Error>> {
+    let flow = Flow::parse(read_past(&request.file, MAX_BYTES)?)?;
+    let read = |path: &Path| {
+        read_past(path, MAX_TABLE_BYTES).map_err(|why| format!("{}: {why}", path.display()))
+    };
+    Ok(Plan::new(flow, request, request.each.as_deref().map(read).transpose()?.as_deref())?)
+}
+
+/// At most one byte more than `limit`.
+fn read_past(path: &Path, limit: usize) -> Result<Vec<u8>, Box<dyn Error>> {
     // Opening a pipe would wait for ever.
     if !path.metadata()?.is_file() {
         return Err("it is not a file".into());
     }
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(Flow::parse(bytes)?)
+    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

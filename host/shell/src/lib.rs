@@ -138,7 +138,14 @@ impl Workspace {
             Some(Place::Mine) => Reach::Machine,
             _ => Reach::Workspace,
         };
-        files::run(&mut Disk::new(&self.home, &self.settings.shell, reach)?, tool, ticket, limit)
+        let mut disk = Disk::new(&self.home, &self.settings.shell, reach)?;
+        #[cfg(unix)]
+        if let Some(Place::ConfinedShell(how)) = ticket.permit().place()
+            && tool.class() == agent_core::Class::WriteFile
+        {
+            disk.read_only = self.local(Some(*how)).read_only()?;
+        }
+        files::run(&mut disk, tool, ticket, limit)
     }
 
     #[cfg(unix)]

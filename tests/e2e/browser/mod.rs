@@ -6,6 +6,7 @@ mod beside_a_desktop;
 mod faults;
 mod fields;
 mod files;
+mod flows;
 mod lifetime;
 mod reading;
 mod waiting;

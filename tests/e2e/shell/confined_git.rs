@@ -44,6 +44,14 @@ fn hooks_and_settings_are_read_only_however_they_are_reached() {
     site.shell(&format!(
         "echo a > a; git add a; {COMMIT} second; git checkout -qb next; git gc -q"
     ));
+    for path in ["shared.conf", "tools/check", "deep/inner/.husky/pre-commit"] {
+        site.fails(
+            "write_file",
+            json!({"path": path, "content": "x"}),
+            "NOT_AUTHORIZED",
+            "git would",
+        );
+    }
     site.shell(&format!("cd other; {COMMIT} third"));
     assert_eq!(site.directly("git log --format=%s"), "second\nfirst\n");
 
@@ -57,10 +65,12 @@ fn hooks_and_settings_are_read_only_however_they_are_reached() {
 }
 
 #[test]
-fn hooks_behind_a_link_are_refused() {
+fn hooks_behind_a_link_and_settings_that_git_cannot_read_are_refused() {
     let agent = crate::agent().config("[computer]\nenabled = true\nunattended = true");
     let mut site = Site::start(agent.config("[shell]\nmode = 'confined'"), &[]);
     site.directly("git init -q; mv .git/hooks hooks; ln -s ../hooks .git/hooks");
     site.fails("shell", json!({"command": "echo > ran"}), "HELPER_UNAVAILABLE", "core.hooksPath");
+    site.directly("rm .git/hooks; echo '[broken' > .git/config");
+    site.fails("shell", json!({"command": "echo > ran"}), "HELPER_UNAVAILABLE", "cannot read");
     assert!(!site.has("ran"));
 }

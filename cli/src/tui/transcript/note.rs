@@ -112,12 +112,12 @@ impl Note {
             Event::HistorySummarised { .. } => {
                 Self::new("· ", DIM, "Older messages were summarised")
             }
-            Event::FlowStarted { .. } => Self::information("A flow began").and(text),
+            Event::FlowStarted { .. } => Self::information("A flow began"),
             Event::FlowRowStarted { row, .. } => Self::information(&format!("Row {row}")).and(text),
             Event::FlowEnded { how, .. } => match how {
                 TurnEnd::Completed => Self::new("✓ ", GOOD, "The flow is done"),
                 TurnEnd::Cancelled => Self::new("■ ", DIM, "The flow was cancelled"),
-                TurnEnd::Failed => Self::new("✗ ", BAD, "The flow stopped"),
+                TurnEnd::Failed => Self::new("✗ ", BAD, "The flow failed"),
             }
             .and(text),
             Event::TurnEnded { how: TurnEnd::Completed }

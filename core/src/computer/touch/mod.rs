@@ -299,7 +299,7 @@ pub(super) fn focus(elements: &Elements) -> Option<&Node> {
 }
 
 /// The smallest that holds the point. Of equals the later, which is the inner.
-fn topmost(elements: &Elements, point: Point) -> Option<&Node> {
+pub(super) fn topmost(elements: &Elements, point: Point) -> Option<&Node> {
     let holders = elements.nodes().iter().rev().filter(|node| node.hints.covered_by.is_none());
     let area = |node: &Node| {
         node.bounds

@@ -71,11 +71,57 @@ impl Elements {
                 .is_some()
     }
 
-    /// A match that finds this element and no other.
+    /// A match that finds this element and no other. A twin is told by its row or its group where
+    /// that can be done, since rows change places.
     pub fn match_for(&self, node: &Node) -> Option<Match> {
-        let wanted =
-            Match { role: Some(node.role.clone()), name: node.name.clone(), ..Match::default() };
-        matches!(self.matching(&wanted)[..], [only] if self.nodes[only] == *node).then_some(wanted)
+        const TRIED: usize = 8;
+        let own = |it: &Node| Match {
+            role: Some(it.role.clone()),
+            name: it.name.clone(),
+            ..Match::default()
+        };
+        let (wanted, at) = (own(node), self.nodes.iter().position(|it| it == node)?);
+        let above = |at: usize| {
+            std::iter::successors(Some(at), |it| Some(self.nodes[*it].parent? as usize)).skip(1)
+        };
+        let row = above(at).find(|it| matches!(&*self.nodes[*it].role, "row" | "list item"));
+        let in_its_row = row.into_iter().flat_map(|row| {
+            (row + 1..self.nodes.len()).take_while(move |it| above(*it).any(|own| own == row))
+        });
+        let outers = in_its_row.chain(above(at)).map(|it| &self.nodes[it]);
+        let outers = outers.filter(|it| !it.name.is_empty() && it.parent.is_some()).take(TRIED);
+        let within = outers.map(|it| Match { within: Some(Box::new(own(it))), ..wanted.clone() });
+        let counted = self
+            .matching(&wanted)
+            .iter()
+            .position(|it| *it == at)
+            .map(|before| Match { nth: Some(before as u32 + 1), ..wanted.clone() });
+        [wanted.clone()]
+            .into_iter()
+            .chain(within)
+            .chain(counted)
+            .find(|it| self.matching(it) == [at])
+    }
+
+    /// A match for the control or the text under a point, where it makes no odds which part is hit.
+    pub fn match_at(&self, point: crate::backend::Point) -> Option<Match> {
+        const WHOLES: [&str; 9] = [
+            "button",
+            "menu item",
+            "link",
+            "checkbox",
+            "tab",
+            "cell",
+            "list item",
+            "label",
+            "text",
+        ];
+        let node = crate::computer::touch::topmost(self, point)?;
+        let is_whole =
+            WHOLES.iter().any(|role| node.role.ends_with(role)) && node.role != "spin button";
+        self.match_for(
+            Some(node).filter(|it| is_whole && !it.name.is_empty() && !it.states.editable)?,
+        )
     }
 
     fn matching(&self, wanted: &Match) -> Vec<usize> {

@@ -253,11 +253,12 @@ impl Process {
             Errand::FindEnteredText => {
                 Findings::FindEnteredText(Vec::from_iter(around.chance(50).then(|| "notes".into())))
             }
-            Errand::SaveFlow(_) => {
+            Errand::SaveFlow(..) => {
                 Findings::SaveFlow { file: "flow".into(), flow: Ok(around.flow()) }
             }
-            Errand::LoadFlow(_) => {
-                Findings::LoadFlow { file: "flow".into(), flow: Ok(around.flow()) }
+            Errand::LoadFlow(request, asker) => {
+                let plan = agent_core::flow::Plan::new(around.flow(), &request, None).unwrap();
+                Findings::LoadFlow { file: "flow".into(), plan: Ok(plan), asker }
             }
         }
     }

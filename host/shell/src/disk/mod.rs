@@ -23,6 +23,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) struct Disk {
     guard: Guard,
+    /// Real paths that git would run, besides what is in `.git`.
+    pub read_only: Vec<PathBuf>,
 }
 
 /// A path that has passed the guard.
@@ -35,7 +37,7 @@ struct Located {
 
 impl Disk {
     pub fn new(home: &Home, settings: &ShellSettings, reach: Reach) -> Result<Self, CallError> {
-        Ok(Self { guard: Guard::new(home, workspace(settings)?, reach) })
+        Ok(Self { guard: Guard::new(home, workspace(settings)?, reach), read_only: Vec::new() })
     }
 
     fn locate(&self, path: &str, class: Class) -> Result<Located, Fault> {
@@ -50,6 +52,9 @@ impl Disk {
             return Err(Fault::Unsuitable(one_line(&why, 300)));
         }
         let real = real?;
+        if class == Class::WriteFile && self.read_only.iter().any(|it| real.starts_with(it)) {
+            return Err(Fault::Forbidden("git would run it or take settings from it".into()));
+        }
         let root = self.guard.root_of(&real);
         let path = Path::new(".").join(real.strip_prefix(root).expect("it was admitted"));
         let root = Dir::open_ambient_dir(root, ambient_authority()).map_err(fault)?;

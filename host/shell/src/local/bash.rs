@@ -77,6 +77,10 @@ impl Bash {
         self.replies.is_some() && (self.id.is_some() || self.start_inside())
     }
 
+    pub fn guard(&self) -> Option<&GitGuard> {
+        self.guard.as_ref()
+    }
+
     pub fn submit(&mut self, call: u64) -> io::Result<()> {
         self.calls.write_all(format!("{call}\n").as_bytes())
     }

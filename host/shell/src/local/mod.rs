@@ -66,6 +66,13 @@ impl LocalShell {
         Ok(Ran { output, ending, state_lost })
     }
 
+    /// What confined commands cannot write to in the workspace.
+    pub fn read_only(&mut self) -> Result<Vec<PathBuf>, CallError> {
+        let (folder, _) = self.folder().map_err(unavailable)?;
+        let bash = self.take_bash(&folder)?;
+        Ok(self.bash.insert(bash).guard().map(|guard| guard.read_only()).unwrap_or_default())
+    }
+
     /// The shell's folder, and whether an earlier one was removed.
     fn folder(&mut self) -> io::Result<(PathBuf, bool)> {
         if let Some(folder) = self.folder.as_ref().filter(|folder| folder.path().exists()) {

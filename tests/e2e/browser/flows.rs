@@ -1,0 +1,87 @@
+//! Flows on the web: saved from one turn, and run for each row of a table.
+
+use super::*;
+use agent_rigs::wait::wait_until;
+
+const FORM: &str =
+    "<label>Name <input id=who></label><button onclick='did(who.value)'>Add</button>";
+
+fn sharing_with_a_table(rows: usize) -> Visit {
+    let mut visit = Visit::to(FORM);
+    visit.driver.puppet.finish(&mut visit.driver.tui);
+    visit.driver.tui.say("/computer share");
+    visit.driver.tui.confirm();
+    let open = json!({"app": "Browser", "action": "open", "url": visit.site.url("/")});
+    let steps = [open, set("Name", "{{name}}"), click("Add")];
+    let flow = json!({"version": 2, "parameters": {"name": "Who"}, "steps": steps});
+    visit.driver.agent.write("add.json", flow.to_string());
+    let table = String::from_iter((1..=rows).map(|row| format!("{row};n{row}\r\n")));
+    visit.driver.agent.write("rows.csv", format!("\u{feff}Members\r\nNo;NAME\r\n{table}"));
+    let is_sharing = || visit.driver.agent.run(&["computer", "tool", "list"]).status == 0;
+    wait_until("the session to share", is_sharing);
+    visit
+}
+
+fn every_row_arrives_once(rows: usize) {
+    let visit = sharing_with_a_table(rows);
+    let arguments = ["computer", "flow", "add.json", "--each", "rows.csv"];
+    // With no deadline, since that would depend on the number of rows.
+    let ran = visit.driver.agent.command(&arguments).output().unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+    visit.site.wait_for_deed(&format!("n{rows}"));
+    assert_eq!(visit.site.deeds(), Vec::from_iter((1..=rows).map(|row| format!("n{row}"))));
+    visit.driver.agent.run(&["replay", "--verify"]).ok();
+}
+
+#[test]
+fn a_few_rows_arrive_once() {
+    every_row_arrives_once(5);
+}
+
+#[test]
+#[ignore = "it takes minutes; `make soak` runs it"]
+fn a_thousand_rows_arrive_once() {
+    every_row_arrives_once(1000);
+}
+
+#[test]
+fn after_a_kill_the_record_names_the_uncertain_row() {
+    let mut visit = sharing_with_a_table(500);
+    let lacking = visit.driver.agent.run(&["computer", "flow", "add.json"]);
+    assert!(lacking.status == 1 && lacking.stderr.contains("add name=VALUE"), "{lacking:?}");
+    visit.driver.tui.say("/flow run add.json --each rows.csv --from 3");
+    visit.site.wait_for_deed("n5");
+    visit.driver.tui.kill();
+    let last = visit.driver.events("flow_row_started").pop().unwrap()["row"].as_u64().unwrap();
+    let told = format!("rows 3 to {} are done, and row {last} is uncertain", last - 1);
+    assert_has(&visit.driver.agent.run(&["replay"]).stderr, &told);
+    let arrived = visit.site.deeds();
+    assert!(
+        (3..last).all(|row| arrived.contains(&format!("n{row}")))
+            && arrived.len() as u64 <= last - 2
+    );
+    assert_eq!(visit.driver.agent.run(&["computer", "flow", "add.json", "name=a"]).status, 3);
+}
+
+#[test]
+fn a_twin_is_saved_by_its_row_and_a_gap_is_left_to_the_person() {
+    let row =
+        |name: &str| format!("<tr><td>{name}<td><button onclick='did(`{name}`)'>Pick</button>");
+    let mut visit =
+        Visit::to(&format!("<table><tr><th>Who<th>Do{}{}</table>", row("Ann"), row("Bob")));
+    visit.driver.puppet.finish(&mut visit.driver.tui);
+    let seen = visit.driver.call(json!({"action": "observe", "show": "both", "full": true}));
+    let rows = agent_rigs::rows::of(seen.ok());
+    let (second, _) = rows.iter().rfind(|(_, row)| row.contains("Pick")).unwrap();
+    visit.act(json!({"action": "click", "element": second})).ok();
+    visit.act(json!({"action": "click", "x": 900, "y": 700})).ok();
+    let saved =
+        visit.driver.agent.run(&["replay", "--flow", "/dev/stdout", "--turn", "last"]).json();
+    let steps = saved["steps"].as_array().unwrap();
+    assert!(steps.iter().all(|step| step["url"].is_null()), "{saved}");
+    let [.., picking, gap] = &steps[..] else { panic!("{saved}") };
+    assert_eq!(
+        (&picking["match"]["within"]["name"], &gap["action"]),
+        (&json!("Bob"), &json!("handover"))
+    );
+}
