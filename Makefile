@@ -104,6 +104,7 @@ trees: test-setup
 
 soak: test-setup
 	tests/soak/run $(ARGS)
+	$(if $(ARGS),,cargo test --locked -p agent --test e2e -- --ignored a_thousand_rows)
 
 app: build
 	host/broker/bundle/build.sh target/release/agent target

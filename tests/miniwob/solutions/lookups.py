@@ -26,8 +26,9 @@ def enter_the_last_word(page: Solver) -> None:
 
 @solves("text-transform")
 def enter_the_skewed_letters(page: Solver) -> None:
-    letters = page.rows("label")[-1]
-    submit(page, letters.name.replace(" ", ""))
+    line = page.rows("label")[-1].line
+    letters = "".join(row.name for row in page.rows() if row.line == line)
+    submit(page, letters.replace(" ", ""))
 
 
 def read_table(page: Solver) -> dict[str, str]:
