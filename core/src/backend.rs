@@ -146,6 +146,7 @@ pub struct Tree {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "a call has one or two, and none is kept")]
 pub enum Target {
     Point(Point),
     Element(Node),
@@ -198,6 +199,7 @@ pub enum TextFormat {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "a call has one or two, and none is kept")]
 pub enum Input {
     Click {
         target: Target,

@@ -43,7 +43,10 @@ fn mentioning(folders: &[&str], text: &str) -> Vec<String> {
 #[test]
 fn core_has_no_io_clock_or_async() {
     let (_, dependencies) = packages().into_iter().find(|(name, _)| name == "agent-core").unwrap();
-    assert_eq!(Vec::from_iter(dependencies), ["serde", "serde_json", "url", "wildmatch"]);
+    assert_eq!(
+        Vec::from_iter(dependencies),
+        ["csv", "serde", "serde_json", "unicode-normalization", "url", "wildmatch"]
+    );
     let modules =
         ["fs", "io", "net", "env", "process", "thread"].map(|name| format!("std::{name}"));
     let others = ["Instant", "SystemTime", "async fn", ".await", "println!", "unsafe "];

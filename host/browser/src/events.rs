@@ -190,10 +190,11 @@ impl State {
                 _ if is_main && tab.stage == Stage::Shown => tab.stage = Stage::Asked(now),
                 _ => {}
             },
-            "Page.frameStartedNavigating" if is_main => {
-                if !text(event, "navigationType").to_lowercase().ends_with("samedocument") {
-                    (tab.stage, tab.last_begun) = (Stage::Fetching, Some(now));
-                }
+            "Page.frameStartedNavigating"
+                if is_main
+                    && !text(event, "navigationType").to_lowercase().ends_with("samedocument") =>
+            {
+                (tab.stage, tab.last_begun) = (Stage::Fetching, Some(now));
             }
             "Page.frameNavigated" if is_main => {
                 (tab.stage, tab.has_crashed, tab.chooser) = (Stage::Parsing, false, None);

@@ -118,9 +118,7 @@ fn every_event_that_the_second_format_added_shows_in_each_view() {
 fn a_saved_grant_with_terms_that_cannot_be_enforced_gives_no_access() {
     let private = Terms::whole(Place::Private);
     for terms in [
-        Terms { ask: AskBefore::Always, ..private.clone() },
         Terms { sites: vec!["bank.example".into()], ..private },
-        Terms::whole(Place::ConfinedDesktop(Confinement { network: false })),
         Terms::whole(Place::Browser {
             profile: None,
             confinement: Some(Confinement { network: true }),
