@@ -15,7 +15,7 @@ const LONGEST_REPLY: u64 = 32;
 const LONGEST_REQUEST: usize = 16 << 10;
 
 #[derive(Debug)]
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux confines apps"))]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux confines apps"))]
 pub(crate) struct Launcher {
     pub bounds: Bounds,
     enclosure: u32,
@@ -23,7 +23,7 @@ pub(crate) struct Launcher {
     line: Mutex<Option<(ChildStdin, Receiver<String>)>>,
 }
 
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux confines apps"))]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux confines apps"))]
 impl Launcher {
     /// A request is a count and that many words, each ended by a zero byte. The reply is a process
     /// id, or 0 for a program that is not there.

@@ -1,15 +1,12 @@
 //! One app on the bus.
 
-use super::bus::open;
 use super::details::Lasting;
 use super::lines::OperationLines;
 use super::wire::{ACCESSIBLE, APPLICATION, Fault, Line, ROOT};
 use crate::quirks::Quirks;
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
-use tokio::net::UnixStream;
 use zbus::Connection;
-use zbus::connection::Builder;
 
 pub struct Peer {
     /// For reading: over the app's own socket if it has one, which halves the hops.
@@ -33,6 +30,7 @@ pub struct Peer {
     pub has_waited_for_places: bool,
 }
 
+#[cfg_attr(not(unix), allow(dead_code, reason = "only Unix has such sockets"))]
 struct OwnSocket {
     path: String,
     /// The app's process.
@@ -93,9 +91,15 @@ impl Peer {
 }
 
 /// A confined app could name the socket of one of the person's apps.
+#[cfg(unix)]
 async fn dial(socket: Option<&OwnSocket>) -> Option<Connection> {
     let OwnSocket { path, pid } = socket?;
-    let stream = UnixStream::connect(path).await.ok()?;
+    let stream = tokio::net::UnixStream::connect(path).await.ok()?;
     stream.peer_cred().ok()?.pid().filter(|listener| listener.cast_unsigned() == *pid)?;
-    open(Builder::unix_stream(stream.into_std().ok()?).p2p()).await
+    super::bus::open(zbus::connection::Builder::unix_stream(stream.into_std().ok()?).p2p()).await
+}
+
+#[cfg(not(unix))]
+async fn dial(_: Option<&OwnSocket>) -> Option<Connection> {
+    None
 }
