@@ -282,13 +282,7 @@ fn detail(gesture: &Gesture, elements: Option<&Elements>) -> String {
 }
 
 fn chord_name(Chord { modifiers, key, .. }: &Chord) -> String {
-    let held = [
-        (modifiers.control, "ctrl+"),
-        (modifiers.alt, "alt+"),
-        (modifiers.shift, "shift+"),
-        (modifiers.super_key, "super+"),
-    ];
-    let held = String::from_iter(held.into_iter().filter_map(|(is, name)| is.then_some(name)));
+    let held = String::from_iter(modifiers.names().into_iter().map(|name| name + "+"));
     match key {
         Some(Key::Character(character)) => format!("{held}{character:?}"),
         Some(Key::Named(name)) => held + name,
