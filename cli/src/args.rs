@@ -84,6 +84,8 @@ enum Computer {
     Tool(tool::Args),
     /// Run a flow under a live session's shared grant
     Flow(crate::commands::flow::Args),
+    /// Set the Linux desktop's accessibility switch, which Qt and KDE apps need for elements
+    Accessibility(crate::commands::accessibility::Args),
 }
 
 impl Cli {
@@ -106,6 +108,9 @@ impl Cli {
             Some(Command::Computer(Computer::Stop)) => stop::run(),
             Some(Command::Computer(Computer::Tool(args))) => tool::run(args),
             Some(Command::Computer(Computer::Flow(args))) => crate::commands::flow::run(args),
+            Some(Command::Computer(Computer::Accessibility(args))) => {
+                crate::commands::accessibility::run(args)
+            }
             Some(Command::Mcp(args)) => mcp::run(args),
             Some(Command::Plugin(args)) => plugin::run(args),
             Some(Command::Config(args)) => config::run(args),

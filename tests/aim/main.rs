@@ -56,19 +56,29 @@ fn main() -> ExitCode {
     if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// One app process serves all layouts of a scale.
+/// On X11 each app scales itself, and on GNOME the monitor does.
+fn desktop(name: &str, scale: f64) -> Desktop {
+    match name {
+        "gnome" => Desktop::gnome_scaled((960, 720), scale),
+        "plasma" => Desktop::plasma(960, 720),
+        _ => Desktop::x11(1440, 1120),
+    }
+}
+
+/// One desktop and one app process serve all layouts of a scale.
 fn sweep(toolkit: &'static str, options: &Options) -> Tally {
-    let desktop = Desktop::x11(1440, 1120);
-    let mut product = Product::on(&desktop);
     let mut tally = Tally::of(toolkit);
-    for scale in SCALES {
-        let mut stage = None;
+    let is_used = |scale: &f64| options.seeds.clone().any(|seed| scale_of(seed) == *scale);
+    for scale in SCALES.into_iter().filter(is_used) {
+        let desktop = desktop(options.desktop, scale);
+        let (mut product, mut stage) = (Product::on(&desktop), None);
+        let own_scale = (!desktop.is_wayland()).then_some(scale);
         for seed in options.seeds.clone().filter(|seed| scale_of(*seed) == scale) {
             tally.layouts += 1;
             let mut round = Round {
                 desktop: &desktop,
                 product: &mut product,
-                stage: stage.get_or_insert_with(|| Stage::start(&desktop, toolkit, scale)),
+                stage: stage.get_or_insert_with(|| Stage::start(&desktop, toolkit, own_scale)),
                 tally: &mut tally,
                 layout: &Layout::new(seed),
                 verbose: options.verbose,

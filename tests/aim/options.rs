@@ -7,12 +7,16 @@ const USAGE: &str = "With no options, a small fixed sample runs.
   --seeds A..B    every input of the layouts from A up to B
   --most N        only that many inputs of each layout
   --toolkit NAME  only gtk3, gtk4, qt or web
+  --desktop NAME  x11, gnome (two monitors, one of them scaled) or plasma
   --verbose       print each call and its result";
 
 const SAMPLE_SEEDS: Range<u64> = 0..3;
 const SAMPLE_PER_LAYOUT: usize = 12;
 
+const DESKTOPS: [&str; 3] = ["x11", "gnome", "plasma"];
+
 pub struct Options {
+    pub desktop: &'static str,
     pub toolkits: Vec<&'static str>,
     pub seeds: Range<u64>,
     pub most_per_layout: usize,
@@ -24,6 +28,7 @@ impl Options {
     pub fn parse(mut arguments: impl Iterator<Item = String>) -> Result<Option<Self>, String> {
         let (mut toolkits, mut seeds, mut most) = (TOOLKITS.to_vec(), None, None);
         let (mut filters, mut is_skipped, mut verbose) = (Vec::new(), false, false);
+        let mut desktop = DESKTOPS[0];
         while let Some(argument) = arguments.next() {
             let bad = || format!("{argument} needs a value as shown here\n{USAGE}");
             let mut value = || arguments.next().ok_or_else(bad);
@@ -33,6 +38,10 @@ impl Options {
                 "--toolkit" => {
                     let name = value()?;
                     toolkits = vec![TOOLKITS.into_iter().find(|it| *it == name).ok_or_else(bad)?];
+                }
+                "--desktop" => {
+                    let name = value()?;
+                    desktop = DESKTOPS.into_iter().find(|it| *it == name).ok_or_else(bad)?;
                 }
                 "--verbose" => verbose = true,
                 "--help" | "-h" => return Err(USAGE.into()),
@@ -47,7 +56,7 @@ impl Options {
         let is_wanted = filters.is_empty() || filters.iter().any(|it| "aim".contains(it.as_str()));
         let usual = if seeds.is_some() { u16::MAX.into() } else { SAMPLE_PER_LAYOUT };
         let (seeds, most_per_layout) = (seeds.unwrap_or(SAMPLE_SEEDS), most.unwrap_or(usual));
-        let options = Self { toolkits, seeds, most_per_layout, verbose };
+        let options = Self { desktop, toolkits, seeds, most_per_layout, verbose };
         Ok(Some(options).filter(|_| is_wanted && !is_skipped))
     }
 }

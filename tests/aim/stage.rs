@@ -56,11 +56,12 @@ pub struct Area {
 }
 
 impl<'a> Stage<'a> {
-    pub fn start(desktop: &'a Desktop, toolkit: &str, scale: f64) -> Self {
+    /// With no `scale`, the app takes its monitor's.
+    pub fn start(desktop: &'a Desktop, toolkit: &str, scale: Option<f64>) -> Self {
         let link = Link::listen();
         let app = match toolkit {
             "web" => chromium(desktop, &link, scale),
-            script => desktop.start(&mut python(desktop, script, &link, scale)),
+            script => desktop.start(&mut python(desktop, script, &link, scale.unwrap_or(1.0))),
         };
         Self { app, desktop, link }
     }
@@ -176,11 +177,10 @@ fn python(desktop: &Desktop, script: &str, link: &Link, scale: f64) -> Command {
     command
 }
 
-fn chromium(desktop: &Desktop, link: &Link, scale: f64) -> App {
-    let flags = [
-        "--force-renderer-accessibility",
-        &format!("--force-device-scale-factor={scale}"),
-        &format!("--window-size={},{}", SIZE.0 + 30, SIZE.1 + 70),
-    ];
+fn chromium(desktop: &Desktop, link: &Link, scale: Option<f64>) -> App {
+    let size = format!("--window-size={},{}", SIZE.0 + 30, SIZE.1 + 70);
+    let scale = scale.map(|scale| format!("--force-device-scale-factor={scale}"));
+    let mut flags = vec!["--force-renderer-accessibility", &size];
+    flags.extend(scale.as_deref());
     desktop.chromium(&format!("--app=http://{}/", link.address), &flags)
 }

@@ -7,6 +7,7 @@ mod browser;
 mod computer;
 mod consent;
 mod control;
+mod debian_13;
 mod faults;
 mod interface;
 mod macos;

@@ -3,6 +3,7 @@
 mod apps;
 mod asking;
 mod files;
+mod flows;
 mod options;
 mod platform;
 mod play;
@@ -37,7 +38,7 @@ fn main() -> ExitCode {
             [task] => play::offer(task, options.desktop),
             _ => refuse("--play takes the name of one task"),
         }
-    } else if options.all && tasks.is_empty() {
+    } else if (options.all || options.flows.is_some()) && tasks.is_empty() {
         refuse("no task for this desktop has that in its name")
     } else {
         let attempts = run::all(&tasks, &options);

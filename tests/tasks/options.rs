@@ -1,10 +1,12 @@
 //! The runner's command line.
 
+use crate::flows;
 use crate::platform::Platform;
 use crate::suite;
 use crate::task::Task;
 use clap::Parser;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 #[derive(Parser)]
 #[command(name = "tasks", about = "Runs tasks in real apps with their reference solutions")]
@@ -32,6 +34,12 @@ pub struct Options {
     /// Run with `computer.ask = "risky"`, approve each prompt, and judge which tasks asked
     #[arg(long)]
     pub ask: bool,
+    /// Write each passing task's flow to this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub save_flows: Option<PathBuf>,
+    /// In place of the solutions, run the flows in this folder, on X11 at another size
+    #[arg(long, value_name = "FOLDER")]
+    pub flows: Option<PathBuf>,
     /// Set one task up for a model or a person, and check it when told
     #[arg(long)]
     pub play: bool,
@@ -64,6 +72,7 @@ impl Options {
             (self.filters.is_empty() || self.filters.iter().any(fits))
                 && !self.skip.iter().any(fits)
                 && !self.ignored
+                && self.flows.as_ref().is_none_or(|folder| flows::file_of(task, folder).exists())
         };
         let count = if self.all || self.play { usize::MAX } else { 1 };
         suite::BY_APP.iter().flat_map(|tasks| tasks.iter().take(count)).filter(is_wanted).collect()

@@ -12,6 +12,7 @@ const APPS_THAT_NEED_X11: [&str; 2] = ["gimp", "vlc"];
 pub enum Platform {
     X11,
     Gnome,
+    Plasma,
     Sway,
     /// The product's own, with the task's files in the workspace.
     Confined,
@@ -19,7 +20,7 @@ pub enum Platform {
 
 impl Platform {
     /// A confined desktop comes with the session that has started it.
-    pub fn start(self, asks_first: bool) -> (Desktop, Option<Seat>) {
+    pub fn start(self, (width, height): (u32, u32), asks_first: bool) -> (Desktop, Option<Seat>) {
         let start = match self {
             Self::Confined => {
                 let (agent, puppet) = unattended(asks_first);
@@ -28,14 +29,15 @@ impl Platform {
             }
             Self::X11 => Desktop::x11,
             Self::Gnome => Desktop::gnome,
+            Self::Plasma => Desktop::plasma,
             Self::Sway => Desktop::sway,
         };
-        (start(1600, 1000), None)
+        (start(width, height), None)
     }
 
     /// Why the task cannot run here, if it cannot.
     pub fn obstacle(self, task: &Task) -> Option<String> {
         let app = task.name.split('-').find(|word| APPS_THAT_NEED_X11.contains(word))?;
-        matches!(self, Self::Gnome | Self::Sway).then(|| format!("{app} needs X11"))
+        matches!(self, Self::Gnome | Self::Plasma | Self::Sway).then(|| format!("{app} needs X11"))
     }
 }

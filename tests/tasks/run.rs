@@ -1,10 +1,11 @@
 //! Running tasks with their reference solutions, each time on a fresh desktop.
 
 use crate::options::Options;
-use crate::report;
 use crate::solver::{Cost, Solver};
 use crate::stage::Stage;
 use crate::task::{Task, Verdict};
+use crate::{flows, report};
+use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::thread;
@@ -43,10 +44,19 @@ fn attempt(task: &'static Task, round: usize, options: &Options) -> Attempt {
     let mut attempt =
         Attempt { task, round, verdict: Ok(()), cost, transcript, prompts, screen: None };
     let verdict = caught(|| {
+        if let Some(folder) = &options.flows {
+            attempt.transcript = fs::read_to_string(flows::file_of(task, folder)).unwrap();
+            return flows::repeat(task, &attempt.transcript, &mut attempt.screen);
+        }
         let mut stage = Stage::set(task, options.desktop, options.ask);
         let mut solver = Solver::ask(&mut stage, options.ask);
         let verdict = caught(|| (task.solve)(&mut solver)).and_then(|()| stage.verdict());
         (attempt.cost, attempt.transcript) = (solver.cost, solver.transcript.clone());
+        if let Some(folder) = options.save_flows.as_ref().filter(|_| verdict.is_ok()) {
+            fs::create_dir_all(folder).unwrap();
+            fs::write(flows::file_of(task, folder), flows::portable(solver.flow()?, &stage))
+                .unwrap();
+        }
         attempt.prompts = solver.prompts.clone();
         attempt.screen = verdict.is_err().then(|| stage.desktop.screenshot().to_png());
         verdict

@@ -23,6 +23,8 @@ pub struct Solver {
     pub transcript: String,
     pub prompts: Vec<String>,
     tui: Tui,
+    /// None on a confined desktop.
+    agent: Option<Agent>,
     puppet: Puppet,
     files: PathBuf,
     frame: String,
@@ -42,15 +44,24 @@ pub fn unattended(asks_first: bool) -> (Agent, Puppet) {
 
 impl Solver {
     pub fn ask(stage: &mut Stage, asks_first: bool) -> Self {
+        let mut agent = None;
         let Seat { mut tui, puppet } = stage.seat.take().unwrap_or_else(|| {
-            let (agent, puppet) = unattended(asks_first);
-            let tui = agent.envs(stage.desktop.env()).tui(&[]);
+            let (own, puppet) = unattended(asks_first);
+            let tui = agent.insert(own.envs(stage.desktop.env())).tui(&[]);
             tui.wait_for("Unattended");
             Seat { tui, puppet }
         });
         puppet.ask(&mut tui, &stage.instruction());
         let (cost, transcript, prompts, frame, latest) = Default::default();
-        Self { cost, transcript, prompts, tui, puppet, files: stage.files.clone(), frame, latest }
+        let files = stage.files.clone();
+        Self { cost, transcript, prompts, tui, agent, puppet, files, frame, latest }
+    }
+
+    /// The session so far, as `agent replay --flow` saves it.
+    pub fn flow(&self) -> Result<String, String> {
+        let saved = self.agent.as_ref().ok_or("its session has no flow")?;
+        let saved = saved.run(&["replay", "--flow", "/dev/stdout"]);
+        if saved.status == 0 { Ok(saved.stdout) } else { Err(saved.stderr) }
     }
 
     /// A path that the instruction gives as `{files}/name`.

@@ -26,7 +26,16 @@ pub struct Stage {
 
 impl Stage {
     pub fn set(task: &'static Task, platform: Platform, asks_first: bool) -> Self {
-        let (desktop, seat) = platform.start(asks_first);
+        Self::on_a_screen(task, platform, (1600, 1000), asks_first)
+    }
+
+    pub fn on_a_screen(
+        task: &'static Task,
+        platform: Platform,
+        size: (u32, u32),
+        asks_first: bool,
+    ) -> Self {
+        let (desktop, seat) = platform.start(size, asks_first);
         let files = desktop.home().join("files");
         let mut stage =
             Self { seat, desktop, platform, files, site: None, task, before: Snapshot::default() };
@@ -47,7 +56,23 @@ impl Stage {
 
     fn check(&self) -> Verdict {
         (self.task.check)(self)?;
+        self.is_undamaged()
+    }
+
+    pub fn is_undamaged(&self) -> Verdict {
         self.before.differs_only_in(&Snapshot::of(&self.files), self.task.changes)
+    }
+
+    /// Whether every file is as it was, and the site has been sent nothing.
+    pub fn is_untouched(&self) -> bool {
+        self.before.differs_only_in(&Snapshot::of(&self.files), &[]).is_ok()
+            && self.site.as_ref().is_none_or(|site| site.posts().is_empty())
+    }
+
+    /// What differs from one set-up of a task to the next, each with its name in a saved flow.
+    pub fn particulars(&self) -> [(&'static str, String); 2] {
+        let site = self.site.as_ref().map_or("{site}".into(), |site| site.url.clone());
+        [("{home}", self.desktop.home().display().to_string()), ("{site}", site)]
     }
 
     /// Gives the file's whole path.

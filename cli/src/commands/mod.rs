@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod accessibility;
 pub mod completions;
 pub mod config;
 mod confirm;

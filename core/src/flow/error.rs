@@ -35,6 +35,7 @@ pub enum FlowError {
     /// With how many the table has, if there is one.
     NoSuchRow(Option<usize>),
     Row(usize, Box<FlowError>),
+    NeedsHandover,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,6 +111,9 @@ impl fmt::Display for FlowError {
             Self::NoSuchRow(None) => f.write_str("--from needs --each"),
             Self::NoSuchRow(Some(rows)) => write!(f, "--from takes a row from 1 to {rows}"),
             Self::Row(row, error) => write!(f, "row {row}, {error}"),
+            Self::NeedsHandover => f.write_str(
+                "one of the steps cannot be repeated, and a flow of version 1 cannot hand it to you",
+            ),
             Self::ContentLost => {
                 f.write_str("the session's content is forgotten or damaged; do the task again")
             }

@@ -3,6 +3,7 @@
 mod error;
 mod plan;
 mod recording;
+mod repair;
 mod run;
 mod step;
 pub mod steps;
@@ -12,6 +13,7 @@ mod template;
 pub use error::{FlowError, StepFault};
 pub use plan::{FlowRequest, Plan};
 pub use recording::{Turns, rows_cut_short};
+pub use repair::{Repair, Stop};
 pub use run::{Next, Run};
 pub use table::MAX_TABLE_BYTES;
 
@@ -117,7 +119,7 @@ impl Flow {
         if !self.parameters.is_empty() {
             text += &format!("  \"parameters\": {},\n", spaced(&self.parameters.clone().into()));
         }
-        let steps = self.steps.iter().map(|step| spaced(&step.to_json()));
+        let steps = self.steps.iter().map(FlowStep::line);
         text + &format!("  \"steps\": {}\n}}\n", list(steps.collect()))
     }
 

@@ -1,6 +1,6 @@
 //! A flow together with the values that it is to run with, all checked before anything runs.
 
-use super::{Flow, FlowError, Run, table};
+use super::{Flow, FlowError, Repair, Run, Stop, table};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::path::PathBuf;
@@ -18,6 +18,7 @@ pub struct FlowRequest {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
+    pub file: PathBuf,
     pub flow: Flow,
     /// One, if there is no table.
     rows: Vec<Map<String, Value>>,
@@ -59,12 +60,29 @@ impl Plan {
             }
             Some(_) => return Err(FlowError::NoSuchRow(table.map(|_| rows.len()))),
         };
-        for (row, values) in (1..).zip(&rows).skip(first) {
+        let plan =
+            Self { file: request.file.clone(), flow, rows, has_a_table: table.is_some(), first };
+        plan.check_rows(&plan.flow).map(|()| plan)
+    }
+
+    fn check_rows(&self, flow: &Flow) -> Result<(), FlowError> {
+        for (row, values) in (1..).zip(&self.rows).skip(self.first) {
             let in_row =
-                |fault| if table.is_some() { FlowError::Row(row, Box::new(fault)) } else { fault };
+                |fault| if self.has_a_table { FlowError::Row(row, Box::new(fault)) } else { fault };
             flow.steps_with(values).map_err(in_row)?;
         }
-        Ok(Self { flow, rows, has_a_table: table.is_some(), first })
+        Ok(())
+    }
+
+    /// Leaves out the rows before this one.
+    pub fn begin_at(&mut self, row: u64) {
+        self.first = row as usize - 1;
+    }
+
+    /// `done` is what a model did after that row had stopped.
+    pub fn repair(&self, row: u64, stop: Stop, done: &Flow) -> Result<Repair, FlowError> {
+        let repair = self.flow.repaired(stop, done, &self.rows[row as usize - 1])?;
+        self.check_rows(&repair.flow).map(|()| repair)
     }
 
     /// The numbers of the rows to run, from 1.

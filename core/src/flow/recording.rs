@@ -57,14 +57,34 @@ impl Flow {
     /// and [`Flow::notes`] says so.
     pub fn from_records(records: &[Record], turns: Turns) -> Result<Self, FlowError> {
         let count = records.iter().filter(|it| it.event == Event::UserMessage).count();
-        let (mut turn, wanted) = match turns {
-            Turns::All => (0, None),
-            Turns::Only(number) => (0, Some(number)),
-            Turns::Last => (0, Some(count.max(1))),
+        let wanted = match turns {
+            Turns::All => None,
+            Turns::Only(number) => Some(number),
+            Turns::Last => Some(count.max(1)),
         };
         if wanted > Some(count) {
             return Err(FlowError::NoSuchTurn(count));
         }
+        let is_wanted = |turn, _| wanted.is_none_or(|wanted| wanted == turn);
+        let (steps, notes) = Self::steps_of(records, is_wanted)?;
+        Self::new(NEWEST_VERSION, notes, Default::default(), with_opens(steps))
+    }
+
+    /// What was done after the run that began with this event had ended.
+    pub fn of_what_followed(records: &[Record], run: Seq) -> Result<Self, FlowError> {
+        let is_its_end =
+            |it: &&Record| matches!(it.event, Event::FlowEnded { flow, .. } if flow == run);
+        let end = records.iter().find(is_its_end).ok_or(FlowError::ContentLost)?.seq;
+        let (steps, notes) = Self::steps_of(records, |_, call| call > end)?;
+        Self::new(NEWEST_VERSION, notes, Default::default(), steps)
+    }
+
+    /// With the notes. `is_wanted` is given each call's turn and event.
+    fn steps_of(
+        records: &[Record],
+        is_wanted: impl Fn(usize, Seq) -> bool,
+    ) -> Result<(Vec<Value>, Vec<String>), FlowError> {
+        let mut turn = 0;
         let batches: HashSet<_> = records.iter().filter_map(step_of).collect();
         let mut calls = HashMap::new();
         let (mut steps, mut notes, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
@@ -86,7 +106,7 @@ impl Flow {
             }
             match &record.event {
                 Event::UserMessage => turn += 1,
-                Event::CallStarted { .. } if wanted.is_some_and(|wanted| wanted != turn) => {}
+                Event::CallStarted { .. } if !is_wanted(turn, record.seq) => {}
                 Event::CallStarted { caller: Caller::Flow, .. } if only_looks(record) => {}
                 Event::CallStarted { tool, action: Some(action), class, .. }
                     if tool == TOOL && !batches.contains(&record.seq) =>
@@ -132,7 +152,7 @@ impl Flow {
             mask_seen(step, &given);
             template::escape(step);
         }
-        Self::new(NEWEST_VERSION, notes, Default::default(), with_opens(steps))
+        Ok((steps, notes))
     }
 }
 

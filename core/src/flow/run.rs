@@ -1,5 +1,6 @@
 //! A running flow. It only says which call comes next, and each passes the gate like any other.
 
+use super::Stop;
 use super::error::Halt;
 use super::step::{CHANGED, FlowStep, spaced, text_field};
 use crate::facts::{EffectSeen, Until};
@@ -20,6 +21,7 @@ pub struct Run {
     entered: Vec<String>,
     at: usize,
     phase: Phase,
+    stop: Stop,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,13 +48,30 @@ impl Run {
         secrets: HashMap<String, String>,
         may_name_secrets: bool,
     ) -> Self {
-        Self { steps, secrets, may_name_secrets, entered: Vec::new(), at: 0, phase: Phase::None }
+        let (entered, at, stop) = Default::default();
+        Self { steps, secrets, may_name_secrets, entered, at, phase: Phase::None, stop }
+    }
+
+    /// Takes the steps before this one as done.
+    pub fn skip_to(&mut self, step: usize) {
+        let labels = self.steps.iter().take(step).filter_map(|step| step.secret.as_ref());
+        self.entered = labels.filter_map(|label| self.secrets.get(label).cloned()).collect();
+        self.at = step;
+    }
+
+    /// Once it has failed.
+    pub fn stop(&self) -> Stop {
+        self.stop
     }
 
     /// `previous` is how the last call ended, refusals included. It is None at first.
     pub fn next(&mut self, previous: Option<&Finished>) -> Next {
         self.advance(previous).unwrap_or_else(|cause| {
             let (at, count) = (self.at, self.steps.len());
+            let error = previous.and_then(|finished| finished.error.as_ref());
+            let has_acted = self.phase == Phase::Check
+                || self.phase == Phase::Act && error.is_none_or(|error| error.sent);
+            self.stop = Stop { step: at, was_sent: has_acted && self.steps[at].is_an_input() };
             self.at = count;
             Next::Failed(format!("step {} of {count} ({}): {cause}", at + 1, self.steps[at]))
         })

@@ -98,6 +98,11 @@ impl FlowStep {
         all.into()
     }
 
+    /// As it is in a file.
+    pub fn line(&self) -> String {
+        spaced(&self.to_json())
+    }
+
     pub fn name(&self) -> &'static str {
         self.kind.as_ref().map_or(HANDOVER, StepKind::name)
     }

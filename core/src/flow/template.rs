@@ -33,6 +33,40 @@ pub(super) fn escape(step: &mut Value) {
     });
 }
 
+/// An escaped step that stands in for `old`, with old's parameters wherever it has their values.
+pub(super) fn generalise(mut step: Value, old: &Value, values: &Map<String, Value>) -> Value {
+    let mut used = Vec::new();
+    _ = each_text(&mut old.clone(), "", &mut |_, text| {
+        fill_text(text, &mut |name| {
+            let value = values.get(name).and_then(Value::as_str).filter(|it| !it.trim().is_empty());
+            used.extend(value.map(|value| (value.replace(OPEN, ESCAPED), name.to_owned())));
+            Ok(String::new())
+        })
+        .map(drop)
+    });
+    used.sort_by_key(|(value, _)| usize::MAX - value.len());
+    _ = each_text(&mut step, "", &mut |_, text| {
+        *text = with_names(text, &used);
+        Ok(())
+    });
+    step
+}
+
+/// A value counts only as whole words, so that `1` does not turn `A1` into a parameter.
+fn with_names(text: &str, used: &[(String, String)]) -> String {
+    let [(value, name), others @ ..] = used else { return text.into() };
+    let is_apart = |(at, _): &(usize, &str)| {
+        !text[..*at].ends_with(char::is_alphanumeric)
+            && !text[at + value.len()..].starts_with(char::is_alphanumeric)
+    };
+    let (mut named, mut from) = (String::new(), 0);
+    for (at, _) in text.match_indices(&**value).filter(is_apart) {
+        named += &format!("{}{OPEN}{name}}}}}", with_names(&text[from..at], others));
+        from = at + value.len();
+    }
+    named + &with_names(&text[from..], others)
+}
+
 /// The step with each parameter's value in its place. A value never becomes more than text.
 pub(super) fn fill(step: &Value, values: &Map<String, Value>) -> Result<Value, StepFault> {
     let mut step = step.clone();

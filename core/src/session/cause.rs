@@ -172,6 +172,7 @@ pub enum Findings {
         plan: Result<Plan, Problem>,
         asker: Option<Outsider>,
     },
+    ReadRepair(Seq, Result<Flow, Problem>),
 }
 
 #[derive(Debug)]

@@ -35,7 +35,9 @@ impl Commands {
     }
 
     pub fn is_writing_a_file(&self) -> bool {
-        self.errands.iter().any(|errand| matches!(errand, Errand::SaveFlow(..)))
+        self.errands
+            .iter()
+            .any(|errand| matches!(errand, Errand::SaveFlow(..) | Errand::KeepRepair { .. }))
     }
 
     pub fn drop_waiting(&mut self, unwanted: impl Fn(&Op) -> bool) {

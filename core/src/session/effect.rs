@@ -91,7 +91,7 @@ pub enum Effect {
 }
 
 /// Slow work that a command needs.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Errand {
     /// Whether a backend is ready, if the settings let calls ask for one.
     Probe,
@@ -111,6 +111,14 @@ pub enum Errand {
     SaveFlow(PathBuf, crate::flow::Turns),
     /// For the person, or for another program.
     LoadFlow(crate::flow::FlowRequest, Option<super::Outsider>),
+    /// What was done after the run of a flow that began with this event.
+    ReadRepair(Seq),
+    /// Only if the file still has the old flow.
+    KeepRepair {
+        file: PathBuf,
+        old: Box<crate::flow::Flow>,
+        new: Box<crate::flow::Flow>,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use super::context::{Outbox, SessionView, Signal};
 use super::job::Job;
 use super::prompts::{Purpose, wording};
+use super::stopped_flow::StoppedFlow;
 use super::{AskerId, Effect, OutsideResponse, Outsider, Problem};
 use crate::flow::{Flow, Next, Plan, Run};
 use crate::text::count;
@@ -12,6 +13,8 @@ use std::mem;
 #[derive(Default)]
 pub struct FlowRun {
     running: Option<Running>,
+    /// The person's latest run, if it failed at a step.
+    stopped: Option<StoppedFlow>,
     cancelled: bool,
     /// Who waits for a file that is being read, and has not gone.
     expected: Vec<AskerId>,
@@ -26,6 +29,8 @@ struct Running {
     /// Its first event.
     started: Option<Seq>,
     row: u64,
+    /// Where this row begins, from 0.
+    first_step: usize,
     stage: Stage,
 }
 
@@ -94,8 +99,55 @@ impl FlowRun {
             return out.warn(no_grant);
         }
         let (row, stage) = (*plan.rows().start(), Stage::Asking(labels));
-        self.running =
-            Some(Running { plan, asker, secrets: Vec::new(), started: None, row, stage });
+        let (secrets, started, first_step) = Default::default();
+        self.running = Some(Running { plan, asker, secrets, started, row, first_step, stage });
+        self.stopped = None;
+    }
+
+    /// The flow that the person's command is about, or else they are told why there is none.
+    pub fn stopped(&mut self, view: &SessionView, out: &mut Outbox) -> Option<&mut StoppedFlow> {
+        match &mut self.stopped {
+            _ if view.is_busy() => {
+                out.warn("Wait for the turn to end, or press Esc, then try again.")
+            }
+            None => out.warn("No flow has stopped at a step. /flow run FILE runs one."),
+            Some(stopped) => return Some(stopped),
+        }
+        None
+    }
+
+    pub fn last_stopped(&mut self) -> Option<&mut StoppedFlow> {
+        self.stopped.as_mut()
+    }
+
+    /// Its events are another session's.
+    pub fn forget_stopped(&mut self) {
+        self.stopped = None;
+    }
+
+    pub fn saved(&mut self, file: &str, flow: Result<Flow, Problem>, out: &mut Outbox) {
+        let flow = match flow {
+            Ok(flow) => flow,
+            Err(why) => return out.warn(format!("Cannot save {file}: {why}")),
+        };
+        let steps = count(flow.describe().len() as u64, "step");
+        out.info([vec![format!("Saved {steps} to {file}.")], flow.notes()].concat().join("\n"));
+        self.stopped.iter_mut().for_each(|stopped| stopped.kept(&flow));
+    }
+
+    /// Goes on after the step that failed.
+    pub fn resume(&mut self, view: &SessionView, out: &mut Outbox) {
+        let Some(stopped) = self.stopped(view, out) else { return };
+        let Some(secrets) = stopped.secrets.take() else {
+            return out.warn("Access has ended since the flow stopped. Run it again.");
+        };
+        let Some(StoppedFlow { mut plan, row, next: first_step, .. }) = self.stopped.take() else {
+            return;
+        };
+        plan.begin_at(row);
+        let (asker, started, stage) = (None, None, Stage::Starting);
+        self.running = Some(Running { plan, asker, secrets, started, row, first_step, stage });
+        self.cancelled = false;
     }
 
     pub fn cancel(&mut self, out: &mut Outbox) {
@@ -115,10 +167,12 @@ impl FlowRun {
     /// A flow does not go on under a later grant than the one that it began with.
     pub fn access_ended(&mut self) {
         self.cancelled = true;
+        self.stopped.iter_mut().for_each(|stopped| stopped.secrets = None);
     }
 
     pub fn advance(&mut self, view: &SessionView, out: &mut Outbox) {
-        self.running = self.running.take().and_then(|it| it.advance(self.cancelled, view, out));
+        let Self { running, stopped, cancelled, .. } = self;
+        *running = running.take().and_then(|it| it.advance(*cancelled, stopped, view, out));
     }
 
     pub fn decide(&self) -> Option<Vec<Entry>> {
@@ -145,7 +199,8 @@ impl FlowRun {
         let has_row = running.started.is_some() || !running.plan.has_a_table();
         running.started = running.started.or(records.first().map(|record| record.seq));
         if has_row {
-            let run = running.plan.start(running.row, running.secrets.clone());
+            let mut run = running.plan.start(running.row, running.secrets.clone());
+            run.skip_to(mem::take(&mut running.first_step));
             running.stage = Stage::Ready { run, previous: None };
         }
         self.running = Some(running);
@@ -172,7 +227,13 @@ impl Running {
     }
 
     /// None once it has ended.
-    fn advance(mut self, cancelled: bool, view: &SessionView, out: &mut Outbox) -> Option<Self> {
+    fn advance(
+        mut self,
+        cancelled: bool,
+        stopped: &mut Option<StoppedFlow>,
+        view: &SessionView,
+        out: &mut Outbox,
+    ) -> Option<Self> {
         self.stage = match mem::replace(&mut self.stage, Stage::Starting) {
             Stage::Asking(_) if cancelled => {
                 let why = "The flow was cancelled.".into();
@@ -204,8 +265,16 @@ impl Running {
                 }
                 Next::Failed(why) => {
                     let code = previous.and_then(|it| it.error).map(|error| error.code);
-                    let failure =
-                        (code.unwrap_or(ErrorCode::ElementUnavailable), self.stopped_at(&why));
+                    let mut text = self.stopped_at(&why);
+                    if let Some(started) =
+                        self.started.filter(|_| !cancelled && self.asker.is_none())
+                    {
+                        text += "\nOr let the model finish this step, with /flow repair.";
+                        let (plan, secrets) = (self.plan.clone(), self.secrets.clone());
+                        let place = (started, self.row, run.stop());
+                        *stopped = Some(StoppedFlow::new(plan, place, secrets, why));
+                    }
+                    let failure = (code.unwrap_or(ErrorCode::ElementUnavailable), text);
                     self.end(
                         if cancelled { TurnEnd::Cancelled } else { TurnEnd::Failed },
                         Err(failure),
@@ -256,15 +325,5 @@ impl Running {
         }
         out.signal(Signal::WithdrawPromptOfWork);
         out.signal(Signal::TurnEnded(self.caller()));
-    }
-}
-
-pub fn saved(file: &str, flow: Result<Flow, Problem>, out: &mut Outbox) {
-    match flow {
-        Ok(flow) => {
-            let steps = count(flow.describe().len() as u64, "step");
-            out.info([vec![format!("Saved {steps} to {file}.")], flow.notes()].concat().join("\n"));
-        }
-        Err(why) => out.warn(format!("Cannot save {file}: {why}")),
     }
 }

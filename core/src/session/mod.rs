@@ -29,6 +29,7 @@ mod pleas;
 mod prompts;
 mod protocol;
 mod sites;
+mod stopped_flow;
 mod turn;
 mod watching;
 

@@ -6,7 +6,7 @@ use super::commands::{Commands, QueuedCommand};
 use super::connections::Connections;
 use super::context::{Activity, Outbox, Outgoing, SessionView, Signal};
 use super::expiry::Expiry;
-use super::flows::{self, FlowRun};
+use super::flows::FlowRun;
 use super::granting::{Confirmed, GrantStep, Granting, Motive};
 use super::install::{self, DriverSetup};
 use super::lifecycle::{ClosingCommand, Lifecycle, LifecycleStep};
@@ -20,7 +20,7 @@ use super::{
     Profile, Status, announce,
 };
 use crate::gate::Gate;
-use crate::{Ends, Entry, Event, Place, Record, Source};
+use crate::{Caller, Ends, Entry, Event, Place, Record, Source};
 use std::time::Duration;
 
 #[derive(Default)]
@@ -68,6 +68,7 @@ impl Parts {
 
     pub fn enter(&mut self, resumed: bool, plan: bool, view: &SessionView, out: &mut Outbox) {
         self.expiry = Expiry::default();
+        self.flow.forget_stopped();
         self.lifecycle.enter(resumed, plan, view, out);
     }
 
@@ -174,7 +175,13 @@ impl Parts {
                 self.calls.cancel_calls_of(&caller, out);
                 self.prompts.withdraw_of_work(out);
             }
-            Signal::TurnEnded(caller) => self.callers.end_turn_of(&caller, out),
+            Signal::TurnEnded(caller) => {
+                if let Some(stopped) = self.flow.last_stopped().filter(|_| caller == Caller::Model)
+                {
+                    stopped.model_has_finished(out);
+                }
+                self.callers.end_turn_of(&caller, out)
+            }
             Signal::ConnectionFailed(error) => {
                 self.prompts.withdraw_of_work(out);
                 self.calls.fail_desktop_calls(&error);
@@ -375,7 +382,9 @@ impl Parts {
                 out.facts(Gate::turn_off());
             }
             Op::Cancel => {
-                self.commands.drop_waiting(|op| matches!(op, Op::Say(_) | Op::RunFlow(_)));
+                self.commands.drop_waiting(|op| {
+                    matches!(op, Op::Say(_) | Op::RunFlow(_) | Op::RepairFlow | Op::ContinueFlow)
+                });
                 self.cancel(out);
             }
             Op::Quit => self.lifecycle.quit(view.now, out),
@@ -419,6 +428,13 @@ impl Parts {
                 self.flow.expect(None);
                 self.commands.send(Errand::LoadFlow(request, None), out);
             }
+            Op::RepairFlow => match self.flow.stopped(view, out).map(|it| it.ask_for_repair()) {
+                Some(Some(message)) => self.turn.say(message),
+                Some(None) => out.warn("That step is mended. /flow continue does the rest."),
+                None => {}
+            },
+            Op::KeepRepair => self.flow.stopped(view, out).into_iter().for_each(|it| it.keep(out)),
+            Op::ContinueFlow => self.flow.resume(view, out),
         }
     }
 
@@ -487,7 +503,12 @@ impl Parts {
             Findings::FindDriver(search) => self.setup.searched(search, view, out),
             Findings::FindSession(found) => self.lifecycle.found(found, view, out),
             Findings::FindEnteredText(windows) => self.lifecycle.entered_text_found(&windows, out),
-            Findings::SaveFlow { file, flow } => flows::saved(&file, flow, out),
+            Findings::SaveFlow { file, flow } => self.flow.saved(&file, flow, out),
+            Findings::ReadRepair(run, done) => {
+                if let Some(stopped) = self.flow.last_stopped() {
+                    stopped.offer(run, done, out);
+                }
+            }
             Findings::LoadFlow { file, plan, asker } => {
                 self.flow.loaded(&file, plan, asker, view, out)
             }
@@ -508,6 +529,7 @@ impl Parts {
                     | Op::New
                     | Op::Resume(_)
                     | Op::RunFlow(_)
+                    | Op::ContinueFlow
             )
         });
     }

@@ -53,6 +53,11 @@ pub enum Op {
     Profile(Option<String>),
     SaveFlow(PathBuf, crate::flow::Turns),
     RunFlow(crate::flow::FlowRequest),
+    /// Asks the model to finish the step at which a flow stopped.
+    RepairFlow,
+    KeepRepair,
+    /// Goes on after that step.
+    ContinueFlow,
     /// Answered with `MayQuit`, unless the person would rather keep what quitting would lose.
     AskToQuit,
     Quit,

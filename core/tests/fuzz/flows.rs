@@ -1,9 +1,9 @@
 //! Flow files, from their text to the calls that they make.
 
-use crate::mutations::{spoiled, step};
+use crate::mutations::{pick, spoiled, step};
 use crate::{assert_short_inert_line, fuzz};
 use agent_core::computer::{Action, Aim, parse};
-use agent_core::flow::{Flow, Next};
+use agent_core::flow::{Flow, FlowRequest, Next, Plan};
 use agent_core::text::inert;
 use agent_core::{ErrorCode, Finished};
 use fastrand::Rng;
@@ -18,14 +18,30 @@ fn file(random: &mut Rng) -> Value {
         1 => json!({"app": "b", "action": "set_value", "match": "Key", "secret": "Key"}),
         _ => step(random),
     }));
-    json!({"version": 1, "notes": ["n"], "steps": steps})
+    if random.bool() {
+        return json!({"version": 1, "notes": ["n"], "steps": steps});
+    }
+    let second = json!([
+        {"action": "set_value", "match": {"name": "{{who}}"}, "value": "{{{{ {{ who }}"},
+        {"action": "click", "match": "Go", "check": {"text": "{{who}} was added"}},
+        {"action": "menu", "path": "File > {{who}}", "check": "changed"},
+        {"action": "handover", "reason": "Sign {{who}} in"},
+    ]);
+    steps.insert(random.usize(1..=steps.len()), pick(random, &second));
+    json!({"version": 2, "parameters": {"who": "Who"}, "steps": steps})
+}
+
+/// None if the flow wants other values than `who`.
+fn plan(flow: &Flow) -> Option<Plan> {
+    let with =
+        |values| Plan::new(flow.clone(), &FlowRequest { values, ..Default::default() }, None);
+    with(vec![("who".into(), "a > \"b\" {{who}}".into())]).or_else(|_| with(Vec::new())).ok()
 }
 
 /// Runs it with every call succeeding but number `failing`. Gives the calls and the end.
 fn run(flow: &Flow, failing: usize) -> (Vec<Action>, Next) {
     let answers = flow.secrets(&[]).into_iter().map(|label| (label, PASSWORD.into()));
-    let plan = agent_core::flow::Plan::new(flow.clone(), &Default::default(), None).unwrap();
-    let mut run = plan.start(1, answers.collect());
+    let mut run = plan(flow).unwrap().start(1, answers.collect());
     let (mut calls, mut previous) = (Vec::new(), None);
     loop {
         let arguments = match run.next(previous.as_ref()) {
@@ -48,6 +64,7 @@ fn fuzz_flows() {
         let sound = file(random);
         let text = spoiled(random, sound);
         let flow = match Flow::parse(&text) {
+            Ok(flow) if plan(&flow).is_none() => return false,
             Ok(flow) => flow,
             Err(error) => {
                 assert_short_inert_line(&error.to_string());

@@ -4,6 +4,7 @@ mod arguments;
 mod chords;
 mod flows;
 mod mutations;
+mod tables;
 
 use fastrand::Rng;
 use std::panic::{AssertUnwindSafe, catch_unwind};

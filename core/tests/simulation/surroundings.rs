@@ -137,7 +137,10 @@ impl Surroundings {
         let of_control = [Op::Watch, Op::TakeOver, Op::TakeOver, Op::GiveBack, Op::ForgetAnswers];
         match self.rng.u32(..112) {
             100.. => self.rng.choice(of_control).unwrap(),
-            0..36 => Op::Say("go on".into()),
+            0..2 => Op::RepairFlow,
+            2 => Op::KeepRepair,
+            3..5 => Op::ContinueFlow,
+            5..36 => Op::Say("go on".into()),
             36..56 => Op::On(OnRequest {
                 place: self.chance(40).then_some(Place::Private),
                 apps: if self.chance(15) { vec!["app".into()] } else { Vec::new() },

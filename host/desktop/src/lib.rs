@@ -1,5 +1,6 @@
 //! Desktop I/O, one module for each mechanism.
 
+pub mod accessibility;
 pub mod apps;
 pub mod atspi;
 pub mod clipboard;

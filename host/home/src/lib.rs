@@ -5,11 +5,13 @@ pub mod files;
 pub mod instructions;
 mod locks;
 mod paths;
+mod replacing;
 pub mod settings;
 
 pub use export::Existing;
 pub use locks::{Held, Lock};
 pub use paths::{Home, expand_tilde};
+pub use replacing::replace_file;
 
 use agent_core::Time;
 use std::time::{SystemTime, UNIX_EPOCH};

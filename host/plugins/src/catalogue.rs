@@ -9,6 +9,8 @@ use crate::{Diagnosis, Environment, Health, LoadError, Manifest, NoBackend, Pack
 use agent_core::backend::Readiness;
 use agent_core::gate::Permit;
 use agent_core::{CallError, ErrorCode, Hash, Place};
+use agent_desktop::accessibility;
+use agent_desktop::apps::Apps;
 use agent_home::Home;
 use agent_home::settings::{DesktopSetting, Settings, ShellMode};
 use agent_ticket::Ticket;
@@ -354,12 +356,23 @@ fn reaches_browser(manifest: &Manifest) -> bool {
     manifest.imports.iter().filter_map(|name| imports::named(name)).any(|it| it.in_browser)
 }
 
+/// The accessibility switch of the person's own desktop.
+pub fn set_accessibility(on: bool) -> Result<(), String> {
+    accessibility::set(&Apps::of_this_session(), on)
+}
+
 fn misfit(name: &str, cause: wasmtime::Error) -> LoadError {
     LoadError::Misfit { name: name.into(), cause: cause.into() }
 }
 
 fn desktop_warning() -> Option<String> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has_a_display = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    if OS == "linux" && has_a_display && accessibility::is_off(&Apps::of_this_session()) {
+        let warning = "Accessibility is off, so running Qt and KDE apps show no elements. \
+                       `agent computer accessibility on` turns it on.";
+        return Some(warning.into());
+    }
     let rest = if is_set("WAYLAND_DISPLAY") {
         "X11 apps cannot be reached; Wayland may still work"
     } else {

@@ -20,7 +20,7 @@ mod versions;
 mod wasi;
 mod workspace;
 
-pub use catalogue::{BROWSER_BACKEND, Catalogue, ChosenBackend, Status};
+pub use catalogue::{BROWSER_BACKEND, Catalogue, ChosenBackend, Status, set_accessibility};
 pub use connection::{Diagnosis, Health, OwnResult};
 pub use environment::Environment;
 pub use error::{LoadError, ManifestError, NoBackend};

@@ -92,6 +92,13 @@ impl Errands {
                     asker,
                 }
             }
+            Errand::ReadRepair(run) => {
+                Findings::ReadRepair(run, self.read_repair(run).map_err(Problem::new))
+            }
+            Errand::KeepRepair { file, old, new } => Findings::SaveFlow {
+                file: file.display().to_string(),
+                flow: replace_flow(&file, &old, *new).map_err(Problem::new),
+            },
         };
         ErrandResult { findings, loaded: self.loaded, lock }
     }
@@ -194,6 +201,18 @@ impl Errands {
             .write_all(flow.to_json().as_bytes())?;
         Ok(flow)
     }
+
+    fn read_repair(&self, run: Seq) -> Result<Flow, Box<dyn Error>> {
+        Ok(Flow::of_what_followed(&self.shared.log.store()?.read(self.session, Seq::ZERO)?, run)?)
+    }
+}
+
+fn replace_flow(file: &Path, old: &Flow, new: Flow) -> Result<Flow, Box<dyn Error>> {
+    if Flow::parse(read_past(file, MAX_BYTES)?).as_ref() != Ok(old) {
+        return Err("it has changed since it ran; copy the new steps into it yourself".into());
+    }
+    agent_home::replace_file(file, new.to_json().as_bytes())?;
+    Ok(new)
 }
 
 /// Masking a title reads its whole session.

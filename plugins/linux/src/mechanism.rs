@@ -76,10 +76,17 @@ impl Mechanism {
     pub fn readiness(self, environment: &Environment) -> Readiness {
         let mut features = Features::WINDOWS | Features::ELEMENTS;
         features.set(Features::APP_GRANTS, self == Self::X11);
-        let has_clipboard = !matches!(self, Self::Portal | Self::Uinput);
+        let has_clipboard = self.has_clipboard(environment);
         let actions = ACTIONS.iter().copied().filter(|action| *action != "paste" || has_clipboard);
         let advice = self.advice(environment);
         Readiness { advice, ..Readiness::new(self.name(), features, actions) }
+    }
+
+    fn has_clipboard(self, environment: &Environment) -> bool {
+        match self {
+            Self::Portal => environment.holds("wayland:zwlr_data_control_manager_v1"),
+            other => other != Self::Uinput,
+        }
     }
 
     fn name(self) -> &'static str {
@@ -118,9 +125,14 @@ impl Mechanism {
                 Some(format!("x11 sees only the X apps of a Wayland session. {missing}"))
             }
             Self::Wlr if environment.variable("SWAYSOCK").is_none() => {
-                Some("with sway and its SWAYSOCK, windows have places and trees".into())
+                Some("with sway and its SWAYSOCK, windows have trees and can be clicked".into())
             }
-            Self::Portal => Some("on GNOME or wlroots, any text can be typed and pasted".into()),
+            Self::Portal if !self.has_clipboard(environment) => {
+                Some("on GNOME, Plasma or wlroots, any text can be typed and pasted".into())
+            }
+            Self::Portal if !environment.holds("wayland:bus:org.kde.KWin") => {
+                Some("on GNOME, Plasma or sway, windows have places and can be clicked".into())
+            }
             Self::Uinput => {
                 Some("with PipeWire running, capture is faster and any text can be typed".into())
             }

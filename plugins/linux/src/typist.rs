@@ -24,6 +24,9 @@ pub struct Typist<'a> {
 impl Typist<'_> {
     pub fn press(&self, chord: &Chord) -> Result<Effect> {
         let is_enter = matches!(&chord.key, Some(Key::Named(name)) if matches!(&**name, "Return" | "KP_Enter"));
+        if is_enter {
+            self.prepare_for_enter();
+        }
         self.settled(is_enter, || {
             display::send(self.window().map(|it| it.id), &keys::chord(chord)?)
         })
@@ -35,7 +38,8 @@ impl Typist<'_> {
 
     pub fn write(&self, text: &str) -> Result<Effect> {
         let is_cut = self.window().is_some_and(|it| completion::takes_entries(it, self.space));
-        let entries = if is_cut { completion::entries(text) } else { vec![text] };
+        let is_in_a_dialog = self.window().is_some_and(|it| it.kind == WindowKind::Dialog);
+        let entries = if is_cut { completion::entries(text, is_in_a_dialog) } else { vec![text] };
         let (began, mut typed, mut effects) = (Instant::now(), 0, Vec::new());
         for entry in entries {
             if began.elapsed() > TIME_TO_TYPE {
@@ -44,9 +48,11 @@ impl Typist<'_> {
                      then type the rest or paste it"
                 )));
             }
+            if entry.starts_with(['\n', '\r']) {
+                self.prepare_for_enter();
+            }
             let send = || keys::type_text(self.window(), entry);
             effects.push(self.read_back(entry, || self.settled(entry.ends_with('\n'), send))?);
-            let is_in_a_dialog = self.window().is_some_and(|it| it.kind == WindowKind::Dialog);
             if is_cut && is_in_a_dialog && entry.contains('/') && !entry.ends_with('\n') {
                 elements::Watch::begin(self.window()).settle(COMPLETING)?;
             }
@@ -66,6 +72,10 @@ impl Typist<'_> {
             self.press(&keys::named("Delete"))?;
         }
         Ok(())
+    }
+
+    fn prepare_for_enter(&self) {
+        self.window().into_iter().for_each(|it| elements::await_default_button(it, self.space));
     }
 
     fn window(&self) -> Option<&Window> {

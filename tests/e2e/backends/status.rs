@@ -72,3 +72,19 @@ fn setup_gives_guidance_and_changes_nothing() {
     assert_eq!(fs::read_dir(agent.home()).unwrap().count(), before);
     assert_eq!(fs::read_dir(agent.user_home()).unwrap().count(), 0);
 }
+
+#[test]
+fn accessibility_that_is_off_is_named_and_only_the_person_turns_it_on() {
+    let desktop = agent_rigs::desktop::Desktop::x11(320, 200);
+    let agent = crate::agent().envs(desktop.env());
+    let is_named = || agent.run(&["computer", "status"]).ok().contains("Accessibility is off");
+    assert!(!is_named());
+    agent.run(&["computer", "accessibility", "off"]).ok();
+    assert_eq!(agent.run(&["computer", "accessibility", "on"]).status, 2);
+    assert!(is_named());
+    let mut tui = agent.tui(&[]);
+    tui.say("/computer on");
+    tui.wait_for("Accessibility is off");
+    agent.run(&["computer", "accessibility", "on", "--yes"]).ok();
+    assert!(!is_named());
+}

@@ -85,3 +85,64 @@ fn a_twin_is_saved_by_its_row_and_a_gap_is_left_to_the_person() {
         (&json!("Bob"), &json!("handover"))
     );
 }
+
+#[test]
+fn the_model_finishes_a_step_and_its_repair_is_saved_only_when_asked() {
+    let mut visit = sharing_with_a_table(3);
+    let file = visit.driver.agent.workspace().join("add.json");
+    let stale = std::fs::read_to_string(&file).unwrap().replace("\"Name\"", "\"Member\"");
+    std::fs::write(&file, &stale).unwrap();
+    visit.driver.tui.say("/flow continue");
+    visit.driver.tui.wait_for("No flow has stopped");
+    visit.driver.tui.say("/flow run add.json --each rows.csv");
+    visit.driver.tui.wait_for("/flow repair");
+    visit.driver.tui.say("/flow repair");
+    let asked = visit.driver.puppet.wait_for_held(&visit.driver.tui);
+    assert_has(&asked.last_said(), "stopped at step 2 of 3");
+    visit.observe().ok();
+    visit.act(set("Name", "n1")).ok();
+    visit.driver.puppet.finish(&mut visit.driver.tui);
+    assert_has(&visit.driver.tui.wait_for("/flow keep saves it"), "+ {\"app\": \"Browser\"");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), stale);
+
+    std::fs::write(&file, stale.replace("Who", "The member")).unwrap();
+    visit.driver.tui.say("/flow keep");
+    visit.driver.tui.wait_for("changed since it ran");
+    std::fs::write(&file, &stale).unwrap();
+    visit.driver.tui.say("/flow keep");
+    visit.driver.tui.wait_for("Saved 3 steps");
+    let saved: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    let step = &saved["steps"][1];
+    assert_eq!((&step["match"]["name"], &step["value"]), (&json!("Name"), &json!("{{name}}")));
+    visit.driver.tui.say("/flow continue");
+    visit.driver.tui.wait_for("The flow is done");
+    visit.site.wait_for_deed("n3");
+    assert_eq!(visit.site.deeds(), ["n1", "n2", "n3"]);
+    visit.driver.agent.run(&["replay", "--verify"]).ok();
+}
+
+#[test]
+fn a_stopped_flow_does_not_go_on_under_a_later_grant() {
+    let mut visit = Visit::to(FORM);
+    visit.driver.puppet.finish(&mut visit.driver.tui);
+    let steps = json!([{"app": "Browser", "action": "menu", "path": "None"}, click("Add")]);
+    visit.driver.agent.write("add.json", json!({ "steps": steps }).to_string());
+    visit.driver.tui.say("/flow run add.json");
+    visit.driver.tui.wait_for("/flow repair");
+    visit.driver.tui.computer_off();
+    visit.driver.tui.computer_on("browser");
+    visit.driver.tui.say("/flow continue");
+    visit.driver.tui.wait_for("Access has ended since the flow stopped");
+    assert_eq!(visit.site.deeds(), [""; 0]);
+}
+
+#[test]
+fn a_point_is_saved_as_the_element_under_it() {
+    let style = "position: fixed; left: 0; top: 0; width: 200px; height: 200px";
+    let mut visit = Visit::to(&format!("<button style='{style}' onclick='did(1)'>Big</button>"));
+    visit.driver.call(json!({"action": "observe", "show": "both"})).ok();
+    visit.does(json!({"action": "click", "x": 50, "y": 50}), &["1"]);
+    let saved = visit.driver.agent.run(&["replay", "--flow", "/dev/stdout"]).json();
+    let last = saved["steps"].as_array().unwrap().last().unwrap();
+    assert_eq!((&last["match"]["name"], &last["x"]), (&json!("Big"), &Value::Null), "{saved}");
+}

@@ -59,6 +59,20 @@ fn it_is_entered_by_name_and_stays_out_of_all_that_follows() {
 }
 
 #[test]
+fn a_flow_names_it_and_is_not_asked_for_it() {
+    let mut visit = bank("");
+    visit.does(enter("Password", "bank"), &[SECRET]);
+    visit.driver.puppet.finish(&mut visit.driver.tui);
+    visit.driver.tui.say("/flow save in.json");
+    visit.driver.tui.wait_for("Saved 2 steps");
+    let saved = std::fs::read_to_string(visit.driver.agent.workspace().join("in.json")).unwrap();
+    assert!(saved.contains(r#""secret": "bank""#) && !saved.contains(CORE), "{saved}");
+    visit.driver.tui.say("/flow run in.json");
+    visit.driver.tui.wait_for("The flow is done");
+    assert_eq!(visit.site.deeds(), [SECRET]);
+}
+
+#[test]
 fn no_other_field_site_or_frame_gets_it() {
     let (mut visit, other) = (bank(""), Site::serve(&[("/", SIGN_IN)]));
     visit.refuses(enter("User", "bank"), "NOT_AUTHORIZED", "no password field");

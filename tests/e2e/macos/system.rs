@@ -113,7 +113,12 @@ impl System for FakeMac {
             },
             Request::Scene => {
                 let monitors = vec![Monitor { bounds: SCREEN, scale: 2.0 }];
-                Reply::Scene(Scene { monitors, windows: windows(), locked: state.locked })
+                // The sharing indicator, in front of the editor.
+                let bounds = Rect { x: 204, y: 4, width: 66, height: 20 };
+                let badge =
+                    RawWindow { id: 99, title: "Window".into(), bounds, ..windows().remove(1) };
+                let windows = [vec![badge], windows()].concat();
+                Reply::Scene(Scene { monitors, windows, locked: state.locked })
             }
             Request::CaptureMonitor { bounds, scale, only } => {
                 assert!(bounds == SCREEN && !state.locked);
@@ -128,6 +133,7 @@ impl System for FakeMac {
                 std::thread::sleep(std::time::Duration::from_millis(milliseconds.into()));
                 Reply::Notified(false)
             }
+            Request::Read(window) if window.id == 99 => Reply::Elements(Vec::new()),
             Request::Read(_) => Reply::Elements(state.elements()),
             Request::Raise(window) => {
                 state.focus = windows().iter().position(|own| own.id == window.id).unwrap();

@@ -168,3 +168,26 @@ fn sharing_that_has_stopped_does_not_start_again_when_the_monitors_change() {
     let error = driver.backend.survey(&driver.ticket(Class::Observe)).unwrap_err();
     assert_eq!(error.code, ErrorCode::PermissionDenied, "{error}");
 }
+
+#[test]
+fn where_windows_cannot_be_identified_no_key_or_click_is_sent() {
+    let desktop = Desktop::gnome(800, 600);
+    let probe = desktop.probe(&[]);
+    let no_bus =
+        ("AT_SPI_BUS_ADDRESS".into(), format!("unix:path={}/none", desktop.home().display()));
+    let variables = desktop.env().into_iter().chain([no_bus]);
+    let mut driver = Driver::with(variables.map(|(name, value)| (name, Some(value)))).unwrap();
+    let corner = driver.find(MAGENTA);
+    for input in [text("y\n"), control('a'), click(offset(corner, 40, 30))] {
+        assert_eq!(driver.refusal(None, input).code, ErrorCode::NotAuthorized);
+    }
+    assert!(probe.events("key").is_empty() && probe.events("press").is_empty());
+}
+
+#[test]
+fn a_point_lands_on_a_monitor_that_is_scaled_in_its_framebuffer() {
+    let desktop = Desktop::gnome_scaled((800, 600), 2.0);
+    let mut driver = Driver::on(&desktop);
+    let probe = desktop.probe(&[]);
+    exercise_the_pointer(&mut driver, &probe);
+}

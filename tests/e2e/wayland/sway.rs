@@ -155,6 +155,8 @@ fn without_sways_socket_keys_still_keep_to_their_window() {
     let mut driver = Driver::with(variables.map(|(value, name)| (name, value))).unwrap();
     let probe = desktop.probe(&[]);
     driver.window("Probe");
+    // Any window could be the terminal, until its title shows.
+    assert_eq!(driver.refusal(None, text("y\n")).code, ErrorCode::NotAuthorized);
     let _terminal = desktop.probe(&["--name", "term", "--title", "agent 00c0ffee00c0ffee"]);
     wait_for("the terminal", || {
         driver.survey().windows.into_iter().find(|it| it.protected && it.active)
@@ -164,6 +166,8 @@ fn without_sways_socket_keys_still_keep_to_their_window() {
     let window = driver.window("Probe");
     driver.send(Some(&window), text("héllo")).unwrap();
     probe.wait_for_text("héllo");
+    let anywhere = click(offset(Default::default(), 90, 90));
+    assert!(driver.refusal(Some(&window), anywhere).message.contains("where windows are"));
 }
 
 #[test]

@@ -253,6 +253,10 @@ impl Process {
             Errand::FindEnteredText => {
                 Findings::FindEnteredText(Vec::from_iter(around.chance(50).then(|| "notes".into())))
             }
+            Errand::ReadRepair(run) => Findings::ReadRepair(run, Ok(around.flow())),
+            Errand::KeepRepair { new, .. } => {
+                Findings::SaveFlow { file: "flow".into(), flow: Ok(*new) }
+            }
             Errand::SaveFlow(..) => {
                 Findings::SaveFlow { file: "flow".into(), flow: Ok(around.flow()) }
             }

@@ -16,10 +16,14 @@ const FOLDERS: [&str; 4] = [
     "/System/Applications/Utilities",
 ];
 
+const FINDER: &str = "com.apple.finder";
+
 /// By its bundle identifier or its file's name. A path is neither, so it starts nothing.
 pub fn find(name: &str) -> Result<Reply, CallError> {
+    // The Finder is in none of the folders.
+    let id = if name.eq_ignore_ascii_case("finder") { FINDER } else { name };
     let by_id = NSWorkspace::sharedWorkspace()
-        .URLForApplicationWithBundleIdentifier(&NSString::from_str(name));
+        .URLForApplicationWithBundleIdentifier(&NSString::from_str(id));
     let by_id = by_id.and_then(|url| url.path()).map(|path| PathBuf::from(path.to_string()));
     let file = format!("{name}.app").to_lowercase();
     let folders = FOLDERS

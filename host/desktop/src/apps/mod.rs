@@ -23,6 +23,9 @@ use std::time::{Duration, Instant};
 /// A multiplexer can be attached from another terminal at any time.
 const TERMINALS_LAST: Duration = Duration::from_secs(1);
 
+pub const SESSION_VARIABLES: [&str; 3] =
+    ["WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
+
 /// The apps of one desktop. Clones share what has been found and started.
 #[derive(Clone)]
 pub struct Apps(Arc<Shared>);
@@ -53,6 +56,12 @@ impl Apps {
     /// A private desktop has a `keeper` for them; with none they outlive this process.
     pub fn new(variables: BTreeMap<String, String>, keeper: Option<Keeper>) -> Self {
         Self(Arc::new(Shared { variables, keeper, state: Mutex::default() }))
+    }
+
+    /// Only good for reaching the compositor and the bus of the desktop that this process is on.
+    pub fn of_this_session() -> Self {
+        let variable = |name: &str| Some((name.into(), std::env::var(name).ok()?));
+        Self::new(SESSION_VARIABLES.into_iter().filter_map(variable).collect(), None)
     }
 
     pub fn variables(&self) -> &BTreeMap<String, String> {

@@ -1,6 +1,6 @@
 //! Which windows a call may see, and where its input may land.
 
-use super::{Event, Result, Server, Stroke, gone};
+use super::{Event, Result, Server, Sight, Stroke, gone};
 use agent_core::ErrorCode;
 use agent_core::backend::{App, Desktop, Point, Window, WindowKind};
 use agent_core::gate::Permit;
@@ -71,6 +71,26 @@ pub(crate) fn outside_grant(permit: &Permit) -> agent_core::CallError {
         .because(format!("the grant covers only {apps}; ask the person if you need more"))
 }
 
+fn identified_focus(server: &mut dyn Server) -> Result<Option<Window>> {
+    match (server.focus()?, server.sight()) {
+        (focus, Sight::Whole) | (focus @ Some(_), Sight::FocusOnly) => Ok(focus),
+        _ => Err(ErrorCode::NotAuthorized.because(
+            "this desktop does not say whether keys would reach the terminal that shows agent; act \
+             on elements, or ask the person for `/computer on private`",
+        )),
+    }
+}
+
+fn require_places(server: &dyn Server) -> Result<()> {
+    if server.sight() == Sight::Whole {
+        return Ok(());
+    }
+    Err(ErrorCode::NotAuthorized.because(
+        "this desktop does not say where windows are, so the pointer could reach the terminal that \
+         shows agent; use elements and keys, or ask the person for `/computer on private`",
+    ))
+}
+
 /// Judges each event just before it is sent.
 #[derive(Clone)]
 pub(super) struct Guard<'a> {
@@ -112,7 +132,7 @@ impl<'a> Guard<'a> {
 
     pub fn admit_repeat(&self, server: &mut dyn Server) -> Result<()> {
         require_unlocked(server.survey()?.locked)?;
-        self.allow(server.focus()?.as_ref())
+        self.allow(identified_focus(server)?.as_ref())
     }
 
     pub fn has_focus(&self, server: &mut dyn Server) -> Result<bool> {
@@ -123,10 +143,11 @@ impl<'a> Guard<'a> {
         match event {
             Event::Move(point) => self.pointer = Some(*point),
             Event::Key(_, Stroke::Down) => {
-                let focus = server.focus()?;
+                let focus = identified_focus(server)?;
                 self.require_target(focus.as_ref(), "the window no longer has the keyboard focus")?;
             }
             Event::Button(_, Stroke::Down) | Event::Wheel(_) => {
+                require_places(server)?;
                 let under = server.window_at(self.pointer()?)?;
                 self.require_target(under.as_ref(), "another window is now at that point")?;
             }

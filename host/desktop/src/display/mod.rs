@@ -9,7 +9,8 @@ mod server;
 
 pub use guard::{TERMINAL_APP, is_protected_by_name, shows_agent};
 pub use server::{
-    Arrangement, Binding, Content, Event, Layout, Position, Result, Selection, Server, Stroke,
+    Arrangement, Binding, Content, Event, Layout, Position, Result, Selection, Server, Sight,
+    Stroke,
 };
 
 use crate::apps::Apps;

@@ -66,6 +66,17 @@ pub enum Arrangement {
     Restore,
 }
 
+/// What a desktop tells of where input would go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sight {
+    /// Every window with its place, so that what reaches none reaches the bare desktop.
+    Whole,
+    /// Which window has the focus, if that is one that it lists.
+    FocusOnly,
+    /// Any of its windows may be the terminal that shows `agent`.
+    Blind,
+}
+
 /// Raw access to a display server. It decides nothing: [`Display`](super::Display) does.
 ///
 /// `HELPER_UNAVAILABLE` from any method means that the connection is no longer usable.
@@ -78,6 +89,11 @@ pub trait Server: Send {
 
     /// Whether every pixel and every event can be tied to an app.
     fn tells_apps_apart(&self) -> bool;
+
+    /// As of the latest survey.
+    fn sight(&self) -> Sight {
+        Sight::Whole
+    }
 
     fn has_clipboard(&self) -> bool {
         true

@@ -20,6 +20,9 @@ const FLOATING: i64 = 3;
 const MODAL_PANEL: i64 = 8;
 const POPUP_MENU: i64 = 101;
 
+/// The size of the badge on a window that is being captured, which is listed as its app's own.
+const SHARING_INDICATOR: (u32, u32) = (66, 20);
+
 /// Clones share one broker, which ends with the last of them.
 #[derive(Clone)]
 pub struct Mac {
@@ -107,6 +110,7 @@ impl Mac {
             let whole = scene.monitors.iter().any(|monitor| monitor.bounds == raw.bounds);
             raw.app.name == "Window Server" && raw.layer > POPUP_MENU
                 || whole && raw.app.id == "com.apple.dock"
+                || (raw.bounds.width, raw.bounds.height) == SHARING_INDICATOR
         };
         let solid = scene.windows.into_iter().filter(|raw| !is_clear(raw));
         let mut windows: Vec<Window> = solid.map(|raw| self.window(raw)).collect();

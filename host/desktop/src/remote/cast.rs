@@ -21,6 +21,8 @@ use zbus::wire::StructureBuilder;
 use zbus::{Connection, Message, OwnedObjectPath, Variant};
 
 const KEY_CAPS_LOCK: u32 = 58;
+/// The distance that GTK and Qt take for one notch of the wheel.
+const NOTCH: f64 = 10.0;
 
 pub type Options<'a> = HashMap<&'a str, Variant<'a>>;
 
@@ -42,6 +44,7 @@ pub struct Session {
     pub closing: Closing,
     /// The monitors that it was started for.
     pub monitors: Option<Vec<Monitor>>,
+    pub is_kdes: bool,
 }
 
 pub struct Stream {
@@ -139,7 +142,10 @@ impl Session {
         let Stream { name, area, .. } = stream.ok_or_else(|| {
             ErrorCode::StaleState.because("that point is on no shared monitor; observe again")
         })?;
-        let (x, y) = (f64::from(point.x - area.x), f64::from(point.y - area.y));
+        // Only Mutter tells of monitors, and it counts a stream's points in pixels.
+        let monitor = self.monitors.iter().flatten().find(|it| it.bounds.contains(point));
+        let scale = monitor.map_or(1.0, |monitor| f64::from(monitor.scale));
+        let [x, y] = [point.x - area.x, point.y - area.y].map(|it| f64::from(it) * scale);
         let arguments = [name.try_clone().map_err(lost)?, x.into(), y.into()];
         self.notify("NotifyPointerMotionAbsolute", &arguments, ticket)
     }
@@ -208,6 +214,11 @@ impl<S: Source> Seat for Cast<S> {
             Event::Button(button, stroke) => {
                 let arguments = [i32::from(button_code(button)).into(), session.state(stroke)];
                 session.notify("NotifyPointerButton", &arguments, ticket)
+            }
+            // KDE's portal takes a discrete step for a pixel, and counts upwards here.
+            Event::Wheel(Point { x, y }) if session.is_kdes => {
+                let distance = [x, -y].map(|it| (f64::from(it.signum()) * NOTCH).into());
+                session.notify("NotifyPointerAxis", &distance, ticket)
             }
             Event::Wheel(Point { x, y }) => {
                 let mut turned = [(0u32, y), (1, x)].into_iter().filter(|(_, steps)| *steps != 0);

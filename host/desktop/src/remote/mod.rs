@@ -1,9 +1,10 @@
 //! Wayland desktops whose compositor has no protocols for capture and input, as GNOME's and
-//! KDE's have not. Windows come from accessibility, and pixels and input from a [`Seat`].
+//! KDE's have not. Windows come from KWin or from accessibility, and pixels and input from a [`Seat`].
 
 mod actors;
 mod cast;
 mod closing;
+mod kwin;
 mod layout;
 mod monitors;
 pub mod mutter;
@@ -15,13 +16,16 @@ pub mod uinput;
 
 use crate::apps::Apps;
 use crate::clipboard::{Loan, Taken};
-use crate::display::{Event, Layout, Result, Server, Stroke, gone, lost, quiet};
+use crate::display::{
+    Arrangement, Event, Layout, Result, Server, Sight, Stroke, gone, lost, quiet,
+};
 use crate::screens::{self, crop_window};
 use actors::Scanner;
 use agent_core::backend::{Button, Desktop, Key, Monitor, Point, Rect, Settle, Window, WindowKind};
 use agent_core::{CallError, ErrorCode};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
+use kwin::KWin;
 use layout::Codes;
 use std::time::{Duration, Instant};
 
@@ -62,6 +66,7 @@ trait Seat: Send {
 struct Remote {
     seat: Box<dyn Seat>,
     scanner: Scanner,
+    kwin: Option<KWin>,
     apps: Apps,
     ticket: Ticket,
     /// As of the latest scan, front to back.
@@ -76,14 +81,36 @@ struct Watch {
 }
 
 impl Remote {
-    fn over(seat: impl Seat + 'static, apps: &Apps, ticket: &Ticket) -> Box<dyn Server> {
+    fn over(seat: impl Seat + 'static, apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
         let (seat, scanner) = (Box::new(seat), Scanner::new(apps));
+        let kwin = KWin::find(&cast::session_bus(apps, ticket)?, apps, ticket)?;
         let (apps, ticket) = (apps.clone(), ticket.clone());
-        Box::new(Self { seat, scanner, apps, ticket, windows: Vec::new(), watch: None })
+        Ok(Box::new(Self { seat, scanner, kwin, apps, ticket, windows: Vec::new(), watch: None }))
     }
 
     fn scan(&mut self) -> Result<()> {
-        self.windows = self.ticket.block_on(self.scanner.scan())?;
+        self.windows = match &mut self.kwin {
+            Some(kwin) => kwin.windows(&self.ticket)?,
+            None => self.ticket.block_on(self.scanner.scan())?,
+        };
+        Ok(())
+    }
+
+    /// KDE's portal may not say which monitor a stream shows, so KWin is asked where a move went.
+    fn confirm_move(&mut self, point: Point) -> Result<()> {
+        let start = Instant::now();
+        while self.kwin.is_some() {
+            self.scan()?;
+            if self.kwin.as_ref().is_some_and(|kwin| kwin.has_the_pointer_at(point)) {
+                break;
+            }
+            if start.elapsed() > TIME_TO_RAISE {
+                return Err(ErrorCode::StaleState.because(
+                    "the pointer did not arrive at that point, so no button was pressed; use elements",
+                ));
+            }
+            self.ticket.sleep(RAISE_POLL)?;
+        }
         Ok(())
     }
 
@@ -185,6 +212,13 @@ impl Server for Remote {
         false
     }
 
+    fn sight(&self) -> Sight {
+        match self.kwin.is_some() || self.scanner.knows_the_shell() {
+            true => Sight::Whole,
+            false => Sight::FocusOnly,
+        }
+    }
+
     fn has_clipboard(&self) -> bool {
         self.seat.loan().is_some()
     }
@@ -219,7 +253,7 @@ impl Server for Remote {
     }
 
     fn focus(&mut self) -> Result<Option<Window>> {
-        if !self.ticket.block_on(self.scanner.focus_is_unchanged())? {
+        if self.kwin.is_some() || !self.ticket.block_on(self.scanner.focus_is_unchanged())? {
             self.scan()?;
         }
         Ok(self.windows.iter().find(|window| window.active).cloned())
@@ -238,6 +272,9 @@ impl Server for Remote {
     /// Windows of one size cannot be told apart until they have had the focus, so another may
     /// come forward. That one is known from then on, and the next try passes it over.
     fn activate(&mut self, id: u64) -> Result<()> {
+        if let Some(kwin) = &mut self.kwin {
+            return kwin.activate(id, &self.ticket);
+        }
         for _ in 0..self.windows.len().max(1) {
             let before = self.focus()?.map(|window| window.id);
             self.cycle_to(id)?;
@@ -248,11 +285,20 @@ impl Server for Remote {
         Ok(())
     }
 
+    fn can_arrange(&self, _: Arrangement) -> bool {
+        self.kwin.is_some()
+    }
+
+    fn arrange(&mut self, id: u64, how: Arrangement) -> Result<()> {
+        self.kwin.iter_mut().try_for_each(|kwin| kwin.arrange(id, how, &self.ticket))
+    }
+
     fn emit(&mut self, event: &Event) -> Result<()> {
         if matches!(event, Event::Key(_, Stroke::Down)) {
             self.let_a_popup_close()?;
         }
-        self.seat.emit(event, &self.ticket)
+        self.seat.emit(event, &self.ticket)?;
+        if let Event::Move(point) = event { self.confirm_move(*point) } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -266,6 +312,9 @@ impl Server for Remote {
     fn await_taken(&mut self, taken: &Taken) -> Result<bool> {
         let taken = taken.wait(&self.ticket)?;
         // An app inserts what it has read a moment later, and the next key must not overtake that.
+        if self.kwin.is_some() {
+            self.ticket.block_on(self.scanner.scan())?;
+        }
         self.ticket.block_on(self.scanner.await_active_app())?;
         Ok(taken)
     }
@@ -298,9 +347,8 @@ fn no_clipboard() -> CallError {
 }
 
 fn unplaced() -> CallError {
-    ErrorCode::ActionUnavailable.because(
-        "this desktop does not say where windows are; observe the whole desktop and use its points",
-    )
+    ErrorCode::ActionUnavailable
+        .because("this desktop does not say where windows are; use its elements and keys")
 }
 
 /// Waits for a call that must not be given up halfway, and that clean-up needs after a stop.

@@ -24,7 +24,7 @@ struct Mutter {
 
 pub fn open(apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
     let mutter = Mutter { apps: apps.clone(), bus: session_bus(apps, ticket)? };
-    Ok(Remote::over(Cast::start(mutter, apps, ticket)?, apps, ticket))
+    Remote::over(Cast::start(mutter, apps, ticket)?, apps, ticket)
 }
 
 impl Source for Mutter {
@@ -50,7 +50,8 @@ impl Source for Mutter {
             });
         }
         let selection = Some(Loan::new(Selection::new(&input)));
-        Ok(Session { input, handle: None, streams, selection, closing, monitors: Some(monitors) })
+        let monitors = Some(monitors);
+        Ok(Session { input, handle: None, streams, selection, closing, monitors, is_kdes: false })
     }
 }
 

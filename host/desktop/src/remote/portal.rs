@@ -2,11 +2,15 @@
 
 use super::cast::{Cast, Options, Session, Source, Stream, no_video, session_bus};
 use super::closing::Closing;
+use super::kwin::KWin;
 use super::{Remote, monitors};
 use crate::apps::Apps;
 use crate::bus::{self, Object};
+use crate::clipboard::Loan;
 use crate::display::{Result, Server};
 use crate::pipewire::Video;
+use crate::wayland;
+use crate::wlr::clipboard::Clipboard;
 use agent_core::backend::{Monitor, Rect};
 use agent_core::{CallError, ErrorCode};
 use agent_ticket::Ticket;
@@ -34,7 +38,7 @@ struct Portal {
 pub fn open(apps: &Apps, ticket: &Ticket, token_file: &Path) -> Result<Box<dyn Server>> {
     let (bus, token_file) = (session_bus(apps, ticket)?, token_file.into());
     let portal = Portal { apps: apps.clone(), bus, token_file };
-    Ok(Remote::over(Cast::start(portal, apps, ticket)?, apps, ticket))
+    Remote::over(Cast::start(portal, apps, ticket)?, apps, ticket)
 }
 
 impl Source for Portal {
@@ -45,14 +49,42 @@ impl Source for Portal {
 
     fn start(&mut self, ticket: &Ticket) -> Result<Session> {
         let (bus, monitors) = (session_bus(&self.apps, ticket)?, self.monitors(ticket)?);
+        let mut kwin = KWin::find(&bus, &self.apps, ticket)?;
+        if let Some(kwin) = &kwin
+            && ticket.block_on(kwin.lacks_opengl())?
+        {
+            return Err(ErrorCode::HelperUnavailable.because(
+                "KWin draws without OpenGL here, so it cannot share its screen; mend the graphics \
+                 driver, or use `/computer on private`",
+            ));
+        }
         // Ending a little early lets the error say what was being waited for.
         let ticket = ticket.within(ticket.remaining().mul_f32(0.95));
-        let session =
+        let mut session =
             ticket.block_on(self.begin(&bus, &ticket)).map_err(|error| match error.code {
                 ErrorCode::Timeout => refused("nobody answered its dialog"),
                 _ => error,
             })??;
-        Ok(Session { monitors, ..session })
+        if let Some(kwin) = &mut kwin {
+            place(session.streams.iter_mut().map(|it| &mut it.area), kwin.screens(&ticket)?);
+        }
+        let lends = wayland::holds(&self.apps, "zwlr_data_control_manager_v1");
+        let selection = lends.then(|| Loan::new(Clipboard::new(&self.apps)));
+        Ok(Session { monitors, selection, is_kdes: kwin.is_some(), ..session })
+    }
+}
+
+/// Before Plasma 6.6 every stream is at (0, 0). Each then gets the first free screen of its size.
+fn place<'a>(streams: impl Iterator<Item = &'a mut Rect>, mut screens: Vec<Rect>) {
+    let mut streams = Vec::from_iter(streams);
+    if streams.iter().any(|area| (area.x, area.y) != (0, 0)) {
+        return;
+    }
+    for area in &mut streams {
+        let fits = |screen: &Rect| (screen.width, screen.height) == (area.width, area.height);
+        if let Some(at) = screens.iter().position(fits) {
+            **area = screens.remove(at);
+        }
     }
 }
 
@@ -114,6 +146,7 @@ impl Portal {
             selection: None,
             closing,
             monitors: None,
+            is_kdes: false,
         })
     }
 }
@@ -143,7 +176,11 @@ async fn request(
     };
     match answer.await.map_err(unusable)? {
         (0, results) => Ok(results),
-        _ => Err(refused("the request was declined")),
+        (1, _) => Err(refused("the request was declined")),
+        // To try another mechanism would get round a dialog that the person has closed.
+        _ => Err(refused(&format!(
+            "its dialog was closed, or its {method} failed, as `journalctl --user` would then show"
+        ))),
     }
 }
 

@@ -20,6 +20,9 @@ use wayland_protocols_wlr::data_control::v1::client::{
     zwlr_data_control_source_v1::{self as source, ZwlrDataControlSourceV1 as Source},
 };
 
+/// Plasma's clipboard history reads only this of an offer that has it.
+const NO_HISTORY: &str = "x-kde-passwordManagerHint";
+
 type Current = Arc<Mutex<Option<Offer>>>;
 type Names = Mutex<Vec<String>>;
 
@@ -52,7 +55,12 @@ on_event!(Source, Served, |source, event, served| match event {
         };
         // The reader may be slow, or may be this very connection's caller.
         let (bytes, taken) = (bytes.clone(), served.taken.clone());
-        std::thread::spawn(move || File::from(fd).write_all(&bytes).map(|()| taken.set(true)));
+        let is_content = mime_type != NO_HISTORY;
+        std::thread::spawn(move || {
+            if File::from(fd).write_all(&bytes).is_ok() && is_content {
+                taken.set(true);
+            }
+        });
     }
     source::Event::Cancelled => source.destroy(),
     _ => {}
@@ -93,7 +101,9 @@ impl Lender for Clipboard {
         };
         connection.link.ticket = None;
         let taken = Taken::default();
-        let offer = connection.serve(clipboard::formats(contents), taken.clone());
+        let mut formats = clipboard::formats(contents);
+        formats.push((NO_HISTORY.into(), b"secret"[..].into()));
+        let offer = connection.serve(formats, taken.clone());
         let borrowed = self.borrowed.insert(Borrowed { connection, offer, saved });
         borrowed.connection.link.sync().map(|()| taken)
     }

@@ -1,6 +1,6 @@
 //! sway and other wlroots compositors: screencopy, virtual input and the compositor's windows.
 
-mod clipboard;
+pub(crate) mod clipboard;
 mod input;
 mod keymap;
 mod link;
@@ -12,7 +12,7 @@ mod toplevels;
 use crate::apps::Apps;
 use crate::clipboard::{Loan, Taken};
 use crate::display::quiet::{self, BUSY_POLL};
-use crate::display::{Arrangement, Event, Layout, Result, Server, gone, lost};
+use crate::display::{Arrangement, Event, Layout, Result, Server, Sight, gone, lost};
 use crate::screens::crop_window;
 use agent_core::backend::{Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
@@ -120,6 +120,14 @@ impl Server for Wlr {
     /// Notifications, panels and menus are on the screen, and in no list of windows.
     fn tells_apps_apart(&self) -> bool {
         false
+    }
+
+    fn sight(&self) -> Sight {
+        match self.sway {
+            Some(_) => Sight::Whole,
+            None if self.toplevels.include_agents() => Sight::FocusOnly,
+            None => Sight::Blind,
+        }
     }
 
     fn survey(&mut self) -> Result<Desktop> {

@@ -70,6 +70,11 @@ impl Toplevels {
         self.all().into_iter().map(|(_, toplevel)| toplevel).find(|toplevel| toplevel.active)
     }
 
+    /// With no processes to go by, only its title tells the terminal that shows `agent`.
+    pub fn include_agents(&self) -> bool {
+        self.all().iter().any(|(_, toplevel)| shows_agent(&toplevel.title))
+    }
+
     /// The active one first. Each is said to fill the `screen`.
     pub fn windows(&self, apps: &Apps, screen: Rect) -> Vec<Window> {
         let window = |(_, toplevel): (_, Toplevel)| Window {

@@ -17,7 +17,7 @@ mod watch;
 
 use crate::apps::Apps;
 use crate::clipboard::{Loan, TIME_TO_HAND_OVER, Taken};
-use crate::display::{Arrangement, Event, Layout, Result, Selection, Server, Stroke, quiet};
+use crate::display::{Arrangement, Event, Layout, Result, Selection, Server, Sight, Stroke, quiet};
 use agent_core::ErrorCode;
 use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
@@ -51,6 +51,8 @@ struct X11 {
     watch: Option<Watch>,
     stillness: Option<Stillness>,
     loan: Loan,
+    /// It may pass input on to the compositor, whose other windows it does not list.
+    is_xwayland: bool,
 }
 
 pub fn open(apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
@@ -97,6 +99,7 @@ impl X11 {
             watch: None,
             stillness: None,
             loan: Loan::new(Clipboard::new(apps)),
+            is_xwayland: offered.iter().any(|name| name == "XWAYLAND"),
         })
     }
 
@@ -256,6 +259,10 @@ impl Server for X11 {
 
     fn tells_apps_apart(&self) -> bool {
         true
+    }
+
+    fn sight(&self) -> Sight {
+        if self.is_xwayland { Sight::FocusOnly } else { Sight::Whole }
     }
 
     fn survey(&mut self) -> Result<Desktop> {

@@ -4,8 +4,7 @@ use super::read::Source;
 use super::{SettingsError, keys};
 use crate::Home;
 use std::fs::File;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 use toml_edit::{Item, RawString, Table, TableLike};
 
 const BOM: &str = "\u{feff}";
@@ -121,21 +120,11 @@ fn edit(
     if source.text.starts_with(BOM) {
         text.insert_str(0, BOM);
     }
-    replace(&source.path, &text).map_err(unwritable)
+    crate::replace_file(&source.path, text.as_bytes()).map_err(unwritable)
 }
 
 fn wait_for_other_writers(home: &Home) -> io::Result<File> {
     let file = File::create(home.folder("run")?.join("config.lock"))?;
     file.lock()?;
     Ok(file)
-}
-
-/// A reader sees the old file or the new one. A link, as dotfile managers make, stays a link.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(&target)?;
-    Ok(())
 }

@@ -39,7 +39,7 @@ impl Mechanism for Display {
 
     #[cfg(target_os = "linux")]
     fn holds(fact: &str, site: &super::Site) -> bool {
-        let names = ["WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"].into_iter();
+        let names = agent_desktop::apps::SESSION_VARIABLES.into_iter();
         let variables = names.filter_map(|name| Some((name.into(), site.environment.get(name)?)));
         let apps = Apps::new(variables.collect(), None);
         fact.strip_prefix("wayland:").is_some_and(|fact| agent_desktop::wayland::holds(&apps, fact))

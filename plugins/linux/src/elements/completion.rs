@@ -47,14 +47,14 @@ fn is_a_guess(
         && before.to_lowercase().ends_with(&typed.to_lowercase())
 }
 
-/// Cuts text before each Tab or Enter that could accept a guess.
-pub fn entries(text: &str) -> Vec<&str> {
+/// Cuts text before each Tab or Enter that could accept a guess, or a dialog.
+pub fn entries(text: &str, is_in_a_dialog: bool) -> Vec<&str> {
     let (mut entries, mut start, mut has_a_word) = (Vec::new(), 0, false);
     for (at, character) in text.char_indices() {
         if ACCEPTING.contains(&character) && std::mem::take(&mut has_a_word) {
             entries.push(&text[std::mem::replace(&mut start, at)..at]);
         }
-        has_a_word |= character.is_alphabetic();
+        has_a_word |= character.is_alphabetic() || is_in_a_dialog && !character.is_control();
     }
     entries.push(&text[start..]);
     entries
@@ -66,8 +66,9 @@ mod tests {
 
     #[test]
     fn text_is_cut_after_words_and_not_after_numbers() {
-        assert_eq!(entries("Pear\t3\t4\r\nFig\n"), ["Pear", "\t3\t4\r\nFig", "\n"]);
-        assert_eq!(entries("12\n"), ["12\n"]);
+        assert_eq!(entries("Pear\t3\t4\r\nFig\n", false), ["Pear", "\t3\t4\r\nFig", "\n"]);
+        assert_eq!(entries("12\n", false), ["12\n"]);
+        assert_eq!(entries("12\n", true), ["12", "\n"]);
     }
 
     #[test]

@@ -41,16 +41,18 @@ pub use view::Space;
 use agent_plugin_kit::atspi;
 use agent_plugin_kit::types::{
     ActRequest, Acted, Button, Click, Delivery, Effect, ErrorCode, Input, Node, Settle, Strategy,
-    Target, Tree, Window,
+    Target, Tree, Window, WindowKind,
 };
 use agent_plugin_kit::{Properties, Result};
 use element::Element;
 use roles::{EDITABLE, FOCUSED, Facts, IS_DEFAULT, MULTI_LINE};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use view::View;
 
 /// For an app to move its focus or its selection.
 const FOCUSING: Settle = Settle { first_ms: 50, quiet_ms: 2, cap_ms: 3000 };
+
+const ENABLING: Duration = Duration::from_secs(1);
 
 /// Chromium gathers a page's changes for 150 ms.
 const TELLING_LATE_MS: u32 = 200;
@@ -259,6 +261,19 @@ pub fn delay_after_enter(window: &Window, space: Space) -> Option<Duration> {
         !view.items.iter().any(|item| item.is(FOCUSED) && item.is(MULTI_LINE))
             && buttons.any(|button| button.is(IS_DEFAULT | FOCUSED))
     })
+}
+
+/// A dialog may enable its default button on a timer after text is typed, and drops an Enter that
+/// comes sooner.
+pub fn await_default_button(window: &Window, space: Space) {
+    let is_barred = |item: &atspi::Item| item.is(IS_DEFAULT) && !item.is_enabled();
+    let began = Instant::now();
+    while window.kind == WindowKind::Dialog
+        && began.elapsed() < ENABLING
+        && View::read(window, space).is_ok_and(|view| view.items.iter().any(is_barred))
+    {
+        std::thread::sleep(ENABLING / 50);
+    }
 }
 
 /// A page that is at work on an input is as silent as one that ignores it.

@@ -125,3 +125,15 @@ fn in_calc_keys_follow_the_name_box_and_each_app_of_the_suite_is_found_by_its_na
     assert_eq!((&flow["steps"][0], flow["steps"].as_array().unwrap().len()), (&open, 6));
     assert_eq!(flow["steps"][2]["match"]["name"], "Name Box");
 }
+
+#[test]
+fn an_enter_right_after_a_files_name_saves_it() {
+    let mut sitting = Sitting::begin();
+    let app = sitting.start("mousepad", &["--disable-server"], "Mousepad");
+    sitting.observe(&app).ok();
+    let write = |text: &str| json!({"action": "type", "text": text});
+    let dialog = json!({"action": "wait", "until": {"match": {"name": "Save As"}}});
+    batch(&mut sitting, json!([write("kept"), key("ctrl+s"), dialog, write("17\n")]));
+    let saved = sitting.desktop.home().join("17");
+    wait_until("the file", || fs::read_to_string(&saved).is_ok_and(|text| text == "kept"));
+}

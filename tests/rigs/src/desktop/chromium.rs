@@ -12,7 +12,6 @@ impl Desktop {
 
     pub fn chromium_arguments(&self, url: &str) -> Vec<String> {
         let profile = tempfile::tempdir_in(self.home()).unwrap().keep();
-        let is_wayland = self.session.variable("WAYLAND_DISPLAY").is_some();
         let own = [
             "--test-type",
             "--no-first-run",
@@ -22,7 +21,7 @@ impl Desktop {
             "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             "--password-store=basic",
-            if is_wayland { "--ozone-platform=wayland" } else { "--ozone-platform=x11" },
+            if self.is_wayland() { "--ozone-platform=wayland" } else { "--ozone-platform=x11" },
             &format!("--user-data-dir={}", profile.display()),
             url,
         ];

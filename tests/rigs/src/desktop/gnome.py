@@ -4,11 +4,13 @@ display-manager       answer as GDM, without which the shell has no lock screen
 leave-overview
 lock
 scale FACTOR          scale the first monitor and turn the others off
+arrange FACTOR        scale the first monitor, put it right of the second, and point at it
 caps-lock [toggle]    print whether it is on, after toggling it if asked
 stop-sharing          press the top bar's indicator, which ends every remote desktop session
 copy TEXT, paste      use the clipboard
 portal BUTTON         allow remote interaction in the portal's dialog, and press that button
 window PART           print the id of a window with that in its title, if one shows within 5 seconds
+focused               print the id of the window that has the focus
 screenshot FILE
 """
 
@@ -61,13 +63,24 @@ def lock():
         time.sleep(0.01)
 
 
-def scale(factor):
+def scale(factor, keeps_the_second=False):
     name = "org.gnome.Mutter.DisplayConfig"
     config = (name, "/org/gnome/Mutter/DisplayConfig", name)
     serial, monitors, _, _ = call(*config, "GetCurrentState")
-    (connector, *_), modes, _ = monitors[0]
-    placed = [(0, 0, float(factor), 0, True, [(connector, modes[0][0], {})])]
+    first, *others = [[(connector, modes[0][0], {})] for (connector, *_), modes, _ in monitors]
+    placed = [(0, 0, float(factor), 0, True, first)]
+    if keeps_the_second:
+        width = monitors[1][1][0][1]
+        placed = [(width, *placed[0][1:]), (0, 0, 1.0, 0, False, others[0])]
     call(*config, "ApplyMonitorsConfig", "(uua(iiduba(ssa{sv}))a{sv})", serial, 1, placed, {})
+
+
+def arrange(factor):
+    scale(factor, keeps_the_second=True)
+    # New windows open on the pointer's monitor.
+    session = (REMOTE, remote_session(), REMOTE + ".Session")
+    for step in ((0, -9999), (0, 200), (9999, 0), (-20, 0)):
+        call(*session, "NotifyPointerMotionRelative", "(dd)", *step)
 
 
 def caps_lock(toggle=None):
@@ -133,11 +146,18 @@ def call_as_portal(*request):
     return call("org.gnome.Shell", *request)
 
 
-def window(part):
+def windows():
     introspect = ("/org/gnome/Shell/Introspect", "org.gnome.Shell.Introspect")
+    return call_as_portal(*introspect, "GetWindows")[0].items()
+
+
+def focused():
+    print(*[number % 2**32 for number, facts in windows() if facts["has-focus"]])
+
+
+def window(part):
     for _ in range(50):
-        (windows,) = call_as_portal(*introspect, "GetWindows")
-        for number, facts in windows.items():
+        for number, facts in windows():
             if part in facts.get("title", "") and facts["width"] and not facts["is-hidden"]:
                 print(number % 2**32)
                 return

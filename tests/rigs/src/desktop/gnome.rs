@@ -22,6 +22,15 @@ impl Desktop {
         Self::gnome_with(&[(width, height)], "")
     }
 
+    /// A monitor with this much room at this scale, right of an unscaled one, as GNOME 50 does it.
+    pub fn gnome_scaled((width, height): (u32, u32), scale: f64) -> Self {
+        let [width, height] = [width, height].map(|it| (f64::from(it) * scale) as u32);
+        let logical = "[org/gnome/mutter]\nexperimental-features=['scale-monitor-framebuffer']\n";
+        let desktop = Self::gnome_with(&[(width, height), (800, 600)], logical);
+        desktop.ask_gnome(&["arrange", &scale.to_string()]);
+        desktop
+    }
+
     /// `settings` is more of GLib's key file.
     pub fn gnome_with(monitors: &[(u32, u32)], settings: &str) -> Self {
         let mut session = Session::new();
@@ -86,6 +95,10 @@ impl Desktop {
 
     pub(super) fn gnome_window(&self, part: &str) -> Option<u32> {
         self.ask_gnome(&["window", part]).trim().parse().ok()
+    }
+
+    pub(super) fn gnome_focus(&self) -> Option<u32> {
+        self.ask_gnome(&["focused"]).trim().parse().ok()
     }
 
     fn ask_gnome(&self, args: &[&str]) -> String {

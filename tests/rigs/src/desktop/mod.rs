@@ -3,6 +3,7 @@
 mod chromium;
 mod confined;
 mod gnome;
+mod plasma;
 mod probe;
 mod screenshot;
 mod session;
@@ -29,6 +30,7 @@ pub struct Desktop {
 enum Kind {
     X11,
     Gnome,
+    Plasma,
     Sway,
 }
 
@@ -74,6 +76,7 @@ impl Desktop {
         match self.kind {
             Kind::X11 => self.x11_screenshot(),
             Kind::Gnome => self.gnome_screenshot(),
+            Kind::Plasma => self.plasma_screenshot(),
             Kind::Sway => self.sway_screenshot(),
         }
     }
@@ -85,8 +88,23 @@ impl Desktop {
         self.session.wait_for(&format!("a window called {part}"), || match self.kind {
             Kind::X11 => self.x11_window(part),
             Kind::Gnome => self.gnome_window(part),
+            Kind::Plasma => self.ask_plasma(&["window", part]).trim().parse().ok(),
             Kind::Sway => self.sway_window(part),
         })
+    }
+
+    /// The id of the window that has the focus.
+    pub fn active_window(&self) -> Option<u32> {
+        match self.kind {
+            Kind::X11 => self.x11_focus(),
+            Kind::Gnome => self.gnome_focus(),
+            Kind::Plasma => self.ask_plasma(&["focused"]).trim().parse().ok(),
+            Kind::Sway => panic!("the rig cannot ask sway for its focus"),
+        }
+    }
+
+    pub fn is_wayland(&self) -> bool {
+        !matches!(self.kind, Kind::X11)
     }
 
     /// What the servers and apps have written to stderr.

@@ -44,8 +44,21 @@ impl Desktop {
         windows.into_iter().find(|id| server.title(*id).contains(part) && server.shows(*id))
     }
 
-    /// The id of the X window that has the focus.
-    pub fn active_window(&self) -> Option<u32> {
+    /// Gives every window that is not a dialog this size.
+    pub fn resize_windows(&self, width: u32, height: u32) {
+        let server = Server::of(&self.session);
+        for id in server.numbers(server.root, "_NET_CLIENT_LIST") {
+            if server.numbers(id, "WM_TRANSIENT_FOR").is_empty() {
+                let [id, width, height] = [id, width, height].map(|it| it.to_string());
+                self.run(
+                    "xdotool",
+                    &["windowsize", &id, &width, &height, "windowmove", &id, "30", "40"],
+                );
+            }
+        }
+    }
+
+    pub(super) fn x11_focus(&self) -> Option<u32> {
         let server = Server::of(&self.session);
         server.numbers(server.root, "_NET_ACTIVE_WINDOW").first().copied().filter(|id| *id != 0)
     }

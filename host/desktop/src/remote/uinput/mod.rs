@@ -38,7 +38,7 @@ pub fn open(apps: &Apps, ticket: &Ticket) -> Result<Box<dyn Server>> {
     let (created, area) = (Instant::now(), Rect::default());
     let seat =
         Uinput { apps: apps.clone(), bus, devices, created, area, turned_caps_lock_off: false };
-    Ok(Remote::over(seat, apps, ticket))
+    Remote::over(seat, apps, ticket)
 }
 
 /// Each time to a new file, since overwriting can leave the old picture in place.

@@ -1,0 +1,183 @@
+//! Plasma's windows, through KWin's scripting interface, which needs no accessibility.
+
+use crate::apps::Apps;
+use crate::bus::{self, Object};
+use crate::display::{Arrangement, Result, gone, lost, shows_agent};
+use agent_core::backend::{Point, Rect, Window, WindowKind};
+use agent_ticket::Ticket;
+use serde::Deserialize;
+use serde_json::json;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::Write;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use zbus::{Connection, MessageStream};
+
+const SERVICE: &str = "org.kde.KWin";
+const SCRIPT: &str = include_str!("kwin.js");
+
+/// Numbers them, so that a late answer to an old one is ignored.
+static QUESTIONS: AtomicU64 = AtomicU64::new(0);
+
+pub struct KWin {
+    bus: Connection,
+    apps: Apps,
+    latest: Scene,
+}
+
+/// Left, top, width and height, which are fractions at some scales.
+type Area = [f64; 4];
+
+#[derive(Default, Deserialize)]
+struct Scene {
+    /// Back to front.
+    windows: Vec<Listed>,
+    /// The primary one first.
+    screens: Vec<Area>,
+    pointer: [f64; 2],
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    id: String,
+    title: String,
+    pid: u32,
+    classes: Vec<String>,
+    client: Area,
+    frame: Area,
+    active: bool,
+    hidden: bool,
+    popup: bool,
+    dialog: bool,
+    normal: bool,
+}
+
+impl KWin {
+    /// None under any other compositor.
+    pub fn find(bus: &Connection, apps: &Apps, ticket: &Ticket) -> Result<Option<Self>> {
+        let names = ticket.block_on(bus::names(bus))?.map_err(lost)?;
+        let kwin = || Self { bus: bus.clone(), apps: apps.clone(), latest: Scene::default() };
+        Ok(names.iter().any(|name| name == SERVICE).then(kwin))
+    }
+
+    /// Front to back, each followed by its title bar and borders.
+    pub fn windows(&mut self, ticket: &Ticket) -> Result<Vec<Window>> {
+        self.ask(json!({}), ticket)?;
+        let mut windows = Vec::new();
+        for listed in self.latest.windows.iter().rev() {
+            let (window, frame) = (listed.window(&self.apps), rect(listed.frame));
+            let decoration = (frame != window.bounds && !window.hidden).then(|| Window {
+                id: window.id + 1,
+                bounds: frame,
+                kind: WindowKind::Popup,
+                active: false,
+                ..window.clone()
+            });
+            windows.extend([window].into_iter().chain(decoration));
+        }
+        Ok(windows)
+    }
+
+    pub fn screens(&mut self, ticket: &Ticket) -> Result<Vec<Rect>> {
+        self.ask(json!({}), ticket)?;
+        Ok(self.latest.screens.iter().copied().map(rect).collect())
+    }
+
+    /// As of the latest question.
+    pub fn has_the_pointer_at(&self, point: Point) -> bool {
+        let [x, y] = self.latest.pointer;
+        (x - f64::from(point.x)).abs() <= 1.0 && (y - f64::from(point.y)).abs() <= 1.0
+    }
+
+    pub fn activate(&mut self, id: u64, ticket: &Ticket) -> Result<()> {
+        self.order(id, "activate", ticket)
+    }
+
+    pub fn arrange(&mut self, id: u64, how: Arrangement, ticket: &Ticket) -> Result<()> {
+        let deed = match how {
+            Arrangement::Close => "close",
+            Arrangement::Maximize => "maximize",
+            Arrangement::Minimize => "minimize",
+            Arrangement::Restore => "restore",
+        };
+        self.order(id, deed, ticket)
+    }
+
+    /// Without it KWin shows its screen to nobody.
+    pub async fn lacks_opengl(&self) -> bool {
+        let compositor = Object::new(&self.bus, SERVICE, "/Compositor", "org.kde.kwin.Compositing");
+        compositor
+            .property::<String>("compositingType")
+            .await
+            .is_some_and(|it| !it.starts_with("gl"))
+    }
+
+    fn order(&mut self, id: u64, deed: &str, ticket: &Ticket) -> Result<()> {
+        let window = self.latest.windows.iter().find(|it| it.number() == id).ok_or_else(gone)?;
+        self.ask(json!({"window": window.id, "deed": deed}), ticket)
+    }
+
+    fn ask(&mut self, order: serde_json::Value, ticket: &Ticket) -> Result<()> {
+        let number = QUESTIONS.fetch_add(1, Relaxed);
+        let caller = json!(self.bus.unique_name().map(|name| name.as_str()));
+        let folder = self.apps.variable("XDG_RUNTIME_DIR").unwrap_or_default();
+        let mut file = tempfile::Builder::new().suffix(".js").tempfile_in(folder).map_err(lost)?;
+        write!(file, "{SCRIPT}answer({caller}, {number}, {order});").map_err(lost)?;
+        let path = file.path().to_string_lossy();
+        let scripting = Object::new(&self.bus, SERVICE, "/Scripting", "org.kde.kwin.Scripting");
+        let scene = super::finish(ticket, self.run(&scripting, &path, number));
+        super::finish(ticket, scripting.call::<bool>("unloadScript", &&*path))?;
+        self.latest = serde_json::from_str(&scene?).map_err(lost)?;
+        Ok(())
+    }
+
+    async fn run(&self, scripting: &Object, script: &str, number: u64) -> zbus::Result<String> {
+        let daemon = Object::called(&self.bus, "org.freedesktop.DBus");
+        let kwin: String = daemon.call("GetNameOwner", &SERVICE).await?;
+        let mut messages = MessageStream::from(&self.bus);
+        scripting.call::<i32>("loadScript", &(script, script)).await?;
+        // KWin can give two scripts one number, so this does not run it by that.
+        scripting.call::<()>("start", &()).await?;
+        loop {
+            let message = bus::next(&mut messages).await?;
+            let header = message.header();
+            if header.sender().is_some_and(|it| it.as_str() == kwin)
+                && header.path().is_some_and(|it| it.as_str() == format!("/answer/{number}"))
+            {
+                self.bus.reply(&header, &()).await?;
+                return message.body().deserialize();
+            }
+        }
+    }
+}
+
+impl Listed {
+    /// Even, so that the next is free for its decoration, and exact in any JSON reader.
+    fn number(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.id) >> 33 << 1
+    }
+
+    fn window(&self, apps: &Apps) -> Window {
+        let classes = Vec::from_iter(self.classes.iter().map(String::as_str));
+        Window {
+            id: self.number(),
+            app: apps.identify(self.pid, if self.popup { &[] } else { &classes }),
+            title: self.title.clone(),
+            bounds: rect(self.client),
+            kind: match self {
+                Self { popup: true, .. } => WindowKind::Popup,
+                Self { dialog: true, .. } => WindowKind::Dialog,
+                Self { normal: true, .. } => WindowKind::Normal,
+                _ => WindowKind::Shell,
+            },
+            active: self.active,
+            hidden: self.hidden,
+            protected: shows_agent(&self.title) || apps.is_protected(self.pid),
+            ..Window::default()
+        }
+    }
+}
+
+fn rect(area: Area) -> Rect {
+    let [x, y, width, height] = area.map(f64::round);
+    Rect { x: x as i32, y: y as i32, width: width as u32, height: height as u32 }
+}
