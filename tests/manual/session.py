@@ -1,0 +1,1 @@
+../skill/session.py
