@@ -11,7 +11,7 @@ DIST = agent-$(VERSION)-$(shell rustc --print host-tuple)
 # The plugins are the same for every profile and platform, so they are compiled once.
 export AGENT_PLUGIN_TARGET_DIR := $(CURDIR)/target/plugins
 
-.PHONY: run build test-build test tasks miniwob eval test-eval test-local-model test-clients lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target npm
+.PHONY: run build test-build test tasks miniwob eval test-eval test-local-model test-clients test-desktops test-wine flows lint cross-check bench pictures aim trees soak uinput-check dist install-check app test-setup wasm-target npm
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -29,6 +29,7 @@ test: test-setup
 	cargo test --locked --workspace --no-fail-fast
 	.ci/install-packages jq
 	$(VENV)/bin/python tests/skill
+	$(VENV)/bin/python tests/manual
 
 tasks: test-setup
 	cargo test --locked -p agent --test tasks -- --all $(ARGS)
@@ -55,6 +56,21 @@ test-clients: test-setup npm
 	@# An X server in there would take display 0, and with a shared /tmp the real one's socket too.
 	bwrap --dev-bind / / --unshare-net --perms 1777 --tmpfs /tmp/.X11-unix --die-with-parent \
 		$(VENV)/bin/python tests/clients $(ARGS)
+
+flows: test-setup
+	rm -rf target/flows
+	-cargo test --locked -p agent --test tasks -- --all --save-flows $(CURDIR)/target/flows $(ARGS)
+	cargo test --locked -p agent --test tasks -- --all --flows $(CURDIR)/target/flows $(ARGS)
+
+test-desktops: build
+	.ci/install-packages debootstrap debian-archive-keyring
+	tests/desktops/run $(ARGS)
+
+test-wine: test-setup
+	rustup target add x86_64-pc-windows-gnu
+	.ci/install-packages gcc-mingw-w64-x86-64-win32 wine wine64
+	cargo build --locked --target x86_64-pc-windows-gnu -p agent
+	cargo test --locked -p agent --test e2e -- --ignored wine::
 
 lint: test-setup $(BIOME)
 	cargo fmt --all --check

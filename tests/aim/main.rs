@@ -56,10 +56,10 @@ fn main() -> ExitCode {
     if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// On X11 each app scales itself, and on GNOME the monitor does.
+/// On X11 each app scales itself, and on GNOME the monitor does, to 1, 1.5 or 2.
 fn desktop(name: &str, scale: f64) -> Desktop {
     match name {
-        "gnome" => Desktop::gnome_scaled((960, 720), scale),
+        "gnome" => Desktop::gnome_scaled((960, 720), (2.0 * scale).round() / 2.0),
         "plasma" => Desktop::plasma(960, 720),
         _ => Desktop::x11(1440, 1120),
     }

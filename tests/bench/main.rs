@@ -7,6 +7,7 @@ mod gnome;
 mod large_log;
 mod long_session;
 mod measure;
+mod office;
 mod overhead;
 mod peer;
 mod product;
@@ -34,6 +35,8 @@ const BINARY: &str = env!("CARGO_BIN_EXE_agent");
 const SECTIONS: &[(&str, fn())] = &[
     ("peer", peer::run),
     ("tasks", tasks::run),
+    ("office", office::steps::run),
+    ("office-tasks", office::tasks::run),
     ("web", web::run),
     ("watch", watching::run),
     ("starting", starting::run),

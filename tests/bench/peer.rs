@@ -234,7 +234,7 @@ impl Pair<'_> {
 }
 
 #[track_caller]
-fn shows(result: &Outcome, wanted: &str) {
+pub fn shows(result: &Outcome, wanted: &str) {
     let text = result.ok();
     assert!(text.contains(wanted), "{wanted} is not in:\n{text}");
 }

@@ -19,10 +19,10 @@ type Plan = fn(&Read, &Value) -> Value;
 /// The structured part of `get_window_state`. Steps that name its tokens are Cua's quickest, since
 /// a step that names a label walks the tree again.
 #[derive(Default)]
-struct Read(Value);
+pub struct Read(pub Value);
 
 impl Read {
-    fn outline(&self) -> &str {
+    pub fn outline(&self) -> &str {
         self.0["tree_markdown"].as_str().unwrap_or_default()
     }
 
@@ -32,11 +32,11 @@ impl Read {
         format!("{}:{index}", self.0["snapshot_id"].as_str().unwrap())
     }
 
-    fn click(&self, row: &str) -> Value {
+    pub fn click(&self, row: &str) -> Value {
         json!({"click": {"element_token": self.token(row)}})
     }
 
-    fn set(&self, row: &str, value: impl Into<Value>) -> Value {
+    pub fn set(&self, row: &str, value: impl Into<Value>) -> Value {
         json!({"set_value": {"element_token": self.token(row), "value": value.into()}})
     }
 }
@@ -67,27 +67,32 @@ pub fn run() {
         })
         .collect();
 
-    heading("Cua Driver", "agent");
-    let each = TASKS.iter().enumerate().map(|(at, (name, ..))| (*name, at..at + 1));
-    for (name, which) in each.chain([("All six tasks", 0..TASKS.len())]) {
-        let sides = |side: usize| {
-            let which = which.clone();
-            costs.iter().map(move |round| round[which.clone()].iter().map(move |it| it[side]))
-        };
-        let [theirs, ours]: [Samples; 2] =
-            [0, 1].map(|side| sides(side).map(|round| round.map(|it| it.time).sum()).collect());
-        compare(&format!("{name}: wall time"), &theirs, &ours, Goal::AtLeast(5.0));
-        let [theirs, ours] = [0, 1]
-            .map(|side| sides(side).flatten().map(|it| it.bytes).sum::<usize>() / costs.len());
-        let ratio = theirs as f64 / ours as f64;
-        row(&format!("{name}: text bytes"), theirs, ours, ratio, Goal::AtLeast(3.0));
-    }
+    report(TASKS.map(|(name, ..)| name), &costs, (5.0, 3.0));
     println!("\n{early} of our results came too early, and the clock ran on until one showed it.");
     println!(
         "The goals are for all six together. Cua cannot select text, so for \"replace a word\" it \
          sets the whole text. It opens Save As by its shortcut, since it cannot read a dialog that its own \
          click on a menu item opened."
     );
+}
+
+/// `costs` has Cua's and ours for each round and task. The goals are for time and for bytes.
+pub fn report<const N: usize>(names: [&str; N], costs: &[[[Cost; 2]; N]], goals: (f64, f64)) {
+    heading("Cua Driver", "agent");
+    let each = names.into_iter().enumerate().map(|(at, name)| (name, at..at + 1));
+    for (name, which) in each.chain([("All of them", 0..N)]) {
+        let sides = |side: usize| {
+            let which = which.clone();
+            costs.iter().map(move |round| round[which.clone()].iter().map(move |it| it[side]))
+        };
+        let [theirs, ours]: [Samples; 2] =
+            [0, 1].map(|side| sides(side).map(|round| round.map(|it| it.time).sum()).collect());
+        compare(&format!("{name}: wall time"), &theirs, &ours, Goal::AtLeast(goals.0));
+        let [theirs, ours] = [0, 1]
+            .map(|side| sides(side).flatten().map(|it| it.bytes).sum::<usize>() / costs.len());
+        let ratio = theirs as f64 / ours as f64;
+        row(&format!("{name}: text bytes"), theirs, ours, ratio, Goal::AtLeast(goals.1));
+    }
 }
 
 fn by_us(
@@ -236,6 +241,6 @@ fn chromium(read: &Read, _: &Value) -> Value {
     ])
 }
 
-fn key(key: &str, modifiers: &[&str]) -> Value {
+pub fn key(key: &str, modifiers: &[&str]) -> Value {
     json!({"press_key": {"key": key, "modifiers": modifiers, "delivery_mode": "foreground"}})
 }

@@ -16,6 +16,7 @@ mod sharing;
 mod shell;
 mod tui;
 mod wayland;
+mod wine;
 mod x11;
 
 use agent_rigs::agent::Agent;

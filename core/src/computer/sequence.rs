@@ -20,6 +20,8 @@ pub struct InputSequence {
     under_way: bool,
     /// The window that was in front while the last input went to another.
     bypassed_front: Option<u64>,
+    /// No step has gone to the app yet, so none has opened a dialog in it.
+    has_just_turned: bool,
 }
 
 /// An input whose window and points are known to be good.
@@ -44,6 +46,7 @@ impl InputSequence {
             frame: Some(frame.clone()),
             under_way: false,
             bypassed_front: None,
+            has_just_turned: false,
         }
     }
 
@@ -74,7 +77,7 @@ impl InputSequence {
     pub fn advance(&mut self, window: Option<&Window>) {
         self.under_way = true;
         if let Some(window) = window {
-            self.addressed = Some(window.clone());
+            (self.addressed, self.has_just_turned) = (Some(window.clone()), false);
             self.bypassed_front.take_if(|id| *id == window.id);
         }
     }
@@ -97,7 +100,7 @@ impl InputSequence {
     /// Later steps are for another app.
     pub fn turn_to(&mut self, view: View) {
         self.under_way = true;
-        self.bypassed_front = None;
+        (self.bypassed_front, self.has_just_turned) = (None, true);
         self.view = view;
     }
 
@@ -254,6 +257,9 @@ impl InputSequence {
             return windows::current(now, window).ok_or_else(closed).map(Some);
         }
         match windows::front_of(now, window) {
+            Some(front) if self.has_just_turned && covers_a_main_window(front, now) => Err(stale(
+                &format!("keys would go to {}, which no step opened", windows::label(front)),
+            )),
             Some(front) if front.id == window.id || self.follows(front) => {
                 self.refuse_bypassed_front(front).map(|()| Some(front))
             }
@@ -315,6 +321,14 @@ impl InputSequence {
         };
         Some(Mark { frame_id: frame.id.clone(), x, y })
     }
+}
+
+/// As a tip of the day does.
+fn covers_a_main_window(front: &Window, now: &Desktop) -> bool {
+    let is_main = |it: &Window| {
+        it.kind == WindowKind::Normal && !it.hidden && windows::same_app(&it.app, &front.app)
+    };
+    front.kind == WindowKind::Dialog && now.windows.iter().any(is_main)
 }
 
 #[cfg(test)]

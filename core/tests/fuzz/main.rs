@@ -4,6 +4,7 @@ mod arguments;
 mod chords;
 mod flows;
 mod mutations;
+mod rules;
 mod tables;
 
 use fastrand::Rng;

@@ -115,11 +115,19 @@ const KNOWN: &[Quirks] = &[
 /// The libraries that put a process on the accessibility bus.
 pub(crate) const BRIDGES: [&str; 4] = ["libatk-bridge", "libgtk-4", "libQt5Gui", "libQt6Gui"];
 
-/// GTK 4 leaves its shadow out, and Qt its title bar. For the width and height that those add, how
+/// GTK 4 leaves its shadow out, and Qt its title bar. Of the width and height that those add, this
 /// much is on top.
 #[cfg(target_os = "linux")]
-pub(crate) const KNOWN_SHADOWS: [((i64, i64), i64); 3] =
-    [((28, 29), 12), ((122, 122), 55), ((6, 33), 30)];
+pub(crate) fn trim_on_top(extra: (i64, i64)) -> i64 {
+    const LOWEST_TITLE_BAR: i64 = 16;
+    match extra {
+        (28, 29) => 12,
+        (122, 122) => 55,
+        // The other three sides are alike.
+        (wide, high) if high - wide >= LOWEST_TITLE_BAR => high - wide / 2,
+        (_, high) => high / 2,
+    }
+}
 
 /// These make Chromium, Firefox and Qt publish their trees.
 pub(crate) const ACCESSIBILITY_ON: [&str; 4] = [

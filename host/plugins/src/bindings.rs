@@ -16,6 +16,7 @@ pub mod added {
         inline: "package agent:host; world importer {
             import agent:backend/apps-files@2.0.0;
             import agent:backend/atspi-hits@2.0.0;
+            import agent:backend/atspi-reuse@2.0.0;
             import agent:backend/atspi-text@2.0.0;
             import agent:backend/devtools@2.0.0;
             import agent:backend/display-windows@2.0.0;

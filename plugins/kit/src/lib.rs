@@ -25,7 +25,7 @@ pub use bindings::agent::backend1_0_0::{
     apps, atspi, ax, cg, display, http, images, mcp, mutter, portal, uinput, wlr, x11,
 };
 pub use bindings::agent::backend2_0_0::{
-    apps_files, atspi_hits, atspi_text, devtools, display_windows,
+    apps_files, atspi_hits, atspi_reuse, atspi_text, devtools, display_windows,
 };
 pub use bindings::exports::agent::backend2_0_0::backend::OwnResult;
 pub use helpers::Result;

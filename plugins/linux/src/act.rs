@@ -81,7 +81,7 @@ pub fn require_foreground(request: &ActRequest) -> Result<()> {
     }
 }
 
-fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
+pub fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> {
     let window = request.window.as_ref();
     if prepare_a_target(request, space)? {
         return Ok(Acted::only_prepared());

@@ -2,6 +2,7 @@
 
 mod act;
 mod arranging;
+mod caret;
 mod diagnosis;
 mod elements;
 mod keys;
@@ -115,6 +116,17 @@ impl Backend for Linux {
                     acted => acted,
                 }
             }
+            Input::SelectText(select) => elements::keeping_track_of_touch(&request, || {
+                match (
+                    act::act_by_either_route(&request, space),
+                    caret::field_of(&request, &select.element),
+                ) {
+                    (Err(error), Some(field)) if error.code == ErrorCode::NotSelectable => {
+                        caret::select(&request, &field, select, space)
+                    }
+                    (acted, _) => acted,
+                }
+            }),
             _ => act::act(&request, space),
         }
     }

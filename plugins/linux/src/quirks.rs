@@ -69,6 +69,8 @@ pub struct Quirks {
     pub checks_only_typed_text: bool,
     /// Selecting text may leave the cursor, where keys go, as it was.
     pub selects_without_the_cursor: bool,
+    /// Some of its versions take no request to select text or to move the cursor.
+    pub may_refuse_selections: bool,
     /// To toggle a button is not to click it, and many apps listen only for the click.
     pub toggles_without_a_click: bool,
     /// A menu stays open after the action of one of its items, and swallows the next click.
@@ -89,6 +91,8 @@ pub struct Quirks {
     pub wheel_step: fn(f64, Option<f64>) -> f64,
 
     // Timing.
+    /// Whatever changes in it is drawn within a frame, or sends an event from its own object.
+    pub draws_each_change: bool,
     /// It hears of a page's changes from another process, some frames later.
     pub reports_late: bool,
     /// It can take this long to publish where things have moved, and sends no event when it does.
@@ -138,6 +142,7 @@ const PLAIN: Quirks = Quirks {
     numbers_are_typed: false,
     checks_only_typed_text: false,
     selects_without_the_cursor: false,
+    may_refuse_selections: false,
     toggles_without_a_click: false,
     menus_outlast_actions: false,
     key_for_the_menu_bar: None,
@@ -147,6 +152,7 @@ const PLAIN: Quirks = Quirks {
     bars_count_pixels: false,
     lists_hide_their_bars: false,
     wheel_step: |_, _| 70.0,
+    draws_each_change: false,
     reports_late: false,
     places_trail_by: Duration::ZERO,
     shown_as_pressed: None,
@@ -164,13 +170,19 @@ const GTK: Quirks = Quirks {
     ..PLAIN
 };
 
-const GTK3: Quirks = Quirks { names_combo_by_choice: true, choosing: Choosing::ByPosition, ..GTK };
+const GTK3: Quirks = Quirks {
+    names_combo_by_choice: true,
+    choosing: Choosing::ByPosition,
+    draws_each_change: true,
+    ..GTK
+};
 
 const GTK4: Quirks = Quirks {
     positions_are_relative: true,
     marks_only_windows: true,
     picks_at_points: true,
     keeps_mnemonics: true,
+    may_refuse_selections: true,
     is_placeholder: is_a_widget_type,
     ..GTK
 };
@@ -178,6 +190,7 @@ const GTK4: Quirks = Quirks {
 const QT: Quirks = Quirks {
     clips_all_children: true,
     hides_modality: true,
+    draws_each_change: true,
     remakes_tree_cells: true,
     lists_hide_their_bars: true,
     wheel_step: |_, row| 3.0 * row.unwrap_or(20.0),

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-const PACKAGES: [&str; 5] = ["clicker", "first-wit-narrow", "first-wit-whole", "pages", "rogue"];
+const PACKAGES: [&str; 6] =
+    ["clicker", "first-wit-narrow", "first-wit-whole", "pages", "rogue", "second-wit"];
 
 static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = target_folder();

@@ -3,10 +3,10 @@
 mod components;
 mod doctor;
 mod driver_faults;
-mod first_wit;
 mod installing;
 mod policy;
 mod real_driver;
+mod released_wits;
 mod rogue;
 mod routing;
 mod setup;

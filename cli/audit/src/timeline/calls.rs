@@ -184,6 +184,10 @@ impl<'a> Seen<'a> {
         for (key, value) in arguments {
             parts.push(match (&*key, value) {
                 ("action" | "frame_id", _) | (_, Value::Null) => continue,
+                // A menu's item is named by its path.
+                ("path", Value::String(path)) if aimed.is_some_and(|it| it.name == path) => {
+                    continue;
+                }
                 ("command" | "path" | "app" | "key" | "tool", Value::String(text)) => text,
                 ("text", text) => text.to_string(),
                 ("content" | "old_text" | "new_text", Value::String(text)) => {

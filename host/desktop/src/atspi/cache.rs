@@ -10,6 +10,9 @@ use zbus::ObjectPath;
 /// With more elements than this, asking only for what is showing is quicker than the cache.
 const CROWD: usize = 3000;
 
+/// So it is for a cache of this size of which little shows, as when it is mostly closed menus.
+const BULKY: usize = 1000;
+
 /// Object, app, parent, index, number of children, interfaces, name, role, description, states.
 type Cached<'a> =
     (Link<'a>, Link<'a>, Link<'a>, i32, i32, Vec<&'a str>, &'a str, u32, &'a str, Vec<u32>);
@@ -57,6 +60,13 @@ impl Peer {
             known.items.insert(path.into(), Some(item));
         }
         Ok(known)
+    }
+
+    /// `showing` of the `listed` items were used.
+    pub fn weigh_cache(&mut self, listed: usize, showing: usize) {
+        if listed > BULKY.max(4 * showing) {
+            self.frames.values_mut().for_each(|crowded| *crowded = Some(true));
+        }
     }
 
     /// Where listing is slow, each new window is counted first.

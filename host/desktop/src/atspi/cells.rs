@@ -57,7 +57,7 @@ impl Atspi {
 
 impl Peer {
     /// The path of the object that each question gives, if it gives one.
-    async fn fetch<T>(
+    pub async fn fetch<T>(
         &self,
         keys: &[T],
         ask: impl Fn(&mut Batch, &T) -> Slot,

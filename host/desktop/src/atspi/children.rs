@@ -65,9 +65,6 @@ impl Peer {
 
     /// The headers of a long table, and the cells around its visible rows.
     async fn cells_in_view(&self, table: &str, count: i32) -> Result<Vec<String>, Fault> {
-        if let Some(cells) = self.sheet_cells(table).await? {
-            return Ok(cells);
-        }
         let coordinates = self.quirks.coordinates();
         let extents = self.line.call(table, COMPONENT, "GetExtents", &coordinates).await?;
         let Some(area) = extents.and_then(|(extents,)| rect(extents)) else { return Ok(vec![]) };

@@ -3,6 +3,7 @@
 use super::item::{Item, rect, role, state};
 use super::peer::Peer;
 use super::wire::{ACCESSIBLE, ACTION, Batch, COMPONENT, Fault, Reference, Slot, TEXT, VALUE};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 const MAX_TEXT: usize = 100_000;
@@ -25,13 +26,18 @@ pub struct Lasting {
 }
 
 impl Peer {
-    pub async fn add_details(&mut self, items: &mut [Item]) -> Result<(), Fault> {
+    /// Those whose paths are `done` have theirs.
+    pub async fn add_details(
+        &mut self,
+        items: &mut [Item],
+        done: &HashSet<String>,
+    ) -> Result<(), Fault> {
         self.learn(items).await?;
         let mut batch = self.line.batch();
         let mut children = vec![0; items.len()];
         items.iter().filter_map(|item| item.parent).for_each(|at| children[at as usize] += 1);
         let mut slots = Vec::with_capacity(items.len());
-        for (index, item) in items.iter().enumerate() {
+        for (index, item) in items.iter().enumerate().filter(|(_, it)| !done.contains(it.path())) {
             let path = item.path();
             let is_leaf = children[index] == 0;
             // The dearest question, since GTK 3 asks the X server each time.
@@ -40,10 +46,12 @@ impl Peer {
                 .then(|| batch.call(path, COMPONENT, "GetExtents", &self.quirks.coordinates()))
                 .flatten();
             let number = item.interfaces.value.then(|| batch.property(path, VALUE, "CurrentValue"));
-            slots.push((extents, number.flatten(), self.ask_for_text(&mut batch, item, is_leaf)));
+            let text = self.ask_for_text(&mut batch, item, is_leaf);
+            slots.push((index, extents, number.flatten(), text));
         }
         let replies = batch.send().await?;
-        for (item, (extents, number, text)) in items.iter_mut().zip(slots) {
+        for (index, extents, number, text) in slots {
+            let item = &mut items[index];
             item.extents =
                 item.extents.or(replies.get(extents).and_then(|(extents,)| rect(extents)));
             item.number = replies.property(number).filter(|_| item.role != role::PASSWORD_TEXT);
@@ -154,10 +162,11 @@ impl Peer {
     }
 }
 
-/// Text and layout, which have neither labels nor actions of their own.
+/// Text, layout and a sheet's cells, which have neither labels nor actions of their own.
 fn is_inert(item: &Item) -> bool {
     use role::*;
     matches!(item.role, FILLER | PANEL | LABEL | STATIC | SEPARATOR | FRAME | DIALOG | WINDOW)
+        || item.role == TABLE_CELL && item.is(state::TRANSIENT) && !item.interfaces.action
 }
 
 /// Layout with no siblings to be ordered among. A frame's children show where its shadow ends.

@@ -54,6 +54,7 @@ pub(crate) mod state {
     pub const MULTI_LINE: u64 = 1 << 17;
     pub const SELECTED: u64 = 1 << 23;
     pub const SHOWING: u64 = 1 << 25;
+    pub const TRANSIENT: u64 = 1 << 28;
     pub const VISIBLE: u64 = 1 << 30;
     pub const MANAGES_DESCENDANTS: u64 = 1 << 31;
     const READ_ONLY: u64 = 1 << 43;

@@ -14,9 +14,11 @@ mod menus;
 mod operate;
 mod parts;
 mod peer;
+mod recall;
 mod runs;
 mod sheet;
 mod silence;
+mod speakers;
 mod walk;
 mod watch;
 pub(crate) mod wire;
@@ -25,6 +27,7 @@ pub use crate::quirks::Toolkit;
 pub use item::{Application, Interfaces, Item, Reading};
 pub use operate::Operation;
 pub use parts::Part;
+pub use recall::Undrawn;
 
 use crate::apps::Apps;
 use agent_core::backend::{Point, Settle};
@@ -33,11 +36,13 @@ use agent_ticket::Ticket;
 use bus::Bus;
 use item::{role, split, state};
 use peer::Peer;
+use recall::Recall;
 use silence::SilenceWatch;
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
+use walk::Known;
 use watch::Watch;
-use wire::{COMPONENT, Fault, Line, PATIENCE, Reference, TEXT};
+use wire::{ACCESSIBLE, COMPONENT, Fault, Line, PATIENCE, Reference, TEXT};
 
 /// How long an app may take to join the bus after its window has appeared.
 const JOINING: Duration = Duration::from_secs(2);
@@ -58,12 +63,14 @@ pub struct Atspi {
     awaited: HashSet<u32>,
     watch: Option<Watch>,
     silence_watch: Option<SilenceWatch>,
+    recall: Option<Recall>,
 }
 
 impl Atspi {
     pub fn new(apps: Apps) -> Self {
         let (peers, silent, awaited) = Default::default();
-        Self { apps, bus: None, peers, silent, awaited, watch: None, silence_watch: None }
+        let (bus, watch, silence_watch, recall) = Default::default();
+        Self { apps, bus, peers, silent, awaited, watch, silence_watch, recall }
     }
 
     pub fn find_application(
@@ -91,23 +98,30 @@ impl Atspi {
             return Ok(Reading::default());
         };
         self.ask(name, ticket, async |peer| {
-            let mut reading = peer.walk(&paths, hidden).await?;
-            peer.add_details(&mut reading.items).await?;
+            let mut known = if hidden { Known::default() } else { peer.read_cache().await? };
+            let mut reading = peer.walk(&paths, hidden, &mut known).await?;
+            peer.add_details(&mut reading.items, &known.detailed).await?;
             Ok(reading)
         })
     }
 
     pub fn inspect(&mut self, object: &str, ticket: &Ticket) -> Result<Item, CallError> {
         let (name, path) = self.admit(object, ticket)?;
+        let cell = self.recall.as_ref().and_then(|recall| recall.cell(name, path));
         self.ask(name, ticket, async |peer| {
             if let Some((holder, start)) = runs::holder_of(path) {
                 return peer.run_at(holder, start).await;
             }
+            let anew = peer.fetch(cell.as_slice(), |batch, (sheet, index)| {
+                batch.call(sheet, ACCESSIBLE, "GetChildAtIndex", index)
+            });
+            let anew = anew.await?.pop().flatten();
+            let path = anew.as_deref().unwrap_or(path);
             let mut item = peer.describe(&[path]).await?.pop().flatten().ok_or(Fault::Gone)?;
             if peer.is_secretly_showing(&item).await? {
                 item.states |= state::SHOWING;
             }
-            peer.add_details(std::slice::from_mut(&mut item)).await?;
+            peer.add_details(std::slice::from_mut(&mut item), &HashSet::new()).await?;
             if item.role == role::PASSWORD_TEXT {
                 let mut batch = peer.line.batch();
                 let count = batch.property(path, TEXT, "CharacterCount");
@@ -160,6 +174,7 @@ impl Atspi {
         ticket.require(Class::Input)?;
         self.silence_watch = None;
         let (name, path) = self.admit(object, ticket)?;
+        self.recall.iter_mut().for_each(|recall| recall.note_operation(path));
         let shows_agent = self.peers.get(name).is_some_and(|peer| peer.shows_agent);
         if shows_agent || self.pid_of(name).is_none_or(|pid| self.apps.is_protected(pid)) {
             return Err(ErrorCode::NotAuthorized.because(
@@ -269,6 +284,7 @@ impl Atspi {
     async fn listed(&mut self) -> Result<Vec<(String, u32)>, CallError> {
         if self.bus.take_if(|bus| bus.connection.is_closed()).is_some() {
             self.peers.clear();
+            self.recall = None;
         }
         let bus = match &mut self.bus {
             Some(bus) => bus,

@@ -1,16 +1,99 @@
 //! The cells of a spreadsheet, which has billions and makes an object for each that is asked for.
 
-use super::item::{rect, state};
+use super::item::{Interfaces, Item, rect, role, state};
 use super::peer::Peer;
+use super::walk::Known;
 use super::wire::{ACCESSIBLE, COMPONENT, Fault, TABLE, TEXT};
+use agent_core::backend::Rect;
+use std::collections::BTreeMap;
 
 /// No table but a sheet has this many columns.
 pub const WIDE: i32 = 256;
 const MAX_IN_VIEW: usize = 5000;
 
+/// The cells that are in view.
+#[derive(Default)]
+pub struct Grid {
+    area: Rect,
+    in_view: Vec<i32>,
+    /// By index.
+    cells: BTreeMap<i32, Cell>,
+}
+
+struct Cell {
+    /// From the sheet's corner.
+    place: Option<Rect>,
+    /// None if it is empty, and so not listed.
+    path: Option<String>,
+    is_focused: bool,
+}
+
+impl Grid {
+    /// The paths of those that are listed.
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.cells.values().filter_map(|cell| cell.path.as_deref())
+    }
+
+    pub fn index_of(&self, path: &str) -> Option<i32> {
+        self.cells.iter().find(|(_, cell)| cell.path.as_deref() == Some(path)).map(|(at, _)| *at)
+    }
+
+    /// A cell sends no event when its value changes, so only its being drawn tells.
+    pub fn forget(&mut self, drawn: &[Rect]) {
+        let is_undrawn = |place: Rect| drawn.iter().all(|it| it.intersection(&place).is_none());
+        self.cells.retain(|_, it| !it.is_focused && it.place.map_or(drawn.is_empty(), is_undrawn));
+    }
+}
+
 impl Peer {
-    /// The cells in view that have text or the focus. None if the table is no sheet.
-    pub async fn sheet_cells(&self, table: &str) -> Result<Option<Vec<String>>, Fault> {
+    /// Makes known the cells in view that have text or the focus. False if the table is no sheet.
+    pub async fn list_sheet(&self, table: &str, known: &mut Known) -> Result<bool, Fault> {
+        let Some(view) = self.view_of_sheet(table).await? else { return Ok(false) };
+        let is_alike = |it: &Grid| (it.area, &it.in_view) == (view.area, &view.in_view);
+        let mut grid = known.grids.remove(table).filter(is_alike).unwrap_or(view);
+        let unknown =
+            Vec::from_iter(grid.in_view.iter().filter(|it| !grid.cells.contains_key(it)).copied());
+        let paths =
+            self.fetch(&unknown, |batch, at| batch.call(table, ACCESSIBLE, "GetChildAtIndex", at));
+        let found = unknown.iter().zip(paths.await?).filter_map(|(at, path)| Some((*at, path?)));
+
+        let mut batch = self.line.batch();
+        let slots = Vec::from_iter(found.map(|(at, path)| {
+            let length = batch.property(&path, TEXT, "CharacterCount");
+            let states = batch.call(&path, ACCESSIBLE, "GetState", &());
+            let place = batch.call(&path, COMPONENT, "GetExtents", &self.quirks.coordinates());
+            (at, path, length, states, place)
+        }));
+        let replies = batch.send().await?;
+        let (mut batch, mut listed) = (self.line.batch(), Vec::new());
+        for (at, path, length, states, place) in slots {
+            let states = state::from_words(&replies.get::<Vec<u32>>(states).unwrap_or_default());
+            let extents = replies.get(place).and_then(|(extents,)| rect(extents));
+            let is_focused = states & state::FOCUSED != 0;
+            let has_text = replies.property::<i32>(length) > Some(0);
+            let path = Some(path).filter(|_| extents.is_some() && (has_text || is_focused));
+            if let Some(path) = &path {
+                let texts = ["Name", "Description"].map(|it| batch.property(path, ACCESSIBLE, it));
+                listed.push((Item { object: self.object(path), states, extents, ..cell() }, texts));
+            }
+            let place =
+                extents.map(|it| Rect { x: it.x - grid.area.x, y: it.y - grid.area.y, ..it });
+            grid.cells.insert(at, Cell { place, path, is_focused });
+        }
+        let replies = batch.send().await?;
+        for (item, texts) in listed {
+            let [name, description] = texts.map(|slot| replies.property(slot).unwrap_or_default());
+            known.detailed.remove(item.path());
+            known.children.insert(item.path().into(), Vec::new());
+            known.items.insert(item.path().into(), Some(Item { name, description, ..item }));
+        }
+        known.children.insert(table.into(), grid.cells().map(String::from).collect());
+        known.grids.insert(table.into(), grid);
+        Ok(true)
+    }
+
+    /// With no cells known yet.
+    async fn view_of_sheet(&self, table: &str) -> Result<Option<Grid>, Fault> {
         let coordinates = self.quirks.coordinates();
         let mut batch = self.line.batch();
         let columns = batch.property(table, TABLE, "NColumns");
@@ -34,19 +117,13 @@ impl Peer {
         let [first @ (0..), last @ (0..)] = indices[..] else { return Ok(None) };
 
         let row = |row: i32| (first % columns..=last % columns).map(move |at| row * columns + at);
-        let in_view = (first / columns..=last / columns).flat_map(row).take(MAX_IN_VIEW);
-        let cells = self.children_at(table, in_view).await?;
-        let mut batch = self.line.batch();
-        let ask = |cell: &String| {
-            let length = batch.property(cell, TEXT, "CharacterCount");
-            (length, batch.call(cell, ACCESSIBLE, "GetState", &()))
-        };
-        let slots = Vec::from_iter(cells.iter().map(ask));
-        let replies = batch.send().await?;
-        let kept = cells.into_iter().zip(slots).filter(|(_, (length, states))| {
-            let states = state::from_words(&replies.get::<Vec<u32>>(*states).unwrap_or_default());
-            replies.property::<i32>(*length) > Some(0) || states & state::FOCUSED != 0
-        });
-        Ok(Some(kept.map(|(cell, _)| cell).collect()))
+        let in_view = (first / columns..=last / columns).flat_map(row).take(MAX_IN_VIEW).collect();
+        Ok(Some(Grid { area, in_view, cells: BTreeMap::new() }))
     }
+}
+
+/// What all cells have in common.
+fn cell() -> Item {
+    let interfaces = Interfaces { text: true, value: true, ..Interfaces::default() };
+    Item { role: role::TABLE_CELL, interfaces, ..Item::default() }
 }

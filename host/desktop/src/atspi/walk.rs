@@ -2,6 +2,7 @@
 
 use super::item::{Application, Interfaces, Item, Reading, rect, role, state};
 use super::peer::Peer;
+use super::sheet::Grid;
 use super::wire::{ACCESSIBLE, COMPONENT, Fault, ROOT, Reference};
 use crate::display::shows_agent;
 use agent_core::backend::Rect;
@@ -16,6 +17,9 @@ pub struct Known {
     /// None for one that is gone or not showing.
     pub items: HashMap<String, Option<Item>>,
     pub children: HashMap<String, Vec<String>>,
+    /// The items that have their details.
+    pub detailed: HashSet<String>,
+    pub grids: HashMap<String, Grid>,
 }
 
 /// What tells whether an element is showing.
@@ -43,13 +47,18 @@ impl Peer {
         let mut frames: Vec<_> = showing.collect();
         self.operations.note_windows(frames.iter().map(|frame| frame.path().into()).collect());
         self.shows_agent = frames.iter().any(|frame| shows_agent(&frame.name));
-        self.add_details(&mut frames).await?;
+        self.add_details(&mut frames, &HashSet::new()).await?;
         Ok(Application { toolkit: self.quirks.toolkit, frames })
     }
 
-    /// The roots and their descendants, with no details yet.
-    pub async fn walk(&mut self, roots: &[&str], hidden: bool) -> Result<Reading, Fault> {
-        let mut known = if hidden { Known::default() } else { self.read_cache().await? };
+    /// The roots and their descendants. Their items are taken out of `known`.
+    pub async fn walk(
+        &mut self,
+        roots: &[&str],
+        hidden: bool,
+        known: &mut Known,
+    ) -> Result<Reading, Fault> {
+        let listed = known.items.len() - known.detailed.len();
         let mut ahead: Vec<_> = roots.iter().map(|root| (root.to_string(), Sign::None)).collect();
         let (mut reached, mut doubted, mut cut) = (HashSet::new(), HashSet::new(), false);
         // Each round goes as far as what is known allows, then asks for all that stopped it.
@@ -91,7 +100,7 @@ impl Peer {
                 break;
             }
             if unknown.is_empty() && unlisted.is_empty() {
-                let hollow = self.hollow_boxes(roots, &mut known, &reached, &mut doubted).await?;
+                let hollow = self.hollow_boxes(roots, known, &reached, &mut doubted).await?;
                 if hollow.is_empty() {
                     break;
                 }
@@ -106,7 +115,17 @@ impl Peer {
                 known.items.insert(path.into(), item.map(|item| Item { extents, ..item }));
             }
 
-            let parents = unlisted.iter().filter_map(|(path, _)| known.items[path].as_ref());
+            let mut others = Vec::new();
+            for (path, _) in &unlisted {
+                let is_a_table =
+                    |it: &Item| it.interfaces.table && it.is(state::MANAGES_DESCENDANTS);
+                if !(known.items[path].as_ref().is_some_and(is_a_table)
+                    && self.list_sheet(path, known).await?)
+                {
+                    others.push(path);
+                }
+            }
+            let parents = others.into_iter().filter_map(|path| known.items[path].as_ref());
             let parents: Vec<_> = parents.collect();
             for (parent, children) in parents.iter().zip(self.children_of(&parents).await?) {
                 cut |= children.cut;
@@ -115,8 +134,10 @@ impl Peer {
             ahead.extend(unknown.into_iter().chain(unlisted));
         }
         if self.quirks.has_no_text_objects {
-            cut |= self.add_runs(&mut known, &mut reached).await?;
+            cut |= self.add_runs(known, &mut reached).await?;
         }
+        let cells = known.grids.values().flat_map(Grid::cells).count();
+        self.weigh_cache(listed, reached.len().saturating_sub(cells));
         Ok(known.flatten(roots, &reached, cut))
     }
 
@@ -199,7 +220,7 @@ impl Peer {
 }
 
 impl Known {
-    fn flatten(mut self, roots: &[&str], reached: &HashSet<String>, mut cut: bool) -> Reading {
+    fn flatten(&mut self, roots: &[&str], reached: &HashSet<String>, mut cut: bool) -> Reading {
         let mut items = Vec::new();
         let mut ahead: Vec<_> = roots.iter().rev().map(|root| (*root, None, 0)).collect();
         while let Some((path, parent, depth)) = ahead.pop().filter(|_| items.len() < MAX_ITEMS) {

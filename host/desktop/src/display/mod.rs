@@ -207,6 +207,11 @@ impl Display {
         Ok(self.with(ticket, |server, _| server.is_unchanged(window))? && !touched)
     }
 
+    pub fn drawn(&mut self, ticket: &Ticket, window: u64) -> Result<Option<Vec<Rect>>> {
+        guard::require_covered(&guard::find(&self.survey(ticket)?, window)?.app, ticket.permit())?;
+        self.with(ticket, |server, _| server.drawn(window))
+    }
+
     pub fn is_modal(&mut self, ticket: &Ticket, window: u64) -> Result<Option<bool>> {
         guard::require_covered(&guard::find(&self.survey(ticket)?, window)?.app, ticket.permit())?;
         self.with(ticket, |server, _| server.is_modal(window))

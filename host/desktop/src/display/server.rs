@@ -164,6 +164,11 @@ pub trait Server: Send {
         Ok(false)
     }
 
+    /// Where the window was drawn in since this was last asked of it. None if that is not known.
+    fn drawn(&mut self, _window: u64) -> Result<Option<Vec<Rect>>> {
+        Ok(None)
+    }
+
     /// Waits until the clicks that were sent have gone on to their window.
     fn await_clicks(&mut self) -> Result<()> {
         Ok(())

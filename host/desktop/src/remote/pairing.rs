@@ -3,7 +3,7 @@
 //! An app knows its title and size but not its place, and the shell gives places without names.
 //! They are paired by size, and windows of one size by which of them has had the focus.
 
-use crate::quirks::KNOWN_SHADOWS;
+use crate::quirks::trim_on_top;
 use agent_core::backend::{App, Rect, Window, WindowKind};
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -122,8 +122,7 @@ fn fit(frame: &Frame, area: Rect) -> Option<(i64, Rect)> {
             // A shadow is on every side. An inset on only one is part of the window.
             if top <= side { (side, top) } else { (0, 0) }
         } else {
-            let known = KNOWN_SHADOWS.iter().find(|(size, _)| *size == extra);
-            (extra.0 / 2, known.map_or(extra.1 / 2, |(_, top)| *top))
+            (extra.0 / 2, trim_on_top(extra))
         };
         let high = if extra == (0, 0) { 2 * side } else { extra.1 };
         let bounds = Rect {

@@ -187,7 +187,7 @@ impl X11 {
     fn has_been_still(&mut self, id: u64) -> Outcome<bool> {
         let seen = self.scene.find(id).filter(|entry| self.scene.is_in_plain_view(entry));
         let top = seen.map(|entry| entry.top);
-        if let Some(stillness) = self.stillness.as_ref().filter(|it| Some(it.top) == top) {
+        if let Some(stillness) = self.stillness.as_mut().filter(|it| Some(it.top) == top) {
             return stillness.has_held(&self.link);
         }
         self.stillness.take().map(|it| it.end(&self.link)).transpose()?;
@@ -351,6 +351,20 @@ impl Server for X11 {
 
     fn is_unchanged(&mut self, window: u64) -> Result<bool> {
         Ok(self.has_been_still(window)?)
+    }
+
+    fn drawn(&mut self, window: u64) -> Result<Option<Vec<Rect>>> {
+        // Another client's drawing may be queued in the server behind our first question.
+        for _ in 0..2 {
+            self.has_been_still(window)?;
+        }
+        let Some((entry, stillness)) = self.scene.find(window).zip(self.stillness.as_mut()) else {
+            return Ok(None);
+        };
+        let border = i32::from(entry.border);
+        let (x, y) = (entry.frame.x + border, entry.frame.y + border);
+        let on_screen = |part: Rect| Rect { x: x + part.x, y: y + part.y, ..part };
+        Ok(stillness.take_parts().map(|parts| parts.into_iter().map(on_screen).collect()))
     }
 
     fn await_clicks(&mut self) -> Result<()> {

@@ -76,19 +76,24 @@ impl Scene {
         let focus = focused.and_then(|top| scene.in_top(top)).map(|entry| entry.window.id);
         scene.entries.iter_mut().for_each(|it| it.window.active = Some(it.window.id) == focus);
         for at in 0..scene.entries.len() {
-            scene.entries[at].window.shown_for = scene.shown_for(&scene.entries[at]);
+            let Some(app) = scene.app_behind(&scene.entries[at]) else { continue };
+            let window = &mut scene.entries[at].window;
+            // A suite's dialogs have the class of none of its apps.
+            if app.pid == window.app.pid {
+                window.app = app;
+            } else if window.kind == WindowKind::Dialog {
+                window.shown_for = Some(app.into());
+            }
         }
         Ok(scene)
     }
 
-    /// The app at the end of a dialog's line of parents, if that is another process.
-    fn shown_for(&self, dialog: &Entry) -> Option<Box<App>> {
+    /// The app at the end of a window's line of parents, if it has any.
+    fn app_behind(&self, dialog: &Entry) -> Option<App> {
         let parent = |entry: &&Entry| self.find(entry.parent?.into());
         // Windows can name each other in a circle.
         let line = std::iter::successors(Some(dialog), parent).take(self.entries.len());
-        let app = &line.last()?.window.app;
-        let is_foreign = app.pid != 0 && app.pid != dialog.window.app.pid;
-        (dialog.window.kind == WindowKind::Dialog && is_foreign).then(|| Box::new(app.clone()))
+        line.skip(1).last().map(|entry| entry.window.app.clone()).filter(|app| app.pid != 0)
     }
 
     pub fn desktop(&self, link: &Link) -> Outcome<Desktop> {

@@ -1,10 +1,14 @@
-//! Knowing that nothing was drawn in a window since a moment, also between calls.
+//! Knowing what was drawn in a window since a moment, also between calls.
 
 use super::link::{Link, Outcome};
+use super::scene::rect;
+use agent_core::backend::Rect;
 use x11rb::NONE;
 use x11rb::connection::Connection;
 use x11rb::protocol::damage::{ConnectionExt as _, ReportLevel};
 use x11rb::protocol::xfixes::ConnectionExt as _;
+
+const MOST_PARTS: usize = 1000;
 
 /// The server gathers the damage, and tells of it once, so a busy window costs nothing.
 pub struct Stillness {
@@ -12,6 +16,8 @@ pub struct Stillness {
     pub top: u32,
     damage: u32,
     drawn: u32,
+    /// All that was drawn since they were last taken, if that is known.
+    parts: Option<Vec<Rect>>,
 }
 
 impl Stillness {
@@ -21,14 +27,23 @@ impl Stillness {
         link.damage_create(damage, top, ReportLevel::NON_EMPTY)?;
         link.damage_subtract(damage, NONE, NONE)?;
         link.sync()?;
-        Ok(Self { top, damage, drawn })
+        Ok(Self { top, damage, drawn, parts: None })
     }
 
     /// Since it began, or was last asked.
-    pub fn has_held(&self, link: &Link) -> Outcome<bool> {
+    pub fn has_held(&mut self, link: &Link) -> Outcome<bool> {
         let taken = link.damage_subtract(self.damage, NONE, self.drawn)?;
         let drawn = link.xfixes_fetch_region(self.drawn)?.reply()?;
-        Ok(taken.check().is_ok() && drawn.rectangles.is_empty())
+        let is_known = taken.check().is_ok();
+        self.parts.take_if(|parts| !is_known || parts.len() + drawn.rectangles.len() > MOST_PARTS);
+        if let Some(parts) = &mut self.parts {
+            parts.extend(drawn.rectangles.iter().map(|it| rect(it.x, it.y, it.width, it.height)));
+        }
+        Ok(is_known && drawn.rectangles.is_empty())
+    }
+
+    pub fn take_parts(&mut self) -> Option<Vec<Rect>> {
+        self.parts.replace(Vec::new())
     }
 
     pub fn end(self, link: &Link) -> Outcome<()> {

@@ -2,7 +2,7 @@
 
 use super::Mechanism;
 use super::apps::Apps;
-use crate::bindings::added::{atspi_hits, atspi_text};
+use crate::bindings::added::{atspi_hits, atspi_reuse, atspi_text};
 use crate::bindings::{atspi as wit, types};
 use crate::state::{Context, State};
 use agent_core::CallError;
@@ -114,6 +114,25 @@ impl atspi_hits::Host for State {
 
     fn scroll_into_view(&mut self, object: String) -> Answer<bool> {
         self.operate_on(&object, &own::Operation::ScrollIntoView)
+    }
+}
+
+impl atspi_reuse::Host for State {
+    fn await_painting(&mut self, pid: u32, most_ms: u32) -> Answer<bool> {
+        let most = std::time::Duration::from_millis(most_ms.into());
+        self.atspi(|atspi, ticket| atspi.await_painting(pid, most, ticket))
+    }
+
+    fn read_again(
+        &mut self,
+        roots: Vec<String>,
+        atspi_reuse::Undrawn { objects, sheets }: atspi_reuse::Undrawn,
+    ) -> Answer<wit::Reading> {
+        let own = |(sheet, parts): (_, Vec<types::Rect>)| {
+            (sheet, parts.into_iter().map(Into::into).collect())
+        };
+        let undrawn = own::Undrawn { objects, sheets: sheets.into_iter().map(own).collect() };
+        self.atspi(|atspi, ticket| atspi.read_again(&roots, &undrawn, ticket)).map(Into::into)
     }
 }
 

@@ -172,6 +172,11 @@ impl display_windows::Host for State {
         self.display(|display, cx| display.kill(&cx.ticket, window))
     }
 
+    fn drawn(&mut self, window: u64) -> Result<Option<Vec<types::Rect>>, types::Error> {
+        let drawn = self.display(|display, cx| display.drawn(&cx.ticket, window))?;
+        Ok(drawn.map(|parts| parts.into_iter().map(Into::into).collect()))
+    }
+
     fn click_side_button(
         &mut self,
         window: Option<u64>,

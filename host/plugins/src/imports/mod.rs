@@ -22,7 +22,7 @@ pub(crate) use site::Site;
 
 use crate::bindings::Plugin;
 use crate::bindings::added::{
-    apps_files, atspi_hits, atspi_text, devtools as devtools_import, display_windows,
+    apps_files, atspi_hits, atspi_reuse, atspi_text, devtools as devtools_import, display_windows,
 };
 use crate::state::State;
 use mechanism::Listed;
@@ -50,6 +50,7 @@ pub(crate) fn named(import: &str) -> Option<&'static Listed> {
 
 pub(crate) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     atspi_hits::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    atspi_reuse::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     atspi_text::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     apps_files::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
     devtools_import::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;

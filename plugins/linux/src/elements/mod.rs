@@ -8,6 +8,7 @@ mod edit;
 mod element;
 pub mod formula_bar;
 mod identity;
+mod latest;
 mod layers;
 mod markup;
 pub mod movement;
@@ -25,6 +26,7 @@ mod sentences;
 mod tests;
 mod touched;
 pub mod tree;
+mod undrawn;
 pub mod view;
 
 pub use catching_up::was_out_of_date;

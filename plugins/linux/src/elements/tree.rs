@@ -61,6 +61,14 @@ fn is_mute(view: &View, pane: usize) -> bool {
     view.items[pane].role == DIRECTORY_PANE && !view.descendants(pane).any(is_content)
 }
 
+/// GTK 4.18 publishes no text for a menu's items.
+fn is_a_nameless_menu(view: &View, menu: usize, names: &[String]) -> bool {
+    let items = || view.descendants(menu).filter(|at| view.items[*at].kind() == "menu item");
+    view.items[menu].kind() == "menu"
+        && items().count() > 1
+        && items().all(|at| names[at].is_empty())
+}
+
 fn note(view: &View) -> Option<String> {
     if view.cut {
         return Some("The window has too many elements to read, so some are missing; use show=image for those.".into());
@@ -117,6 +125,7 @@ impl Builder<'_> {
             "separator" => false,
             "label" if items[parent].kind() == dates::ROLE => false,
             "window" => is_new,
+            "button" if self.only_wraps_a_toggle(index) => false,
             // A wrapper, as each child of a flow box has.
             "list item" if items[parent].kind() == "table" => is_new,
             _ if items[index].role == DIRECTORY_PANE => true,
@@ -130,6 +139,16 @@ impl Builder<'_> {
             }
             _ => true,
         }
+    }
+
+    /// As GTK 4's button for a menu does.
+    fn only_wraps_a_toggle(&self, button: usize) -> bool {
+        let items = self.outline.items;
+        let is_its_double = |at: &usize| {
+            items[*at].kind() == "toggle button" && self.names[*at] == self.names[button]
+        };
+        items[button].action(&["click"]).is_none()
+            && self.outline.children[button].iter().any(is_its_double)
     }
 
     /// Whether a label's text is the name of the field beside it.
@@ -177,7 +196,10 @@ impl Builder<'_> {
             };
             let is_text = matches!(role, "label" | "link" | "heading" | "list item");
             let is_a_pages_text = is_text && sentences::is_in_a_page(view, index);
-            node.flag_if(is_mute(view, index), "mute");
+            node.flag_if(
+                is_mute(view, index) || is_a_nameless_menu(view, index, &self.names),
+                "mute",
+            );
             node.flag_if(role == "document" || is_a_pages_text, "finds_text");
             if let Some(before) = before.replace(index).filter(|_| is_a_pages_text) {
                 sentences::note_flow(view, before, index, &mut node);

@@ -2,21 +2,18 @@
 
 use super::identity::identities;
 use super::roles::{ACTIVE, Facts, PARAGRAPH, ROOT_PANE};
-use super::{eclipse, formula_bar, markup};
+use super::{eclipse, formula_bar, markup, undrawn};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
+use agent_plugin_kit::atspi_reuse::{self, Undrawn};
 use agent_plugin_kit::types::{Desktop, ErrorCode, Node, Point, Rect, Window, WindowKind};
 use agent_plugin_kit::{Result, atspi_hits, display};
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::Range;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// A window can be on the screen a moment before its app lists it.
 const CATCHING_UP: Duration = Duration::from_secs(1);
-
-/// From the read that finds an element to the one that places it.
-const ONE_AIM: Duration = Duration::from_millis(15);
 
 /// How much borders and shadows can add to a frame's width and height together.
 const TRIMMINGS: f64 = 200.0;
@@ -46,75 +43,19 @@ pub struct View {
     origin: (f64, f64),
 }
 
-struct Latest {
-    window: Window,
-    view: Rc<View>,
-    read_at: Instant,
-    /// When the app was last found to have said or drawn something.
-    stirred_at: Instant,
-}
-
 thread_local! {
-    static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
     /// A window whose tree was waited for in vain, and is not waited for again.
     static BARE: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
-impl Latest {
-    /// A tree that trails its pixels can catch up in silence, so a read that came soon after a
-    /// change serves only the input that it was made for.
-    fn may_serve_again(&self) -> bool {
-        !self.may_trail() || self.read_at.elapsed() < ONE_AIM
-    }
-
-    fn may_trail(&self) -> bool {
-        self.read_at < self.stirred_at + self.view.quirks.places_trail_by
-    }
-}
-
 impl View {
-    /// The latest read serves again if the app has neither said nor drawn anything since it began.
-    pub fn read(window: &Window, space: Space) -> Result<Rc<Self>> {
-        let latest = LATEST.take();
-        let is_silent = atspi::is_unchanged(window.app.pid)?;
-        let is_still = display::is_unchanged(window.id)?;
-        let is_same = |then: &Window| {
-            let place = |Rect { x, y, width, height }| (x, y, width, height);
-            (then.id, place(then.bounds)) == (window.id, place(window.bounds))
-        };
-        let latest = match latest.filter(|it| is_silent && is_still && is_same(&it.window)) {
-            Some(latest) if latest.may_serve_again() => latest,
-            latest => {
-                let stirred_at = latest.map_or_else(Instant::now, |it| it.stirred_at);
-                let view = Rc::new(Self::read_afresh(window, space)?);
-                view.prompt_its_page();
-                Latest { window: window.clone(), view, read_at: Instant::now(), stirred_at }
-            }
-        };
-        let view = Rc::clone(&latest.view);
-        LATEST.set(Some(latest));
-        Ok(view)
-    }
-
-    /// As it was last read, which is where an input's element came from.
-    pub fn latest(window: &Window) -> Option<Rc<Self>> {
-        LATEST.with_borrow(|latest| {
-            Some(Rc::clone(&latest.as_ref().filter(|it| it.window.id == window.id)?.view))
-        })
-    }
-
-    /// Whether the latest read came so soon after a change that it may lack some of it.
-    pub fn may_trail() -> bool {
-        LATEST.with_borrow(|latest| latest.as_ref().is_some_and(Latest::may_trail))
-    }
-
-    fn read_afresh(window: &Window, space: Space) -> Result<Self> {
+    pub(super) fn read_afresh(window: &Window, space: Space, mut undrawn: Undrawn) -> Result<Self> {
         let (began, was_bare) = (Instant::now(), BARE.take() == Some(window.id));
         loop {
             let app = application(window)?;
             let view = match frame_of(window, &app, space).transpose()? {
                 Some(frame) if !is_anothers(frame, window)? => {
-                    Self::read_frame(window, &app, frame, space)?
+                    Self::read_frame(window, &app, frame, space, &undrawn)?
                 }
                 _ => None,
             };
@@ -129,11 +70,12 @@ impl View {
                 }
                 _ => std::thread::sleep(Duration::from_millis(25)),
             }
+            undrawn = undrawn::nothing();
         }
     }
 
     /// A page can forget to publish its last move, until it is next asked what is at a point.
-    fn prompt_its_page(&self) {
+    pub(super) fn prompt_its_page(&self) {
         let is_a_page = |item: &Item| self.quirks.has_pages && item.kind() == "document";
         if let Some(page) = self.items.iter().position(is_a_page)
             && let Some(Rect { x, y, .. }) = self.items[page].extents
@@ -147,6 +89,7 @@ impl View {
         app: &Application,
         frame: &Item,
         space: Space,
+        undrawn: &Undrawn,
     ) -> Result<Option<Self>> {
         let quirks = Quirks::of_running(app);
         let open = match space {
@@ -163,7 +106,10 @@ impl View {
             .iter()
             .filter(|other| other.is_popup() && !frame.is_popup() || is_open(other));
         let roots: Vec<_> = [frame].into_iter().chain(popups).map(|f| f.object.clone()).collect();
-        let reading = atspi::read(&roots, false)?;
+        let reading = match quirks.draws_each_change && space == Space::Screen {
+            true => atspi_reuse::read_again(&roots, undrawn)?,
+            false => atspi::read(&roots, false)?,
+        };
         let reading = if quirks.has_pages { eclipse::complete(reading)? } else { reading };
         let is_there = reading.items.first().is_some_and(|first| first.object == frame.object);
         Ok(is_there.then(|| Self::of(reading, quirks, window.bounds, space)))

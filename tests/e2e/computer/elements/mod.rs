@@ -13,6 +13,7 @@ mod host;
 mod launching;
 mod moments;
 pub mod page;
+mod reuse;
 mod scrolling;
 mod text_entry;
 mod toolkits;

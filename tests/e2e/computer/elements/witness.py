@@ -5,7 +5,7 @@ import sys
 
 from gi.repository import Gio, GLib
 
-CHECKED, SHOWING = 1 << 4, 1 << 25
+CHECKED, SHOWING, MANAGES_DESCENDANTS = 1 << 4, 1 << 25, 1 << 31
 
 
 def call(bus, target, interface, method, signature="", *arguments):
@@ -36,7 +36,9 @@ def describe(parent):
             "checked": bool(states & CHECKED),
         }
         print(json.dumps(fact))
-        describe(target)
+        # A sheet has billions of cells.
+        if not (states & MANAGES_DESCENDANTS and fact["name"].startswith("Sheet")):
+            describe(target)
 
 
 session = Gio.bus_get_sync(Gio.BusType.SESSION)

@@ -14,8 +14,12 @@ pub struct Fact {
 
 /// One for each element that is showing.
 pub fn facts(desktop: &Desktop, app: &App) -> Vec<Fact> {
+    facts_of_process(desktop, app.pid())
+}
+
+pub fn facts_of_process(desktop: &Desktop, pid: u32) -> Vec<Fact> {
     let script = include_str!("witness.py");
-    let lines = desktop.run("/usr/bin/python3", &["-c", script, &app.pid().to_string()]);
+    let lines = desktop.run("/usr/bin/python3", &["-c", script, &pid.to_string()]);
     let fact = |line: &str| {
         let fact: Value = serde_json::from_str(line).unwrap();
         let text = |key: &str| fact[key].as_str().unwrap_or_default().to_owned();

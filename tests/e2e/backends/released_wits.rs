@@ -1,4 +1,4 @@
-//! Plugins that were built against the first WIT keep working.
+//! Plugins that were built against a released WIT keep working.
 
 use super::Granted;
 use super::components::component;
@@ -14,10 +14,11 @@ fn interfaces(file: &str) -> BTreeSet<String> {
     name.captures_iter(&bytes).map(|found| String::from_utf8_lossy(&found[1]).into()).collect()
 }
 
-fn installs_and_clicks(file: &str) {
+fn installs_and_clicks(file: &str, name: &str) {
     let desktop = Desktop::x11(800, 600);
     let probe = desktop.probe(&[]);
-    let agent = crate::agent().envs(desktop.env()).config("[computer]\nbackend = 'first'");
+    let agent =
+        crate::agent().envs(desktop.env()).config(format!("[computer]\nbackend = '{name}'"));
     agent.run(&["plugin", "install", file, "--yes"]).ok();
     let mut session = Granted::start(agent, "");
     session.clicks_and_cannot_type(&probe);
@@ -27,12 +28,17 @@ fn installs_and_clicks(file: &str) {
 fn one_that_links_to_every_import_of_the_first_world_runs() {
     let file = component("first-wit-whole");
     assert_eq!(interfaces(&file).len(), 15, "{:?}", interfaces(&file));
-    installs_and_clicks(&file);
+    installs_and_clicks(&file, "first");
 }
 
 #[test]
 fn one_whose_world_has_fewer_imports_than_the_host_runs() {
     let file = component("first-wit-narrow");
     assert_eq!(Vec::from_iter(interfaces(&file)), ["backend", "display", "images", "types", "x11"]);
-    installs_and_clicks(&file);
+    installs_and_clicks(&file, "first");
+}
+
+#[test]
+fn one_that_links_to_every_import_that_the_second_world_added_runs() {
+    installs_and_clicks(&component("second-wit"), "second");
 }

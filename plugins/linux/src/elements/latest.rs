@@ -1,0 +1,99 @@
+//! The latest view, which serves again as far as its app has neither said nor drawn anything.
+
+use super::undrawn;
+use super::view::{Space, View};
+use agent_plugin_kit::types::{Rect, Window};
+use agent_plugin_kit::{Result, atspi, atspi_reuse, display, display_windows};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// From the read that finds an element to the one that places it.
+const ONE_AIM: Duration = Duration::from_millis(15);
+
+struct Latest {
+    window: Window,
+    view: Rc<View>,
+    read_at: Instant,
+    /// When the app was last found to have said or drawn something.
+    stirred_at: Instant,
+    /// What it took to read all of the window, which is the most that reading less may wait.
+    whole_read: Duration,
+}
+
+thread_local! {
+    static LATEST: RefCell<Option<Latest>> = const { RefCell::new(None) };
+}
+
+impl Latest {
+    fn read(
+        window: &Window,
+        space: Space,
+        earlier: Option<Self>,
+        stirred_at: Instant,
+    ) -> Result<Self> {
+        let may_reuse = |it: &Self| {
+            it.view.quirks.draws_each_change
+                && space == Space::Screen
+                && it.window.active == window.active
+        };
+        let mut earlier = earlier.filter(may_reuse);
+        if let Some(most) = earlier.as_ref().map(|it| it.whole_read.as_millis() as u32)
+            && !atspi_reuse::await_painting(window.app.pid, most)?
+        {
+            earlier = None;
+        }
+        let drawn = (space == Space::Screen).then(|| display_windows::drawn(window.id).ok());
+        let earlier = earlier.zip(drawn.flatten().flatten());
+        let undrawn = earlier
+            .as_ref()
+            .map_or_else(undrawn::nothing, |(it, drawn)| undrawn::of(&it.view, drawn));
+        let began = Instant::now();
+        let view = Rc::new(View::read_afresh(window, space, undrawn)?);
+        view.prompt_its_page();
+        let whole_read = earlier.map_or(began.elapsed(), |(it, _)| it.whole_read);
+        Ok(Self { window: window.clone(), view, read_at: Instant::now(), stirred_at, whole_read })
+    }
+
+    /// A tree that trails its pixels can catch up in silence, so a read that came soon after a
+    /// change serves only the input that it was made for.
+    fn may_serve_again(&self) -> bool {
+        !self.may_trail() || self.read_at.elapsed() < ONE_AIM
+    }
+
+    fn may_trail(&self) -> bool {
+        self.read_at < self.stirred_at + self.view.quirks.places_trail_by
+    }
+}
+
+impl View {
+    pub fn read(window: &Window, space: Space) -> Result<Rc<Self>> {
+        let is_same = |then: &Window| {
+            let place = |Rect { x, y, width, height }| (x, y, width, height);
+            (then.id, place(then.bounds)) == (window.id, place(window.bounds))
+        };
+        let earlier = LATEST.take().filter(|it| is_same(&it.window));
+        let is_silent = atspi::is_unchanged(window.app.pid)?;
+        let is_still = display::is_unchanged(window.id)?;
+        let latest = match earlier {
+            Some(it) if is_silent && is_still && it.may_serve_again() => it,
+            Some(it) if is_silent && is_still => Latest::read(window, space, None, it.stirred_at)?,
+            earlier => Latest::read(window, space, earlier, Instant::now())?,
+        };
+        let view = Rc::clone(&latest.view);
+        LATEST.set(Some(latest));
+        Ok(view)
+    }
+
+    /// As it was last read, which is where an input's element came from.
+    pub fn latest(window: &Window) -> Option<Rc<Self>> {
+        LATEST.with_borrow(|latest| {
+            Some(Rc::clone(&latest.as_ref().filter(|it| it.window.id == window.id)?.view))
+        })
+    }
+
+    /// Whether the latest read came so soon after a change that it may lack some of it.
+    pub fn may_trail() -> bool {
+        LATEST.with_borrow(|latest| latest.as_ref().is_some_and(Latest::may_trail))
+    }
+}

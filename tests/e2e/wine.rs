@@ -1,0 +1,55 @@
+//! The Windows build under Wine, which `make test-wine` runs. Its desktop is a sandbox's.
+
+use agent_rigs::agent::Agent;
+use agent_rigs::aio::Sandbox;
+use agent_rigs::desktop::{MAGENTA, Screenshot};
+use agent_rigs::provider::{Api, Provider, Puppet, Reply};
+use serde_json::json;
+use std::path::Path;
+
+fn under_wine() -> Agent {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    let program = target.join("x86_64-pc-windows-gnu/debug/agent.exe");
+    let agent = crate::agent().behind(&format!("exec wine '{}' \"$@\"", program.display()));
+    // Wine would offer to download the two that are turned off here.
+    let agent = agent.env("WINEDLLOVERRIDES", "mscoree,mshtml=").env("WINEDEBUG", "-all");
+    agent.env("WINEPREFIX", target.join("wine"))
+}
+
+#[test]
+#[ignore = "it needs Wine and the Windows build"]
+fn run_uses_a_file_and_the_record_verifies() {
+    let write = Reply::call("write_file", json!({"path": "notes/größe.txt", "content": "kept"}));
+    let provider = Provider::start(Api::Anthropic);
+    let agent = provider.script([write, Reply::text("It is written.")]).attach(under_wine());
+    assert!(agent.run(&["run", "Write a note."]).ok().contains("It is written."));
+    assert_eq!(std::fs::read(agent.workspace().join("notes/größe.txt")).unwrap(), b"kept");
+    assert!(agent.run(&["replay"]).ok().contains("größe.txt"));
+    agent.run(&["replay", "--verify"]).ok();
+}
+
+#[test]
+#[ignore = "it needs Wine and the Windows build"]
+fn the_tui_grants_a_click_and_another_process_stops_it() {
+    let (sandbox, puppet) = (Sandbox::start(), Puppet::start());
+    let probe = sandbox.desktop().probe(&[]);
+    let settings = format!("[shell]\n{}\n[computer]\nbackend = 'aio'", sandbox.settings());
+    let agent = puppet.attach(under_wine()).config(settings);
+    let mut tui = agent.tui(&[]);
+    tui.computer_on("");
+    let seen = puppet.call(&mut tui, "computer", json!({"action": "observe"}));
+    let image = Screenshot::from_png(&seen.image.as_ref().expect(&seen.text).png());
+    let (x, y) = image.centre_of(MAGENTA).unwrap();
+    let click = json!({"action": "click", "frame_id": seen.frame_id(), "x": x, "y": y});
+    puppet.call(&mut tui, "computer", click.clone()).ok();
+    probe.wait_for("clicked", 1);
+
+    agent.run(&["computer", "stop"]).ok();
+    tui.wait_for_footer("computer off");
+    assert!(puppet.call(&mut tui, "computer", click).is_error);
+    assert_eq!(probe.events("clicked").len(), 1);
+    puppet.finish(&mut tui);
+    tui.quit();
+    assert!(agent.events().iter().any(|event| event["reason"] == "kill_switch"));
+    agent.run(&["replay", "--verify"]).ok();
+}
