@@ -59,9 +59,15 @@ pub(crate) use parse::{
     step_named,
 };
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
 pub const TOOL: &str = "computer";
 /// The session's own browser, as an app.
 pub const BROWSER: &str = "Browser";
+
+fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
 
 #[cfg(test)]
 pub(crate) mod fixtures;

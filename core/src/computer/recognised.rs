@@ -1,9 +1,8 @@
 //! Rows of text that were read from a window's pixels, where its app publishes none.
 
-use super::{Elements, Match, tree};
+use super::{Elements, Match, hash_of, tree};
 use crate::backend::{Excerpt, Hints, Node, Passage, Point, Rect, TextRequest, Tree, Window};
 use crate::{CallError, ErrorCode};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub const ROLE: &str = "text";
 pub const NOTE: &str = "Rows of role text are read from pixels, so they may be misread or missing.";
@@ -136,10 +135,8 @@ pub fn add(tree: &mut Tree, parent: u32, mut phrases: Vec<Phrase>) {
 }
 
 fn node(Phrase { text, bounds }: &Phrase, parent: u32, same_line: bool) -> Node {
-    let mut hasher = DefaultHasher::new();
-    (text, bounds.x / 8, bounds.y / 8).hash(&mut hasher);
     Node {
-        identity: hasher.finish(),
+        identity: hash_of((text, bounds.x / 8, bounds.y / 8)),
         parent: Some(parent),
         role: ROLE.into(),
         name: text.clone(),

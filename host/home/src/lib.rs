@@ -11,7 +11,7 @@ pub mod settings;
 pub use export::Existing;
 pub use locks::{Held, Lock};
 pub use paths::{Home, expand_tilde};
-pub use replacing::replace_file;
+pub use replacing::{replace_file, write_atomically};
 
 use agent_core::Time;
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -1,10 +1,10 @@
 //! Turns a package into something to instantiate, compiling it at most once per home.
 
-use crate::package::{Package, write_atomically};
+use crate::package::Package;
 use crate::state::State;
 use crate::{imports, wasi};
 use agent_core::Hash;
-use agent_home::Home;
+use agent_home::{Home, write_atomically};
 use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{DefaultHasher, Hash as _, Hasher};

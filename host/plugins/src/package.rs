@@ -2,13 +2,12 @@
 
 use crate::{LoadError, Manifest};
 use agent_core::Hash;
-use agent_home::Home;
+use agent_home::{Home, write_atomically};
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 const FOLDER: &str = "plugins";
 const MAX_MEGABYTES: u64 = 16;
@@ -75,12 +74,4 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("it is over the limit of {MAX_MEGABYTES} MiB")));
     }
     Ok(bytes)
-}
-
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_data()?;
-    file.persist(path)?;
-    Ok(())
 }

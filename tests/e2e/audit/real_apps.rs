@@ -3,6 +3,7 @@
 use super::keeping::holding;
 use super::pages::exported;
 use super::story::PASSWORD;
+use crate::computer::elements::tasks::{click, set};
 use agent_rigs::agent::{Agent, Tui};
 use agent_rigs::desktop::Desktop;
 use agent_rigs::provider::{Puppet, Reply, ToolResult};
@@ -39,14 +40,6 @@ impl Sitting {
         self.frame = result.field("frame_id").unwrap_or_default().into();
         result
     }
-}
-
-fn click(role: &str, name: &str) -> Value {
-    json!({"action": "click", "match": {"role": role, "name": name}})
-}
-
-fn set(role: &str, name: &str, value: &str) -> Value {
-    json!({"action": "set_value", "match": {"role": role, "name": name}, "value": value})
 }
 
 #[test]

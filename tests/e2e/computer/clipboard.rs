@@ -1,6 +1,7 @@
 //! What the person has copied reaches no app through us.
 
 use super::driver::{Driver, assert_refused};
+use super::elements::everyday::key;
 use agent_rigs::desktop::{App, Desktop, MAGENTA};
 use agent_rigs::wait::wait_until;
 use serde_json::{Value, json};
@@ -21,10 +22,6 @@ fn copy(desktop: &Desktop, selection: &str) -> App {
 
 fn paste(text: &str) -> Value {
     json!({"action": "paste", "text": text})
-}
-
-fn key(key: &str) -> Value {
-    json!({"action": "key", "key": key})
 }
 
 #[test]

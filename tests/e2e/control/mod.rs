@@ -11,6 +11,7 @@ mod watching;
 
 use crate::browser::{Visit, agent, click, navigate, set};
 use crate::computer::driver::{Driver, assert_refused, picture};
+use crate::computer::elements::everyday::key;
 use crate::computer::elements::sitting::assert_has;
 use agent_rigs::agent::Agent;
 use agent_rigs::provider::ToolResult;
@@ -24,10 +25,6 @@ const CORE: &str = "Zq81kx";
 
 fn enter(field: &str, secret: &str) -> Value {
     json!({"action": "set_value", "match": {"name": field}, "secret": secret})
-}
-
-fn key(key: &str) -> Value {
-    json!({"action": "key", "key": key})
 }
 
 /// The input raises a prompt that has this text, and the person cancels it.

@@ -3,9 +3,9 @@
 use super::lines::Row;
 use super::trim::bytes;
 use super::{Elements, Listing};
+use crate::computer::hash_of;
 use crate::facts::{Change, ElementRow, Form, Joint};
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// Up to this many rows that have gone are named, even in a terse diff.
 const NAMED_WHEN_GONE: usize = 4;
@@ -49,8 +49,7 @@ impl Elements {
     fn entry(&self, rows: &[Row], row: &Row, shown: bool) -> (u32, Earlier) {
         let (node, ElementRow { index, role, name, states, joint, form, .. }) =
             (&self.nodes[row.at], &row.facts);
-        let mut hasher = DefaultHasher::new();
-        (&node.role, self.name(row.at), &node.value, states, &row.facts.below).hash(&mut hasher);
+        let said = (&node.role, self.name(row.at), &node.value, states, &row.facts.below);
         let outline = shown.then(|| ElementRow {
             index: *index,
             role: role.clone(),
@@ -60,7 +59,7 @@ impl Elements {
             form: *form,
             ..ElementRow::default()
         });
-        let (digest, line) = (hasher.finish(), rows[row.line].facts.index);
+        let (digest, line) = (hash_of(said), rows[row.line].facts.index);
         (*index, Earlier { digest, outline, line, place: self.place(row.at) })
     }
 

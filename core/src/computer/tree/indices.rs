@@ -1,8 +1,8 @@
 //! An element keeps its index while it lives, and no index is given out twice.
 
 use crate::backend::Node;
+use crate::computer::hash_of;
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// How many elements that are out of sight keep their index, in case they come back.
 const OUT_OF_SIGHT: usize = 10_000;
@@ -128,7 +128,6 @@ fn plainly_the_same(then: &[Sketch], now: &[Sketch]) -> Vec<(usize, usize)> {
 }
 
 fn sketch(node: &Node) -> Sketch {
-    let mut hasher = DefaultHasher::new();
-    (&node.role, &node.name, &node.value).hash(&mut hasher);
-    Sketch { identity: node.identity, parent: node.parent, said: hasher.finish() }
+    let said = hash_of((&node.role, &node.name, &node.value));
+    Sketch { identity: node.identity, parent: node.parent, said }
 }

@@ -1,10 +1,10 @@
 //! What each caller last saw at each index. An app may give an element's node to another.
 
 use super::Elements;
+use crate::computer::hash_of;
 use crate::facts::ElementRow;
 use crate::{CallError, Caller, ErrorCode};
 use std::collections::{HashMap, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 const CALLERS: usize = 8;
 /// Past this many, the older half of a caller's indices is forgotten.
@@ -52,7 +52,5 @@ impl SeenRows {
 }
 
 fn digest(row: &ElementRow) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (&row.role, &row.name).hash(&mut hasher);
-    hasher.finish()
+    hash_of((&row.role, &row.name))
 }

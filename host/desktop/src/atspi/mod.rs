@@ -251,7 +251,7 @@ impl Atspi {
         if !permit.leaves_apps_out() || permit.covers(&self.apps.identify(pid, &[])) {
             return Ok(());
         }
-        Err(crate::display::guard::outside_grant(permit))
+        Err(agent_core::computer::windows::outside_grant(permit))
     }
 
     fn pid_of(&self, name: &str) -> Option<u32> {

@@ -3,6 +3,7 @@
 use super::{Event, Result, Server, Sight, Stroke, gone};
 use agent_core::ErrorCode;
 use agent_core::backend::{App, Desktop, Point, Window, WindowKind};
+use agent_core::computer::windows::outside_grant;
 use agent_core::gate::Permit;
 
 /// The variable in which macOS names the app that `agent` was started from.
@@ -60,15 +61,6 @@ pub(crate) fn require_covered(app: &App, permit: &Permit) -> Result<()> {
 pub(crate) fn require_unlocked(locked: bool) -> Result<()> {
     let why = "the screen is locked; ask the person to unlock it";
     if locked { Err(ErrorCode::ScreenLocked.because(why)) } else { Ok(()) }
-}
-
-pub(crate) fn outside_grant(permit: &Permit) -> agent_core::CallError {
-    if permit.apps().is_empty() {
-        return agent_core::computer::windows::outside_grant(permit);
-    }
-    let apps = permit.apps().join(", ");
-    ErrorCode::NotAuthorized
-        .because(format!("the grant covers only {apps}; ask the person if you need more"))
 }
 
 fn identified_focus(server: &mut dyn Server) -> Result<Option<Window>> {

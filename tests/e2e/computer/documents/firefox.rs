@@ -1,6 +1,7 @@
 //! Pages in Firefox, as a desktop app.
 
 use super::{assert_is_the_manual, read_all, refused};
+use crate::browser::set;
 use crate::computer::elements::everyday::{batch, named, tree_with};
 use crate::computer::elements::page::Page;
 use crate::computer::elements::sitting::{Sitting, assert_has};
@@ -22,10 +23,6 @@ fn showing(html: &'static str, text: &str) -> (Sitting, Page, String) {
 
 fn right_click(name: &str) -> Value {
     json!({"action": "click", "button": "right", "match": {"name": name}})
-}
-
-fn set(name: &str, value: &str) -> Value {
-    json!({"action": "set_value", "match": {"name": name}, "value": value})
 }
 
 #[test]

@@ -1,17 +1,14 @@
 //! What a tree spends its room on, and fields and text that take more than one step to reach.
 
 use super::refused;
+use crate::browser::set;
 use crate::computer::elements::everyday::{batch, file, key, named, office, tree_with};
 use crate::computer::elements::page::Page;
 use crate::computer::elements::sitting::{Sitting, assert_has, await_line};
 use crate::computer::elements::tasks::index_of;
 use agent_rigs::documents::{letter, paragraphs, spreadsheet, texts};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::fs;
-
-fn set(name: &str, value: &str) -> Value {
-    json!({"action": "set_value", "match": {"name": name}, "value": value})
-}
 
 #[test]
 fn a_page_reads_as_lines_keeps_its_indices_and_takes_dates_and_selections() {

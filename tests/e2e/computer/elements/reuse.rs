@@ -14,9 +14,8 @@ fn calc(sitting: &mut Sitting, shows_tips: bool) {
     let sheet = file(sitting, "full.fods", &spreadsheet(&texts(&Vec::from_iter((1..90).map(row)))));
     let profile = sitting.desktop.home().join("config/libreoffice/4/user");
     fs::create_dir_all(&profile).unwrap();
-    if !shows_tips {
-        fs::write(profile.join("registrymodifications.xcu"), include_str!("no-tips.xcu")).unwrap();
-    }
+    let settings = if shows_tips { include_str!("tips.xcu") } else { include_str!("no-tips.xcu") };
+    fs::write(profile.join("registrymodifications.xcu"), settings).unwrap();
     let mut command = sitting.desktop.command("soffice");
     sitting.desktop.start(command.env("SAL_USE_VCLPLUGIN", "gtk3").arg("--nologo").arg(sheet));
     sitting.desktop.wait_for_window("full.fods");

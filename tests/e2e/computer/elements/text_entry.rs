@@ -1,5 +1,6 @@
 //! Apps that complete or reformat what is typed.
 
+use super::everyday::key;
 use super::sitting::{Sitting, assert_has, await_line};
 use super::tasks::{click, set};
 use agent_rigs::wait::wait_until;
@@ -8,10 +9,6 @@ use std::fs;
 
 fn typing(text: &str) -> Value {
     json!({"action": "type", "text": text})
-}
-
-fn key(key: &str) -> Value {
-    json!({"action": "key", "key": key})
 }
 
 #[test]
