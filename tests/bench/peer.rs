@@ -239,9 +239,13 @@ pub fn shows(result: &Outcome, wanted: &str) {
     assert!(text.contains(wanted), "{wanted} is not in:\n{text}");
 }
 
-/// Both write a row as `[N] role "name"`.
 fn index(tree: &Outcome, row: &str) -> u32 {
-    tasks::index_of(&tree.ok(), |own| own.starts_with(row))
+    index_in(&tree.ok(), row)
+}
+
+/// Both write a row as `[N] role "name"`, and Cua puts a dash before it.
+pub fn index_in(tree: &str, row: &str) -> u32 {
+    tasks::index_of(&tree.replace("- [", "["), |own| own.starts_with(row))
 }
 
 /// A process and its descendants.

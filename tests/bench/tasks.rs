@@ -28,7 +28,7 @@ impl Read {
 
     /// Of the first row that starts so.
     fn token(&self, row: &str) -> String {
-        let index = tasks::index_of(self.outline(), |own| own.starts_with(row));
+        let index = crate::peer::index_in(self.outline(), row);
         format!("{}:{index}", self.0["snapshot_id"].as_str().unwrap())
     }
 

@@ -40,6 +40,8 @@ pub(crate) struct Quirks {
     pub hides_hollow_boxes: bool,
     /// The items of a menu that was once open go on saying that they are showing.
     pub shows_closed_menus: bool,
+    /// An item is selected for as long as its menu is open.
+    pub selects_open_menus: bool,
     /// It fetches each kind of fact from its pages when first asked, and meanwhile says there is none.
     pub fetches_on_demand: bool,
     /// It accepts a request to change a field's text, and does nothing.
@@ -65,6 +67,7 @@ const PLAIN: Quirks = Quirks {
     has_no_text_objects: false,
     hides_hollow_boxes: false,
     shows_closed_menus: false,
+    selects_open_menus: false,
     fetches_on_demand: false,
     ignores_edits: false,
     pads_wide_characters: false,
@@ -78,6 +81,7 @@ const KNOWN: &[Quirks] = &[
         cells_show_by_place: true,
         hides_scrolled_viewports: true,
         lists_slowly: true,
+        selects_open_menus: true,
         ..PLAIN
     },
     Quirks {

@@ -146,6 +146,32 @@ impl Pixels {
         })
     }
 
+    /// The rows of small tiles that hold the differences. All of `self` if the sizes differ.
+    pub fn differing_tiles(&self, other: &Self) -> Vec<Rect> {
+        const SIDE: usize = 8;
+        if self.bounds() != other.bounds() {
+            return vec![self.bounds()];
+        }
+        let (width, mut found) = (self.width as usize, Vec::<Rect>::new());
+        let bands = self.pixels().chunks(SIDE * width).zip(other.pixels().chunks(SIDE * width));
+        for (band, (ours, theirs)) in bands.enumerate().filter(|(_, (ours, theirs))| ours != theirs)
+        {
+            for x in (0..width).step_by(SIDE) {
+                let (right, height) = ((x + SIDE).min(width), ours.len() / width);
+                let mut lines = (0..height).map(|y| y * width + x..y * width + right);
+                if lines.all(|line| ours[line.clone()] == theirs[line]) {
+                    continue;
+                }
+                let (x, y, width) = (x as i32, (band * SIDE) as i32, (right - x) as u32);
+                match found.last_mut().filter(|last| (last.right(), last.y) == (x.into(), y)) {
+                    Some(last) => last.width += width,
+                    None => found.push(Rect { x, y, width, height: height as u32 }),
+                }
+            }
+        }
+        found
+    }
+
     /// A side of zero is taken as one.
     pub fn scaled(&self, width: u32, height: u32) -> Self {
         let (width, height) = (width.max(1), height.max(1));
@@ -220,6 +246,18 @@ mod tests {
         assert_eq!(masked.difference(&white), Some(blanked));
         assert!(masked.crop(blanked).unwrap().is_black());
         assert_eq!(white.crop(Rect { x: 10, ..blanked }), None);
+    }
+
+    #[test]
+    fn tiles_hold_each_difference_and_join_along_a_row() {
+        let white = filled(21, 19, [255; 4]);
+        let mut spotted = white.clone();
+        spotted.blank(Rect { x: 7, y: 0, width: 2, height: 1 });
+        spotted.blank(Rect { x: 20, y: 18, width: 1, height: 1 });
+        let tiles =
+            [Rect { x: 0, y: 0, width: 16, height: 8 }, Rect { x: 16, y: 16, width: 5, height: 3 }];
+        assert_eq!(spotted.differing_tiles(&white), tiles);
+        assert_eq!(white.differing_tiles(&white), []);
     }
 
     #[test]

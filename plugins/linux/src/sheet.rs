@@ -7,7 +7,8 @@ use crate::elements::view::View;
 use crate::keys;
 use agent_plugin_kit::Result;
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Button, Click, ErrorCode, Input, Modifiers, Node, SetValue, Target,
+    ActRequest, Acted, Button, Click, ErrorCode, Input, Modifiers, Node, SetValue, Settle, States,
+    Target,
 };
 
 pub fn is_a_cell(request: &ActRequest, node: &Node) -> bool {
@@ -30,7 +31,13 @@ pub fn set(
     let request = &focused(request)?;
     let target = Target::Element(element.clone());
     let click = Click { target, button: Button::Left, count: 1, modifiers: Modifiers::empty() };
-    act_in_part(request, Input::Click(click), space)?;
+    // The current cell gives no answer to wait for.
+    let first_ms = match element.states.contains(States::FOCUSED) {
+        true => request.settle.quiet_ms,
+        false => request.settle.first_ms,
+    };
+    let settle = Settle { first_ms, ..request.settle };
+    act_in_part(&ActRequest { settle, ..request.clone() }, Input::Click(click), space)?;
     let view = View::read(window_of(request)?, space)?;
     if !view.position(element).is_some_and(|own| view.items[own].is(FOCUSED)) {
         return Err(ErrorCode::NotSettable.because(

@@ -21,6 +21,7 @@ struct Office {
     desktop: Desktop,
     cua: Client,
     ours: Product,
+    opened: u32,
 }
 
 /// The only one of its process, since Cua reads all of a process's windows.
@@ -40,12 +41,20 @@ impl Office {
         let profile = desktop.home().join("config/libreoffice/4/user");
         fs::create_dir_all(&profile).unwrap();
         fs::write(profile.join("registrymodifications.xcu"), OFFICE_SETTINGS).unwrap();
-        Self { cua: Client::start(driver(&desktop)), ours: Product::on(&desktop), desktop }
+        Self {
+            cua: Client::start(driver(&desktop)),
+            ours: Product::on(&desktop),
+            desktop,
+            opened: 0,
+        }
     }
 
     /// In Kate if its name ends in `.txt`.
     fn open(&mut self, name: &str, content: &str) -> Document {
-        let file = tempfile::tempdir_in(self.desktop.home()).unwrap().keep().join(name);
+        // The window of the one before can outlast its process for a moment.
+        self.opened += 1;
+        let name = &format!("{:02}-{name}", self.opened);
+        let file = self.desktop.home().join(name);
         fs::write(&file, content).unwrap();
         let (program, arguments, last) = match name.ends_with(".txt") {
             true => ("kate", ["--block", "--new"], "\"Redo\""),
@@ -56,7 +65,7 @@ impl Office {
         let app = self.desktop.start(command.args(arguments).arg(&file));
         let id = self.desktop.wait_for_window(name).to_string();
         self.desktop
-            .run("xdotool", &["windowmove", &id, "0", "0", "windowsize", &id, "100%", "98%"]);
+            .run("xdotool", &["windowmove", &id, "0", "0", "windowsize", &id, "1916", "1054"]);
         let pid = self.desktop.run("xdotool", &["getwindowpid", &id]).trim().parse().unwrap();
         let window = window_of(&mut self.cua, pid);
         let look =

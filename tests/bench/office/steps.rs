@@ -41,14 +41,14 @@ const BOLD: [Switch; 2] = {
         Switch {
             role,
             name,
-            ours: "\"Bold\" (no longer checked",
+            ours: "\"Bold\" focused (no longer checked",
             cuas: "\"Bold\" value=\"0.0\"",
             is_on: false,
         },
         Switch {
             role,
             name,
-            ours: "\"Bold\" checked",
+            ours: "\"Bold\" focused checked",
             cuas: "\"Bold\" value=\"1.0\"",
             is_on: true,
         },

@@ -52,6 +52,7 @@ pub(crate) mod state {
     pub const EXPANDED: u64 = 1 << 10;
     pub const FOCUSED: u64 = 1 << 12;
     pub const MULTI_LINE: u64 = 1 << 17;
+    pub const SELECTABLE: u64 = 1 << 22;
     pub const SELECTED: u64 = 1 << 23;
     pub const SHOWING: u64 = 1 << 25;
     pub const TRANSIENT: u64 = 1 << 28;

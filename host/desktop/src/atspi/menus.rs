@@ -16,7 +16,10 @@ impl Peer {
     /// Whether it is a menu whose items do not show, whatever they say.
     pub fn is_secretly_closed(&self, menu: &Item) -> bool {
         let is_collapsed = menu.is(state::EXPANDABLE) && !menu.is(state::EXPANDED);
-        self.quirks.shows_closed_menus && menu.role == role::MENU && is_collapsed
+        let is_unselected = menu.is(state::SELECTABLE) && !menu.is(state::SELECTED);
+        menu.role == role::MENU
+            && (self.quirks.shows_closed_menus && is_collapsed
+                || self.quirks.selects_open_menus && is_unselected)
     }
 
     pub async fn is_secretly_showing(&self, item: &Item) -> Result<bool, Fault> {

@@ -212,6 +212,16 @@ impl Display {
         self.with(ticket, |server, _| server.drawn(window))
     }
 
+    pub fn changed(
+        &mut self,
+        ticket: &Ticket,
+        window: u64,
+        area: Rect,
+    ) -> Result<Option<Vec<Rect>>> {
+        guard::require_covered(&guard::find(&self.survey(ticket)?, window)?.app, ticket.permit())?;
+        self.with(ticket, |server, _| server.changed(window, area))
+    }
+
     pub fn is_modal(&mut self, ticket: &Ticket, window: u64) -> Result<Option<bool>> {
         guard::require_covered(&guard::find(&self.survey(ticket)?, window)?.app, ticket.permit())?;
         self.with(ticket, |server, _| server.is_modal(window))

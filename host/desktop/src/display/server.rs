@@ -169,6 +169,11 @@ pub trait Server: Send {
         Ok(None)
     }
 
+    /// Where `area` of the window looks other than when this was last asked. None if that is not known.
+    fn changed(&mut self, _window: u64, _area: Rect) -> Result<Option<Vec<Rect>>> {
+        Ok(None)
+    }
+
     /// Waits until the clicks that were sent have gone on to their window.
     fn await_clicks(&mut self) -> Result<()> {
         Ok(())

@@ -18,6 +18,7 @@ mod watch;
 use crate::apps::Apps;
 use crate::clipboard::{Loan, TIME_TO_HAND_OVER, Taken};
 use crate::display::{Arrangement, Event, Layout, Result, Selection, Server, Sight, Stroke, quiet};
+use crate::region::within;
 use agent_core::ErrorCode;
 use agent_core::backend::{Button, Desktop, Key, Point, Rect, Settle, Window};
 use agent_image::Pixels;
@@ -365,6 +366,14 @@ impl Server for X11 {
         let (x, y) = (entry.frame.x + border, entry.frame.y + border);
         let on_screen = |part: Rect| Rect { x: x + part.x, y: y + part.y, ..part };
         Ok(stillness.take_parts().map(|parts| parts.into_iter().map(on_screen).collect()))
+    }
+
+    fn changed(&mut self, window: u64, area: Rect) -> Result<Option<Vec<Rect>>> {
+        let entry = self.scene.find(window).filter(|entry| self.scene.is_in_plain_view(entry));
+        let entry = entry.filter(|it| it.window.bounds.intersection(&area) == Some(area));
+        let Some((entry, stillness)) = entry.zip(self.stillness.as_mut()) else { return Ok(None) };
+        let now = self.camera.read(&self.link, entry.top, within(area, entry.frame))?;
+        Ok(stillness.compare(area, now))
     }
 
     fn await_clicks(&mut self) -> Result<()> {

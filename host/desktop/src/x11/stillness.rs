@@ -3,6 +3,7 @@
 use super::link::{Link, Outcome};
 use super::scene::rect;
 use agent_core::backend::Rect;
+use agent_image::Pixels;
 use x11rb::NONE;
 use x11rb::connection::Connection;
 use x11rb::protocol::damage::{ConnectionExt as _, ReportLevel};
@@ -18,6 +19,8 @@ pub struct Stillness {
     drawn: u32,
     /// All that was drawn since they were last taken, if that is known.
     parts: Option<Vec<Rect>>,
+    /// The area that was last compared, as it looked then.
+    seen: Option<(Rect, Pixels)>,
 }
 
 impl Stillness {
@@ -27,7 +30,7 @@ impl Stillness {
         link.damage_create(damage, top, ReportLevel::NON_EMPTY)?;
         link.damage_subtract(damage, NONE, NONE)?;
         link.sync()?;
-        Ok(Self { top, damage, drawn, parts: None })
+        Ok(Self { top, damage, drawn, parts: None, seen: None })
     }
 
     /// Since it began, or was last asked.
@@ -44,6 +47,13 @@ impl Stillness {
 
     pub fn take_parts(&mut self) -> Option<Vec<Rect>> {
         self.parts.replace(Vec::new())
+    }
+
+    /// Where `area` looks other than it last did.
+    pub fn compare(&mut self, area: Rect, now: Pixels) -> Option<Vec<Rect>> {
+        let (_, then) = self.seen.replace((area, now.clone())).filter(|(was, _)| *was == area)?;
+        let on_screen = |part: Rect| Rect { x: area.x + part.x, y: area.y + part.y, ..part };
+        Some(now.differing_tiles(&then).into_iter().map(on_screen).collect())
     }
 
     pub fn end(self, link: &Link) -> Outcome<()> {

@@ -177,6 +177,16 @@ impl display_windows::Host for State {
         Ok(drawn.map(|parts| parts.into_iter().map(Into::into).collect()))
     }
 
+    fn changed(
+        &mut self,
+        window: u64,
+        area: types::Rect,
+    ) -> Result<Option<Vec<types::Rect>>, types::Error> {
+        let changed =
+            self.display(|display, cx| display.changed(&cx.ticket, window, area.into()))?;
+        Ok(changed.map(|parts| parts.into_iter().map(Into::into).collect()))
+    }
+
     fn click_side_button(
         &mut self,
         window: Option<u64>,

@@ -1,6 +1,6 @@
 //! The latest view, which serves again as far as its app has neither said nor drawn anything.
 
-use super::undrawn;
+use super::undrawn::{self, Drawing};
 use super::view::{Space, View};
 use agent_plugin_kit::types::{Rect, Window};
 use agent_plugin_kit::{Result, atspi, atspi_reuse, display, display_windows};
@@ -19,6 +19,8 @@ struct Latest {
     stirred_at: Instant,
     /// What it took to read all of the window, which is the most that reading less may wait.
     whole_read: Duration,
+    /// Where a sheet's window was drawn during the read, so that its pixels prove nothing there.
+    drawn_meanwhile: Vec<Rect>,
 }
 
 thread_local! {
@@ -43,16 +45,30 @@ impl Latest {
         {
             earlier = None;
         }
-        let drawn = (space == Space::Screen).then(|| display_windows::drawn(window.id).ok());
-        let earlier = earlier.zip(drawn.flatten().flatten());
-        let undrawn = earlier
-            .as_ref()
-            .map_or_else(undrawn::nothing, |(it, drawn)| undrawn::of(&it.view, drawn));
+        let drawn = (space == Space::Screen).then(|| drawn_in(window)).flatten();
+        let earlier = earlier.zip(drawn);
+        let mut compared = None;
+        let undrawn = earlier.as_ref().map_or_else(undrawn::nothing, |(it, drawn)| {
+            compared = undrawn::sheet_of(&it.view);
+            let changed = compared.and_then(|area| changed_in(window, area));
+            undrawn::of(
+                &it.view,
+                &Drawing { meanwhile: &it.drawn_meanwhile, since: drawn, changed },
+            )
+        });
         let began = Instant::now();
         let view = Rc::new(View::read_afresh(window, space, undrawn)?);
         view.prompt_its_page();
         let whole_read = earlier.map_or(began.elapsed(), |(it, _)| it.whole_read);
-        Ok(Self { window: window.clone(), view, read_at: Instant::now(), stirred_at, whole_read })
+        let mut drawn_meanwhile = Vec::new();
+        if let Some(area) = undrawn::sheet_of(&view).filter(|_| space == Space::Screen) {
+            if compared.map(place) != Some(place(area)) {
+                changed_in(window, area);
+            }
+            drawn_meanwhile = drawn_in(window).unwrap_or(vec![window.bounds]);
+        }
+        let (window, read_at) = (window.clone(), Instant::now());
+        Ok(Self { window, view, read_at, stirred_at, whole_read, drawn_meanwhile })
     }
 
     /// A tree that trails its pixels can catch up in silence, so a read that came soon after a
@@ -68,13 +84,12 @@ impl Latest {
 
 impl View {
     pub fn read(window: &Window, space: Space) -> Result<Rc<Self>> {
-        let is_same = |then: &Window| {
-            let place = |Rect { x, y, width, height }| (x, y, width, height);
-            (then.id, place(then.bounds)) == (window.id, place(window.bounds))
-        };
+        let is_same =
+            |then: &Window| (then.id, place(then.bounds)) == (window.id, place(window.bounds));
         let earlier = LATEST.take().filter(|it| is_same(&it.window));
         let is_silent = atspi::is_unchanged(window.app.pid)?;
-        let is_still = display::is_unchanged(window.id)?;
+        let is_still = display::is_unchanged(window.id)?
+            && earlier.as_ref().is_some_and(|it| it.drawn_meanwhile.is_empty());
         let latest = match earlier {
             Some(it) if is_silent && is_still && it.may_serve_again() => it,
             Some(it) if is_silent && is_still => Latest::read(window, space, None, it.stirred_at)?,
@@ -96,4 +111,16 @@ impl View {
     pub fn may_trail() -> bool {
         LATEST.with_borrow(|latest| latest.as_ref().is_some_and(Latest::may_trail))
     }
+}
+
+fn drawn_in(window: &Window) -> Option<Vec<Rect>> {
+    display_windows::drawn(window.id).ok()?
+}
+
+fn changed_in(window: &Window, area: Rect) -> Option<Vec<Rect>> {
+    display_windows::changed(window.id, area).ok()?
+}
+
+fn place(Rect { x, y, width, height }: Rect) -> (i32, i32, u32, u32) {
+    (x, y, width, height)
 }

@@ -3,20 +3,41 @@
 use super::layers::overlap;
 use super::roles::{FOCUSED, Facts, SPREADSHEET, TRANSIENT};
 use super::view::View;
+use agent_plugin_kit::atspi::Item;
 use agent_plugin_kit::atspi_reuse::Undrawn;
 use agent_plugin_kit::types::Rect;
 
 /// Places are rounded when they are scaled.
 const MARGIN: u32 = 1;
+/// As a part of its row's height, and on the wide side.
+const WIDTH_OF_A_LETTER: f64 = 0.55;
 
 pub fn nothing() -> Undrawn {
     Undrawn { objects: Vec::new(), sheets: Vec::new() }
 }
 
-/// `drawn` is of the view's own window, and so says nothing of its menus.
-pub fn of(view: &View, drawn: &[Rect]) -> Undrawn {
+/// It is of the view's own window, and so says nothing of its menus.
+pub struct Drawing<'a> {
+    /// While the view was read.
+    pub meanwhile: &'a [Rect],
+    pub since: &'a [Rect],
+    /// Where its sheet now looks different, if that is known.
+    pub changed: Option<Vec<Rect>>,
+}
+
+/// The place of its sheet, if it has just one.
+pub fn sheet_of(view: &View) -> Option<Rect> {
+    let is_it =
+        |it: &&Item| it.parent.is_some_and(|at| view.items[at as usize].role == SPREADSHEET);
+    let mut sheets = view.items.iter().filter(is_it);
+    sheets.next().filter(|_| sheets.next().is_none())?.extents
+}
+
+pub fn of(view: &View, drawing: &Drawing) -> Undrawn {
     let margin = if view.scale == 1.0 { 0 } else { MARGIN * view.scale.ceil() as u32 };
-    let drawn = Vec::from_iter(drawn.iter().map(|part| grown(*part, margin)));
+    let widened =
+        |parts: &[&[Rect]]| Vec::from_iter(parts.concat().into_iter().map(|it| grown(it, margin)));
+    let drawn = widened(&[drawing.meanwhile, drawing.since]);
     let own = 0..view.descendants(0).end;
     let (mut undrawn, mut is_still) = (nothing(), vec![false; own.end]);
     for index in own.skip(1) {
@@ -38,12 +59,29 @@ pub fn of(view: &View, drawn: &[Rect]) -> Undrawn {
             undrawn.objects.push(item.object.clone());
         }
         if let Some(place) = item.extents.filter(|_| view.items[parent].role == SPREADSHEET) {
-            let parts = drawn.iter().filter_map(|part| overlap(*part, place));
+            // Calc draws all of its cells again when one is entered.
+            let in_doubt = drawing.changed.as_ref().map(|changed| {
+                let cells = view.descendants(index).filter_map(|at| cut_off(&view.items[at]));
+                widened(&[
+                    drawing.meanwhile,
+                    changed,
+                    &Vec::from_iter(cells.filter(|it| is_drawn(*it))),
+                ])
+            });
+            let parts =
+                in_doubt.as_ref().unwrap_or(&drawn).iter().filter_map(|part| overlap(*part, place));
             let parts = parts.map(|part| within(part, place, view.scale));
             undrawn.sheets.push((item.object.clone(), parts.collect()));
         }
     }
     undrawn
+}
+
+/// The place of a cell whose text may not all show, and so can change with no pixel changing.
+fn cut_off(cell: &Item) -> Option<Rect> {
+    let (text, place) = cell.text.as_ref().zip(cell.extents)?;
+    let needed = text.len() as f64 * WIDTH_OF_A_LETTER * f64::from(place.height);
+    (text.contains('\n') || needed > f64::from(place.width)).then_some(place)
 }
 
 fn size(Rect { width, height, .. }: Rect) -> (u32, u32) {

@@ -33,12 +33,16 @@ fn cells_that_change_with_no_event_of_their_own_are_read_again() {
         assert_has(&result, &(number * 7).to_string());
     }
 
+    // Its end is cut off by the next cell, so no pixel of it changes.
+    batch(&mut sitting, json!([set("E9", "=\"A text that is too long for its cell: \"&A1")]));
+    assert_has(&batch(&mut sitting, json!([set("A1", "906")])), "for its cell: 906");
+
     // The person works on, with no call of ours.
     let without_indices = |tree: String| {
         let rows = agent_rigs::rows::of(&tree).into_iter().map(|(_, row)| row.to_owned());
         Vec::from_iter(rows.chain(tree.lines().filter(|it| it.contains('|')).map(String::from)))
     };
-    for (keys, sign) in [("ctrl+Home 5 Return", "35"), ("Next", "4511"), ("Prior ctrl+z", "6335")] {
+    for (keys, sign) in [("ctrl+Home 5 Return", "35"), ("Next", "4511"), ("Prior ctrl+z", "6342")] {
         sitting.desktop.run("xdotool", &[vec!["key"], keys.split(' ').collect()].concat());
         tree_with(&mut sitting, CALC, sign);
         wait_until("the two trees to agree", || {
