@@ -30,8 +30,8 @@ pub fn repeat(task: &'static Task, flow: &str, screen: &mut Option<Vec<u8>>) -> 
     let (agent, _puppet) = unattended(false);
     let agent = agent.envs(stage.desktop.env());
     agent.write("flow.json", flow);
-    let mut tui = agent.tui(&[]);
-    tui.wait_for("Unattended");
+    let mut tui = agent.tui(&["--share"]);
+    tui.wait_for_footer("computer on");
     tui.say("/flow run flow.json");
     let ends =
         ["The flow is done", "The flow stopped", "Will you do a step", "Password for the flow"];

@@ -154,7 +154,7 @@ impl Bench<'_> {
     fn clicks(&mut self) {
         let (mut theirs, mut ours) = (Samples::default(), Samples::default());
         // Each gets both ways round.
-        for round in 0..2 * rounds() {
+        for round in 0..4 * rounds().div_ceil(2) {
             let [before, after] = [round, round + 1].map(|it| &self.subject.switch[it % 2]);
             if round % 4 < 2 {
                 let read = self.office.read_by_cua(self.document);

@@ -134,6 +134,10 @@ impl Known {
         let mut paths = Vec::from_iter(objects.filter(|path| !heard.paths.contains(path)));
         for (sheet, drawn) in &undrawn.sheets {
             let Some((sheet, mut grid)) = self.grids.remove_entry(split(sheet).1) else { continue };
+            // It has told of a change that it has not drawn yet.
+            if drawn.is_empty() && heard.paths.contains(&sheet) {
+                continue;
+            }
             grid.forget(drawn);
             paths.extend(grid.cells().map(String::from));
             kept.grids.insert(sheet, grid);

@@ -18,6 +18,7 @@ pub struct Grid {
     in_view: Vec<i32>,
     /// By index.
     cells: BTreeMap<i32, Cell>,
+    has_the_cursor: bool,
 }
 
 struct Cell {
@@ -51,6 +52,25 @@ impl Peer {
         let Some(view) = self.view_of_sheet(table).await? else { return Ok(false) };
         let is_alike = |it: &Grid| (it.area, &it.in_view) == (view.area, &view.in_view);
         let mut grid = known.grids.remove(table).filter(is_alike).unwrap_or(view);
+        let had_the_cursor = grid.has_the_cursor;
+        self.complete_grid(table, &mut grid, known).await?;
+        // The cursor has gone to a cell that was not drawn, so the drawing is behind.
+        if had_the_cursor && !grid.has_the_cursor {
+            grid.cells.clear();
+            self.complete_grid(table, &mut grid, known).await?;
+        }
+        known.children.insert(table.into(), grid.cells().map(String::from).collect());
+        known.grids.insert(table.into(), grid);
+        Ok(true)
+    }
+
+    /// Asks for the cells in view that the grid lacks.
+    async fn complete_grid(
+        &self,
+        table: &str,
+        grid: &mut Grid,
+        known: &mut Known,
+    ) -> Result<(), Fault> {
         let unknown =
             Vec::from_iter(grid.in_view.iter().filter(|it| !grid.cells.contains_key(it)).copied());
         let paths =
@@ -87,9 +107,8 @@ impl Peer {
             known.children.insert(item.path().into(), Vec::new());
             known.items.insert(item.path().into(), Some(Item { name, description, ..item }));
         }
-        known.children.insert(table.into(), grid.cells().map(String::from).collect());
-        known.grids.insert(table.into(), grid);
-        Ok(true)
+        grid.has_the_cursor = grid.cells.values().any(|cell| cell.is_focused);
+        Ok(())
     }
 
     /// With no cells known yet.
@@ -118,7 +137,7 @@ impl Peer {
 
         let row = |row: i32| (first % columns..=last % columns).map(move |at| row * columns + at);
         let in_view = (first / columns..=last / columns).flat_map(row).take(MAX_IN_VIEW).collect();
-        Ok(Some(Grid { area, in_view, cells: BTreeMap::new() }))
+        Ok(Some(Grid { area, in_view, ..Grid::default() }))
     }
 }
 

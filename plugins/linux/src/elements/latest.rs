@@ -1,5 +1,6 @@
 //! The latest view, which serves again as far as its app has neither said nor drawn anything.
 
+use super::layers::overlap;
 use super::undrawn::{self, Drawing};
 use super::view::{Space, View};
 use agent_plugin_kit::types::{Rect, Window};
@@ -71,6 +72,12 @@ impl Latest {
         Ok(Self { window, view, read_at, stirred_at, whole_read, drawn_meanwhile })
     }
 
+    /// On a busy machine, drawing can come after the wait for it.
+    fn may_lack_a_cell(&self) -> bool {
+        let is_drawn = |sheet| self.drawn_meanwhile.iter().any(|it| overlap(*it, sheet).is_some());
+        undrawn::sheet_of(&self.view).is_some_and(is_drawn)
+    }
+
     /// A tree that trails its pixels can catch up in silence, so a read that came soon after a
     /// change serves only the input that it was made for.
     fn may_serve_again(&self) -> bool {
@@ -93,7 +100,13 @@ impl View {
         let latest = match earlier {
             Some(it) if is_silent && is_still && it.may_serve_again() => it,
             Some(it) if is_silent && is_still => Latest::read(window, space, None, it.stirred_at)?,
-            earlier => Latest::read(window, space, earlier, Instant::now())?,
+            None => Latest::read(window, space, None, Instant::now())?,
+            earlier => match Latest::read(window, space, earlier, Instant::now())? {
+                it if it.may_lack_a_cell() => {
+                    Latest::read(window, space, Some(it), Instant::now())?
+                }
+                it => it,
+            },
         };
         let view = Rc::clone(&latest.view);
         LATEST.set(Some(latest));

@@ -27,9 +27,7 @@ pub struct Drawing<'a> {
 
 /// The place of its sheet, if it has just one.
 pub fn sheet_of(view: &View) -> Option<Rect> {
-    let is_it =
-        |it: &&Item| it.parent.is_some_and(|at| view.items[at as usize].role == SPREADSHEET);
-    let mut sheets = view.items.iter().filter(is_it);
+    let mut sheets = view.items.iter().filter(|item| is_a_sheet(view, item));
     sheets.next().filter(|_| sheets.next().is_none())?.extents
 }
 
@@ -58,7 +56,7 @@ pub fn of(view: &View, drawing: &Drawing) -> Undrawn {
         if is_still[index] && !item.is(FOCUSED | TRANSIENT) {
             undrawn.objects.push(item.object.clone());
         }
-        if let Some(place) = item.extents.filter(|_| view.items[parent].role == SPREADSHEET) {
+        if let Some(place) = item.extents.filter(|_| is_a_sheet(view, item)) {
             // Calc draws all of its cells again when one is entered.
             let in_doubt = drawing.changed.as_ref().map(|changed| {
                 let cells = view.descendants(index).filter_map(|at| cut_off(&view.items[at]));
@@ -75,6 +73,11 @@ pub fn of(view: &View, drawing: &Drawing) -> Undrawn {
         }
     }
     undrawn
+}
+
+fn is_a_sheet(view: &View, item: &Item) -> bool {
+    item.kind() == "table"
+        && item.parent.is_some_and(|at| view.items[at as usize].role == SPREADSHEET)
 }
 
 /// The place of a cell whose text may not all show, and so can change with no pixel changing.
