@@ -33,8 +33,13 @@ pub fn repeat(task: &'static Task, flow: &str, screen: &mut Option<Vec<u8>>) -> 
     let mut tui = agent.tui(&["--share"]);
     tui.wait_for_footer("computer on");
     tui.say("/flow run flow.json");
-    let ends =
-        ["The flow is done", "The flow stopped", "Will you do a step", "Password for the flow"];
+    let ends = [
+        "The flow is done",
+        "The flow stopped",
+        "The flow failed",
+        "Will you do a step",
+        "Password for the flow",
+    ];
     let end = poll_for(TIME_FOR_A_FLOW, || ends.into_iter().find(|end| tui.shows(end)));
     let verdict = stage.verdict();
     let Err(why) = verdict else { return verdict };

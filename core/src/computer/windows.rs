@@ -102,6 +102,15 @@ pub fn select<'a>(
     match (&apps(chosen.iter().copied())[..], window_id) {
         ([_], Some(_)) => Ok(chosen[0]),
         ([app], None) => Ok(front(desktop, app).unwrap_or(chosen[0])),
+        // As when one is a plug-in of the other, and shows its dialog.
+        ([first, others @ ..], None)
+            if let Some(shared) = front(desktop, first)
+                && others
+                    .iter()
+                    .all(|it| front(desktop, it).is_some_and(|it| it.id == shared.id)) =>
+        {
+            Ok(shared)
+        }
         ([], _) => {
             app.iter().try_for_each(|name| admit_name(name, permit))?;
             let running = summary(desktop, &apps(listed(desktop, permit)));

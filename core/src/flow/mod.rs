@@ -1,5 +1,6 @@
 //! Flows: desktop steps in a readable file, which run again with no model.
 
+mod copied;
 mod error;
 mod plan;
 mod recording;

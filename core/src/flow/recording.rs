@@ -1,5 +1,6 @@
 //! A flow from the record of a session.
 
+use super::copied::Copies;
 use super::run::is_a_step;
 use super::step::{HANDOVER, text_field};
 use super::{Flow, FlowError, NEWEST_VERSION, template};
@@ -89,7 +90,7 @@ impl Flow {
         let mut calls = HashMap::new();
         let (mut steps, mut notes, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
         let mut labels = Labels::default();
-        let mut given = Withheld::default();
+        let (mut given, mut copies) = (Withheld::default(), Copies::default());
         for record in records {
             let result = match record.detail() {
                 Some(Detail::Result(result)) => Some(result),
@@ -104,8 +105,14 @@ impl Flow {
                     secrets.extend((!secrets.contains(&secret)).then_some(secret));
                 }
             }
+            let first = steps.len();
             match &record.event {
-                Event::UserMessage => turn += 1,
+                Event::UserMessage => {
+                    turn += 1;
+                    if let Some(Detail::Text(message)) = record.detail() {
+                        copies.note_given(message);
+                    }
+                }
                 Event::CallStarted { .. } if !is_wanted(turn, record.seq) => {}
                 Event::CallStarted { caller: Caller::Flow, .. } if only_looks(record) => {}
                 Event::CallStarted { tool, action: Some(action), class, .. }
@@ -114,12 +121,18 @@ impl Flow {
                     calls.insert(record.seq, (action, class.changes_desktop()));
                 }
                 Event::CallFinished { call, outcome: Outcome::Done } => {
-                    let Some((action, is_input)) = calls.remove(call) else { continue };
+                    let Some((action, is_input)) = calls.remove(call) else {
+                        if let Some(result) =
+                            result.filter(|_| batches.contains(call) && is_wanted(turn, *call))
+                        {
+                            copies.note_result(&result.facts, first);
+                        }
+                        continue;
+                    };
                     if matches!(record.content, Content::Forgotten | Content::Damaged) {
                         return Err(FlowError::ContentLost);
                     }
                     let saved = result.and_then(|result| result.flow_step.as_deref());
-                    let first = steps.len();
                     match saved.and_then(|json| serde_json::from_str(json).ok()) {
                         Some(Value::Array(several)) => steps.extend(several),
                         Some(step) => steps.push(step),
@@ -132,6 +145,8 @@ impl Flow {
                     for (label, text) in asked.zip(result.iter().flat_map(|it| &it.secrets)) {
                         labels.keep_apart(label, text);
                     }
+                    steps[first..].iter().for_each(|step| copies.note_step(step));
+                    result.iter().for_each(|it| copies.note_result(&it.facts, steps.len()));
                 }
                 Event::CallFinished {
                     call,
@@ -147,6 +162,7 @@ impl Flow {
         if steps.iter().all(|step| step["action"] == "wait" || step["action"] == HANDOVER) {
             return Err(FlowError::NothingToRepeat);
         }
+        copies.guard(&mut steps, &mut notes, &secrets);
         for step in &mut steps {
             withhold(step, &secrets, &mut labels);
             mask_seen(step, &given);

@@ -18,6 +18,8 @@ pub struct Quirks {
     /// Its menus are frames with no name, which say that they are showing also when closed. What
     /// lies under one can pass for it.
     pub has_phantom_menus: bool,
+    /// Some of its versions add the window's shadow to the places in a popover.
+    pub misplaces_popovers: bool,
     /// It shows web pages. They can say what is on top at a point, and scroll to an exact place.
     pub has_pages: bool,
     /// A page's positions are in pixels, while its own are scaled.
@@ -119,6 +121,7 @@ const PLAIN: Quirks = Quirks {
     scale_step: 0.25,
     marks_only_windows: false,
     has_phantom_menus: false,
+    misplaces_popovers: false,
     has_pages: false,
     pages_count_pixels: false,
     points_count_pixels: false,
@@ -183,6 +186,7 @@ const GTK4: Quirks = Quirks {
     picks_at_points: true,
     keeps_mnemonics: true,
     may_refuse_selections: true,
+    misplaces_popovers: true,
     is_placeholder: is_a_widget_type,
     ..GTK
 };

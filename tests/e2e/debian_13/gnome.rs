@@ -36,7 +36,7 @@ fn gtk_4_names_its_menu_and_selects_text() {
         .ok();
     sitting.act(write("blue")).ok();
     let menu = sitting.act(json!({"action": "click", "match": {"name": "Main Menu"}}));
-    assert_has(menu.ok(), "Save As");
+    assert_has(menu.ok(), "Discard Changes");
     sitting.act(json!({"action": "click", "match": {"name": "Save"}})).ok();
     wait_until("the file", || fs::read_to_string(&file).unwrap() == "one blue fish\n");
 }

@@ -124,11 +124,17 @@ impl Remote {
         }
         let codes = self.seat.codes();
         let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
-        let step = [key(KEY_ESCAPE, Stroke::Down), key(KEY_ESCAPE, Stroke::Up)];
-        let steps = step.into_iter().cycle().take(2 * depth.max(1));
-        let mut events =
-            [key(KEY_ALT, Stroke::Down)].into_iter().chain(steps).chain([key(KEY_ALT, Stroke::Up)]);
-        events.try_for_each(|event| self.seat.emit(&event, &self.ticket))
+        let [hold, release] = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ALT, stroke));
+        let step = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ESCAPE, stroke));
+        self.seat.emit(&hold, &self.ticket)?;
+        let stepped = (0..depth.max(1)).try_for_each(|_| {
+            step.iter().try_for_each(|event| self.seat.emit(event, &self.ticket))?;
+            // If the shell finds Alt released when it gets to the first step, each step starts anew.
+            self.ticket.sleep(TIME_TO_DELIVER)?;
+            self.ticket.block_on(self.scanner.count_actors())?;
+            self.ticket.block_on(self.scanner.count_actors()).map(drop)
+        });
+        self.seat.emit(&release, &self.ticket).and(stepped)
     }
 
     /// The window that takes the focus from this one, if any does.

@@ -15,6 +15,7 @@ pub mod movement;
 pub mod outline;
 mod overflow;
 mod pane;
+mod popups;
 mod press;
 mod reach;
 mod reveal;

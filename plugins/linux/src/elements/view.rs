@@ -2,7 +2,7 @@
 
 use super::identity::identities;
 use super::roles::{ACTIVE, Facts, PARAGRAPH, ROOT_PANE};
-use super::{eclipse, formula_bar, markup, undrawn};
+use super::{eclipse, formula_bar, markup, popups, undrawn};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Application, Item, Reading};
 use agent_plugin_kit::atspi_reuse::{self, Undrawn};
@@ -93,7 +93,7 @@ impl View {
     ) -> Result<Option<Self>> {
         let quirks = Quirks::of_running(app);
         let open = match space {
-            Space::Screen if quirks.has_phantom_menus => popups_of(window)?,
+            Space::Screen if quirks.has_phantom_menus => popups::of(window)?,
             _ => Vec::new(),
         };
         let is_open = |other: &Item| {
@@ -112,7 +112,11 @@ impl View {
         };
         let reading = if quirks.has_pages { eclipse::complete(reading)? } else { reading };
         let is_there = reading.items.first().is_some_and(|first| first.object == frame.object);
-        Ok(is_there.then(|| Self::of(reading, quirks, window.bounds, space)))
+        let mut view = is_there.then(|| Self::of(reading, quirks, window.bounds, space));
+        if let Some(view) = view.as_mut().filter(|_| quirks.misplaces_popovers) {
+            popups::align(view, &popups::of(window)?);
+        }
+        Ok(view)
     }
 
     /// `reading` begins with the frame of a window that is at `bounds`.
@@ -193,18 +197,6 @@ impl View {
         let parent = |index: &usize| self.items[*index].parent.map(|parent| parent as usize);
         std::iter::successors(parent(&index), parent)
     }
-}
-
-/// Where the app's menus are. The window's own title bar lies around it, and is none.
-fn popups_of(window: &Window) -> Result<Vec<Rect>> {
-    let corner = Point { x: window.bounds.x, y: window.bounds.y };
-    let is_menu = |other: &Window| {
-        other.kind == WindowKind::Popup
-            && other.app.pid == window.app.pid
-            && !other.bounds.contains(corner)
-    };
-    let desktop = Desktop::from(display::survey()?);
-    Ok(desktop.windows.into_iter().filter(is_menu).map(|menu| menu.bounds).collect())
 }
 
 pub fn application(window: &Window) -> Result<Application> {
