@@ -70,7 +70,9 @@ test-wine: test-setup
 	rustup target add x86_64-pc-windows-gnu
 	.ci/install-packages gcc-mingw-w64-x86-64-win32 wine wine64
 	cargo build --locked --target x86_64-pc-windows-gnu -p agent
-	cargo test --locked -p agent --test e2e -- --ignored wine::
+	x86_64-w64-mingw32-gcc -Wall -Werror -shared tests/desktops/bcryptprimitives.c \
+		-o target/x86_64-pc-windows-gnu/debug/bcryptprimitives.dll
+	cargo test --locked -p agent --test e2e -- --ignored --test-threads 1 wine::
 
 lint: test-setup $(BIOME)
 	cargo fmt --all --check

@@ -4,13 +4,16 @@ use agent_rigs::agent::Agent;
 use agent_rigs::aio::Sandbox;
 use agent_rigs::desktop::{MAGENTA, Screenshot};
 use agent_rigs::provider::{Api, Provider, Puppet, Reply};
+use agent_rigs::wait::wait_until;
 use serde_json::json;
 use std::path::Path;
 
 fn under_wine() -> Agent {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let program = target.join("x86_64-pc-windows-gnu/debug/agent.exe");
-    let agent = crate::agent().behind(&format!("exec wine '{}' \"$@\"", program.display()));
+    // Debian's `wine` prints advice first, which would shift the screen.
+    let start = "AGENT_HOME=Z:$AGENT_HOME exec /usr/lib/wine/wine64";
+    let agent = crate::agent().behind(&format!("{start} '{}' \"$@\"", program.display()));
     // Wine would offer to download the two that are turned off here.
     let agent = agent.env("WINEDLLOVERRIDES", "mscoree,mshtml=").env("WINEDEBUG", "-all");
     agent.env("WINEPREFIX", target.join("wine"))
@@ -19,12 +22,13 @@ fn under_wine() -> Agent {
 #[test]
 #[ignore = "it needs Wine and the Windows build"]
 fn run_uses_a_file_and_the_record_verifies() {
-    let write = Reply::call("write_file", json!({"path": "notes/größe.txt", "content": "kept"}));
+    let write = Reply::call("create_file", json!({"path": "notes/größe.txt", "content": "kept"}));
     let provider = Provider::start(Api::Anthropic);
     let agent = provider.script([write, Reply::text("It is written.")]).attach(under_wine());
     assert!(agent.run(&["run", "Write a note."]).ok().contains("It is written."));
-    assert_eq!(std::fs::read(agent.workspace().join("notes/größe.txt")).unwrap(), b"kept");
-    assert!(agent.run(&["replay"]).ok().contains("größe.txt"));
+    let (written, record) = (agent.workspace().join("notes/größe.txt"), agent.run(&["replay"]));
+    assert_eq!(std::fs::read(written).expect(record.ok()), b"kept");
+    assert!(record.ok().contains("größe.txt"));
     agent.run(&["replay", "--verify"]).ok();
 }
 
@@ -36,7 +40,11 @@ fn the_tui_grants_a_click_and_another_process_stops_it() {
     let settings = format!("[shell]\n{}\n[computer]\nbackend = 'aio'", sandbox.settings());
     let agent = puppet.attach(under_wine()).config(settings);
     let mut tui = agent.tui(&[]);
-    tui.computer_on("");
+    // Wine's console garbles the screen, so the record is asked instead.
+    let has = |kind: &str| agent.events().iter().any(|event| event["type"] == kind);
+    tui.say("/computer on");
+    tui.confirm();
+    wait_until("the grant", || has("granted"));
     let seen = puppet.call(&mut tui, "computer", json!({"action": "observe"}));
     let image = Screenshot::from_png(&seen.image.as_ref().expect(&seen.text).png());
     let (x, y) = image.centre_of(MAGENTA).unwrap();
@@ -45,11 +53,9 @@ fn the_tui_grants_a_click_and_another_process_stops_it() {
     probe.wait_for("clicked", 1);
 
     agent.run(&["computer", "stop"]).ok();
-    tui.wait_for_footer("computer off");
+    wait_until("the stop", || has("revoked"));
     assert!(puppet.call(&mut tui, "computer", click).is_error);
     assert_eq!(probe.events("clicked").len(), 1);
-    puppet.finish(&mut tui);
-    tui.quit();
     assert!(agent.events().iter().any(|event| event["reason"] == "kill_switch"));
     agent.run(&["replay", "--verify"]).ok();
 }

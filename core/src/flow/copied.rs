@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 
 const FEWEST_DIGITS: usize = 3;
-const SHORTEST: usize = 4;
 const LONGEST: usize = 100;
 const PATIENCE_MS: u32 = 10_000;
 
@@ -73,7 +72,7 @@ impl Copies {
 fn codes(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|it: char| !it.is_alphanumeric() && !".,-".contains(it));
     words.map(|word| word.trim_matches(['.', ',', '-'])).filter(|word| {
-        (SHORTEST..=LONGEST).contains(&word.len())
+        word.len() <= LONGEST
             && word.bytes().filter(u8::is_ascii_digit).count() >= FEWEST_DIGITS
     })
 }

@@ -17,6 +17,7 @@ pub enum TableError {
     /// With the columns that were looked for.
     NoHeader(String),
     Twice(String),
+    Spaced,
     Width {
         row: usize,
         cells: usize,
@@ -46,6 +47,9 @@ pub(super) fn rows(file: &[u8], names: &[&str]) -> Result<Vec<Vec<String>>, Tabl
     let found =
         DELIMITERS.into_iter().filter_map(header_by).min_by_key(|(it, _)| usize::MAX - it.len());
     let (header, lines) = found.ok_or_else(|| TableError::NoHeader(names.join(", ")))?;
+    if header.len() > 1 && header.iter().skip(1).all(|heading| heading.starts_with(' ')) {
+        return Err(TableError::Spaced);
+    }
     let column = |name: &&str| {
         let mut places = header.iter().enumerate().filter(|(_, cell)| is(cell, name));
         places
@@ -96,6 +100,9 @@ impl fmt::Display for TableError {
                 one_line(names, 300)
             ),
             Self::Twice(name) => write!(f, "the table has two columns called {name}; rename one"),
+            Self::Spaced => f.write_str(
+                "the table has a space after each separator, which would be entered; remove those",
+            ),
             Self::Width { row, cells, columns } => write!(
                 f,
                 "row {row} has {cells} cells, and the header {columns}; put quotes around a cell \

@@ -242,6 +242,7 @@ fn a_table_gives_the_same_however_it_was_saved_and_a_cell_stays_text() {
         (b"name,city\na,b", "headings name, town"),
         (b"name,town,Name\na,b,c", "two columns"),
         (b"name,town\na,b\nc,York, UK", "row 2 has 3 cells"),
+        (b"name, town\na, b", "a space after each separator"),
         (b"name,town\na", "row 1 has 1 cells"),
         (b"name,town\na,\"b\nc,d\n", "row 1 has a quote"),
         (b"name,town\na,b\n\"c\nd\",e", "row 2, step 1: name has a tab or a line break"),
@@ -280,4 +281,13 @@ fn a_step_whose_check_fails_stops_the_flow() {
             .for_each(|_| _ = run.next(Some(&seen(json!({})))));
         assert!(matches!(run.next(Some(&seen(facts))), Next::Failed(why) if why.contains(cause)));
     }
+}
+
+#[test]
+fn a_flow_that_version_0_2_saved_opens_whole() {
+    let file = include_str!("../../../tests/fixtures/flows/second-version.json");
+    let flow = Flow::parse(file).unwrap();
+    let as_json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    assert_eq!(as_json(&flow.to_json()), as_json(file));
+    assert_eq!((flow.describe().len(), flow.secrets(&["club"]).len()), (6, 0));
 }

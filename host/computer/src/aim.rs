@@ -16,6 +16,8 @@ pub struct Aimed {
     pub grounded: Grounded,
     pub window: Option<Window>,
     pub desktop: Arc<Desktop>,
+    /// The tree in which it was aimed, if that has rows that were read from pixels.
+    pub with_pixels: Option<Arc<Elements>>,
     pub elements: Option<Arc<Elements>>,
     /// The window's latest tree, which an earlier call may have read.
     pub recalled: Option<Arc<Elements>>,
@@ -129,6 +131,7 @@ impl DesktopCall<'_> {
         }
         let is_published = |it: &Arc<Elements>| it.note() != Some(recognised::NOTE);
         let published = || placed.window.as_ref().and_then(|window| self.already_read(window));
+        let with_pixels = elements.clone().filter(|it| !is_published(it));
         let elements = elements.and_then(|it| Some(it).filter(is_published).or_else(published));
         let is_its_own = |of: &Window| placed.window.as_ref().is_some_and(|it| it.id == of.id);
         let last = self.computer.last_tree.as_ref().filter(|(of, _)| is_its_own(of));
@@ -138,6 +141,7 @@ impl DesktopCall<'_> {
             window: placed.window,
             desktop,
             elements,
+            with_pixels,
             recalled,
             at: SystemTime::now(),
             is_at_pixels,

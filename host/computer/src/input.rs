@@ -138,7 +138,7 @@ impl DesktopCall<'_> {
         result: &mut CallResult,
     ) -> Result<Sent, CallError> {
         let gesture = &input.gesture;
-        let Aimed { grounded, window, elements, recalled, .. } = &aimed;
+        let Aimed { grounded, window, elements, with_pixels, recalled, .. } = &aimed;
         result.facts.target = CallTarget::of(&grounded.input, window.as_ref());
         let is_unread = window.is_some() && elements.is_none() && self.computer.tree_is_unreadable;
         let known = elements.as_deref().or(recalled.as_deref().filter(|_| !is_unread));
@@ -157,7 +157,7 @@ impl DesktopCall<'_> {
         result.secrets = secrets(&pieces);
         let flow_step = window.as_ref().and_then(|window| {
             let has_its_axes = !window.is_a_page() || sequence.view().window.is_some();
-            let mut input = input.clone();
+            let (mut input, known) = (input.clone(), with_pixels.as_deref().or(known));
             if let Gesture::Click { aim: aim @ Aim::Pixel(_), .. } = &mut input.gesture
                 && let backend::Input::Click { target: Target::Point(point), .. } = &grounded.input
             {

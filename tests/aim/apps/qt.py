@@ -1,9 +1,21 @@
 """The sweep's layouts in Qt. What is on top is what `childAt` says."""
 
-from PyQt5 import QtGui, sip
-from PyQt5 import QtWidgets as qt
-from PyQt5.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer, pyqtSignal
+import os
+
 from stage import SIZE, Stage
+
+# On Wayland, Debian 13's Qt 5 publishes no tree.
+if "WAYLAND_DISPLAY" in os.environ:
+    from PyQt6 import QtGui, sip
+    from PyQt6 import QtWidgets as qt
+    from PyQt6.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer, pyqtSignal
+else:
+    from PyQt5 import QtGui, sip
+    from PyQt5 import QtWidgets as qt
+    from PyQt5.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer, pyqtSignal
+
+BUTTONS = {Qt.MouseButton.LeftButton: 1, Qt.MouseButton.RightButton: 3}
+KINDS = {QEvent.Type.MouseButtonPress: "press", QEvent.Type.MouseButtonRelease: "release"}
 
 
 class Listener(QObject):
@@ -15,12 +27,11 @@ class Listener(QObject):
         window.windowHandle().installEventFilter(self)
 
     def eventFilter(self, _, event):
-        kinds = {QEvent.MouseButtonPress: "press", QEvent.MouseButtonRelease: "release"}
-        if event.type() in kinds:
-            part = self.stage.hit(self.window, event.x(), event.y())
-            button = 3 if event.button() == Qt.RightButton else int(event.button())
-            control = bool(event.modifiers() & Qt.ControlModifier)
-            self.stage.note(kinds[event.type()], part, button, control)
+        if event.type() in KINDS:
+            part = self.stage.hit(self.window, event.pos().x(), event.pos().y())
+            button = BUTTONS.get(event.button(), 4)
+            control = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            self.stage.note(KINDS[event.type()], part, button, control)
         return False
 
 
@@ -32,7 +43,8 @@ class QtStage(Stage):
     def __init__(self):
         super().__init__()
         self.mailbox = Mailbox()
-        self.mailbox.work.connect(lambda work: QTimer.singleShot(0, work), Qt.QueuedConnection)
+        queued = Qt.ConnectionType.QueuedConnection
+        self.mailbox.work.connect(lambda work: QTimer.singleShot(0, work), queued)
         self.window = qt.QWidget(windowTitle="Aim")
         self.window.resize(*SIZE)
         self.status = qt.QLabel(self.window)
@@ -61,7 +73,7 @@ class QtStage(Stage):
             return parent.widget(parent.addTab(qt.QWidget(), part["name"]))
         widget = getattr(self, "make_" + kind)(part)
         widget.setEnabled(part["guard"] != "disabled")
-        widget.setContextMenuPolicy(Qt.NoContextMenu)
+        widget.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         if kind in ("entry", "area", "spin", "group", "pane", "list"):
             widget.setAccessibleName(part["name"])
         if kind == "dialog":
@@ -122,11 +134,11 @@ class QtStage(Stage):
         return qt.QTabWidget(currentChanged=self.react)
 
     def make_cover(self, _part):
-        return qt.QFrame(autoFillBackground=True, frameShape=qt.QFrame.Box)
+        return qt.QFrame(autoFillBackground=True, frameShape=qt.QFrame.Shape.Box)
 
     def make_glass(self, _part):
         glass = qt.QWidget()
-        glass.setAttribute(Qt.WA_TransparentForMouseEvents)
+        glass.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         return glass
 
     def make_dialog(self, part):
@@ -187,7 +199,8 @@ class Unchanging(QtGui.QValidator):
         self.text = entry.text()
 
     def validate(self, text, position):
-        return (self.Acceptable if text == self.text else self.Invalid), text, position
+        state = self.State.Acceptable if text == self.text else self.State.Invalid
+        return state, text, position
 
 
 def placed(widget, rect):

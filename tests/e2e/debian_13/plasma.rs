@@ -13,7 +13,7 @@ const TEXT: &str = "Größe, Привет 你好!";
 fn windows_have_places_and_take_clicks_any_text_and_the_wheel() {
     let mut sitting = Sitting::of(agent(), Desktop::plasma_with(2, (800, 600)), "");
     let desktop = sitting.desktop.clone();
-    let probe = desktop.probe(&[]);
+    let probe = desktop.probe(&["--smooth"]);
     desktop.ask_plasma(&["move", "Probe", "900", "100"]);
     look_at(&mut sitting, &probe.app, "Target");
     let seen = sitting.call(json!({"action": "observe", "pid": probe.app.pid(), "show": "image"}));
@@ -25,10 +25,9 @@ fn windows_have_places_and_take_clicks_any_text_and_the_wheel() {
     assert_eq!((&press["x"], &press["y"]), (&json!(40), &json!(30)));
 
     sitting.act(json!({"action": "scroll", "x": 40, "y": y + 30, "dy": 5})).ok();
-    assert_eq!(
-        Vec::from_iter(probe.wait_for("scroll", 5).iter().map(|it| &it["direction"])),
-        ["down"; 5]
-    );
+    wait_until("five notches", || {
+        probe.events("scroll").iter().filter_map(|it| it["notches"].as_f64()).sum::<f64>() == 5.0
+    });
     desktop.spawn("wl-copy", &["--foreground", "the person's own"]);
     let has_their_text =
         || desktop.command("wl-paste").output().unwrap().stdout == b"the person's own\n";

@@ -207,6 +207,10 @@ impl<S: Source> Seat for Cast<S> {
         Some(self.session.as_ref()?.streams.iter().map(|stream| stream.video.frames()).sum())
     }
 
+    fn nudge(&mut self, by: [f64; 2], ticket: &Ticket) -> Result<()> {
+        self.live()?.notify("NotifyPointerMotion", &by.map(Variant::from), ticket)
+    }
+
     fn emit(&mut self, event: &Event, ticket: &Ticket) -> Result<()> {
         let session = self.live()?;
         match *event {

@@ -82,10 +82,12 @@ impl KWin {
         Ok(self.latest.screens.iter().copied().map(rect).collect())
     }
 
-    /// As of the latest question.
-    pub fn has_the_pointer_at(&self, point: Point) -> bool {
+    /// From the pointer. None if that is there.
+    pub fn way_to(&mut self, point: Point, ticket: &Ticket) -> Result<Option<[f64; 2]>> {
+        self.ask(json!({}), ticket)?;
         let [x, y] = self.latest.pointer;
-        (x - f64::from(point.x)).abs() <= 1.0 && (y - f64::from(point.y)).abs() <= 1.0
+        let way = [f64::from(point.x) - x, f64::from(point.y) - y];
+        Ok(way.iter().any(|it| it.abs() > 1.0).then_some(way))
     }
 
     pub fn activate(&mut self, id: u64, ticket: &Ticket) -> Result<()> {

@@ -55,6 +55,11 @@ trait Seat: Send {
 
     fn emit(&mut self, event: &Event, ticket: &Ticket) -> Result<()>;
 
+    /// Moves the pointer from wherever it is.
+    fn nudge(&mut self, _by: [f64; 2], _ticket: &Ticket) -> Result<()> {
+        Ok(())
+    }
+
     fn loan(&self) -> Option<Loan> {
         None
     }
@@ -96,22 +101,28 @@ impl Remote {
         Ok(())
     }
 
-    /// KDE's portal may not say which monitor a stream shows, so KWin is asked where a move went.
-    fn confirm_move(&mut self, point: Point) -> Result<()> {
-        let start = Instant::now();
-        while self.kwin.is_some() {
-            self.scan()?;
-            if self.kwin.as_ref().is_some_and(|kwin| kwin.has_the_pointer_at(point)) {
-                break;
-            }
+    /// KDE's portal may take a point of any screen for one of the first. So among several the
+    /// pointer goes from where KWin has it, and again if the edge of a screen has held it up.
+    fn move_in_plasma(&mut self, point: Point) -> Result<()> {
+        let Some(kwin) = &mut self.kwin else { return Ok(()) };
+        let (start, goes_by_steps) = (Instant::now(), kwin.screens(&self.ticket)?.len() > 1);
+        if !goes_by_steps {
+            self.seat.emit(&Event::Move(point), &self.ticket)?;
+        }
+        let mut tried = None;
+        while let Some(way) = kwin.way_to(point, &self.ticket)? {
             if start.elapsed() > TIME_TO_RAISE {
                 return Err(ErrorCode::StaleState.because(
                     "the pointer did not arrive at that point, so no button was pressed; use elements",
                 ));
             }
+            // Until it has moved, the last step may still be on its way.
+            if goes_by_steps && tried.replace(way) != Some(way) {
+                self.seat.nudge(way, &self.ticket)?;
+            }
             self.ticket.sleep(RAISE_POLL)?;
         }
-        Ok(())
+        self.scan().map(drop)
     }
 
     /// No client may move the focus here, so this uses GNOME's key for the next window down.
@@ -303,8 +314,10 @@ impl Server for Remote {
         if matches!(event, Event::Key(_, Stroke::Down)) {
             self.let_a_popup_close()?;
         }
-        self.seat.emit(event, &self.ticket)?;
-        if let Event::Move(point) = event { self.confirm_move(*point) } else { Ok(()) }
+        match event {
+            Event::Move(point) if self.kwin.is_some() => self.move_in_plasma(*point),
+            event => self.seat.emit(event, &self.ticket),
+        }
     }
 
     fn flush(&mut self) -> Result<()> {

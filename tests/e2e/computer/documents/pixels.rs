@@ -50,4 +50,10 @@ fn thunars_icons_have_rows() {
     );
     wait_until("the new name", || folder.join("final.txt").exists());
     assert_eq!(std::fs::read_to_string(folder.join("final.txt")).unwrap(), "draft.txt");
+
+    let flow = folder.join("flow.json");
+    sitting.puppet.finish(&mut sitting.tui);
+    sitting.tui.say(&format!("/flow save {}", flow.display()));
+    sitting.tui.wait_for("Saved");
+    assert_has(&std::fs::read_to_string(flow).unwrap(), r#"{"role": "text", "name": "draft.txt"}"#);
 }

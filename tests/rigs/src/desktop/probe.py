@@ -7,7 +7,7 @@ key, key_up {key, modifiers}          `key` is a keysym name
 press, release {x, y, button, modifiers}   on the button, in its own coordinates
 double, clicked
 drag {x, y}                           motion with the left button down
-scroll {direction, modifiers}
+scroll {direction, notches, modifiers} notches are counted with `--smooth`
 reread {text}                         the clipboard, `--rereads` seconds after a paste
 """
 
@@ -29,6 +29,7 @@ options.add_argument("--scale", default="1")
 options.add_argument("--lag", type=float, default=0, help="seconds that each key press takes")
 options.add_argument("--counts", action="store_true", help="the button shows its clicks")
 options.add_argument("--rereads", type=float, help="seconds after a paste that it asks again")
+options.add_argument("--smooth", action="store_true")
 args = options.parse_args()
 os.environ["GDK_SCALE"] = args.scale
 
@@ -65,7 +66,8 @@ def on_key(_, event, kind):
 
 
 def on_scroll(_, event):
-    say("scroll", direction=event.direction.value_nick, modifiers=modifiers(event))
+    direction = event.direction.value_nick
+    say("scroll", direction=direction, notches=event.delta_y, modifiers=modifiers(event))
 
 
 def on_map(*_):
@@ -91,6 +93,8 @@ if args.rereads:
 
 button = Gtk.Button(label="Target", name="target", can_focus=False)
 button.add_events(Gdk.EventMask.SCROLL_MASK | Gdk.EventMask.BUTTON1_MOTION_MASK)
+if args.smooth:
+    button.add_events(Gdk.EventMask.SMOOTH_SCROLL_MASK)
 button.connect("button-press-event", on_button, "press")
 button.connect("button-release-event", on_button, "release")
 button.connect("clicked", lambda _: say("clicked"))
