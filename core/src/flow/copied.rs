@@ -72,8 +72,7 @@ impl Copies {
 fn codes(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|it: char| !it.is_alphanumeric() && !".,-".contains(it));
     words.map(|word| word.trim_matches(['.', ',', '-'])).filter(|word| {
-        word.len() <= LONGEST
-            && word.bytes().filter(u8::is_ascii_digit).count() >= FEWEST_DIGITS
+        word.len() <= LONGEST && word.bytes().filter(u8::is_ascii_digit).count() >= FEWEST_DIGITS
     })
 }
 

@@ -101,9 +101,9 @@ pub fn act_by_either_route(request: &ActRequest, space: Space) -> Result<Acted> 
     if !background {
         require_foreground(request)?;
     }
-    window.filter(|_| !needs_pointer).map(elements::require_unblocked).transpose()?;
     // A click brings its own window forward, and a point was seen to be uncovered.
     let by_point = matches!(targets(&request.input)[..], [Target::Point(_), ..]);
+    window.filter(|_| !by_point).map(elements::require_unblocked).transpose()?;
     let mut was_raised = false;
     if let Some(window) = window
         && (!by_point || request.delivery == Delivery::Foreground)
@@ -248,11 +248,17 @@ fn send(request: &ActRequest, space: Space) -> Result<Effect> {
                     .because("this field has one line; leave the line break out of the value"));
             }
             elements::select_all(needs_window()?, &set.element)?;
+            let loses_capitals = space == Space::Window
+                && !set.element.states.contains(States::PASSWORD)
+                && window.and_then(View::latest).is_some_and(|it| it.quirks.suggestions_drop_shift);
             settled(&|| match set.value.as_str() {
                 "" => keys::type_text(window, "\u{8}"),
                 // As keys, Tab would leave the field, and Enter might send its form.
                 text if text.contains(char::is_control) => {
                     keys::paste(window, text, TextFormat::Text)
+                }
+                path if loses_capitals && path.starts_with(['/', '~']) && keys::can_paste()? => {
+                    keys::paste(window, path, TextFormat::Text)
                 }
                 text => keys::type_text(window, text),
             })?;

@@ -46,6 +46,10 @@ pub fn type_text(window: Option<&Window>, text: &str) -> Result<()> {
     Ok(())
 }
 
+pub fn can_paste() -> Result<bool> {
+    Ok(Keyboard::for_text(&[])?.clipboard)
+}
+
 pub fn paste(window: Option<&Window>, text: &str, format: TextFormat) -> Result<()> {
     if is_one_of(window, &TYPED_TERMINALS) {
         return type_text(window, text);

@@ -69,6 +69,8 @@ pub struct Quirks {
     pub numbers_are_typed: bool,
     /// A one-line field checks only typed text, and tells its app only of that.
     pub checks_only_typed_text: bool,
+    /// On Wayland it can miss Shift while a list of suggestions is open.
+    pub suggestions_drop_shift: bool,
     /// Selecting text may leave the cursor, where keys go, as it was.
     pub selects_without_the_cursor: bool,
     /// Some of its versions take no request to select text or to move the cursor.
@@ -144,6 +146,7 @@ const PLAIN: Quirks = Quirks {
     activation_focuses: false,
     numbers_are_typed: false,
     checks_only_typed_text: false,
+    suggestions_drop_shift: false,
     selects_without_the_cursor: false,
     may_refuse_selections: false,
     toggles_without_a_click: false,
@@ -194,6 +197,7 @@ const GTK4: Quirks = Quirks {
 const QT: Quirks = Quirks {
     clips_all_children: true,
     hides_modality: true,
+    suggestions_drop_shift: true,
     draws_each_change: true,
     remakes_tree_cells: true,
     lists_hide_their_bars: true,

@@ -2,7 +2,7 @@
 
 use crate::act::{act_in_part, focused, window_of};
 use crate::elements::movement::await_rest;
-use crate::elements::roles::{Facts, HORIZONTAL, SPREADSHEET, WEB_DOCUMENT};
+use crate::elements::roles::{FOCUSED, Facts, HORIZONTAL, SPREADSHEET, WEB_DOCUMENT};
 use crate::elements::view::View;
 use crate::elements::{self, Space, formula_bar, tree};
 use crate::keys;
@@ -10,8 +10,8 @@ use crate::menu::plain;
 use crate::reading::{self, address};
 use agent_plugin_kit::atspi::{self, Operation};
 use agent_plugin_kit::types::{
-    ActRequest, Acted, Error, ErrorCode, Input, NamedInput, Node, SetValue, States, Target, Tree,
-    Window,
+    ActRequest, Acted, Chord, Error, ErrorCode, Input, Modifiers, NamedInput, Node, SetValue,
+    States, Target, Tree, Window,
 };
 use agent_plugin_kit::{Properties, Result, atspi_hits, atspi_text};
 use std::time::{Duration, Instant};
@@ -157,6 +157,9 @@ fn go_to_cell(request: &ActRequest, cell: &str, space: Space) -> Result<bool> {
         let name_box = formula_bar::name_box(&view).map(|at| view.identities[at]);
         match tree::build(&view).nodes.into_iter().find(|node| Some(node.identity) == name_box) {
             Some(name_box) => break name_box,
+            None if view.items.iter().all(|item| item.kind() != "entry") => {
+                return go_by_the_shortcut(request, cell, space);
+            }
             None if began.elapsed() > WAKING => return Ok(false),
             None => std::thread::sleep(WAKING / 40),
         }
@@ -170,4 +173,21 @@ fn go_to_cell(request: &ActRequest, cell: &str, space: Space) -> Result<bool> {
         return Ok(false);
     }
     act_in_part(request, Input::Key(keys::named("Return")), space).map(|_| true)
+}
+
+/// LibreOffice 25.2 does not publish the box, so only the sheet's losing the focus shows it is there.
+fn go_by_the_shortcut(request: &ActRequest, cell: &str, space: Space) -> Result<bool> {
+    let is_in_the_sheet = || -> Result<bool> {
+        let view = View::read(window_of(request)?, space)?;
+        Ok(view.items.iter().any(|item| item.kind() == "table" && item.is(FOCUSED)))
+    };
+    if !is_in_the_sheet()? {
+        return Ok(false);
+    }
+    let shortcut = Chord { modifiers: Modifiers::CONTROL | Modifiers::SHIFT, ..keys::named("F5") };
+    act_in_part(request, Input::Key(shortcut), space)?;
+    if is_in_the_sheet()? {
+        return Ok(false);
+    }
+    act_in_part(request, Input::TypeText(format!("{cell}\n")), space).map(|_| true)
 }

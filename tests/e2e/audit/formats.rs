@@ -9,8 +9,12 @@ use std::path::Path;
 
 /// `first-format` is the story as version 0.1 stored it. Never regenerate it.
 pub fn first_format() -> Agent {
+    with_the_home("first-format")
+}
+
+fn with_the_home(name: &str) -> Agent {
     let agent = crate::agent();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/e2e/audit/first-format");
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/e2e/audit").join(name);
     fs::create_dir(agent.home().join("content")).unwrap();
     for file in ["log.redb".into(), format!("content/{SESSION}.bin")] {
         fs::copy(fixture.join(&file), agent.home().join(&file)).unwrap();
@@ -112,6 +116,12 @@ fn every_event_that_the_second_format_added_shows_in_each_view() {
     }
     assert!(!page.stdout.contains(PASSWORD) && !page.stdout.contains("<img src=x"));
     agent.run(&["replay", "--verify"]).ok();
+
+    // These events as version 0.2 stored them. Never regenerate it.
+    let released = with_the_home("second-format");
+    assert_eq!(released.run(&["replay"]).ok(), agent.run(&["replay"]).ok());
+    released.run(&["computer", "stop"]).ok();
+    released.run(&["replay", "--verify"]).ok();
 }
 
 #[test]
