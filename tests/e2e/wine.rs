@@ -27,7 +27,7 @@ fn run_uses_a_file_and_the_record_verifies() {
     let agent = provider.script([write, Reply::text("It is written.")]).attach(under_wine());
     assert!(agent.run(&["run", "Write a note."]).ok().contains("It is written."));
     let (written, record) = (agent.workspace().join("notes/größe.txt"), agent.run(&["replay"]));
-    assert_eq!(std::fs::read(written).expect(record.ok()), b"kept");
+    assert_eq!(std::fs::read_to_string(written).unwrap_or_default(), "kept", "{}", record.ok());
     assert!(record.ok().contains("größe.txt"));
     agent.run(&["replay", "--verify"]).ok();
 }

@@ -113,11 +113,14 @@ pub fn run() {
     report(TASKS.map(|(name, ..)| name), &costs, (3.0, 5.0));
 }
 
+/// Gives the rows, paragraphs or lines of a saved file.
+type Reader = fn(&str) -> Result<Vec<String>, String>;
+
 /// Takes a task's steps, and gives the number of bytes that it was sent.
 type Way = fn(&mut Office, &Document, &[&Step]) -> usize;
 
 fn cost(office: &mut Office, (name, file, steps, outcome): &Task, way: Way) -> Cost {
-    let (content, saved): (String, fn(&str) -> Result<Vec<String>, String>) = match *file {
+    let (content, saved): (String, Reader) = match *file {
         "stock.fods" => (spreadsheet(&STOCK), |xml| Ok(sheets(xml)?.concat())),
         "notice.fodt" => (letter(&NOTICE), |xml| Ok([blocks(xml)?, bold_passages(xml)?].concat())),
         _ => (SETTINGS.into(), |text| Ok(text.lines().map(String::from).collect())),

@@ -98,7 +98,7 @@ fn the_model_finishes_a_step_and_its_repair_is_saved_only_when_asked() {
     visit.driver.tui.wait_for("/flow repair");
     visit.driver.tui.say("/flow repair");
     let asked = visit.driver.puppet.wait_for_held(&visit.driver.tui);
-    assert_has(&asked.last_said(), "stopped at step 2 of 3");
+    assert_has(asked.last_said(), "stopped at step 2 of 3");
     visit.observe().ok();
     visit.act(set("Name", "n1")).ok();
     visit.driver.puppet.finish(&mut visit.driver.tui);

@@ -35,6 +35,8 @@ impl Desktop {
             ("home/config/menus/applications.menu", MENU),
             ("home/config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\nCursorBlinkRate=0\n"),
             ("home/config/kscreenlockerrc", "[Daemon]\nAutolock=false\n"),
+            // Under emulation a key's release can take longer than the usual delay.
+            ("home/config/kcminputrc", "[Keyboard]\nRepeatDelay=5000\n"),
             ("plasma.py", include_str!("plasma.py")),
         ] {
             fs::write(session.path(file), content).unwrap();
