@@ -20,8 +20,8 @@ struct Subject {
     entering: [&'static [&'static str]; 2],
     /// The button that each round presses, as each product lists it when it is off and on.
     switch: [Switch; 2],
-    /// The start of our row for what takes a value.
-    field: &'static str,
+    /// Our target for a value, given the tree.
+    field: fn(&str) -> Value,
     set_by_cua: fn(&Read, &str) -> Value,
     /// What Cua's tree has of a value that was entered, if anything.
     cua_shows: fn(&str) -> String,
@@ -67,7 +67,7 @@ const SUBJECTS: [Subject; 3] = [
         },
         entering: [&["ctrl+Home"], &["Return", "Up"]],
         switch: BOLD,
-        field: "cell \"A1\"",
+        field: |_| json!({"match": {"role": "cell", "name": "A1"}}),
         // It lists no cells. The cursor is on this one, and the status bar shows its sum.
         set_by_cua: |_, value| json!([typed_by_cua(&format!("{value}\n")), key("up", &[])]),
         cua_shows: |value| format!("Sum: {value}"),
@@ -78,7 +78,7 @@ const SUBJECTS: [Subject; 3] = [
         content: || letter(&texts(&lines())),
         entering: [&["ctrl+Home", "shift+End"], &[]],
         switch: BOLD,
-        field: "text area",
+        field: first_text_area,
         set_by_cua: |read, value| json!([read.set("paragraph", value)]),
         cua_shows: str::to_owned,
     },
@@ -97,12 +97,16 @@ const SUBJECTS: [Subject; 3] = [
                 is_on: false,
             },
         ],
-        field: "text area",
+        field: first_text_area,
         // It has no token for the editor, and does not give its text.
         set_by_cua: |_, value| json!([key("a", &["ctrl"]), typed_by_cua(value)]),
         cua_shows: |_| String::new(),
     },
 ];
+
+fn first_text_area(tree: &str) -> Value {
+    json!({"element": index_of(tree, |row| row.starts_with("text area"))})
+}
 
 fn lines() -> Vec<String> {
     (0..200).map(|line| format!("Line {line} says that the library closes on Monday.")).collect()
@@ -182,8 +186,8 @@ impl Bench<'_> {
                 theirs.time(|| self.by_cua(steps, &(self.subject.cua_shows)(&value)));
             } else {
                 let (frame, tree) = self.observe();
-                let field = index_of(&tree, |row| row.starts_with(self.subject.field));
-                let input = json!({"action": "set_value", "frame_id": frame, "element": field, "value": value});
+                let setting = json!({"action": "set_value", "frame_id": frame, "value": value});
+                let input = joined(&(self.subject.field)(&tree), setting);
                 ours.time(|| self.by_us(input, &value));
             }
             self.press(&["ctrl+Home"]);

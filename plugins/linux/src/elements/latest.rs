@@ -12,13 +12,18 @@ use std::time::{Duration, Instant};
 /// From the read that finds an element to the one that places it.
 const ONE_AIM: Duration = Duration::from_millis(15);
 
+/// Waiting for drawing, so as to read less, may take one part in this many of a whole read.
+const WAITING_SHARE: u32 = 3;
+/// A window's first read takes about this many times as long as later whole ones.
+const FIRST_READ: u32 = 3;
+
 struct Latest {
     window: Window,
     view: Rc<View>,
     read_at: Instant,
     /// When the app was last found to have said or drawn something.
     stirred_at: Instant,
-    /// What it took to read all of the window, which is the most that reading less may wait.
+    /// What it takes to read all of the window.
     whole_read: Duration,
     /// Where a sheet's window was drawn during the read, so that its pixels prove nothing there.
     drawn_meanwhile: Vec<Rect>,
@@ -40,8 +45,10 @@ impl Latest {
                 && space == Space::Screen
                 && it.window.active == window.active
         };
+        let share = if earlier.is_none() { FIRST_READ } else { 1 };
         let mut earlier = earlier.filter(may_reuse);
-        if let Some(most) = earlier.as_ref().map(|it| it.whole_read.as_millis() as u32)
+        if let Some(most) =
+            earlier.as_ref().map(|it| (it.whole_read / WAITING_SHARE).as_millis() as u32)
             && !atspi_reuse::await_painting(window.app.pid, most)?
         {
             earlier = None;
@@ -60,7 +67,7 @@ impl Latest {
         let began = Instant::now();
         let view = Rc::new(View::read_afresh(window, space, undrawn)?);
         view.prompt_its_page();
-        let whole_read = earlier.map_or(began.elapsed(), |(it, _)| it.whole_read);
+        let whole_read = earlier.map_or(began.elapsed() / share, |(it, _)| it.whole_read);
         let mut drawn_meanwhile = Vec::new();
         if let Some(area) = undrawn::sheet_of(&view).filter(|_| space == Space::Screen) {
             if compared.map(place) != Some(place(area)) {
