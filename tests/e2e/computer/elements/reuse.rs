@@ -17,7 +17,9 @@ fn calc(sitting: &mut Sitting, shows_tips: bool) {
     let settings = if shows_tips { include_str!("tips.xcu") } else { include_str!("no-tips.xcu") };
     fs::write(profile.join("registrymodifications.xcu"), settings).unwrap();
     let mut command = sitting.desktop.command("soffice");
-    sitting.desktop.start(command.env("SAL_USE_VCLPLUGIN", "gtk3").arg("--nologo").arg(sheet));
+    // This flag also keeps the tip away.
+    command.args((!shows_tips).then_some("--nologo"));
+    sitting.desktop.start(command.env("SAL_USE_VCLPLUGIN", "gtk3").arg(sheet));
     sitting.desktop.wait_for_window("full.fods");
 }
 
