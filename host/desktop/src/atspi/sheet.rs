@@ -52,10 +52,11 @@ impl Peer {
         let Some(view) = self.view_of_sheet(table).await? else { return Ok(false) };
         let is_alike = |it: &Grid| (it.area, &it.in_view) == (view.area, &view.in_view);
         let mut grid = known.grids.remove(table).filter(is_alike).unwrap_or(view);
-        let had_the_cursor = grid.has_the_cursor;
+        let is_focused = known.items[table].as_ref().is_some_and(|it| it.is(state::FOCUSED));
+        let expects_the_cursor = !grid.cells.is_empty() && (grid.has_the_cursor || is_focused);
         self.complete_grid(table, &mut grid, known).await?;
-        // The cursor has gone to a cell that was not drawn, so the drawing is behind.
-        if had_the_cursor && !grid.has_the_cursor {
+        // The drawing is behind, or a cell has taken the focus after it was drawn.
+        if expects_the_cursor && !grid.has_the_cursor {
             grid.cells.clear();
             self.complete_grid(table, &mut grid, known).await?;
         }
