@@ -363,6 +363,19 @@ impl Modifiers {
     }
 }
 
+impl Chord {
+    /// As the `key` action takes it, such as `ctrl+s`.
+    pub fn spelled(&self) -> String {
+        let mut parts = self.modifiers.names();
+        parts.extend(self.key.as_ref().map(|key| match key {
+            Key::Character(' ') => "space".into(),
+            Key::Character(character) => character.to_string(),
+            Key::Named(name) => name.clone(),
+        }));
+        parts.join("+")
+    }
+}
+
 impl Rect {
     pub fn right(&self) -> i64 {
         i64::from(self.x) + i64::from(self.width)

@@ -31,7 +31,8 @@ SLASH_COMMANDS = [
     ("/computer watch", False, "Watch here"),
     ("/computer rules", False, "Rule: "),
     ("/computer off", False, "turned it off"),
-    ("/profile", False, ""),
+    ("/reload", False, "read again"),
+    ("/flow run", False, "The flow is done"),
 ]
 
 
@@ -69,7 +70,8 @@ class Reader:
         [(_, asks, done)] = known
         if asks:
             self.terminal.confirm()
-        self.seen = self.terminal.wait_for(done)
+        assert comes_true(lambda: done in self._screen_after_approving()), self.terminal.screen()
+        self.seen = self.terminal.screen()
 
     def expect(self, shown: str) -> None:
         """Numbers may differ, and `…` stands for any text."""
@@ -77,10 +79,14 @@ class Reader:
             pattern = ".*".join(re.escape(_general(part)) for part in line.strip().split("…"))
             assert re.search(pattern, _general(self.seen)), f"no {line!r} in:\n{self.seen}"
 
-    def _has_run(self) -> bool:
+    def _screen_after_approving(self) -> str:
         if "Allow this action?" in (screen := self.terminal.screen()):
             self.seen += screen
             self.terminal.confirm()
+        return screen
+
+    def _has_run(self) -> bool:
+        self._screen_after_approving()
         return bool(STATUS.search(self.printed.read_text()))
 
 
@@ -108,8 +114,11 @@ def faults() -> Iterator[str]:
 
 def _undone(folder: Path, statuses: list[int]) -> Iterator[str]:
     """Judges the work by what the shop and Calc received, and not by the tool's replies."""
-    if (folder / "shop.log").read_text().count("/thanks.html?crates=3 ") != 1:
-        yield "the shop did not get exactly one order"
+    log = (folder / "shop.log").read_text()
+    if log.count("/thanks.html?crates=3 ") != 1:
+        yield "the shop did not get the first order exactly once"
+    if any(log.count(f"/thanks.html?crates={crates} ") != 1 for crates in (12, 40)):
+        yield "the flow did not place each of its orders once"
     sheet = folder / "stock.ods"
     if not sheet.exists() or 'value="8"' not in zipfile.Path(sheet, "content.xml").read_text():
         yield "no sheet was saved with the total"

@@ -128,8 +128,11 @@ impl<W: Write> Printer<W> {
         name: &str,
         rows: impl Iterator<Item = &'a Row>,
     ) -> io::Result<()> {
-        let mut names: Vec<String> =
-            rows.map(|row| format!("{} #{}", row.label, row.seq)).collect();
+        let mut names = Vec::from_iter(rows.map(|row| {
+            let batch = row.call.as_ref().and_then(|call| call.step_of);
+            let batch = batch.map(|seq| format!(" (a step of #{seq})")).unwrap_or_default();
+            format!("{} #{}{batch}", row.label, row.seq)
+        }));
         let count = names.len();
         if count > MOST_NAMED {
             names.splice(MOST_NAMED.., ["…".into()]);
@@ -289,6 +292,7 @@ fn facts(call: &CallView) -> String {
         call.grant.map(|seq| format!("grant #{seq}")),
         call.approval.map(|seq| format!("approval #{seq}")),
         caller,
+        call.flow_row.map(|row| format!("row {row}")),
         call.milliseconds.map(words::duration),
     ];
     facts.into_iter().flatten().map(|fact| format!(" · {fact}")).collect()

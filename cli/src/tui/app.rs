@@ -171,6 +171,7 @@ impl App {
                 let named = !none || self.status.profiles.contains(&name);
                 self.ops.push(Op::Profile(named.then_some(name)));
             }
+            Command::Reload => self.ops.push(Op::Profile(self.status.profile.clone())),
             Command::Quit => self.quit(),
         }
     }

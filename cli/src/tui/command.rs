@@ -20,6 +20,7 @@ pub enum Command {
     ShowModel,
     ShowProfiles,
     Profile(String),
+    Reload,
     Quit,
 }
 
@@ -96,6 +97,7 @@ pub const USAGES: &[Usage] = &[
     usage("/resume", "[ID]", "Go on with an earlier session"),
     usage("/model", "[NAME]", "List the server's models, or change the model"),
     usage("/profile", "[NAME|none]", "Show or change the profile"),
+    usage("/reload", "", "Read the settings again"),
     usage("/flow save", "FILE", "Save this session's desktop steps"),
     usage("/flow run", "FILE", "Run saved steps. Add NAME=VALUE, or --each FILE.csv"),
     usage("/flow repair", "", "Let the model finish the step at which a flow stopped"),
@@ -147,6 +149,7 @@ pub fn parse(line: &str) -> Option<Result<Command, Misuse>> {
         ("model", _, "") => send(Op::Model(unquoted(rest).into())),
         ("profile", "", _) => Ok(Command::ShowProfiles),
         ("profile", ..) => Ok(Command::Profile(unquoted(rest).into())),
+        ("reload", "", _) => Ok(Command::Reload),
         ("flow", "save", given) if !given.is_empty() => saving(given).map(Command::Send),
         ("flow", "run", given) if !given.is_empty() => running(given).map(Command::Send),
         ("flow", "repair", "") => send(Op::RepairFlow),

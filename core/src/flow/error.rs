@@ -84,7 +84,10 @@ impl fmt::Display for FlowError {
             ),
             Self::StepCount(count) => write!(f, "a flow has 1 to {MAX_STEPS} steps, not {count}"),
             Self::Step { number, fault } => write!(f, "step {number}: {fault}"),
-            Self::NoSuchTurn(turns) => write!(f, "the session has {turns} turns; name one of them"),
+            Self::NoSuchTurn(0) => {
+                f.write_str("no message was sent to a model in this session; leave out --turn")
+            }
+            Self::NoSuchTurn(last) => write!(f, "the session's last turn is {last}; name one up to that"),
             Self::BadParameters => write!(
                 f,
                 "`parameters` needs \"version\": 2, and holds up to {MAX_PARAMETERS} names of \

@@ -191,6 +191,7 @@ impl fmt::Display for FlowStep {
         if let Some(label) = &self.secret {
             write!(f, " (asks for {label})")?;
         }
-        self.dialog.iter().try_for_each(|title| write!(f, " in {}", quoted(title, 80)))
+        self.dialog.iter().try_for_each(|title| write!(f, " in {}", quoted(title, 80)))?;
+        self.check.iter().try_for_each(|check| write!(f, " check={}", spaced(check)))
     }
 }

@@ -1,7 +1,7 @@
 //! What a call that succeeded looks like as a step of a flow, in JSON.
 
 use super::step::{CHANGED, text_field};
-use crate::backend::{Chord, Key, Modifiers, ScrollUnit, Window, WindowKind};
+use crate::backend::{Modifiers, ScrollUnit, Window, WindowKind};
 use crate::computer::{
     Aim, BROWSER, BUTTONS, DELIVERIES, DIRECTIONS, Elements, FORMATS, Gesture, Input, Piece,
     SELECTIONS, STRATEGIES, Sign, Wait, pieces,
@@ -170,7 +170,7 @@ fn arguments(gesture: &Gesture, elements: Option<&Elements>) -> Option<Vec<(&'st
         }
         Gesture::Type(_) => Vec::new(),
         Gesture::Key(chord) => vec![
-            ("key", spelled(chord).into()),
+            ("key", chord.spelled().into()),
             ("hold_ms", unless(chord.hold_ms == 0, json!(chord.hold_ms))),
         ],
         Gesture::Paste { format, .. } => vec![("format", word(FORMATS, *format))],
@@ -197,16 +197,6 @@ fn arguments(gesture: &Gesture, elements: Option<&Elements>) -> Option<Vec<(&'st
 /// Null for a table's first word, which is its default.
 fn word<T: PartialEq>(table: &[(&str, T)], value: T) -> Value {
     json!(table[1..].iter().find(|(_, own)| *own == value).map(|(word, _)| word))
-}
-
-fn spelled(chord: &Chord) -> String {
-    let mut parts = chord.modifiers.names();
-    parts.extend(chord.key.as_ref().map(|key| match key {
-        Key::Character(' ') => "space".into(),
-        Key::Character(character) => character.to_string(),
-        Key::Named(name) => name.clone(),
-    }));
-    parts.join("+")
 }
 
 #[cfg(test)]

@@ -56,7 +56,14 @@ impl Callers {
     }
 
     pub fn end_idle_turn(&mut self, now: Now, out: &mut Outbox) {
-        if self.idle_at.take_if(|at| now.uptime >= *at).is_some() {
+        if self.idle_at.is_some_and(|at| now.uptime >= at) {
+            self.end_turn_between_calls(out);
+        }
+    }
+
+    /// The person's own flow does not wait for a program that may never call again.
+    pub fn end_turn_between_calls(&mut self, out: &mut Outbox) {
+        if self.idle_at.take().is_some() {
             self.driver = None;
             out.effect(Effect::ReleaseDesktop);
         }

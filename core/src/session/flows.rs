@@ -5,7 +5,7 @@ use super::job::Job;
 use super::prompts::{Purpose, wording};
 use super::stopped_flow::StoppedFlow;
 use super::{AskerId, Effect, OutsideResponse, Outsider, Problem};
-use crate::flow::{Flow, Next, Plan, Run};
+use crate::flow::{Flow, Next, Plan, Run, Stop};
 use crate::text::count;
 use crate::{Caller, Detail, Entry, ErrorCode, Event, Finished, Record, Scope, Seq, TurnEnd};
 use std::mem;
@@ -265,11 +265,14 @@ impl Running {
                 }
                 Next::Failed(why) => {
                     let code = previous.and_then(|it| it.error).map(|error| error.code);
-                    let mut text = self.stopped_at(&why);
+                    let mut text = self.stopped_at(&why, run.stop());
                     if let Some(started) =
                         self.started.filter(|_| !cancelled && self.asker.is_none())
                     {
-                        text += "\nOr let the model finish this step, with /flow repair.";
+                        text += match view.config.model {
+                            Ok(_) => "\nOr let the model finish this step, with /flow repair.",
+                            Err(_) => "\nOr do this step yourself, then enter /flow continue.",
+                        };
                         let (plan, secrets) = (self.plan.clone(), self.secrets.clone());
                         let place = (started, self.row, run.stop());
                         *stopped = Some(StoppedFlow::new(plan, place, secrets, why));
@@ -288,9 +291,12 @@ impl Running {
         Some(self)
     }
 
-    fn stopped_at(&self, step: &str) -> String {
+    fn stopped_at(&self, step: &str, stop: Stop) -> String {
         let row = self.row;
         match self.plan.has_a_table() {
+            false if stop.step == 0 && !stop.was_sent => format!(
+                "The flow stopped at {step}\nMend the cause or edit the step, then run the flow again."
+            ),
             true => format!(
                 "The flow stopped at row {row}, {step}\nEarlier rows and steps are not undone. Put \
                  the app back, then go on with --from {row}."

@@ -5,7 +5,7 @@ use crate::call::DesktopCall;
 use crate::capture::in_image;
 use crate::secret_entry::{self, Secret};
 use agent_core::backend::{
-    self, ActRequest, Argument, Chord, Desktop, Key, Point, Rect, Subject, Window, WindowKind,
+    self, ActRequest, Argument, Desktop, Point, Rect, Subject, Window, WindowKind,
 };
 use agent_core::computer::{
     Aim, Arrangement, BROWSER, Elements, Gesture, Input, InputSequence, Opening, Touch, pieces,
@@ -275,18 +275,9 @@ fn detail(gesture: &Gesture, elements: Option<&Elements>) -> String {
         _ => None,
     });
     match gesture {
-        Gesture::Key(chord) => format!("the key {}", chord_name(chord)),
+        Gesture::Key(chord) => format!("the key {}", quoted(&chord.spelled(), 100)),
         Gesture::Type(text) => format!("the text {}", quoted(text, 250)),
         _ => Vec::from_iter(points).join(" and "),
-    }
-}
-
-fn chord_name(Chord { modifiers, key, .. }: &Chord) -> String {
-    let held = String::from_iter(modifiers.names().into_iter().map(|name| name + "+"));
-    match key {
-        Some(Key::Character(character)) => format!("{held}{character:?}"),
-        Some(Key::Named(name)) => held + name,
-        None => held,
     }
 }
 

@@ -1,10 +1,9 @@
 //! Waiting for the UI. The driver has no events, so it is asked until two answers agree.
 
 use crate::driver::Driver;
-use crate::tree::hash;
 use crate::{desktop, reads};
-use agent_plugin_kit::Result;
 use agent_plugin_kit::types::{Settle, Tree, Window};
+use agent_plugin_kit::{Result, hash};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 

@@ -3,10 +3,10 @@
 use crate::desktop::{rect, text};
 use crate::outline::{self, Row};
 use crate::roles;
+use agent_plugin_kit::hash;
 use agent_plugin_kit::types::{Node, States, Tree};
 use serde_json::Value;
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub fn build(state: &Value) -> Tree {
     let rows = showing(outline::rows(state));
@@ -147,12 +147,6 @@ fn identify(rows: &[Row], nodes: &mut [Node], window: &Value) {
         let place = left.entry(kind).and_modify(|left| *left -= 1).or_default();
         node.identity = hash((kind, counts[&kind], *place));
     }
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 #[cfg(test)]

@@ -5,8 +5,14 @@ use crate::types::{
     Acted, Action, Desktop, Diagnosis, Effect, Environment, Error, ErrorCode, Features, Health,
     Node, Point, Property, Readiness, Rect, TextFormat, Tree, Value, Window,
 };
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The same for equal values in every call, as a node's `identity` has to be.
+pub fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
 
 impl ErrorCode {
     /// `message` names the cause and the next step.

@@ -28,7 +28,7 @@ pub use bindings::agent::backend2_0_0::{
     apps_files, atspi_hits, atspi_reuse, atspi_text, devtools, display_windows,
 };
 pub use bindings::exports::agent::backend2_0_0::backend::OwnResult;
-pub use helpers::Result;
+pub use helpers::{Result, hash};
 pub use options::Properties;
 
 pub mod types {

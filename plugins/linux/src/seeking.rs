@@ -179,7 +179,7 @@ fn go_to_cell(request: &ActRequest, cell: &str, space: Space) -> Result<bool> {
 fn go_by_the_shortcut(request: &ActRequest, cell: &str, space: Space) -> Result<bool> {
     let is_in_the_sheet = || -> Result<bool> {
         let view = View::read(window_of(request)?, space)?;
-        Ok(view.items.iter().any(|item| item.kind() == "table" && item.is(FOCUSED)))
+        Ok(view.items.iter().any(|item| elements::is_a_sheet(&view, item) && item.is(FOCUSED)))
     };
     if !is_in_the_sheet()? {
         return Ok(false);

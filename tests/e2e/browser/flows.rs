@@ -45,6 +45,21 @@ fn a_thousand_rows_arrive_once() {
 }
 
 #[test]
+fn the_persons_flow_does_not_wait_for_an_idle_script_and_its_calls_name_their_row() {
+    let mut visit = sharing_with_a_table(2);
+    visit.driver.agent.run(&["computer", "flow", "add.json", "name=first"]).ok();
+    let open = json!({"url": visit.site.url("/")}).to_string();
+    let call = ["computer", "tool", "call", "--name", "open", "--arguments-json", &open];
+    visit.driver.agent.run(&call).ok();
+    visit.driver.tui.say("/flow run add.json --each rows.csv");
+    visit.site.wait_for_deed("n2");
+    let timeline = visit.driver.agent.run(&["replay"]);
+    let clicks = timeline.ok().lines().filter(|line| line.contains("│ click "));
+    let rows = clicks.map(|line| ["· row 1 ·", "· row 2 ·"].map(|row| line.contains(row)));
+    assert_eq!(Vec::from_iter(rows.take(2)), [[false, false], [true, false]]);
+}
+
+#[test]
 fn after_a_kill_the_record_names_the_uncertain_row() {
     let mut visit = sharing_with_a_table(500);
     let lacking = visit.driver.agent.run(&["computer", "flow", "add.json"]);

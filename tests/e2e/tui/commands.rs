@@ -54,6 +54,17 @@ fn the_footer_follows_the_mode_the_model_and_the_profile() {
 }
 
 #[test]
+fn reloading_reads_the_file_again_and_keeps_the_profile() {
+    let (_puppet, agent, mut tui) = with_puppet("[profiles.small.model]\nname = 'small-model'");
+    tui.say("/profile small");
+    tui.wait_for_footer("small-model");
+    agent.run(&["config", "set", "profiles.small.model.name", "tiny-model"]).ok();
+    tui.say("/reload");
+    tui.wait_for_footer("tiny-model");
+    tui.wait_for("The settings were read again.");
+}
+
+#[test]
 fn the_picker_finds_an_earlier_session_and_resumes_it() {
     let (puppet, _agent, mut tui) = with_puppet("");
     let mut sessions = Vec::new();

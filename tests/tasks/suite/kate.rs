@@ -68,8 +68,11 @@ pub const TASKS: &[Task] = &[
             solver.look("Kate", SETTINGS.trim());
             solver.batch([key("ctrl+shift+s"), until("Cancel")]);
             let path = solver.path("quiet.conf");
+            let is_plasmas_dialog = solver.sees("combo box \"Name\"");
+            let field =
+                if is_plasmas_dialog { ("combo box", "Name") } else { ("entry", "File name") };
             solver.batch([
-                set(("entry", "File name"), &path),
+                set(field, &path),
                 click(("button", "Save")),
                 until(("text area", "quiet.conf")),
             ]);

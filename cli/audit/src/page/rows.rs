@@ -91,6 +91,7 @@ fn verdict(call: &CallView, page: &str) -> Markup {
                 Caller::Flow => span { "by a flow" },
                 Caller::Outside(name) => span { "by the program " (one_line(name, 64)) },
             }
+            @if let Some(number) = call.flow_row { span { "row " (number) } }
             @if let Some(effect) = call.effect_in_words() { span { (effect) } }
             @if let Some(took) = call.milliseconds { span { (words::duration(took)) } }
             @if let Some(seq) = call.grant { a href={ (page) "#e" (seq) } { "grant #" (seq) } }

@@ -14,6 +14,8 @@ pub struct CallView {
     pub is_command: bool,
     pub grant: Option<Seq>,
     pub step_of: Option<Seq>,
+    /// The row of a table for which a flow made it.
+    pub flow_row: Option<u64>,
     pub arguments: String,
     /// The frame that it was decided on.
     pub frame_id: Option<String>,

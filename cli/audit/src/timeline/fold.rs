@@ -6,7 +6,7 @@ use super::spans::{End, Spans};
 use super::{CallView, Ending, Kind, Rail, Row, Tally, Timeline, Tone};
 use crate::{History, words};
 use agent_core::redact::Redactor;
-use agent_core::{Content, Detail, Event, Outcome, Reason, Record, Seq, Time};
+use agent_core::{Caller, Content, Detail, Event, Outcome, Reason, Record, Seq, Time};
 use serde_json::Value;
 use std::mem::replace;
 
@@ -18,6 +18,9 @@ struct Fold<'a> {
     lists_changes: bool,
     /// The last record created the session, so opening it is no news.
     just_created: bool,
+    /// Who runs the latest flow.
+    flow_caller: Option<&'a Caller>,
+    flow_row: Option<u64>,
 }
 
 impl Timeline {
@@ -70,6 +73,14 @@ impl<'a> Fold<'a> {
             (true, true) => Rail::Inside,
             (true, false) => Rail::Ends,
         };
+        match &record.event {
+            Event::FlowStarted { caller } => {
+                (self.flow_caller, self.flow_row) = (Some(caller), None)
+            }
+            Event::FlowRowStarted { row, .. } => self.flow_row = Some(*row),
+            Event::FlowEnded { .. } | Event::SessionOpened { .. } => self.flow_row = None,
+            _ => {}
+        }
         if let Event::CallFinished { call, outcome } = record.event {
             return self.finish(call, outcome, record);
         }
@@ -133,6 +144,7 @@ impl<'a> Fold<'a> {
             is_command: tool == "shell",
             grant,
             step_of: *step_of,
+            flow_row: self.flow_row.filter(|_| self.flow_caller == Some(caller)),
             arguments,
             frame_id: named.or_else(of_batch),
             ending,

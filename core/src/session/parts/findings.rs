@@ -21,6 +21,7 @@ impl Parts {
             }
             Findings::LoadProfile(Ok(Profile { config, changes_backend, changes_shell })) => {
                 self.abandon_granting(out);
+                out.info("The settings were read again.");
                 out.send(Outgoing::Configure(config));
                 out.signal(Signal::ProfileChanged(view.gate.clone()));
                 // A connection keeps the settings that it was made with.

@@ -67,6 +67,7 @@ impl Parts {
             Op::Profile(name) => self.commands.send(Errand::LoadProfile(name), out),
             Op::SaveFlow(path, turns) => self.commands.send(Errand::SaveFlow(path, turns), out),
             Op::RunFlow(request) => {
+                self.callers.end_turn_between_calls(out);
                 self.flow.expect(None);
                 self.commands.send(Errand::LoadFlow(request, None), out);
             }
@@ -76,7 +77,10 @@ impl Parts {
                 None => {}
             },
             Op::KeepRepair => self.flow.stopped(view, out).into_iter().for_each(|it| it.keep(out)),
-            Op::ContinueFlow => self.flow.resume(view, out),
+            Op::ContinueFlow => {
+                self.callers.end_turn_between_calls(out);
+                self.flow.resume(view, out)
+            }
         }
     }
 

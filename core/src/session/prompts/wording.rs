@@ -87,7 +87,8 @@ pub fn approve(Aimed { deed: own, why, picture }: &Aimed) -> Prompt {
     let detail = (!own.detail.is_empty()).then(|| format!(", with {}", one_line(&own.detail, 300)));
     let text = [format!("{}{}.", deed(own), detail.unwrap_or_default())].into_iter();
     let text = text.chain(question).chain(doubt).chain([format!(
-        "You are asked because {}. For this session covers all that has the same name here.",
+        "You are asked because {}. \"For this session\" also allows the same action on anything of \
+         that name here, until access ends.",
         one_line(why, 200)
     )]);
     Prompt { may_last: true, picture: *picture, ..prompt("Allow this action?", "Once", text) }

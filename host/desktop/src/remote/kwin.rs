@@ -1,8 +1,10 @@
 //! Plasma's windows, through KWin's scripting interface, which needs no accessibility.
 
+use super::Seat;
 use crate::apps::Apps;
 use crate::bus::{self, Object};
-use crate::display::{Arrangement, Result, gone, lost, shows_agent};
+use crate::display::{Arrangement, Event, Result, gone, lost, shows_agent};
+use agent_core::ErrorCode;
 use agent_core::backend::{Point, Rect, Window, WindowKind};
 use agent_ticket::Ticket;
 use serde::Deserialize;
@@ -10,10 +12,13 @@ use serde_json::json;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 use zbus::{Connection, MessageStream};
 
 const SERVICE: &str = "org.kde.KWin";
 const SCRIPT: &str = include_str!("kwin.js");
+const TIME_TO_ARRIVE: Duration = Duration::from_secs(5);
+const POINTER_POLL: Duration = Duration::from_millis(10);
 
 /// Numbers them, so that a late answer to an old one is ignored.
 static QUESTIONS: AtomicU64 = AtomicU64::new(0);
@@ -62,6 +67,10 @@ impl KWin {
     /// Front to back, each followed by its title bar and borders.
     pub fn windows(&mut self, ticket: &Ticket) -> Result<Vec<Window>> {
         self.ask(json!({}), ticket)?;
+        Ok(self.latest_windows())
+    }
+
+    fn latest_windows(&self) -> Vec<Window> {
         let mut windows = Vec::new();
         for listed in self.latest.windows.iter().rev() {
             let (window, frame) = (listed.window(&self.apps), rect(listed.frame));
@@ -74,7 +83,7 @@ impl KWin {
             });
             windows.extend([window].into_iter().chain(decoration));
         }
-        Ok(windows)
+        windows
     }
 
     pub fn screens(&mut self, ticket: &Ticket) -> Result<Vec<Rect>> {
@@ -82,8 +91,37 @@ impl KWin {
         Ok(self.latest.screens.iter().copied().map(rect).collect())
     }
 
+    /// KDE's portal may take a point of any screen for one of the first. So among several the
+    /// pointer goes from where KWin has it, and again if the edge of a screen has held it up.
+    /// Gives the windows as they are once it has arrived.
+    pub(super) fn move_pointer(
+        &mut self,
+        point: Point,
+        seat: &mut dyn Seat,
+        ticket: &Ticket,
+    ) -> Result<Vec<Window>> {
+        let (start, goes_by_steps) = (Instant::now(), self.latest.screens.len() != 1);
+        if !goes_by_steps {
+            seat.emit(&Event::Move(point), ticket)?;
+        }
+        let mut tried = None;
+        while let Some(way) = self.way_to(point, ticket)? {
+            if start.elapsed() > TIME_TO_ARRIVE {
+                return Err(ErrorCode::StaleState.because(
+                    "the pointer did not arrive at that point, so no button was pressed; use elements",
+                ));
+            }
+            // Until it has moved, the last step may still be on its way.
+            if goes_by_steps && tried.replace(way) != Some(way) {
+                seat.nudge(way, ticket)?;
+            }
+            ticket.sleep(POINTER_POLL)?;
+        }
+        Ok(self.latest_windows())
+    }
+
     /// From the pointer. None if that is there.
-    pub fn way_to(&mut self, point: Point, ticket: &Ticket) -> Result<Option<[f64; 2]>> {
+    fn way_to(&mut self, point: Point, ticket: &Ticket) -> Result<Option<[f64; 2]>> {
         self.ask(json!({}), ticket)?;
         let [x, y] = self.latest.pointer;
         let way = [f64::from(point.x) - x, f64::from(point.y) - y];

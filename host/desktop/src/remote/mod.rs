@@ -10,18 +10,17 @@ mod monitors;
 pub mod mutter;
 mod pairing;
 pub mod portal;
+mod raising;
 mod selection;
 mod titles;
 pub mod uinput;
 
 use crate::apps::Apps;
 use crate::clipboard::{Loan, Taken};
-use crate::display::{
-    Arrangement, Event, Layout, Result, Server, Sight, Stroke, gone, lost, quiet,
-};
+use crate::display::{Arrangement, Event, Layout, Result, Server, Sight, Stroke, lost, quiet};
 use crate::screens::{self, crop_window};
 use actors::Scanner;
-use agent_core::backend::{Button, Desktop, Key, Monitor, Point, Rect, Settle, Window, WindowKind};
+use agent_core::backend::{Button, Desktop, Key, Monitor, Point, Rect, Settle, Window};
 use agent_core::{CallError, ErrorCode};
 use agent_image::Pixels;
 use agent_ticket::Ticket;
@@ -33,14 +32,6 @@ const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const FRAME_POLL: Duration = Duration::from_millis(1);
 /// The longest that a busy compositor is taken to be working on one frame.
 const TIME_TO_RENDER: Duration = Duration::from_millis(250);
-/// The shell says nothing when it has passed a key on.
-const TIME_TO_DELIVER: Duration = Duration::from_millis(5);
-const TIME_TO_RAISE: Duration = Duration::from_secs(5);
-const RAISE_POLL: Duration = Duration::from_millis(10);
-
-/// Linux's codes for Alt and Escape.
-const KEY_ALT: u32 = 56;
-const KEY_ESCAPE: u32 = 1;
 
 /// One way to a compositor's pixels and input.
 trait Seat: Send {
@@ -56,9 +47,7 @@ trait Seat: Send {
     fn emit(&mut self, event: &Event, ticket: &Ticket) -> Result<()>;
 
     /// Moves the pointer from wherever it is.
-    fn nudge(&mut self, _by: [f64; 2], _ticket: &Ticket) -> Result<()> {
-        Ok(())
-    }
+    fn nudge(&mut self, by: [f64; 2], ticket: &Ticket) -> Result<()>;
 
     fn loan(&self) -> Option<Loan> {
         None
@@ -98,85 +87,6 @@ impl Remote {
             Some(kwin) => kwin.windows(&self.ticket)?,
             None => self.ticket.block_on(self.scanner.scan())?,
         };
-        Ok(())
-    }
-
-    /// KDE's portal may take a point of any screen for one of the first. So among several the
-    /// pointer goes from where KWin has it, and again if the edge of a screen has held it up.
-    fn move_in_plasma(&mut self, point: Point) -> Result<()> {
-        let Some(kwin) = &mut self.kwin else { return Ok(()) };
-        let (start, goes_by_steps) = (Instant::now(), kwin.screens(&self.ticket)?.len() > 1);
-        if !goes_by_steps {
-            self.seat.emit(&Event::Move(point), &self.ticket)?;
-        }
-        let mut tried = None;
-        while let Some(way) = kwin.way_to(point, &self.ticket)? {
-            if start.elapsed() > TIME_TO_RAISE {
-                return Err(ErrorCode::StaleState.because(
-                    "the pointer did not arrive at that point, so no button was pressed; use elements",
-                ));
-            }
-            // Until it has moved, the last step may still be on its way.
-            if goes_by_steps && tried.replace(way) != Some(way) {
-                self.seat.nudge(way, &self.ticket)?;
-            }
-            self.ticket.sleep(RAISE_POLL)?;
-        }
-        self.scan().map(drop)
-    }
-
-    /// No client may move the focus here, so this uses GNOME's key for the next window down.
-    fn cycle_to(&mut self, id: u64) -> Result<()> {
-        let mut windows = self.windows.iter().filter(|window| window.kind != WindowKind::Popup);
-        let depth = windows.position(|window| window.id == id).ok_or_else(gone)?;
-        if !self.scanner.knows_the_shell() || self.grabber()?.is_some() {
-            return Err(ErrorCode::ForegroundRequired
-                .because("the window cannot be raised from here; click it in a desktop image"));
-        }
-        let codes = self.seat.codes();
-        let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
-        let [hold, release] = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ALT, stroke));
-        let step = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ESCAPE, stroke));
-        self.seat.emit(&hold, &self.ticket)?;
-        let stepped = (0..depth.max(1)).try_for_each(|_| {
-            step.iter().try_for_each(|event| self.seat.emit(event, &self.ticket))?;
-            // If the shell finds Alt released when it gets to the first step, each step starts anew.
-            self.ticket.sleep(TIME_TO_DELIVER)?;
-            self.ticket.block_on(self.scanner.count_actors())?;
-            self.ticket.block_on(self.scanner.count_actors()).map(drop)
-        });
-        self.seat.emit(&release, &self.ticket).and(stepped)
-    }
-
-    /// The window that takes the focus from this one, if any does.
-    fn await_focus_after(&mut self, before: Option<u64>) -> Result<Option<u64>> {
-        let start = Instant::now();
-        while start.elapsed() < TIME_TO_RAISE {
-            self.scan()?;
-            let front = self.windows.iter().find(|it| it.kind != WindowKind::Popup);
-            if let Some(window) = front.filter(|it| it.active && Some(it.id) != before) {
-                return Ok(Some(window.id));
-            }
-            self.ticket.sleep(RAISE_POLL)?;
-        }
-        Ok(None)
-    }
-
-    /// A list of suggestions holds the keyboard. If the last key closes it, the next is lost
-    /// unless the app and then the shell have dealt with that.
-    fn let_a_popup_close(&self) -> Result<()> {
-        let windows = self.windows.iter().filter(|it| it.kind != WindowKind::Popup).count();
-        let actors = self.ticket.block_on(self.scanner.count_actors())?;
-        // One is the wallpaper.
-        if actors.is_some_and(|actors| actors > windows + 1) {
-            self.ticket.sleep(TIME_TO_DELIVER)?;
-            self.ticket.block_on(async {
-                for _ in 0..2 {
-                    self.scanner.await_active_app().await;
-                    self.scanner.count_actors().await;
-                }
-            })?;
-        }
         Ok(())
     }
 
@@ -286,20 +196,11 @@ impl Server for Remote {
         Ok(Layout { positions: keymap.find_all(keys)?, spare: Vec::new() })
     }
 
-    /// Windows of one size cannot be told apart until they have had the focus, so another may
-    /// come forward. That one is known from then on, and the next try passes it over.
     fn activate(&mut self, id: u64) -> Result<()> {
-        if let Some(kwin) = &mut self.kwin {
-            return kwin.activate(id, &self.ticket);
+        match &mut self.kwin {
+            Some(kwin) => kwin.activate(id, &self.ticket),
+            None => self.raise_by_keys(id),
         }
-        for _ in 0..self.windows.len().max(1) {
-            let before = self.focus()?.map(|window| window.id);
-            self.cycle_to(id)?;
-            if self.await_focus_after(before)?.is_none_or(|now| now == id) {
-                break;
-            }
-        }
-        Ok(())
     }
 
     fn can_arrange(&self, _: Arrangement) -> bool {
@@ -314,9 +215,12 @@ impl Server for Remote {
         if matches!(event, Event::Key(_, Stroke::Down)) {
             self.let_a_popup_close()?;
         }
-        match event {
-            Event::Move(point) if self.kwin.is_some() => self.move_in_plasma(*point),
-            event => self.seat.emit(event, &self.ticket),
+        match (event, &mut self.kwin) {
+            (Event::Move(point), Some(kwin)) => {
+                self.windows = kwin.move_pointer(*point, &mut *self.seat, &self.ticket)?;
+                Ok(())
+            }
+            _ => self.seat.emit(event, &self.ticket),
         }
     }
 

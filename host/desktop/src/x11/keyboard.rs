@@ -20,8 +20,9 @@ use xkeysym::Keysym;
 const NUM_LOCK: u16 = 1 << 4;
 const TIME_TO_READ_KEYS: Duration = Duration::from_secs(10);
 const TIME_TO_CATCH_UP: Duration = Duration::from_secs(3);
-/// An app that answers no ping counts as having read its keys after being idle this long.
-const IDLE_AFTER_KEYS: Duration = Duration::from_millis(40);
+/// An app that answers no ping counts as having read its keys once it is found idle this often in a
+/// row. A time would not do, since a busy machine may let it pass between two looks.
+const IDLE_LOOKS: u32 = 14;
 
 #[derive(Default)]
 pub struct Keyboard {
@@ -142,7 +143,7 @@ impl Keyboard {
         let (window, pid) = (reader.window.id as u32, reader.window.app.pid);
         self.pings += 1;
         let answers = ping::send(link, window, self.pings)?;
-        let (start, mut active) = (Instant::now(), Instant::now());
+        let (start, mut idle_looks) = (Instant::now(), 0);
         while start.elapsed() < patience {
             link.check()?;
             let done = match link.event_within(BUSY_POLL)? {
@@ -154,8 +155,8 @@ impl Keyboard {
                 None if answers => link.get_geometry(window)?.reply().is_err(),
                 None => {
                     link.sync()?;
-                    active = if is_running(pid) { Instant::now() } else { active };
-                    self.bound.is_empty() || active.elapsed() > IDLE_AFTER_KEYS
+                    idle_looks = if is_running(pid) { 0 } else { idle_looks + 1 };
+                    self.bound.is_empty() || idle_looks >= IDLE_LOOKS
                 }
             };
             if done {

@@ -3,8 +3,8 @@
 use super::roles::Facts;
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::Item;
+use agent_plugin_kit::hash;
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// An item's object. Where those do not last, it is a sheet's name for a cell, or a tree's column
 /// and all that the row says. Rows that say the same keep their objects, since after a scroll
@@ -23,18 +23,12 @@ pub fn identities(items: &[Item], quirks: &Quirks) -> Vec<u64> {
     let mut alike: HashMap<u64, Vec<Vec<usize>>> = HashMap::new();
     for ((tree, _), cells) in rows {
         let names = Vec::from_iter(cells.iter().map(|cell| &items[*cell].name));
-        alike.entry(hash(&(&items[tree as usize].object, names))).or_default().push(cells);
+        alike.entry(hash((&items[tree as usize].object, names))).or_default().push(cells);
     }
     for (row, cells) in alike.into_iter().filter(|(_, rows)| rows.len() == 1) {
         for (column, cell) in cells[0].iter().enumerate() {
-            identities[*cell] = hash(&(row, column));
+            identities[*cell] = hash((row, column));
         }
     }
     identities
-}
-
-fn hash(of: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    of.hash(&mut hasher);
-    hasher.finish()
 }

@@ -14,7 +14,8 @@ const ONE_AIM: Duration = Duration::from_millis(15);
 
 /// Waiting for drawing, so as to read less, may take one part in this many of a whole read.
 const WAITING_SHARE: u32 = 3;
-/// A window's first read takes about this many times as long as later whole ones.
+/// A read with none before it to go by is taken for a first one, which takes about this many times
+/// as long as later whole ones.
 const FIRST_READ: u32 = 3;
 
 struct Latest {
@@ -40,43 +41,36 @@ impl Latest {
         earlier: Option<Self>,
         stirred_at: Instant,
     ) -> Result<Self> {
-        let may_reuse = |it: &Self| {
-            it.view.quirks.draws_each_change
-                && space == Space::Screen
-                && it.window.active == window.active
-        };
         let share = if earlier.is_none() { FIRST_READ } else { 1 };
-        let mut earlier = earlier.filter(may_reuse);
-        if let Some(most) =
-            earlier.as_ref().map(|it| (it.whole_read / WAITING_SHARE).as_millis() as u32)
-            && !atspi_reuse::await_painting(window.app.pid, most)?
-        {
-            earlier = None;
-        }
+        let earlier = match earlier {
+            Some(it) if it.is_drawn_up_to_date(window, space)? => Some(it),
+            _ => None,
+        };
+        // Asking also begins the next interval, so it is done even with nothing to reuse.
         let drawn = (space == Space::Screen).then(|| drawn_in(window)).flatten();
         let earlier = earlier.zip(drawn);
-        let mut compared = None;
-        let undrawn = earlier.as_ref().map_or_else(undrawn::nothing, |(it, drawn)| {
-            compared = undrawn::sheet_of(&it.view);
+        let compared = earlier.as_ref().and_then(|(it, _)| undrawn::sheet_of(&it.view));
+        let undrawn = earlier.as_ref().map_or_else(undrawn::nothing, |(it, since)| {
             let changed = compared.and_then(|area| changed_in(window, area));
-            undrawn::of(
-                &it.view,
-                &Drawing { meanwhile: &it.drawn_meanwhile, since: drawn, changed },
-            )
+            undrawn::of(&it.view, &Drawing { meanwhile: &it.drawn_meanwhile, since, changed })
         });
         let began = Instant::now();
         let view = Rc::new(View::read_afresh(window, space, undrawn)?);
         view.prompt_its_page();
         let whole_read = earlier.map_or(began.elapsed() / share, |(it, _)| it.whole_read);
-        let mut drawn_meanwhile = Vec::new();
-        if let Some(area) = undrawn::sheet_of(&view).filter(|_| space == Space::Screen) {
-            if compared.map(place) != Some(place(area)) {
-                changed_in(window, area);
-            }
-            drawn_meanwhile = drawn_in(window).unwrap_or(vec![window.bounds]);
-        }
+        let sheet = undrawn::sheet_of(&view).filter(|_| space == Space::Screen);
+        let drawn_meanwhile = sheet.map_or(Vec::new(), |it| watch_sheet(window, it, compared));
         let (window, read_at) = (window.clone(), Instant::now());
         Ok(Self { window, view, read_at, stirred_at, whole_read, drawn_meanwhile })
+    }
+
+    /// Whether all that changed since this read is drawn, after a short wait for that.
+    fn is_drawn_up_to_date(&self, window: &Window, space: Space) -> Result<bool> {
+        let most = (self.whole_read / WAITING_SHARE).as_millis() as u32;
+        Ok(self.view.quirks.draws_each_change
+            && space == Space::Screen
+            && self.window.active == window.active
+            && atspi_reuse::await_painting(window.app.pid, most)?)
     }
 
     /// On a busy machine, drawing can come after the wait for it.
@@ -131,6 +125,15 @@ impl View {
     pub fn may_trail() -> bool {
         LATEST.with_borrow(|latest| latest.as_ref().is_some_and(Latest::may_trail))
     }
+}
+
+/// Has the sheet's pixels kept for the next read, unless they were just `compared`. Gives where
+/// the window was drawn during this one.
+fn watch_sheet(window: &Window, sheet: Rect, compared: Option<Rect>) -> Vec<Rect> {
+    if compared.map(place) != Some(place(sheet)) {
+        changed_in(window, sheet);
+    }
+    drawn_in(window).unwrap_or(vec![window.bounds])
 }
 
 fn drawn_in(window: &Window) -> Option<Vec<Rect>> {

@@ -39,6 +39,7 @@ pub use scroll::{aim_wheel, follow_wheel};
 pub use touched::{
     focus as focus_last_touched, forget as forget_touch, keeping_track as keeping_track_of_touch,
 };
+pub use undrawn::is_a_sheet;
 pub use view::Space;
 
 use agent_plugin_kit::atspi;

@@ -75,7 +75,7 @@ pub fn of(view: &View, drawing: &Drawing) -> Undrawn {
     undrawn
 }
 
-fn is_a_sheet(view: &View, item: &Item) -> bool {
+pub fn is_a_sheet(view: &View, item: &Item) -> bool {
     item.kind() == "table"
         && item.parent.is_some_and(|at| view.items[at as usize].role == SPREADSHEET)
 }

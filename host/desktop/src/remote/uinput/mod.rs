@@ -89,6 +89,11 @@ impl Seat for Uinput {
         Codes::Hardware
     }
 
+    fn nudge(&mut self, _: [f64; 2], _: &Ticket) -> Result<()> {
+        Err(ErrorCode::ActionUnavailable
+            .because("uinput cannot aim among Plasma's screens; use elements, or the portal"))
+    }
+
     fn monitors(&mut self, ticket: &Ticket) -> Result<Vec<Monitor>> {
         let named = ticket.block_on(monitors::read(&self.bus))?.map_err(lost)?;
         self.area = around(named.iter().map(|(_, monitor)| monitor.bounds));

@@ -1,0 +1,86 @@
+//! Getting keys to the right window in GNOME, whose shell takes no orders about the focus.
+
+use super::Remote;
+use crate::display::{Event, Result, Server, Stroke, gone};
+use agent_core::ErrorCode;
+use agent_core::backend::WindowKind;
+use std::time::{Duration, Instant};
+
+/// The shell says nothing when it has passed a key on.
+const TIME_TO_DELIVER: Duration = Duration::from_millis(5);
+const TIME_TO_RAISE: Duration = Duration::from_secs(5);
+const RAISE_POLL: Duration = Duration::from_millis(10);
+
+/// Linux's codes for Alt and Escape.
+const KEY_ALT: u32 = 56;
+const KEY_ESCAPE: u32 = 1;
+
+impl Remote {
+    /// Windows of one size cannot be told apart until they have had the focus, so another may
+    /// come forward. That one is known from then on, and the next try passes it over.
+    pub(super) fn raise_by_keys(&mut self, id: u64) -> Result<()> {
+        for _ in 0..self.windows.len().max(1) {
+            let before = self.focus()?.map(|window| window.id);
+            self.cycle_to(id)?;
+            if self.await_focus_after(before)?.is_none_or(|now| now == id) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// No client may move the focus here, so this uses GNOME's key for the next window down.
+    fn cycle_to(&mut self, id: u64) -> Result<()> {
+        let mut windows = self.windows.iter().filter(|window| window.kind != WindowKind::Popup);
+        let depth = windows.position(|window| window.id == id).ok_or_else(gone)?;
+        if !self.scanner.knows_the_shell() || self.grabber()?.is_some() {
+            return Err(ErrorCode::ForegroundRequired
+                .because("the window cannot be raised from here; click it in a desktop image"));
+        }
+        let codes = self.seat.codes();
+        let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
+        let [hold, release] = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ALT, stroke));
+        let step = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ESCAPE, stroke));
+        self.seat.emit(&hold, &self.ticket)?;
+        let stepped = (0..depth.max(1)).try_for_each(|_| {
+            step.iter().try_for_each(|event| self.seat.emit(event, &self.ticket))?;
+            // If the shell finds Alt released when it gets to the first step, each step starts anew.
+            self.ticket.sleep(TIME_TO_DELIVER)?;
+            self.ticket.block_on(self.scanner.count_actors())?;
+            self.ticket.block_on(self.scanner.count_actors()).map(drop)
+        });
+        self.seat.emit(&release, &self.ticket).and(stepped)
+    }
+
+    /// The window that takes the focus from this one, if any does.
+    fn await_focus_after(&mut self, before: Option<u64>) -> Result<Option<u64>> {
+        let start = Instant::now();
+        while start.elapsed() < TIME_TO_RAISE {
+            self.scan()?;
+            let front = self.windows.iter().find(|it| it.kind != WindowKind::Popup);
+            if let Some(window) = front.filter(|it| it.active && Some(it.id) != before) {
+                return Ok(Some(window.id));
+            }
+            self.ticket.sleep(RAISE_POLL)?;
+        }
+        Ok(None)
+    }
+
+    /// A list of suggestions holds the keyboard. If the last key closes it, the next is lost
+    /// unless the app and then the shell have dealt with that.
+    pub(super) fn let_a_popup_close(&self) -> Result<()> {
+        let windows = self.windows.iter().filter(|it| it.kind != WindowKind::Popup).count();
+        let actors = self.ticket.block_on(self.scanner.count_actors())?;
+        // One is the wallpaper.
+        if actors.is_some_and(|actors| actors > windows + 1) {
+            self.ticket.sleep(TIME_TO_DELIVER)?;
+            self.ticket.block_on(async {
+                for _ in 0..2 {
+                    self.scanner.await_active_app().await;
+                    self.scanner.count_actors().await;
+                }
+            })?;
+        }
+        Ok(())
+    }
+}
