@@ -24,11 +24,14 @@ fn under_wine() -> Agent {
 fn run_uses_a_file_and_the_record_verifies() {
     let write = Reply::call("create_file", json!({"path": "notes/größe.txt", "content": "kept"}));
     let provider = Provider::start(Api::Anthropic);
-    let agent = provider.script([write, Reply::text("It is written.")]).attach(under_wine());
+    let outside = Reply::call("create_file", json!({"path": "../none.txt", "content": ""}));
+    let replies = [write, outside, Reply::text("It is written.")];
+    let agent = provider.script(replies).attach(under_wine());
     assert!(agent.run(&["run", "Write a note."]).ok().contains("It is written."));
     let (written, record) = (agent.workspace().join("notes/größe.txt"), agent.run(&["replay"]));
     assert_eq!(std::fs::read_to_string(written).unwrap_or_default(), "kept", "{}", record.ok());
     assert!(record.ok().contains("größe.txt"));
+    assert!(record.ok().contains(r"outside the workspace, Z:\"), "{}", record.ok());
     agent.run(&["replay", "--verify"]).ok();
 }
 

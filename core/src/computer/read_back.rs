@@ -137,7 +137,8 @@ fn of_typing(
     if has_left && (own.is_empty() || now.is_empty() || now.ends_with(own)) {
         return None;
     }
-    if !has_left && !field.states.multi_line && has_lost_some(own, now) {
+    let is_damaged = || has_lost_some(own, now) || has_lost_a_shift(own, now);
+    if !has_left && !field.states.multi_line && is_damaged() {
         return Some(lost(now));
     }
     Some(changed((!was_inserted(own, then, now)).then(|| reformatted(changed_lines(then, now)))))
@@ -157,6 +158,17 @@ fn has_lost_some(text: &str, now: &str) -> bool {
     !is_rounded
         && held.clone().count() < sent.count()
         && held.into_iter().all(|held| rest.any(|it| it == held))
+}
+
+/// Whether a field holds the text but for some of its capitals. An app that wants none takes them all.
+fn has_lost_a_shift(text: &str, now: &str) -> bool {
+    text != now
+        && now.chars().any(char::is_uppercase)
+        && text.len() == now.len()
+        && text
+            .bytes()
+            .zip(now.bytes())
+            .all(|(sent, held)| [sent, sent.to_ascii_lowercase()].contains(&held))
 }
 
 fn lost(now: &str) -> Assessment {
@@ -265,6 +277,14 @@ mod tests {
             let typed = of_typing(&field(""), text, ["", now], || false).unwrap();
             let set = of_value(&field(""), text, ["", now], || false);
             assert_eq!([typed, set].map(|it| it.failure.is_some()), [fails; 2], "{text}");
+        }
+    }
+
+    #[test]
+    fn typed_text_that_lost_only_some_capitals_fails() {
+        for (now, fails) in [("My_file", true), ("my_file", false), ("MY_FILE", false)] {
+            let typed = of_typing(&field(""), "My_File", ["", now], || false).unwrap();
+            assert_eq!(typed.failure.is_some(), fails, "{now}");
         }
     }
 

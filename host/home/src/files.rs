@@ -53,7 +53,8 @@ impl Guard {
         let real = real(&named).ok_or(Fault::NotFound)?;
         let refusal = match self.reach {
             Reach::Workspace if !real.starts_with(&self.workspace) => {
-                Some(format!("it is outside the workspace, {}", self.workspace.display()))
+                let workspace = dunce::simplified(&self.workspace).display();
+                Some(format!("it is outside the workspace, {workspace}"))
             }
             _ if self.hides(&real) => Some("the agent's own files are off limits".into()),
             Reach::Workspace if class == Class::WriteFile => self

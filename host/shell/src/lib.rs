@@ -80,7 +80,7 @@ impl Workspace {
             return format!("{} in the sandbox at {}", sandbox::workspace(shell), shell.endpoint);
         }
         let real = disk::workspace(shell).ok().or_else(|| shell.workspace.clone());
-        real.unwrap_or_default().display().to_string()
+        dunce::simplified(&real.unwrap_or_default()).display().to_string()
     }
 
     pub fn limit_output(&mut self, bytes: usize) {

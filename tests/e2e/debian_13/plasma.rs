@@ -44,11 +44,37 @@ fn windows_have_places_and_take_clicks_any_text_and_the_wheel() {
     sitting.act(json!({"action": "window", "name": "close"})).ok();
     rows.wait();
     keys_reach_the_window_at_the_back(&mut sitting, 3);
+}
 
-    desktop.ask_plasma(&["lock"]);
-    wait_until("the lock", || {
-        sitting.call(json!({"action": "windows"})).code() == Some("SCREEN_LOCKED")
+#[test]
+#[ignore = "it needs Debian 13 and a DRM device"]
+fn keys_for_a_window_reach_neither_the_overview_nor_the_lock_screen() {
+    let mut sitting = Sitting::of(agent(), Desktop::plasma(800, 600), "");
+    let desktop = sitting.desktop.clone();
+    let probe = desktop.probe(&[]);
+    look_at(&mut sitting, &probe.app, "Target");
+    desktop.ask_plasma(&["overview"]);
+    wait_until("the overview", || {
+        sitting.answer(json!({"action": "windows"})).is_ok_and(|it| it.contains("hidden"))
     });
+    let refused = sitting.act(json!({"action": "key", "key": "a"}));
+    assert_eq!(refused.code(), Some("STALE_STATE"));
+    desktop.ask_plasma(&["overview"]);
+    wait_until("the overview to go", || {
+        sitting.answer(json!({"action": "windows"})).is_ok_and(|it| !it.contains("hidden"))
+    });
+    look_at(&mut sitting, &probe.app, "Target");
+
+    let desktop: &Desktop = &desktop;
+    let typed = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            probe.wait_for("key", 1);
+            desktop.ask_plasma(&["lock"]);
+        });
+        sitting.act(json!({"action": "type", "text": "b".repeat(1000), "delivery": "foreground"}))
+    });
+    assert_eq!(typed.code(), Some("SCREEN_LOCKED"));
+    assert_eq!(sitting.call(json!({"action": "windows"})).code(), Some("SCREEN_LOCKED"));
 }
 
 #[test]

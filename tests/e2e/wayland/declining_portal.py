@@ -1,4 +1,6 @@
-"""A desktop portal that answers the first request of a session with "cancelled"."""
+"""A desktop portal that answers the first request of a session with the code that it is given."""
+
+import sys
 
 from gi.repository import Gio, GLib
 
@@ -11,8 +13,8 @@ XML = """<node><interface name="org.freedesktop.portal.RemoteDesktop">
 def decline(bus, sender, _path, _interface, _method, arguments, call):
     request = f"{PATH}/request/{sender[1:].replace('.', '_')}/{arguments[0]['handle_token']}"
     call.return_value(GLib.Variant("(o)", (request,)))
-    cancelled = GLib.Variant("(ua{sv})", (1, {}))
-    bus.emit_signal(sender, request, "org.freedesktop.portal.Request", "Response", cancelled)
+    answer = GLib.Variant("(ua{sv})", (int(sys.argv[1]), {}))
+    bus.emit_signal(sender, request, "org.freedesktop.portal.Request", "Response", answer)
 
 
 bus = Gio.bus_get_sync(Gio.BusType.SESSION)

@@ -5,7 +5,7 @@ use agent_core::{CallError, ErrorCode};
 use agent_rigs::desktop::Desktop;
 use agent_rigs::wait::wait_until;
 
-/// A portal whose dialog the person declines.
+/// A portal whose dialog the person declines, or that fails.
 const DECLINING_PORTAL: &str = include_str!("declining_portal.py");
 
 /// `wlroots` looks ready and is not, and X is there as it would be through Xwayland.
@@ -29,8 +29,12 @@ fn what_cannot_be_reached_gives_way_and_a_refusal_is_final() {
     probe.wait_for_text("through X");
 
     wayland.start_pipewire();
-    let portal = wayland.spawn("/usr/bin/python3", &["-c", DECLINING_PORTAL]);
-    wait_until("the portal", || portal.stdout().contains("ready"));
-    let refused = connect(&wayland, &x11).err().unwrap();
-    assert_eq!(refused.code, ErrorCode::PermissionDenied, "{refused}");
+    for (code, cause) in [("1", "was declined"), ("2", "its CreateSession failed")] {
+        let portal = wayland.spawn("/usr/bin/python3", &["-c", DECLINING_PORTAL, code]);
+        wait_until("the portal", || portal.stdout().contains("ready"));
+        let refused = connect(&wayland, &x11).err().unwrap();
+        assert_eq!(refused.code, ErrorCode::PermissionDenied, "{refused}");
+        assert!(refused.message.contains(cause), "{refused}");
+        portal.kill();
+    }
 }

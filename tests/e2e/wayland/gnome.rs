@@ -4,10 +4,11 @@ use crate::computer::elements::sitting::Sitting;
 use crate::computer::elements::tasks;
 use crate::x11::driver::{Driver, GREEN, click, control, offset, text};
 use crate::x11::pixels::exercise_the_pointer;
-use agent_core::backend::{Input, Subject, Target, TextFormat};
+use agent_core::backend::{Chord, Input, Key, Subject, Target, TextFormat};
 use agent_core::{Class, ErrorCode};
 use agent_rigs::desktop::{Desktop, MAGENTA, Screenshot};
 use agent_rigs::wait::{wait_for, wait_until};
+use rustix::process::Signal;
 use serde_json::json;
 
 const TEXT: &str = "Émile ÑÜ Größe ø Привет 你好 The End!";
@@ -182,6 +183,35 @@ fn where_windows_cannot_be_identified_no_key_or_click_is_sent() {
         assert_eq!(driver.refusal(None, input).code, ErrorCode::NotAuthorized);
     }
     assert!(probe.events("key").is_empty() && probe.events("press").is_empty());
+}
+
+#[test]
+fn no_key_goes_to_a_window_that_does_not_say_that_it_has_the_focus() {
+    let rebound = "[org/gnome/desktop/wm/keybindings]\ncycle-windows=['<Super>F6']\n";
+    let desktop = Desktop::gnome_with(&[(1280, 800)], rebound);
+    let mut driver = Driver::on(&desktop);
+    let _behind = desktop.probe(&[]);
+    wait_until("the focus", || driver.window("Probe").active);
+    let front = desktop.probe(&["--title", "Other", "--name", "other"]);
+    wait_until("the focus to move", || driver.window("Other").active);
+    let behind = driver.window("Probe");
+    assert_eq!(driver.refusal(Some(&behind), text("a")).code, ErrorCode::ForegroundRequired);
+
+    front.app.signal(Signal::STOP);
+    assert_eq!(driver.refusal(None, text("b")).code, ErrorCode::NotAuthorized);
+    front.app.signal(Signal::CONT);
+    wait_until("it to answer", || driver.window("Other").active);
+    driver.send(None, text("c")).unwrap();
+    front.wait_for_text("c");
+    assert_eq!(front.events("key").len(), 1);
+
+    // The overview hides every window, so there keys can reach only the shell.
+    let named =
+        |name: &str| Input::Key(Chord { key: Some(Key::Named(name.into())), ..Chord::default() });
+    driver.send(None, named("Super_L")).unwrap();
+    wait_until("the overview", || driver.survey().windows.iter().all(|it| it.hidden));
+    driver.send(None, named("Escape")).unwrap();
+    wait_until("the overview to go", || !driver.window("Other").hidden);
 }
 
 #[test]

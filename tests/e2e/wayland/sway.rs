@@ -171,6 +171,12 @@ fn without_sways_socket_keys_still_keep_to_their_window() {
 }
 
 #[test]
+fn no_key_is_sent_while_no_window_has_the_focus() {
+    let desktop = sway();
+    assert_eq!(Driver::on(&desktop).refusal(None, text("y\n")).code, ErrorCode::NotAuthorized);
+}
+
+#[test]
 fn a_compositor_that_has_ended_is_named_and_gets_nothing() {
     let desktop = sway();
     let mut driver = Driver::on(&desktop);

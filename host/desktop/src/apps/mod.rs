@@ -93,10 +93,14 @@ impl Apps {
 
     /// Whether the process may be the terminal that shows `agent`, or asks for authorisation.
     pub fn is_protected(&self, pid: u32) -> bool {
+        self.may_be_our_terminal(pid)
+            || process::program(pid).is_some_and(|name| process::asks_for_authorisation(&name))
+    }
+
+    pub fn may_be_our_terminal(&self, pid: u32) -> bool {
         let terminals = &mut self.state().terminals;
         terminals.take_if(|(found, _)| found.elapsed() > TERMINALS_LAST);
         terminals.get_or_insert_with(|| (Instant::now(), process::terminals())).1.contains(&pid)
-            || process::program(pid).is_some_and(|name| process::asks_for_authorisation(&name))
     }
 
     fn launcher(&self) -> Option<&Launcher> {

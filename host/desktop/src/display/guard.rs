@@ -63,8 +63,15 @@ pub(crate) fn require_unlocked(locked: bool) -> Result<()> {
     if locked { Err(ErrorCode::ScreenLocked.because(why)) } else { Ok(()) }
 }
 
-fn identified_focus(server: &mut dyn Server) -> Result<Option<Window>> {
+/// A caller that `has_a_target` refuses by itself where no window has the focus.
+fn identified_focus(server: &mut dyn Server, has_a_target: bool) -> Result<Option<Window>> {
     match (server.focus()?, server.sight()) {
+        (None, Sight::Whole) if !has_a_target && server.may_miss_the_focus() => {
+            Err(ErrorCode::NotAuthorized.because(
+                "no window says that it has the keyboard focus, so keys could reach the terminal \
+                 that shows agent; observe an app's window, and use that frame",
+            ))
+        }
         (focus, Sight::Whole) | (focus @ Some(_), Sight::FocusOnly) => Ok(focus),
         _ => Err(ErrorCode::NotAuthorized.because(
             "this desktop does not say whether keys would reach the terminal that shows agent; act \
@@ -124,7 +131,7 @@ impl<'a> Guard<'a> {
 
     pub fn admit_repeat(&self, server: &mut dyn Server) -> Result<()> {
         require_unlocked(server.survey()?.locked)?;
-        self.allow(identified_focus(server)?.as_ref())
+        self.allow(identified_focus(server, false)?.as_ref())
     }
 
     pub fn has_focus(&self, server: &mut dyn Server) -> Result<bool> {
@@ -135,7 +142,7 @@ impl<'a> Guard<'a> {
         match event {
             Event::Move(point) => self.pointer = Some(*point),
             Event::Key(_, Stroke::Down) => {
-                let focus = identified_focus(server)?;
+                let focus = identified_focus(server, self.target.is_some())?;
                 self.require_target(focus.as_ref(), "the window no longer has the keyboard focus")?;
             }
             Event::Button(_, Stroke::Down) | Event::Wheel(_) => {

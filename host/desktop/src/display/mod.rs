@@ -113,6 +113,7 @@ impl Display {
             if had_focus && is_on_top(server)? {
                 return Ok(());
             }
+            server.require_a_way_to_activate()?;
             ticket.about_to_send(Class::Input)?;
             server.activate(id)?;
             // One that the person keeps above all others will not give way.

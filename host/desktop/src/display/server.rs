@@ -95,6 +95,17 @@ pub trait Server: Send {
         Sight::Whole
     }
 
+    /// Whether, as of the latest look, keys may reach an app although no window is said to have the
+    /// focus.
+    fn may_miss_the_focus(&self) -> bool {
+        false
+    }
+
+    /// It comes before [`Server::activate`], and sends nothing.
+    fn require_a_way_to_activate(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     fn has_clipboard(&self) -> bool {
         true
     }

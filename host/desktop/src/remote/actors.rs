@@ -1,7 +1,7 @@
 //! Reading windows over AT-SPI: each app's frames, and the rectangles that GNOME Shell draws.
 
 use super::pairing::{Actor, Frame, Pairing};
-use super::titles;
+use super::{titles, window_id};
 use crate::apps::Apps;
 use crate::atspi::bus::Bus;
 use crate::atspi::wire::{ACCESSIBLE, COMPONENT, Line, ROOT, Reference};
@@ -10,7 +10,6 @@ use crate::display::shows_agent;
 use agent_core::backend::{Rect, Window, WindowKind};
 use futures_util::future::join_all;
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 /// One app that hangs must not hold up every look at the desktop.
@@ -153,11 +152,11 @@ impl Scanner {
         for frame in children(line, ROOT).await?.into_iter().filter(|it| it.states & SHOWING != 0) {
             let parts = describe(line, &frame.children).await?;
             let showing = parts.iter().filter(|part| part.states & SHOWING != 0);
-            let hasher = BuildHasherDefault::<DefaultHasher>::default();
             let class = titles::class_of(pid, &frame.name);
+            // The process alone may have only started it, and the title alone may be another session's.
+            let is_our_terminal = shows_agent(&frame.name) && self.apps.may_be_our_terminal(pid);
             let window = Window {
-                // Short enough for any JSON reader to keep exact.
-                id: hasher.hash_one((&line.peer, &frame.path)) >> 32,
+                id: window_id((&line.peer, &frame.path)),
                 app: self.apps.identify(pid, class.as_deref().as_slice()),
                 bounds: frame.extents,
                 kind: match frame.role {
@@ -172,7 +171,7 @@ impl Scanner {
                 ..Window::default()
             };
             let content = crate::screens::around(showing.map(|part| part.extents));
-            frames.push(Frame { window, path: frame.path, content });
+            frames.push(Frame { window, path: frame.path, content, is_our_terminal });
         }
         Some(frames)
     }

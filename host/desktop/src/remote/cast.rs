@@ -1,6 +1,7 @@
 //! A remote desktop session with a video stream for each monitor. Mutter's own interface and the
 //! portal's start differently, and then take the same calls.
 
+use super::KEY_CAPS_LOCK;
 use super::closing::Closing;
 use super::layout::{self, Codes, HARDWARE};
 use super::{FRAME_POLL, Seat, TIME_TO_ANSWER, button_code, finish};
@@ -20,7 +21,6 @@ use xkeysym::Keysym;
 use zbus::wire::StructureBuilder;
 use zbus::{Connection, Message, OwnedObjectPath, Variant};
 
-const KEY_CAPS_LOCK: u32 = 58;
 /// The distance that GTK and Qt take for one notch of the wheel.
 const NOTCH: f64 = 10.0;
 

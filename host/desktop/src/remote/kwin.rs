@@ -1,6 +1,6 @@
 //! Plasma's windows, through KWin's scripting interface, which needs no accessibility.
 
-use super::Seat;
+use super::{Seat, window_id};
 use crate::apps::Apps;
 use crate::bus::{self, Object};
 use crate::display::{Arrangement, Event, Result, gone, lost, shows_agent};
@@ -9,7 +9,6 @@ use agent_core::backend::{Point, Rect, Window, WindowKind};
 use agent_ticket::Ticket;
 use serde::Deserialize;
 use serde_json::json;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -17,6 +16,8 @@ use zbus::{Connection, MessageStream};
 
 const SERVICE: &str = "org.kde.KWin";
 const SCRIPT: &str = include_str!("kwin.js");
+/// Effects that take all input, while KWin still lists the windows as they were.
+const OVERVIEWS: [&str; 4] = ["overview", "windowview", "tileseditor", "cube"];
 const TIME_TO_ARRIVE: Duration = Duration::from_secs(5);
 const POINTER_POLL: Duration = Duration::from_millis(10);
 
@@ -151,6 +152,18 @@ impl KWin {
             .is_some_and(|it| !it.starts_with("gl"))
     }
 
+    /// The lock screen takes the keys, while a window may still count as active.
+    pub async fn is_locked(&self) -> bool {
+        let saver = Object::called(&self.bus, "org.freedesktop.ScreenSaver");
+        Object { service: SERVICE.into(), ..saver }.call("GetActive", &()).await.unwrap_or(false)
+    }
+
+    async fn shows_an_overview(&self) -> bool {
+        let effects = Object::new(&self.bus, SERVICE, "/Effects", "org.kde.kwin.Effects");
+        let active: Vec<String> = effects.property("activeEffects").await.unwrap_or_default();
+        active.iter().any(|effect| OVERVIEWS.contains(&effect.as_str()))
+    }
+
     fn order(&mut self, id: u64, deed: &str, ticket: &Ticket) -> Result<()> {
         let window = self.latest.windows.iter().find(|it| it.number() == id).ok_or_else(gone)?;
         self.ask(json!({"window": window.id, "deed": deed}), ticket)
@@ -167,6 +180,9 @@ impl KWin {
         let scene = super::finish(ticket, self.run(&scripting, &path, number));
         super::finish(ticket, scripting.call::<bool>("unloadScript", &&*path))?;
         self.latest = serde_json::from_str(&scene?).map_err(lost)?;
+        if ticket.block_on(self.shows_an_overview())? {
+            self.latest.windows.iter_mut().for_each(|it| (it.active, it.hidden) = (false, true));
+        }
         Ok(())
     }
 
@@ -191,9 +207,9 @@ impl KWin {
 }
 
 impl Listed {
-    /// Even, so that the next is free for its decoration, and exact in any JSON reader.
+    /// Even, so that the next is free for its decoration.
     fn number(&self) -> u64 {
-        BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.id) >> 33 << 1
+        window_id(&self.id) & !1
     }
 
     fn window(&self, apps: &Apps) -> Window {

@@ -17,6 +17,7 @@ pub mod uinput;
 
 use crate::apps::Apps;
 use crate::clipboard::{Loan, Taken};
+use crate::display::guard::require_unlocked;
 use crate::display::{Arrangement, Event, Layout, Result, Server, Sight, Stroke, lost, quiet};
 use crate::screens::{self, crop_window};
 use actors::Scanner;
@@ -26,12 +27,15 @@ use agent_image::Pixels;
 use agent_ticket::Ticket;
 use kwin::KWin;
 use layout::Codes;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::{Duration, Instant};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10);
 const FRAME_POLL: Duration = Duration::from_millis(1);
 /// The longest that a busy compositor is taken to be working on one frame.
 const TIME_TO_RENDER: Duration = Duration::from_millis(250);
+/// Linux's code for it.
+const KEY_CAPS_LOCK: u32 = 58;
 
 /// One way to a compositor's pixels and input.
 trait Seat: Send {
@@ -146,6 +150,11 @@ impl Server for Remote {
         }
     }
 
+    /// In GNOME only its app says that a window has the focus, and a busy app says nothing.
+    fn may_miss_the_focus(&self) -> bool {
+        self.kwin.is_none() && self.windows.iter().any(|window| !window.hidden)
+    }
+
     fn has_clipboard(&self) -> bool {
         self.seat.loan().is_some()
     }
@@ -180,6 +189,9 @@ impl Server for Remote {
     }
 
     fn focus(&mut self) -> Result<Option<Window>> {
+        if let Some(kwin) = &self.kwin {
+            require_unlocked(self.ticket.block_on(kwin.is_locked())?)?;
+        }
         if self.kwin.is_some() || !self.ticket.block_on(self.scanner.focus_is_unchanged())? {
             self.scan()?;
         }
@@ -194,6 +206,10 @@ impl Server for Remote {
     fn find_keys(&mut self, keys: &[Key], shortcut: bool) -> Result<Layout> {
         let keymap = layout::read(&self.apps)?.keymap(self.seat.codes(), shortcut);
         Ok(Layout { positions: keymap.find_all(keys)?, spare: Vec::new() })
+    }
+
+    fn require_a_way_to_activate(&mut self) -> Result<()> {
+        if self.kwin.is_some() { Ok(()) } else { self.require_the_default_shortcut() }
     }
 
     fn activate(&mut self, id: u64) -> Result<()> {
@@ -263,6 +279,11 @@ impl Server for Remote {
         self.watch = Some(watch);
         Ok(changed)
     }
+}
+
+/// Short enough for any JSON reader to keep exact.
+fn window_id(name: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(name) >> 32
 }
 
 fn no_clipboard() -> CallError {

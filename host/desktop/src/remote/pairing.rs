@@ -3,10 +3,10 @@
 //! An app knows its title and size but not its place, and the shell gives places without names.
 //! They are paired by size, and windows of one size by which of them has had the focus.
 
+use super::window_id;
 use crate::quirks::trim_on_top;
 use agent_core::backend::{App, Rect, Window, WindowKind};
-use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::collections::{HashMap, HashSet};
 
 /// Where a window is put when nothing says where it is, far from any monitor.
 const UNPLACED: i32 = 1 << 24;
@@ -20,6 +20,8 @@ pub struct Frame {
     pub path: String,
     /// What its children take up, which leaves the shadow out.
     pub content: Rect,
+    /// It is known to be, where `protected` also holds for what only may be.
+    pub is_our_terminal: bool,
 }
 
 pub struct Actor {
@@ -28,9 +30,13 @@ pub struct Actor {
     pub showing: bool,
 }
 
-/// Pairs that were certain once, from the actor's path to the window's id.
 #[derive(Default)]
-pub struct Pairing(HashMap<String, u64>);
+pub struct Pairing {
+    /// Pairs that were certain once, from the actor's path to the window's id.
+    certain: HashMap<String, u64>,
+    /// The paths of the first actors seen. Our terminal was there before us, so it is among them.
+    first_seen: HashSet<String>,
+}
 
 pub fn is_unplaced(x: i32) -> bool {
     x > UNPLACED / 2
@@ -43,16 +49,25 @@ impl Pairing {
         let Some(actors) = actors else {
             return frames.into_iter().zip(0..).map(|(it, row)| unplaced(it.window, row)).collect();
         };
-        self.0.retain(|path, _| actors.iter().any(|actor| actor.path == *path));
-        let terminal_is_known = frames.iter().any(|frame| frame.window.protected);
-        let mut windows = self.pair(&frames, &actors);
+        self.certain.retain(|path, _| actors.iter().any(|actor| actor.path == *path));
+        if self.first_seen.is_empty() {
+            self.first_seen.extend(actors.iter().map(|actor| actor.path.clone()));
+        }
+        let terminal_is_known = frames.iter().any(|frame| frame.is_our_terminal);
+        let may_be_the_terminal = Vec::from_iter(
+            actors.iter().map(|it| !terminal_is_known && self.first_seen.contains(&it.path)),
+        );
+        let mut windows = self.pair(&frames, &actors, &may_be_the_terminal);
         let active = windows.iter().position(|it| it.as_ref().is_some_and(|it| it.active));
         let owner = active.and_then(|depth| windows[depth].clone());
         for (depth, actor) in actors.iter().enumerate() {
-            let is_above = |owner: &&Window| {
-                Some(depth) < active && owner.bounds.intersection(&actor.area).is_some()
+            // The person may keep the terminal above all other windows.
+            let is_its_menu = |owner: &&Window| {
+                Some(depth) < active
+                    && owner.bounds.intersection(&actor.area).is_some()
+                    && !may_be_the_terminal[depth]
             };
-            windows[depth].get_or_insert_with(|| match owner.as_ref().filter(is_above) {
+            windows[depth].get_or_insert_with(|| match owner.as_ref().filter(is_its_menu) {
                 Some(owner) => menu_of(owner, actor),
                 // An app with no accessibility could be the terminal that shows `agent`.
                 None => Window {
@@ -65,34 +80,49 @@ impl Pairing {
         windows.into_iter().flatten().collect()
     }
 
-    fn pair(&mut self, frames: &[Frame], actors: &[Actor]) -> Vec<Option<Window>> {
+    fn pair(
+        &mut self,
+        frames: &[Frame],
+        actors: &[Actor],
+        may_be_the_terminal: &[bool],
+    ) -> Vec<Option<Window>> {
         let mut options = Vec::new();
         for (index, frame) in frames.iter().enumerate() {
             for (depth, actor) in actors.iter().enumerate() {
                 let Some((trim, bounds)) = fit(frame, actor.area) else { continue };
-                let is_new = self.0.get(&actor.path) != Some(&frame.window.id);
+                let is_new = self.certain.get(&actor.path) != Some(&frame.window.id);
                 options.push(((is_new, trim, !frame.window.active, depth), index, bounds));
             }
         }
         options.sort_by_key(|(rank, index, _)| (*rank, *index));
-        let mut windows: Vec<Option<Window>> = vec![None; actors.len()];
-        let mut taken = vec![false; frames.len()];
-        for &((is_new, trim, _, depth), index, bounds) in &options {
-            if taken[index] || windows[depth].is_some() {
-                continue;
+        let (mut is_spare, mut taken) = (vec![true; actors.len()], vec![false; frames.len()]);
+        let chosen = Vec::from_iter(options.iter().filter(|((.., depth), index, _)| {
+            let is_free = is_spare[*depth] && !taken[*index];
+            if is_free {
+                (is_spare[*depth], taken[*index]) = (false, true);
             }
-            taken[index] = true;
+            is_free
+        }));
+        let mut windows: Vec<Option<Window>> = vec![None; actors.len()];
+        for &((is_new, trim, _, depth), index, bounds) in chosen {
             let (window, actor) = (&frames[index].window, &actors[depth]);
-            let is_settled = |id: u64| self.0.values().any(|paired| *paired == id);
+            let is_settled = |id: u64| self.certain.values().any(|paired| *paired == id);
             let rivals =
                 options.iter().filter(|((_, own, _, at), ..)| (*own, *at) == (trim, depth));
             let rivals = rivals.map(|(_, rival, _)| &frames[*rival].window);
             let rivals =
                 Vec::from_iter(rivals.filter(|it| it.id != window.id && !is_settled(it.id)));
-            let is_sure = !is_new || rivals.is_empty() || window.active && depth == 0;
-            let protected = window.protected || !is_sure && rivals.iter().any(|it| it.protected);
+            // A terminal with no accessibility has no frame to be a rival, but leaves an actor over.
+            let has_a_twin = may_be_the_terminal[depth]
+                && options
+                    .iter()
+                    .any(|((_, own, _, at), of, _)| (*own, *of) == (trim, index) && is_spare[*at]);
+            let is_sure =
+                !is_new || rivals.is_empty() && !has_a_twin || window.active && depth == 0;
+            let protected = window.protected
+                || !is_sure && (has_a_twin || rivals.iter().any(|it| it.protected));
             if is_sure && actor.showing {
-                self.0.insert(actor.path.clone(), window.id);
+                self.certain.insert(actor.path.clone(), window.id);
             }
             windows[depth] =
                 Some(Window { bounds, protected, hidden: !actor.showing, ..window.clone() });
@@ -140,7 +170,7 @@ fn unplaced(window: Window, row: i32) -> Window {
 }
 
 fn nameless(actor: &Actor) -> Window {
-    let id = BuildHasherDefault::<DefaultHasher>::default().hash_one(&actor.path) >> 32;
+    let id = window_id(&actor.path);
     let app = App { id: "unknown".into(), name: "unknown".into(), ..App::default() };
     Window { id, app, bounds: actor.area, hidden: !actor.showing, ..Window::default() }
 }
@@ -170,12 +200,13 @@ mod tests {
                 protected: id == 1,
                 ..Window::default()
             };
-            Frame { window, path: String::new(), content: rect(26, 23, 500, 330) }
+            let content = rect(26, 23, 500, 330);
+            Frame { window, path: String::new(), content, is_our_terminal: id == 1 }
         };
         (1..=3).map(frame).collect()
     }
 
-    fn actors(order: [i32; 3]) -> Option<Vec<Actor>> {
+    fn actors<const N: usize>(order: [i32; N]) -> Option<Vec<Actor>> {
         let actor =
             |x: i32| Actor { path: x.to_string(), area: rect(x, 0, 552, 389), showing: true };
         Some(order.map(actor).into())
@@ -207,5 +238,36 @@ mod tests {
             || Some(vec![Actor { path: "x".into(), area: rect(0, 0, 90, 90), showing: true }]);
         assert!(Pairing::default().windows(Vec::new(), stranger())[0].protected);
         assert!(!Pairing::default().windows(frames(0), stranger())[0].protected);
+        let prompt = Frame { is_our_terminal: false, ..frames(0).remove(0) };
+        assert!(Pairing::default().windows(vec![prompt], stranger())[0].protected);
+    }
+
+    #[test]
+    fn a_terminal_with_no_frame_does_not_pass_for_a_window_of_its_size() {
+        let mut pairing = Pairing::default();
+        let mut seen = |active, order: [i32; 2]| {
+            let windows = pairing.windows(vec![frames(active).remove(1)], actors(order));
+            Vec::from_iter(windows.iter().map(|it| (it.id == 2, it.protected)))
+        };
+        assert!(seen(0, [100, 200]).iter().all(|(_, protected)| *protected));
+        assert_eq!(seen(2, [200, 100]), [(true, false), (false, true)]);
+        assert_eq!(seen(0, [100, 200]), [(false, true), (true, false)]);
+    }
+
+    #[test]
+    fn a_terminal_that_is_kept_on_top_does_not_pass_for_a_menu() {
+        let mut pairing = Pairing::default();
+        let mut seen = |above: &[&str]| {
+            let small = |path: &&str| Actor {
+                path: path.to_string(),
+                area: rect(50, 50, 90, 90),
+                showing: true,
+            };
+            let all = above.iter().map(small).chain(actors([0]).unwrap()).collect();
+            let windows = pairing.windows(vec![frames(2).remove(1)], Some(all));
+            Vec::from_iter(windows.iter().map(|it| it.protected))
+        };
+        assert_eq!(seen(&["terminal"]), [true, false]);
+        assert_eq!(seen(&["menu", "terminal"]), [false, true, false]);
     }
 }

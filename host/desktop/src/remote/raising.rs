@@ -2,8 +2,9 @@
 
 use super::Remote;
 use crate::display::{Event, Result, Server, Stroke, gone};
-use agent_core::ErrorCode;
 use agent_core::backend::WindowKind;
+use agent_core::{CallError, ErrorCode};
+use agent_process::Spec;
 use std::time::{Duration, Instant};
 
 /// The shell says nothing when it has passed a key on.
@@ -29,13 +30,26 @@ impl Remote {
         Ok(())
     }
 
+    /// Otherwise its keys would go to the window in front, which may be our terminal.
+    pub(super) fn require_the_default_shortcut(&self) -> Result<()> {
+        let setting = ["get", "org.gnome.desktop.wm.keybindings", "cycle-windows"];
+        let program = Spec::new("gsettings").args(setting).env_clear().envs(self.apps.variables());
+        let ran = program.output(self.ticket.remaining(), 4096, || self.ticket.is_stopped());
+        self.ticket.check()?;
+        match ran.is_ok_and(|it| String::from_utf8_lossy(&it.stdout).contains("'<Alt>Escape'")) {
+            true => Ok(()),
+            false => {
+                Err(cannot_raise("`gsettings` does not give Alt+Esc as GNOME's cycle-windows"))
+            }
+        }
+    }
+
     /// No client may move the focus here, so this uses GNOME's key for the next window down.
     fn cycle_to(&mut self, id: u64) -> Result<()> {
         let mut windows = self.windows.iter().filter(|window| window.kind != WindowKind::Popup);
         let depth = windows.position(|window| window.id == id).ok_or_else(gone)?;
         if !self.scanner.knows_the_shell() || self.grabber()?.is_some() {
-            return Err(ErrorCode::ForegroundRequired
-                .because("the window cannot be raised from here; click it in a desktop image"));
+            return Err(cannot_raise("the shell shows a dialog, or does not answer"));
         }
         let codes = self.seat.codes();
         let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
@@ -83,4 +97,9 @@ impl Remote {
         }
         Ok(())
     }
+}
+
+fn cannot_raise(cause: &str) -> CallError {
+    ErrorCode::ForegroundRequired
+        .because(format!("the window cannot be raised, as {cause}; click it in a desktop image"))
 }

@@ -130,6 +130,11 @@ impl Server for Wlr {
         }
     }
 
+    /// A launcher, a password prompt or a drop-down terminal can be in no list of windows.
+    fn may_miss_the_focus(&self) -> bool {
+        true
+    }
+
     fn survey(&mut self) -> Result<Desktop> {
         let monitors = self.screen.monitors(&self.link)?;
         Ok(Desktop { monitors, windows: self.windows()?, locked: locker::is_running(&self.apps) })

@@ -2,6 +2,7 @@
 
 allow-remote-control
 lock
+overview              open or close it
 window PART           print the id of a window with that in its title, if one shows
 focused               print the id of the window that has the focus
 move PART X Y         put that window's corner there
@@ -74,6 +75,13 @@ def lock():
     name = "org.freedesktop.ScreenSaver"
     bus.call(name, "/ScreenSaver", name, "Lock", None, None, 0, -1, None, None)
     bus.flush_sync()
+
+
+def overview():
+    effects = (KWIN, "/Effects", "org.kde.kwin.Effects")
+    call(*effects, "loadEffect", "(s)", "overview")
+    accelerators = ("org.kde.kglobalaccel", "/component/kwin", "org.kde.kglobalaccel.Component")
+    call(*accelerators, "invokeShortcut", "(s)", "Overview")
 
 
 def screenshot(file):

@@ -6,7 +6,7 @@ pub use device::{Devices, PATH};
 
 use super::cast::session_bus;
 use super::layout::Codes;
-use super::{Remote, Seat, monitors};
+use super::{KEY_CAPS_LOCK, Remote, Seat, monitors};
 use crate::apps::Apps;
 use crate::display::{Event, Result, Server, Stroke, lost};
 use crate::screens::around;
@@ -21,7 +21,6 @@ use zbus::Connection;
 
 /// Nothing says when the compositor has opened a new device, and it misses earlier events.
 const TIME_TO_BE_NOTICED: Duration = Duration::from_millis(700);
-const KEY_CAPS_LOCK: u32 = 58;
 
 struct Uinput {
     apps: Apps,
@@ -91,7 +90,7 @@ impl Seat for Uinput {
 
     fn nudge(&mut self, _: [f64; 2], _: &Ticket) -> Result<()> {
         Err(ErrorCode::ActionUnavailable
-            .because("uinput cannot aim among Plasma's screens; use elements, or the portal"))
+            .because("this desktop's pointer cannot be moved by steps; use elements"))
     }
 
     fn monitors(&mut self, ticket: &Ticket) -> Result<Vec<Monitor>> {
