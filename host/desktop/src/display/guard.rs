@@ -130,8 +130,10 @@ impl<'a> Guard<'a> {
     }
 
     pub fn admit_repeat(&self, server: &mut dyn Server) -> Result<()> {
+        // In this order, a lock that has just taken the focus is named as the cause.
+        let focus = identified_focus(server, false);
         require_unlocked(server.survey()?.locked)?;
-        self.allow(identified_focus(server, false)?.as_ref())
+        self.allow(focus?.as_ref())
     }
 
     pub fn has_focus(&self, server: &mut dyn Server) -> Result<bool> {
