@@ -25,7 +25,9 @@ pub fn announce_settings(view: &SessionView, out: &mut Outbox) {
     let desktop = match gate.access(ledger) {
         Access::Barred(bar) => format!("No desktop or commands: {}.", bar.explain()),
         _ if in_advance => "Unattended: the model gets desktop access with no prompt.".into(),
-        _ if ledger.consent.desktop().is_some() => "/computer off ends desktop access.".into(),
+        _ if ledger.consent.desktop().is_some() => {
+            "The model has desktop access until /computer off.".into()
+        }
         _ if policy.may_ask => "The model may ask for desktop access.".into(),
         _ => "The model gets desktop access only from /computer on.".into(),
     };

@@ -53,6 +53,9 @@ impl Typist<'_> {
             }
             let send = || keys::type_text(self.window(), entry);
             effects.push(self.read_back(entry, || self.settled(entry.ends_with('\n'), send))?);
+            if is_cut && entry.ends_with('\t') {
+                self.await_idle()?;
+            }
             if is_cut && is_in_a_dialog && entry.contains('/') && !entry.ends_with('\n') {
                 elements::Watch::begin(self.window()).settle(COMPLETING)?;
             }
@@ -72,6 +75,14 @@ impl Typist<'_> {
             self.press(&keys::named("Delete"))?;
         }
         Ok(())
+    }
+
+    /// A sheet acts on Tab when it has nothing else to do, and says nothing until then. Only the
+    /// wait for pixels also waits for its process.
+    fn await_idle(&self) -> Result<()> {
+        let settle = self.request.settle;
+        display::watch(self.window().map(|it| it.id))?;
+        display::await_quiet(Settle { first_ms: settle.quiet_ms, ..settle }).map(drop)
     }
 
     fn prepare_for_enter(&self) {

@@ -114,7 +114,10 @@ fn each_command_that_would_lose_text_asks_first() {
     for command in ["/computer close\r", "/new\r", "/resume 0\r", "/quit\r", "\x04", "\x03\x03"] {
         driver.tui.keys(command);
         assert!(
-            driver.tui.cancel().contains("Text was entered in what is still open there: Mousepad")
+            driver
+                .tui
+                .cancel()
+                .contains("Text was entered in these windows, which would close: Mousepad")
         );
     }
     assert_text_is_there(&mut driver);

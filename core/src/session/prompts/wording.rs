@@ -163,8 +163,8 @@ pub fn discard(ending: &ClosingCommand, kept: &str, windows: &[String]) -> Promp
     let mut names: Vec<String> = windows.iter().take(NAMED).map(|it| one_line(it, 70)).collect();
     names.extend((windows.len() > NAMED).then(|| format!("{} more", windows.len() - NAMED)));
     let text = [
-        format!("Text was entered in what is still open there: {}.", names.join("; ")),
-        "Whatever has not been saved there is lost. To keep that, cancel and have it saved first."
+        format!("Text was entered in these windows, which would close: {}.", names.join("; ")),
+        "Whatever has not been saved in them is lost. To keep that, cancel and have it saved first."
             .into(),
     ];
     prompt(&title, confirm, text)

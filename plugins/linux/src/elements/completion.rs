@@ -47,13 +47,17 @@ fn is_a_guess(
         && before.to_lowercase().ends_with(&typed.to_lowercase())
 }
 
-/// Cuts text before each Tab or Enter that could accept a guess, or a dialog.
+/// Cuts text before each Tab or Enter that could accept a guess, or a dialog. It also cuts after
+/// Tabs that end no entry: a sheet takes those as commands, which the next key would overtake.
 pub fn entries(text: &str, is_in_a_dialog: bool) -> Vec<&str> {
     let (mut entries, mut start, mut has_a_word) = (Vec::new(), 0, false);
+    let (mut is_in_an_entry, mut follows_a_command) = (false, false);
     for (at, character) in text.char_indices() {
-        if ACCEPTING.contains(&character) && std::mem::take(&mut has_a_word) {
+        let accepts = ACCEPTING.contains(&character);
+        if accepts && std::mem::take(&mut has_a_word) || follows_a_command && character != '\t' {
             entries.push(&text[std::mem::replace(&mut start, at)..at]);
         }
+        (is_in_an_entry, follows_a_command) = (!accepts, character == '\t' && !is_in_an_entry);
         has_a_word |= character.is_alphabetic() || is_in_a_dialog && !character.is_control();
     }
     entries.push(&text[start..]);
@@ -69,6 +73,12 @@ mod tests {
         assert_eq!(entries("Pear\t3\t4\r\nFig\n", false), ["Pear", "\t3\t4\r\nFig", "\n"]);
         assert_eq!(entries("12\n", false), ["12\n"]);
         assert_eq!(entries("12\n", true), ["12", "\n"]);
+    }
+
+    #[test]
+    fn text_is_cut_after_tabs_that_skip_cells() {
+        assert_eq!(entries("1\t\t\t2\t3\n\t4", false), ["1\t\t\t", "2\t3\n\t", "4"]);
+        assert_eq!(entries("\tAll\t\t\n", false), ["\t", "All", "\t\t", "\n"]);
     }
 
     #[test]

@@ -94,6 +94,27 @@ pub fn office(sitting: &Sitting, arguments: &[&str]) -> App {
 }
 
 #[test]
+fn in_calc_tabs_skip_cells_before_the_next_key_arrives() {
+    let mut sitting = Sitting::begin();
+    let path = file(&sitting, "sheet.fods", include_str!("sheet.fods"));
+    let _calc = office(&sitting, &[path.to_str().unwrap()]);
+    tree_with(&mut sitting, "LibreOffice Calc", "= \"A1\"");
+    let text = "All\t\t\t=4+4\n1\t2\t3\t4\n\t\t5\t6\n";
+    let cell = json!({"action": "click", "match": {"role": "cell", "name": "A5"}});
+    let write = |text: &str| json!({"action": "type", "text": text});
+    let tabs = json!({"action": "key", "key": "tab", "repeat": 2});
+    batch(
+        &mut sitting,
+        json!([cell, write(text), write("7"), tabs, write("8"), key("right"), write("9\n")]),
+    );
+    let read = sitting.act(json!({"action": "read", "range": "A5:D8"}));
+    let rows = read.ok().replace(' ', "");
+    for row in ["|5|All|||8|", "|6|1|2|3|4|", "|7|||5|6|", "|8|7||8|9|"] {
+        assert_has(&rows, row);
+    }
+}
+
+#[test]
 fn in_calc_keys_follow_the_name_box_and_each_app_of_the_suite_is_found_by_its_name() {
     let mut sitting = Sitting::begin();
     let path = file(&sitting, "sheet.fods", include_str!("sheet.fods"));
