@@ -11,6 +11,17 @@ fn keys_reach_the_third_window_in_the_stack() {
 
 #[test]
 #[ignore = "it needs Debian 13"]
+fn a_value_replaces_all_the_text_of_a_combo_box_in_qt_6() {
+    let mut sitting = Sitting::of(agent(), Desktop::gnome(1280, 800), "");
+    let app = sitting.desktop.spawn("/usr/bin/python3", &["-c", include_str!("file_name.py")]);
+    look_at(&mut sitting, &app, "old.conf");
+    let set = json!({"action": "set_value", "match": {"role": "combo box"}, "value": "new.txt"});
+    sitting.act(set).ok();
+    assert_eq!(app.stdout().lines().last(), Some("new.txt"));
+}
+
+#[test]
+#[ignore = "it needs Debian 13"]
 fn a_real_click_lands_in_qt_6_at_each_scale() {
     for scale in [1.0, 1.5, 2.0] {
         let mut sitting = Sitting::of(agent(), Desktop::gnome_scaled((960, 720), scale), "");

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 /// The shell says nothing when it has passed a key on.
 const TIME_TO_DELIVER: Duration = Duration::from_millis(5);
 const TIME_TO_RAISE: Duration = Duration::from_secs(5);
+const TIME_TO_HIGHLIGHT: Duration = Duration::from_secs(1);
 const RAISE_POLL: Duration = Duration::from_millis(10);
 
 /// Linux's codes for Alt and Escape.
@@ -55,15 +56,32 @@ impl Remote {
         let key = |code, stroke| Event::Key(codes.of_hardware(code), stroke);
         let [hold, release] = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ALT, stroke));
         let step = [Stroke::Down, Stroke::Up].map(|stroke| key(KEY_ESCAPE, stroke));
+        let drawn = self.ticket.block_on(self.scanner.count_actors())?;
         self.seat.emit(&hold, &self.ticket)?;
-        let stepped = (0..depth.max(1)).try_for_each(|_| {
+        let stepped = (0..depth.max(1)).try_for_each(|done| {
             step.iter().try_for_each(|event| self.seat.emit(event, &self.ticket))?;
             // If the shell finds Alt released when it gets to the first step, each step starts anew.
+            if done == 0 {
+                self.await_the_highlight(drawn, true)?;
+            }
             self.ticket.sleep(TIME_TO_DELIVER)?;
             self.ticket.block_on(self.scanner.count_actors())?;
             self.ticket.block_on(self.scanner.count_actors()).map(drop)
         });
-        self.seat.emit(&release, &self.ticket).and(stepped)
+        self.seat.emit(&release, &self.ticket).and(stepped)?;
+        // Until it has gone, it would pass for a window that has taken the focus.
+        self.await_the_highlight(drawn, false)
+    }
+
+    /// While it cycles, the shell draws one more thing than were `drawn` before.
+    fn await_the_highlight(&self, drawn: Option<usize>, shows: bool) -> Result<()> {
+        let start = Instant::now();
+        while start.elapsed() < TIME_TO_HIGHLIGHT
+            && (self.ticket.block_on(self.scanner.count_actors())? > drawn) != shows
+        {
+            self.ticket.sleep(TIME_TO_DELIVER)?;
+        }
+        Ok(())
     }
 
     /// The window that takes the focus from this one, if any does.

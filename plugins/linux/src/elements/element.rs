@@ -1,7 +1,7 @@
 //! An element that is about to be changed, and finding out what came of it.
 
 use super::FOCUSING;
-use super::roles::{FOCUSED, Facts, MODAL, SHOWING};
+use super::roles::{EDITABLE, FOCUSED, Facts, MODAL, SHOWING};
 use super::view::{View, application};
 use crate::quirks::Quirks;
 use agent_plugin_kit::atspi::{self, Item, Operation};
@@ -59,6 +59,16 @@ fn blocked_by(dialog: &str) -> Error {
 }
 
 impl Element {
+    /// Qt 6 keeps a combo box's text, and what is selected of it, only in an entry inside.
+    pub fn or_its_entry(self) -> Result<Self> {
+        if self.item.kind() != "combo box" || self.item.text.is_some() {
+            return Ok(self);
+        }
+        let parts = atspi::read(std::slice::from_ref(&self.item.object), true)?.items;
+        let entry = parts.into_iter().find(|it| it.is(EDITABLE) && it.text.is_some());
+        Ok(Self { item: entry.unwrap_or(self.item), ..self })
+    }
+
     /// Refuses what a person could not operate either, since AT-SPI itself would go ahead.
     pub fn find(window: &Window, handle: &str) -> Result<Self> {
         let (object, frame) = handle.split_once(' ').ok_or_else(gone)?;

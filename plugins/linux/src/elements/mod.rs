@@ -205,6 +205,7 @@ pub fn select_all(window: &Window, node: &Node) -> Result<()> {
         return Err(ErrorCode::NotSettable
             .because("the field would not take the focus; click it, then use keys"));
     }
+    let field = field.or_its_entry()?;
     let typed = field.item.text.as_ref().map(|text| text.chars().count() as u32);
     let all = (0, typed.or(field.item.masked_length).unwrap_or(0));
     // A part of a date cannot be selected in, and is typed over as it is.
